@@ -1,0 +1,1 @@
+//! Write a bot for the fairply match server.

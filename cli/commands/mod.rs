@@ -1,0 +1,73 @@
+//! One module for each subcommand. The doc comment of its `Args` is its help.
+
+pub mod backup;
+pub mod bot;
+pub mod bots;
+pub mod check;
+pub mod demo;
+pub mod history;
+pub mod lab;
+pub mod ladder;
+pub mod new;
+pub mod play;
+pub mod ratings;
+pub mod run;
+pub mod serve;
+pub mod show;
+pub mod solve;
+pub mod sql;
+pub mod standings;
+pub mod token;
+pub mod tournament;
+pub mod verify;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    Demo(Box<demo::Args>),
+    Run(Box<run::Args>),
+    Serve(Box<serve::Args>),
+    Bot(Box<bot::Args>),
+    Bots(Box<bots::Args>),
+    Check(Box<check::Args>),
+    New(Box<new::Args>),
+    Play(Box<play::Args>),
+    Tournament(Box<tournament::Args>),
+    Standings(Box<standings::Args>),
+    Ladder(Box<ladder::Args>),
+    Ratings(Box<ratings::Args>),
+    History(Box<history::Args>),
+    Show(Box<show::Args>),
+    Sql(Box<sql::Args>),
+    Backup(Box<backup::Args>),
+    Token(Box<token::Args>),
+    Lab(Box<lab::Args>),
+    Solve(Box<solve::Args>),
+    Verify(Box<verify::Args>),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Demo(args) => demo::run(*args),
+            Self::Run(args) => run::run(*args),
+            Self::Serve(args) => serve::run(*args),
+            Self::Bot(args) => bot::run(*args),
+            Self::Bots(args) => bots::run(*args),
+            Self::Check(args) => check::run(*args),
+            Self::New(args) => new::run(*args),
+            Self::Play(args) => play::run(*args),
+            Self::Tournament(args) => tournament::run(*args),
+            Self::Standings(args) => standings::run(*args),
+            Self::Ladder(args) => ladder::run(*args),
+            Self::Ratings(args) => ratings::run(*args),
+            Self::History(args) => history::run(*args),
+            Self::Show(args) => show::run(*args),
+            Self::Sql(args) => sql::run(*args),
+            Self::Backup(args) => backup::run(*args),
+            Self::Token(args) => token::run(*args),
+            Self::Lab(args) => lab::run(*args),
+            Self::Solve(args) => solve::run(*args),
+            Self::Verify(args) => verify::run(*args),
+        }
+    }
+}

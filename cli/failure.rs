@@ -1,0 +1,35 @@
+//! How a command's failure becomes a message and an exit status.
+
+use std::{fmt::Display, io, process::ExitCode};
+
+use fairply_protocol::printable;
+
+/// A failure with an exit status other than 1.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// Wrong usage or unreadable input: status 2.
+    #[error("{0}")]
+    Usage(String),
+    /// Not the verdict that `--expect` asked for: status 3.
+    #[error("{0}")]
+    Unexpected(String),
+}
+
+/// Wrong usage or unreadable input. The message names the cause and the remedy.
+pub fn usage(message: impl Display) -> anyhow::Error {
+    Failure::Usage(format!("{message:#}")).into()
+}
+
+/// Prints `error` and gives its exit status. A reader that closed the pipe, as `head` does, is no failure.
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let lines: Vec<_> = format!("{error:#}").lines().map(|line| printable(line).into_owned()).collect();
+    eprintln!("error: {}", lines.join("\n"));
+    ExitCode::from(match error.downcast_ref() {
+        Some(Failure::Usage(_)) => 2,
+        Some(Failure::Unexpected(_)) => 3,
+        None => 1,
+    })
+}

@@ -1,0 +1,1 @@
+//! Launching the bots of a `run`.

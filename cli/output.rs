@@ -1,0 +1,103 @@
+//! Printing results: tables for people, JSON lines and CSV for programs.
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use comfy_table::{CellAlignment, ContentArrangement};
+use fairply_protocol::{printable, spreadsheet_text};
+use serde::Serialize;
+
+/// The `--json` and `--csv` flags of a command that prints a table.
+#[derive(Debug, Clone, Copy, Default, clap::Args)]
+pub struct Format {
+    /// Print JSON, one object a line
+    #[arg(long, conflicts_with = "csv")]
+    pub json: bool,
+    /// Print CSV
+    #[arg(long)]
+    pub csv: bool,
+}
+
+/// Like `println!`, but a closed pipe is an error to return rather than a panic.
+macro_rules! say {
+    ($($arg:tt)*) => {{
+        use std::io::Write as _;
+        writeln!(std::io::stdout(), $($arg)*)
+    }};
+}
+pub(crate) use say;
+
+/// Prints `value` as one line of JSON.
+pub fn json_line(value: &impl Serialize) -> Result<()> {
+    Ok(say!("{}", serde_json::to_string(value)?)?)
+}
+
+/// Rows of text under a header. Cells may hold anything that a user or a bot wrote.
+#[derive(Debug, Clone)]
+pub struct Table {
+    header: Vec<String>,
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
+        self.rows.push(cells.into_iter().map(Into::into).collect());
+    }
+
+    /// Prints CSV if `format` asks for it, and otherwise aligned columns.
+    pub fn print(&self, format: Format) -> Result<()> {
+        if !format.csv {
+            return Ok(say!("{}", self.aligned())?);
+        }
+        let mut csv = Csv::new(io::stdout().lock());
+        std::iter::once(&self.header).chain(&self.rows).try_for_each(|row| csv.row(row))?;
+        csv.finish()
+    }
+
+    /// Columns of numbers are set to the right. Only a terminal's width wraps a cell.
+    pub fn aligned(&self) -> String {
+        let cells = |row: &[String]| row.iter().map(|cell| printable(cell).into_owned()).collect::<Vec<_>>();
+        let mut table = comfy_table::Table::new();
+        table.load_style(comfy_table::presets::NOTHING).set_header(cells(&self.header));
+        table.add_rows(self.rows.iter().map(|row| cells(row)));
+        if io::stdout().is_terminal() {
+            table.set_content_arrangement(ContentArrangement::Dynamic);
+        }
+        for (index, column) in table.column_iter_mut().enumerate() {
+            column.set_padding((0, 2));
+            if self.rows.iter().filter_map(|row| row.get(index)).all(|cell| is_figure(cell)) {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        table.trim_fmt()
+    }
+}
+
+fn is_figure(cell: &str) -> bool {
+    cell.trim_end_matches(" ms").chars().all(|c| c.is_ascii_digit() || "+-±.,%<> ".contains(c))
+}
+
+/// CSV in which no cell can run as a spreadsheet formula.
+pub struct Csv<W: Write>(csv::Writer<W>);
+
+impl<W: Write> Csv<W> {
+    pub fn new(out: W) -> Self {
+        Self(csv::Writer::from_writer(out))
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        let cells = cells.into_iter().map(|cell| spreadsheet_text(cell.as_ref()).into_owned());
+        self.0.write_record(cells).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error.into(),
+            other => anyhow::anyhow!("cannot write CSV: {other:?}"),
+        })
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        Ok(self.0.flush()?)
+    }
+}

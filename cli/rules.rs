@@ -1,0 +1,1 @@
+//! The flags that set the rules of a tournament.

@@ -1,0 +1,1 @@
+//! Reading a list as a spreadsheet saves it.

@@ -1,0 +1,1 @@
+//! Database schema of fairply (internal).

@@ -1,0 +1,176 @@
+//! The messages that the arbiter sends.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{
+    Clock, Malformed,
+    from_bot::{fields, message_type},
+};
+
+/// One message from the arbiter.
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum FromArbiter {
+    /// The `hello` was accepted.
+    Welcome(Welcome),
+    /// A game begins, or goes on after a reconnect.
+    GameStart(GameStart),
+    /// It is the bot's move.
+    Turn(Turn),
+    /// A game is over and stored.
+    GameOver(GameOver),
+    /// Something that the bot sent was refused.
+    Error(ErrorMessage),
+}
+
+/// The `hello` was accepted.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Welcome {
+    /// The protocol's version.
+    pub protocol: u32,
+    /// The player, as every output shows it.
+    pub name: String,
+    /// The arbiter's name and version.
+    pub server: String,
+    /// The ids of the games that go on here.
+    pub resumed: Vec<String>,
+}
+
+/// A game begins, or goes on after a reconnect.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GameStart {
+    /// The game's id.
+    pub game_id: String,
+    /// The canonical spec.
+    pub game: String,
+    /// The bot's seat.
+    pub seat: u8,
+    /// The other player, unless the bot plays alone.
+    pub opponent: Option<String>,
+    /// The time control.
+    pub clock: Clock,
+    /// What has been played so far.
+    pub moves: Vec<String>,
+    /// For a bot that wants repeatable randomness.
+    pub seed: u32,
+}
+
+/// All that is needed to move.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Turn {
+    /// The game's id.
+    pub game_id: String,
+    /// The canonical spec.
+    pub game: String,
+    /// The number of plies played so far, the opening included.
+    pub ply: u32,
+    /// The bot's seat.
+    pub seat: u8,
+    /// The position.
+    pub state: Box<RawValue>,
+    /// The legal moves, in a game that can list them.
+    pub legal: Option<Vec<String>>,
+    /// The move that led here.
+    pub last_move: Option<String>,
+    /// The most that this move may take.
+    pub time_ms: u64,
+    /// The most that the opponent's next move may take, if there is an opponent.
+    pub opponent_time_ms: Option<u64>,
+}
+
+/// A game is over and stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GameOver {
+    /// The game's id.
+    pub game_id: String,
+    /// The result, unless the game is void.
+    pub result: Option<String>,
+    /// Why it ended: a [`Reason`](crate::Reason), or one that a later release added.
+    pub reason: String,
+    /// A sentence for a person.
+    pub detail: String,
+    /// The last move that was played.
+    pub last_move: Option<String>,
+}
+
+/// Something that the bot sent was refused.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ErrorMessage {
+    /// The kind of error: an [`ErrorCode`], or one that a later release added.
+    pub code: String,
+    /// What was wrong and what was expected.
+    pub message: String,
+    /// The game that it concerns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game_id: Option<String>,
+}
+
+/// The error codes that this release sends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorCode {
+    /// Not a message. The connection and the clock carry on.
+    Malformed,
+    /// A move that answers no pending turn. It is ignored.
+    Stale,
+    /// The first message was not a usable `hello`.
+    BadHello,
+    /// The `hello` asked for another version of the protocol.
+    UnsupportedProtocol,
+    /// The token is missing, wrong or revoked.
+    Unauthorized,
+    /// A limit was passed.
+    Limit,
+}
+
+impl ErrorCode {
+    /// The word on the wire.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Malformed => "malformed",
+            Self::Stale => "stale",
+            Self::BadHello => "bad_hello",
+            Self::UnsupportedProtocol => "unsupported_protocol",
+            Self::Unauthorized => "unauthorized",
+            Self::Limit => "limit",
+        }
+    }
+}
+
+impl FromArbiter {
+    /// Reads one message. A type that this release does not know gives `None`, and is to be ignored.
+    pub fn parse(text: &str) -> Result<Option<Self>, Malformed> {
+        Ok(Some(match &*message_type(text)? {
+            "turn" => Self::Turn(fields("turn", text)?),
+            "game_start" => Self::GameStart(fields("game_start", text)?),
+            "game_over" => Self::GameOver(fields("game_over", text)?),
+            "welcome" => Self::Welcome(fields("welcome", text)?),
+            "error" => Self::Error(fields("error", text)?),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// The message as it goes on the wire.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("messages hold only text, numbers and lists")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_survives_a_round_trip() {
+        let text = concat!(
+            r#"{"type":"turn","game_id":"g","game":"nim","ply":0,"seat":0,"state":{"heaps":[1]},"#,
+            r#""legal":["0:1"],"last_move":null,"time_ms":150,"opponent_time_ms":150}"#
+        );
+        assert_eq!(FromArbiter::parse(text).unwrap().unwrap().to_json(), text);
+    }
+
+    #[test]
+    fn a_later_message_type_is_ignored() {
+        assert!(FromArbiter::parse(r#"{"type":"chat","text":"hi"}"#).unwrap().is_none());
+    }
+}

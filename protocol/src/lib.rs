@@ -1,0 +1,25 @@
+//! What bots and the arbiter say to each other: messages, clocks, names and addresses.
+//!
+//! This crate is internal to fairply and may change in any release. Bots are written against `fairply-sdk`.
+//! It knows no game and does no I/O.
+
+mod address;
+mod clock;
+mod duration;
+mod from_arbiter;
+mod from_bot;
+mod player;
+mod reason;
+mod text;
+
+pub use address::{Address, AddressError, DEFAULT_ADDRESS};
+pub use clock::{Clock, ClockError};
+pub use duration::{DurationError, format_duration, parse_duration};
+pub use from_arbiter::{ErrorCode, ErrorMessage, FromArbiter, GameOver, GameStart, Turn, Welcome};
+pub use from_bot::{FromBot, Hello, Malformed, Move, Resign};
+pub use player::{NameError, Player};
+pub use reason::Reason;
+pub use text::{excerpt, head, printable, spreadsheet_text, tail};
+
+/// The version of the protocol that `hello` and `welcome` carry.
+pub const PROTOCOL: u32 = 1;

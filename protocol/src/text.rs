@@ -1,0 +1,69 @@
+//! Cutting and taming text that came from a bot or a user.
+
+use std::borrow::Cow;
+
+/// At most the first `bytes` bytes of `text`, cut between characters.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// At most the last `bytes` bytes of `text`, cut between characters.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// `text` with everything that could steer a terminal or reorder a line spelled out, as in `\u{1b}`.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(steers) {
+        return Cow::Borrowed(text);
+    }
+    let mut out = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if steers(c) { out.extend(c.escape_default()) } else { out.push(c) }
+    }
+    Cow::Owned(out)
+}
+
+/// The printable start of `text`, short enough to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    let start = head(text, 80);
+    let ellipsis = if start.len() < text.len() { "…" } else { "" };
+    format!("{}{ellipsis}", printable(start))
+}
+
+/// `cell` behind an apostrophe if a spreadsheet would run it as a formula. A number stays a number.
+pub fn spreadsheet_text(cell: &str) -> Cow<'_, str> {
+    let formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if formula && !cell.parse().is_ok_and(f64::is_finite) {
+        Cow::Owned(format!("'{cell}"))
+    } else {
+        Cow::Borrowed(cell)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!(head("a日本", 5), "a日");
+        assert_eq!(tail("日本a", 5), "本a");
+        assert_eq!(tail("ab", 9), "ab");
+    }
+
+    #[test]
+    fn formulas_become_text_and_numbers_do_not() {
+        for (cell, written) in [("=1+1", "'=1+1"), (" @x", "' @x"), ("-inf", "'-inf"), ("-12.5", "-12.5"), ("a=", "a=")]
+        {
+            assert_eq!(spreadsheet_text(cell), written);
+        }
+    }
+
+    #[test]
+    fn escape_sequences_are_spelled_out() {
+        assert_eq!(printable("a\u{1b}[2J\n\u{202e}é"), r"a\u{1b}[2J\n\u{202e}é");
+        assert_eq!(excerpt(&"x".repeat(81)), format!("{}…", "x".repeat(80)));
+    }
+}

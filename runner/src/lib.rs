@@ -1,0 +1,1 @@
+//! Launches bot programs for fairply and carries their stdio to an arbiter (internal).

@@ -1,0 +1,1 @@
+//! The fairply arbiter (internal).
