@@ -1,0 +1,183 @@
+//! The trait that every two-player game implements.
+
+use std::{
+    fmt::{Debug, Display},
+    hash::Hash,
+};
+
+use crate::{
+    Outcome, Seat, Spec, SpecError,
+    notation::{Notation, excerpt},
+    options::Options,
+    outcome::Progress,
+    registry::Registered,
+};
+
+/// A move that the rules do not allow, or text that is no move.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{text}` is not a legal move: {why}")]
+pub struct IllegalMove {
+    text: String,
+    why: String,
+}
+
+impl IllegalMove {
+    #[cold]
+    fn new(text: &str, why: &str) -> Self {
+        Self { text: excerpt(text), why: why.to_owned() }
+    }
+}
+
+/// A position in a two-player game, with the rules that it is played by. `Display` draws it.
+///
+/// A position is a small value with nothing on the heap: to look ahead, clone it and play on the clone.
+/// The trait is sealed.
+pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync + 'static {
+    /// The game's name in a spec.
+    const NAME: &'static str;
+
+    /// A move. `Display` gives its text in the protocol.
+    type Move: Notation + Copy + Eq + Hash + Debug + Display + Send + Sync + 'static;
+
+    /// The start position of `spec`, or `None` if that is another game.
+    fn from_spec(spec: &Spec) -> Option<Self> {
+        spec.start_as().cloned()
+    }
+
+    /// The number of plies played so far.
+    #[inline]
+    fn ply(&self) -> u32 {
+        self.progress().ply
+    }
+
+    /// The ply at which an undecided game is drawn, if there is a limit.
+    #[inline]
+    fn max_plies(&self) -> Option<u32> {
+        Some(self.progress().max_plies).filter(|&limit| limit > 0)
+    }
+
+    /// The seat whose turn it is.
+    #[inline]
+    fn to_move(&self) -> Seat {
+        self.progress().to_move()
+    }
+
+    /// The result, once the game is over.
+    #[inline]
+    fn outcome(&self) -> Option<Outcome> {
+        self.progress().outcome
+    }
+
+    /// Whether the game is over. Until it is, there is a legal move.
+    #[inline]
+    fn is_over(&self) -> bool {
+        self.outcome().is_some()
+    }
+
+    /// The legal moves, in a fixed order.
+    fn legal_moves(&self) -> Vec<Self::Move> {
+        let mut moves = Vec::new();
+        self.append_legal_moves(&mut moves);
+        moves
+    }
+
+    /// Appends the legal moves to `out`, so that a search can reuse one buffer.
+    #[inline]
+    fn append_legal_moves(&self, out: &mut Vec<Self::Move>) {
+        if !self.is_over() {
+            self.each_move(|mv| out.push(mv));
+        }
+    }
+
+    /// The legal move that `text` names. Letter case and surrounding spaces are ignored.
+    fn parse_legal(&self, text: &str) -> Result<Self::Move, IllegalMove> {
+        let text = text.trim();
+        let mv = Self::Move::parse(text).ok_or_else(|| IllegalMove::new(text, Self::Move::FORM))?;
+        objection(self, mv).map_or(Ok(mv), |why| Err(IllegalMove::new(text, why)))
+    }
+
+    /// Plays `mv` if it is legal, and otherwise changes nothing.
+    fn try_play(&mut self, mv: Self::Move) -> Result<(), IllegalMove> {
+        if let Some(why) = objection(self, mv) {
+            return Err(IllegalMove::new(mv.text().as_str(), why));
+        }
+        self.play_unchecked(mv);
+        Ok(())
+    }
+
+    /// Plays `mv`.
+    ///
+    /// # Panics
+    /// If `mv` is not legal here.
+    #[track_caller]
+    fn play(&mut self, mv: Self::Move) {
+        if let Err(illegal) = self.try_play(mv) {
+            panic!("{illegal}");
+        }
+    }
+
+    /// The position after `mv`.
+    ///
+    /// # Panics
+    /// If `mv` is not legal here.
+    #[must_use]
+    #[track_caller]
+    fn after(&self, mv: Self::Move) -> Self {
+        let mut next = self.clone();
+        next.play(mv);
+        next
+    }
+
+    /// Plays `mv`, which the caller promises is one of this position's legal moves. Any other move may panic or
+    /// leave a meaningless position.
+    fn play_unchecked(&mut self, mv: Self::Move);
+
+    /// A well-mixed hash of the state and the seat to move, the same on every machine. It leaves out the ply.
+    fn key(&self) -> u64;
+
+    /// The length of a random opening, unless a tournament sets its own.
+    #[doc(hidden)]
+    const OPENING_PLIES: u32;
+
+    /// The default of the `max_plies` option.
+    #[doc(hidden)]
+    const MAX_PLIES: u32 = 0;
+
+    /// Reads the game's own options and sets up the start position.
+    #[doc(hidden)]
+    fn set_up(options: &mut Options, progress: Progress) -> Result<Self, SpecError>;
+
+    #[doc(hidden)]
+    fn progress(&self) -> &Progress;
+
+    /// Calls `visit` with each legal move of an unfinished game, in a fixed order.
+    #[doc(hidden)]
+    fn each_move(&self, visit: impl FnMut(Self::Move));
+
+    /// Why `mv` is not legal in an unfinished game, or `None` if it is.
+    #[doc(hidden)]
+    fn objection(&self, mv: Self::Move) -> Option<&'static str>;
+
+    /// An upper bound on the plies still to be played, were there no `max_plies`.
+    #[doc(hidden)]
+    fn plies_left_by_rules(&self) -> u32;
+
+    /// Appends the protocol's `state`, as JSON.
+    #[doc(hidden)]
+    fn write_state(&self, out: &mut Vec<u8>);
+
+    /// Says why the game's own rules ended it with `outcome`.
+    #[doc(hidden)]
+    fn explain(&self, outcome: Outcome) -> String;
+
+    /// An upper bound on the plies still to be played, or `u32::MAX`.
+    #[doc(hidden)]
+    #[inline]
+    fn plies_left(&self) -> u32 {
+        self.plies_left_by_rules().min(self.max_plies().map_or(u32::MAX, |limit| limit - self.ply()))
+    }
+}
+
+fn objection<G: Game>(position: &G, mv: G::Move) -> Option<&'static str> {
+    if position.is_over() { Some("the game is over") } else { position.objection(mv) }
+}

@@ -1,0 +1,138 @@
+//! What Tic-Tac-Toe and Connect Four share: marks on a board, of which `k` in a row win.
+
+use crate::{
+    Outcome, Seat, SpecError, Square,
+    bits::{Bits, Shape, Stored},
+    by_size,
+    options::Options,
+    outcome::Progress,
+};
+
+/// The board of a game of `k` in a row.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct InARow {
+    marks: [Stored; 2],
+    pub(crate) progress: Progress,
+    /// The size of the board.
+    pub shape: Shape,
+    /// The length of a winning line.
+    pub k: u8,
+}
+
+impl InARow {
+    pub(crate) fn set_up(options: &mut Options, progress: Progress, shape: Shape, k: u8) -> Result<Self, SpecError> {
+        let k = options.number("k", k, 3..=shape.width.max(shape.height))?;
+        Ok(Self { marks: Default::default(), progress, shape, k })
+    }
+
+    /// The squares that `seat` holds.
+    #[inline]
+    pub fn marks<const N: usize>(&self, seat: Seat) -> Bits<N> {
+        self.marks[seat.index()].get()
+    }
+
+    /// The squares that nobody holds.
+    #[inline]
+    pub fn free<const N: usize>(&self) -> Bits<N> {
+        self.shape.all() & !(self.marks(Seat::First) | self.marks(Seat::Second))
+    }
+
+    /// The lowest free square of each file.
+    #[inline]
+    pub fn landings<const N: usize>(&self) -> Bits<N> {
+        let free = self.free();
+        free & !free.shift(0, 1)
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, square: Square) -> Option<Seat> {
+        Seat::BOTH.into_iter().find(|seat| self.marks[seat.index()].has(self.shape, square))
+    }
+
+    #[inline]
+    pub(crate) fn symbol(&self, square: Square) -> u8 {
+        self.at(square).map_or(b'.', |seat| b"XO"[seat.index()])
+    }
+
+    /// Gives `square`, a set of one free square, to the seat to move.
+    #[inline]
+    pub(crate) fn place<const N: usize>(&mut self, square: Bits<N>) {
+        let seat = self.progress.to_move();
+        let marks = self.marks(seat) | square;
+        self.marks[seat.index()].set(marks);
+        let outcome = if has_line(marks, self.k) {
+            Some(Outcome::Win(seat))
+        } else {
+            (self.free_count() == 1).then_some(Outcome::Draw)
+        };
+        self.progress.advance(outcome);
+    }
+
+    #[inline]
+    pub(crate) fn free_count(&self) -> u32 {
+        self.shape.area() - self.progress.ply
+    }
+
+    /// The marks tell whose turn it is, so the seat needs no bit of its own.
+    #[inline]
+    pub(crate) fn key(&self) -> u64 {
+        by_size!(self.shape, N => self.marks.iter().fold(0, |hash, marks| marks.get::<N>().mixed_into(hash)))
+    }
+
+    pub(crate) fn explain(&self, outcome: Outcome) -> String {
+        match outcome {
+            Outcome::Win(seat) => format!("{} has {} in a row.", ["X", "O"][seat.index()], self.k),
+            Outcome::Draw => "The board is full.".to_owned(),
+        }
+    }
+}
+
+#[inline]
+fn has_line<const N: usize>(marks: Bits<N>, k: u8) -> bool {
+    // The last square of each run, in each direction. Every round asks for runs that are one longer.
+    let mut ends = [marks; 4];
+    for _ in 1..k {
+        let [across, up, rising, falling] = ends;
+        ends = [
+            marks & across.shift(1, 0),
+            marks & up.shift(0, 1),
+            marks & rising.shift(1, 1),
+            marks & falling.shift(-1, 1),
+        ];
+    }
+    (ends[0] | ends[1] | ends[2] | ends[3]).any()
+}
+
+/// Implements the accessors that both games offer to bot authors.
+macro_rules! board_accessors {
+    ($game:ty) => {
+        impl $game {
+            /// The number of files.
+            pub fn width(&self) -> usize {
+                self.0.shape.width.into()
+            }
+
+            /// The number of ranks.
+            pub fn height(&self) -> usize {
+                self.0.shape.height.into()
+            }
+
+            /// The length of a winning line.
+            pub fn k(&self) -> usize {
+                self.0.k.into()
+            }
+
+            /// The seat that holds `square`. Seat 0 is `X`.
+            pub fn at(&self, square: $crate::Square) -> Option<$crate::Seat> {
+                self.0.at(square)
+            }
+
+            #[doc(hidden)]
+            #[inline]
+            pub fn board(&self) -> &$crate::InARow {
+                &self.0
+            }
+        }
+    };
+}
+pub(crate) use board_accessors;

@@ -1,0 +1,81 @@
+//! Moves as text.
+
+/// A move's text, held without allocating.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct MoveText {
+    bytes: [u8; 15],
+    len: u8,
+}
+
+impl MoveText {
+    #[inline]
+    pub(crate) fn byte(mut self, ascii: u8) -> Self {
+        self.bytes[usize::from(self.len)] = ascii;
+        self.len += 1;
+        self
+    }
+
+    #[inline]
+    pub(crate) fn number(self, number: usize) -> Self {
+        let start = if number < 10 { self } else { self.number(number / 10) };
+        start.byte(b'0' + (number % 10) as u8)
+    }
+
+    /// The text, which is ASCII and needs no escaping in JSON.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..usize::from(self.len)]
+    }
+
+    /// The text.
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(self.as_bytes()).expect("only ASCII is written")
+    }
+}
+
+/// How the moves of a game are written.
+pub trait Notation: Sized {
+    /// What a move looks like, for whoever sent something else.
+    const FORM: &'static str;
+
+    /// Reads exactly what [`text`](Self::text) writes, in either letter case.
+    fn parse(text: &str) -> Option<Self>;
+
+    /// The canonical text.
+    fn text(self) -> MoveText;
+
+    /// A number that tells this move from most others, for a search's tables.
+    fn code(self) -> u16;
+}
+
+/// Implements `Display` by [`Notation::text`].
+macro_rules! display_as_text {
+    ($move:ty) => {
+        impl std::fmt::Display for $move {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad($crate::notation::Notation::text(*self).as_str())
+            }
+        }
+    };
+}
+pub(crate) use display_as_text;
+
+/// A number as moves write it: digits alone, with no sign and no leading zero.
+pub(crate) fn parse_number(text: &str) -> Option<u16> {
+    let plain = text == "0" || text.starts_with(|first| matches!(first, '1'..='9'));
+    text.parse().ok().filter(|_| plain)
+}
+
+/// The start of `text`, short and safe enough to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 40;
+    let mut out = String::new();
+    for c in text.chars().take(LONGEST) {
+        if matches!(c, '"' | '\'' | '\\') { out.push(c) } else { out.extend(c.escape_debug()) }
+    }
+    if text.chars().nth(LONGEST).is_some() {
+        out.push('…');
+    }
+    out
+}

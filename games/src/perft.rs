@@ -1,0 +1,24 @@
+//! Counting move sequences, which checks an implementation of the rules against another.
+
+use crate::Game;
+
+/// The number of move sequences of exactly `depth` plies from `position`. A finished game is not extended.
+pub fn perft<G: Game>(position: &G, depth: u32) -> u64 {
+    if depth == 0 {
+        return 1;
+    }
+    if position.is_over() || depth > position.plies_left() {
+        return 0;
+    }
+    let mut count = 0;
+    if depth == 1 {
+        position.each_move(|_| count += 1);
+    } else {
+        position.each_move(|mv| {
+            let mut next = position.clone();
+            next.play_unchecked(mv);
+            count += perft(&next, depth - 1);
+        });
+    }
+    count
+}

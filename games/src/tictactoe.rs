@@ -1,0 +1,77 @@
+//! Tic-Tac-Toe, on any board and for any length of line.
+
+use std::fmt;
+
+use crate::{
+    Game, InARow, Outcome, SpecError, Square,
+    bits::{Bits, Shape},
+    by_size,
+    in_a_row::board_accessors,
+    options::Options,
+    outcome::Progress,
+    square::LONGEST_SIDE,
+};
+
+/// A position of `tictactoe`. A move is the [`Square`] to mark.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct TicTacToe(InARow);
+
+board_accessors!(TicTacToe);
+
+impl Game for TicTacToe {
+    const NAME: &'static str = "tictactoe";
+    const OPENING_PLIES: u32 = 2;
+    type Move = Square;
+
+    fn set_up(options: &mut Options, progress: Progress) -> Result<Self, SpecError> {
+        let width = options.number("width", 3, 3..=LONGEST_SIDE)?;
+        let height = options.number("height", 3, 3..=LONGEST_SIDE)?;
+        InARow::set_up(options, progress, Shape { width, height }, 3).map(Self)
+    }
+
+    #[inline]
+    fn progress(&self) -> &Progress {
+        &self.0.progress
+    }
+
+    #[inline]
+    fn each_move(&self, visit: impl FnMut(Square)) {
+        by_size!(self.0.shape, N => self.0.free::<N>().into_iter().for_each(visit));
+    }
+
+    fn objection(&self, square: Square) -> Option<&'static str> {
+        if !self.0.shape.contains(square) {
+            return Some("that square is off the board");
+        }
+        self.at(square).map(|_| "that square is taken")
+    }
+
+    #[inline]
+    fn play_unchecked(&mut self, square: Square) {
+        by_size!(self.0.shape, N => self.0.place(Bits::<N>::of(square)));
+    }
+
+    #[inline]
+    fn key(&self) -> u64 {
+        self.0.key()
+    }
+
+    #[inline]
+    fn plies_left_by_rules(&self) -> u32 {
+        self.0.free_count()
+    }
+
+    fn write_state(&self, out: &mut Vec<u8>) {
+        self.0.shape.write_board(out, |square| self.0.symbol(square));
+    }
+
+    fn explain(&self, outcome: Outcome) -> String {
+        self.0.explain(outcome)
+    }
+}
+
+impl fmt::Display for TicTacToe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.shape.draw(|square| self.0.symbol(square)))
+    }
+}
