@@ -1,1 +1,49 @@
 //! Write a bot for the fairply match server.
+//!
+//! A bot is a function from a position to a move. A [`Client`] connects it to an arbiter, or speaks on stdio when
+//! fairply launched the program, and does the rest: it reconnects, plays several games at once, and keeps a slow or
+//! panicking game from harming the others.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/greedy.rs")]
+//! ```
+//!
+//! | to write | implement, or pass a closure | and register it with |
+//! |---|---|---|
+//! | a bot for a game in [`games`] | [`Bot`] | [`Client::bot`] or [`Client::bot_factory`] |
+//! | a bot for any game that lists its legal moves | a closure over [`Untyped`] | [`Client::untyped_bot`] |
+
+#![warn(missing_docs)]
+
+mod bot;
+mod client;
+mod error;
+#[doc(hidden)]
+pub mod link;
+mod session;
+mod table;
+mod thinking;
+mod turn;
+
+pub use bot::{Bot, Untyped};
+pub use client::Client;
+pub use error::{Error, ErrorKind};
+pub use fairply_games::{Game, Rng};
+pub use fairply_protocol::Clock;
+pub use serde_json::Value;
+pub use session::LeaveHandle;
+pub use turn::Turn;
+
+/// The rules of the two-player games: the very ones that the arbiter enforces.
+pub mod games {
+    pub use fairply_games::{
+        Column, Connect4, Game, GameVisitor, IllegalMove, Isolation, Nim, Outcome, Piece, Seat, SithVsRebels, Spec,
+        SpecError, Square, Step, Take, TicTacToe, visit_every_game,
+    };
+}
+
+/// Writes one line to stderr. Unlike `eprintln!` it does not panic when that is closed.
+fn notice(line: std::fmt::Arguments) {
+    use std::io::Write;
+    let _ = std::io::stderr().write_all(format!("{}\n", fairply_protocol::printable(&line.to_string())).as_bytes());
+}

@@ -1,0 +1,58 @@
+//! The three kinds of player, and how each reads a turn.
+
+use fairply_games::{Game, Spec};
+use serde_json::Value;
+
+use crate::{Turn, thinking::Mind};
+
+/// A player of the game `G`. Any function or closure with the signature of [`choose`](Self::choose) is one.
+///
+/// Each game has its own value, so `self` can hold what is learnt from move to move.
+pub trait Bot<G: Game>: Send + 'static {
+    /// The move to play in `position`, which has at least one. It may block until the turn's deadline.
+    fn choose(&mut self, position: &G, turn: &mut Turn) -> G::Move;
+}
+
+impl<G: Game, F: FnMut(&G, &mut Turn) -> G::Move + Send + 'static> Bot<G> for F {
+    fn choose(&mut self, position: &G, turn: &mut Turn) -> G::Move {
+        self(position, turn)
+    }
+}
+
+/// A position as the protocol sends it, in a game whose rules this SDK need not know.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Untyped {
+    /// The game's own description of the position.
+    pub state: Value,
+    /// The legal moves. It is empty in a game that cannot list them.
+    pub legal: Vec<String>,
+    /// The move that led here.
+    pub last_move: Option<String>,
+}
+
+/// Keeps a position in step by replaying the game's moves, which unlike `state` say everything about it.
+pub(crate) fn typed_mind<G: Game>(mut bot: impl Bot<G>, first: &Turn) -> Result<Mind, String> {
+    let mut position = G::from_spec(&spec_of(first)?).ok_or_else(|| format!("{} is not {}", first.game(), G::NAME))?;
+    Ok(Box::new(move |turn| {
+        for text in turn.game.moves.iter().skip(position.ply() as usize) {
+            position.play_unchecked(position.parse_legal(text).map_err(|illegal| illegal.to_string())?);
+        }
+        if position.ply() != turn.ply() {
+            return Err(format!("the moves before ply {} are not known; send game_start first", turn.ply()));
+        }
+        Ok(Some(bot.choose(&position, turn).to_string()))
+    }))
+}
+
+pub(crate) fn untyped_mind(mut bot: impl FnMut(&Untyped, &mut Turn) -> String + Send + 'static) -> Mind {
+    Box::new(move |turn| {
+        let state = serde_json::from_str(turn.message.state.get()).map_err(|error| error.to_string())?;
+        let (legal, last_move) = (turn.message.legal.take().unwrap_or_default(), turn.message.last_move.take());
+        Ok(Some(bot(&Untyped { state, legal, last_move }, turn)))
+    })
+}
+
+fn spec_of(turn: &Turn) -> Result<Spec, String> {
+    turn.game().parse().map_err(|why| format!("{why}; build the bot with a newer fairply-sdk"))
+}

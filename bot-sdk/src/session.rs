@@ -1,0 +1,131 @@
+//! A client's life: one link after another, until it leaves or is refused.
+
+use std::time::{Duration, Instant};
+
+use fairply_protocol::{FromArbiter, FromBot, Hello, Reason};
+use tokio::{sync::watch, time::sleep_until};
+
+use crate::{
+    Error, ErrorKind,
+    link::{Dialer, Link, Stdio, refusal},
+    notice,
+    table::Table,
+};
+
+/// How long a client that is leaving tries to get back to the games of a connection that dropped.
+const LAST_TRY: Duration = Duration::from_secs(5);
+
+/// Asks a running [`Client`](crate::Client) to leave, from any thread.
+#[derive(Debug, Clone)]
+pub struct LeaveHandle(watch::Sender<bool>);
+
+impl LeaveHandle {
+    pub(crate) fn new() -> Self {
+        Self(watch::Sender::new(false))
+    }
+
+    /// Asks for no new pairs. [`Client::run`](crate::Client::run) returns once the begun ones are over.
+    pub fn leave(&self) {
+        self.0.send_replace(true);
+    }
+
+    /// Waits until someone asks to leave, or until `idle_at`.
+    async fn wait(&self, idle_at: Option<Instant>) {
+        let mut asked = self.0.subscribe();
+        tokio::select! {
+            _ = asked.wait_for(|&asked| asked) => {}
+            Some(()) = async { Some(sleep_until(idle_at?.into()).await) } => self.leave(),
+        }
+    }
+}
+
+pub(crate) struct Session {
+    pub hello: Hello,
+    pub table: Table,
+    pub leave: LeaveHandle,
+    pub idle_limit: Option<Duration>,
+}
+
+impl Session {
+    pub async fn over_stdio(mut self) -> Result<(), Error> {
+        let mut stdio = Stdio::open().map_err(|error| Error::new(ErrorKind::System, error))?;
+        self.table.outbox.push(FromBot::Hello(self.hello.clone()).to_json());
+        self.play(&mut stdio).await?;
+        // A turn that was piped in is answered, although the input ended straight after it.
+        while self.table.owes_a_move() {
+            self.table.collect().await;
+            stdio.send_all(self.table.outbox.drain(..)).await;
+        }
+        Ok(())
+    }
+
+    pub async fn over_sockets(mut self, mut dialer: Dialer) -> Result<(), Error> {
+        let mut was_connected = false;
+        loop {
+            let (mut socket, welcome) = tokio::select! {
+                welcomed = dialer.dial(&self.hello) => welcomed?,
+                () = self.give_up(was_connected) => return Ok(()),
+            };
+            was_connected = true;
+            notice(format_args!("{} is connected to {}", welcome.name, dialer.address()));
+            self.table.resume(&welcome.resumed);
+            let left = self.play(&mut socket).await?;
+            if left && self.table.idle_since().is_some() {
+                return Ok(());
+            }
+            notice(format_args!("{} lost its connection, and is connecting again", welcome.name));
+        }
+    }
+
+    /// Waits until a client without a connection has no more reason to get one.
+    async fn give_up(&self, was_connected: bool) {
+        let idle_at = self.idle_limit.filter(|_| was_connected).and_then(|limit| Instant::now().checked_add(limit));
+        self.leave.wait(idle_at).await;
+        if self.table.idle_since().is_none() {
+            tokio::time::sleep(LAST_TRY).await;
+        }
+    }
+
+    /// Plays until the link ends, and tells whether `leave` was sent on it.
+    async fn play(&mut self, link: &mut impl Link) -> Result<bool, Error> {
+        let (linked_at, mut left) = (Instant::now(), false);
+        loop {
+            if !self.table.outbox.is_empty() {
+                link.send_all(self.table.outbox.drain(..)).await;
+            }
+            let idle = self.table.idle_since().zip(self.idle_limit);
+            let idle_at = idle.and_then(|(since, limit)| since.max(linked_at).checked_add(limit));
+            tokio::select! {
+                () = self.table.collect() => {}
+                message = link.next() => match message {
+                    Some((text, read_at)) => self.handle(text.as_ref(), read_at)?,
+                    None => return Ok(left),
+                },
+                () = self.leave.wait(idle_at), if !left => {
+                    left = true;
+                    self.table.outbox.push(FromBot::Leave.to_json());
+                }
+            }
+        }
+    }
+
+    fn handle(&mut self, text: &str, read_at: Instant) -> Result<(), Error> {
+        match FromArbiter::parse(text) {
+            Ok(Some(FromArbiter::Turn(turn))) => self.table.ask(turn, read_at),
+            Ok(Some(FromArbiter::GameStart(start))) => self.table.start(start),
+            Ok(Some(FromArbiter::GameOver(over))) => {
+                if over.reason.parse().is_ok_and(Reason::is_forfeit) {
+                    notice(format_args!("game {} ended by {}: {}", over.game_id, over.reason, over.detail));
+                }
+                self.table.end(&over.game_id);
+            }
+            Ok(Some(FromArbiter::Error(error))) => match refusal(&error) {
+                Some(refused) => return Err(refused),
+                None => notice(format_args!("the arbiter says ({}): {}", error.code, error.message)),
+            },
+            Ok(Some(FromArbiter::Welcome(_)) | None) => {}
+            Err(malformed) => notice(format_args!("ignoring a message from the arbiter: {malformed}")),
+        }
+        Ok(())
+    }
+}

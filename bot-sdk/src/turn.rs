@@ -1,0 +1,77 @@
+//! What a bot knows about the move that it is asked for.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use fairply_protocol::{self as wire, Clock, GameStart};
+use serde_json::{Map, Value};
+
+/// The time for one move, the facts of its game, and a place for what the bot wants stored with the move.
+#[derive(Debug)]
+pub struct Turn {
+    pub(crate) message: wire::Turn,
+    /// `moves` is kept up to date, so it leads to the position of this turn.
+    pub(crate) game: Arc<GameStart>,
+    pub(crate) read_at: Instant,
+    pub(crate) info: Map<String, Value>,
+}
+
+impl Turn {
+    /// The most that this move may take.
+    pub fn time(&self) -> Duration {
+        Duration::from_millis(self.message.time_ms)
+    }
+
+    /// When the time runs out, counted from when the turn was read. Answer a few milliseconds earlier.
+    pub fn deadline(&self) -> Instant {
+        self.read_at + self.time()
+    }
+
+    /// The time until the [`deadline`](Self::deadline), or zero once it has passed.
+    pub fn time_left(&self) -> Duration {
+        self.time().saturating_sub(self.read_at.elapsed())
+    }
+
+    /// The most that the opponent's next move may take, if there is an opponent.
+    pub fn opponent_time(&self) -> Option<Duration> {
+        self.message.opponent_time_ms.map(Duration::from_millis)
+    }
+
+    /// The time control. Under a [`Clock::Bank`], [`time`](Self::time) has to last for the rest of the game.
+    pub fn clock(&self) -> Clock {
+        self.game.clock
+    }
+
+    /// A number for repeatable randomness. It is the same in every turn of a game.
+    pub fn seed(&self) -> u64 {
+        self.game.seed.into()
+    }
+
+    /// The game's canonical spec, such as `nim:misere=true`.
+    pub fn game(&self) -> &str {
+        &self.message.game
+    }
+
+    /// The bot's seat. Seat 0 moves first.
+    pub fn seat(&self) -> usize {
+        self.message.seat.into()
+    }
+
+    /// The number of plies played so far, the opening included.
+    pub fn ply(&self) -> u32 {
+        self.message.ply
+    }
+
+    /// The other player's name, if there is one.
+    pub fn opponent(&self) -> Option<&str> {
+        self.game.opponent.as_deref()
+    }
+
+    /// Sets a field of the move's `info`, which the arbiter stores: `depth`, `score`, `nodes`, `note` or any other.
+    pub fn info(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
+        self.info.insert(key.to_owned(), value.into());
+        self
+    }
+}

@@ -1,0 +1,200 @@
+//! The client against a scripted arbiter, over real sockets.
+
+mod arbiter;
+
+use std::{
+    net::TcpListener,
+    sync::{Arc, Barrier},
+    time::Duration,
+};
+
+use arbiter::Arbiter;
+use fairply_sdk::{
+    Client, ErrorKind, Game, Turn, Untyped,
+    games::{Nim, Take},
+};
+use serde_json::json;
+
+/// Plays the first legal move, and reports how often it has been asked in this game.
+fn counting() -> impl FnMut(&Nim, &mut Turn) -> Take + Clone {
+    let mut calls = 0;
+    move |position, turn| {
+        calls += 1;
+        turn.info("calls", calls);
+        position.legal_moves()[0]
+    }
+}
+
+/// Like [`counting`], but in `nim:misere=true` it thinks until the test reaches the barrier too.
+fn held(barrier: &Arc<Barrier>) -> Client {
+    let (barrier, mut counting) = (barrier.clone(), counting());
+    Client::new("t").slots(2).bot(move |position: &Nim, turn: &mut Turn| {
+        if turn.game() == "nim:misere=true" {
+            barrier.wait();
+        }
+        counting(position, turn)
+    })
+}
+
+#[test]
+fn hello_names_the_games_that_have_a_bot() {
+    let client = Client::new("ada").version("2").token(" secret\n").slots(3).bot(counting());
+    let mut hello = Arbiter::with(client).accept().hello;
+    assert!(hello.as_object_mut().unwrap().remove("instance").is_some());
+    let expected = json!({"type": "hello", "protocol": 1, "name": "ada", "version": "2", "token": "secret",
+        "games": ["nim"], "slots": 3});
+    assert_eq!(hello, expected);
+}
+
+#[test]
+fn the_position_follows_the_moves_and_each_game_has_its_own_bot() {
+    let (mut link, game) = (Arbiter::with(Client::new("t").bot(counting())).welcome(&[]), "nim:heaps=1-1-1-1");
+    link.start("a", game, &["0:1"]);
+    link.turn("a", game, 1, Some("0:1"));
+    assert_eq!(link.read(), json!({"type": "move", "game_id": "a", "ply": 1, "move": "1:1", "info": {"calls": 1}}));
+    link.send(json!({"type": "news_from_a_later_release"}));
+    link.turn("a", game, 3, Some("2:1"));
+    assert_eq!(link.read(), json!({"type": "move", "game_id": "a", "ply": 3, "move": "3:1", "info": {"calls": 2}}));
+    link.begin("b", game);
+    assert_eq!(link.read()["info"]["calls"], 1);
+}
+
+#[test]
+fn slow_thinking_holds_up_neither_pings_nor_other_games() {
+    let barrier = Arc::new(Barrier::new(2));
+    let mut link = Arbiter::with(held(&barrier)).welcome(&[]);
+    link.begin("slow", "nim:misere=true");
+    link.ping();
+    link.begin("quick", "nim");
+    assert_eq!(link.read()["game_id"], "quick");
+    barrier.wait();
+    assert_eq!(link.read()["game_id"], "slow");
+}
+
+#[test]
+fn a_panic_costs_only_its_game() {
+    let bot = |position: &Nim, turn: &mut Turn| {
+        assert_eq!(turn.game(), "nim", "a bug");
+        position.legal_moves()[0]
+    };
+    let mut link = Arbiter::with(Client::new("t").bot(bot)).welcome(&[]);
+    link.begin("a", "nim:misere=true");
+    let resign = link.read();
+    assert_eq!((&resign["type"], &resign["crashed"]), (&json!("resign"), &json!(true)));
+    assert!(resign["log"].as_str().unwrap().contains("a bug"));
+    link.begin("b", "nim");
+    assert_eq!(link.read()["move"], "0:1");
+}
+
+#[test]
+fn after_a_reconnect_a_lost_move_is_sent_again_and_one_that_arrived_is_not() {
+    let arbiter = Arbiter::with(Client::new("t").slots(2).bot(counting()));
+    let mut link = arbiter.welcome(&[]);
+    link.begin("arrived", "nim");
+    link.read();
+    link.begin("lost", "nim");
+    let (lost, instance) = (link.read(), link.hello["instance"].clone());
+    drop(link);
+
+    let mut link = arbiter.welcome(&["lost", "arrived"]);
+    assert_eq!(link.hello["instance"], instance);
+    link.start("arrived", "nim", &["0:1"]);
+    link.ping();
+    link.begin("lost", "nim");
+    assert_eq!(link.read(), lost);
+    link.turn("arrived", "nim", 2, Some("0:2"));
+    assert_eq!(
+        link.read(),
+        json!({"type": "move", "game_id": "arrived", "ply": 2, "move": "1:1", "info": {"calls": 2}})
+    );
+}
+
+#[test]
+fn thinking_goes_on_through_a_reconnect() {
+    let barrier = Arc::new(Barrier::new(3));
+    let arbiter = Arbiter::with(held(&barrier));
+    let mut link = arbiter.welcome(&[]);
+    link.begin("forgotten", "nim:misere=true");
+    link.begin("kept", "nim:misere=true");
+    link.ping();
+    drop(link);
+
+    let mut link = arbiter.welcome(&["kept"]);
+    link.begin("kept", "nim:misere=true");
+    link.ping();
+    barrier.wait();
+    assert_eq!(link.read(), json!({"type": "move", "game_id": "kept", "ply": 0, "move": "0:1", "info": {"calls": 1}}));
+    link.ping();
+}
+
+#[test]
+fn an_untyped_bot_plays_a_game_that_the_sdk_does_not_know() {
+    let bot = |position: &Untyped, _: &mut Turn| format!("{}{}", position.legal[1], position.state["n"]);
+    let mut link = Arbiter::with(Client::new("t").games(["Chess"]).untyped_bot(bot)).welcome(&[]);
+    assert_eq!(link.hello["games"], json!(["chess"]));
+    link.turn("a", "chess:960", 4, None);
+    assert_eq!(link.read()["move"], "y4");
+}
+
+#[test]
+fn a_client_that_leaves_still_plays_what_it_owes() {
+    let client = Client::new("t").bot(counting());
+    let (handle, arbiter) = (client.leave_handle(), Arbiter::with(client));
+    let mut link = arbiter.welcome(&[]);
+    link.ping();
+    handle.leave();
+    assert_eq!(link.read(), json!({"type": "leave"}));
+    link.begin("owed", "nim");
+    assert_eq!(link.read()["type"], "move");
+    link.send(json!({"type": "game_over", "game_id": "owed", "result": "1-0", "reason": "normal", "detail": ""}));
+    drop(link);
+    arbiter.client.join().unwrap().unwrap();
+}
+
+#[test]
+fn an_idle_client_leaves() {
+    let arbiter = Arbiter::with(Client::new("t").bot(counting()).exit_when_idle(Duration::from_millis(20)));
+    assert_eq!(arbiter.welcome(&[]).read(), json!({"type": "leave"}));
+    arbiter.client.join().unwrap().unwrap();
+}
+
+#[test]
+fn a_refused_token_ends_the_client_at_the_door_or_later() {
+    for welcomed in [false, true] {
+        let arbiter = Arbiter::with(Client::new("t").bot(counting()));
+        let mut link = if welcomed { arbiter.welcome(&[]) } else { arbiter.accept() };
+        link.send(json!({"type": "error", "code": "unauthorized", "message": "the token was revoked"}));
+        let error = arbiter.client.join().unwrap().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Refused);
+        assert!(error.to_string().contains("the token was revoked"), "{error}");
+    }
+}
+
+#[test]
+fn an_absent_arbiter_is_named_with_the_remedy() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    let error = Client::new("t").bot(counting()).server(&address).give_up_after(Duration::ZERO).run().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unreachable);
+    assert!(error.to_string().contains(&address) && error.to_string().contains("fairply serve"), "{error}");
+}
+
+#[test]
+fn unusable_settings_are_refused_before_connecting() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let client = |name| Client::new(name).server(&address).bot(counting());
+    for (client, fault) in [
+        (Client::new("t").server(&address), "plays no game"),
+        (client("a@b"), "holds an @"),
+        (client("t").slots(0), "at least 1"),
+        (client("t").games(["connect4"]), "does not play `connect4`; use: nim"),
+        (client("t").server("no address"), "not an arbiter's address"),
+        (client("t").server(format!("wss://{address}")).ca_cert("Cargo.toml"), "holds no certificate"),
+    ] {
+        let error = client.run().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Settings);
+        assert!(error.to_string().contains(fault), "{error}");
+    }
+}
