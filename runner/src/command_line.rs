@@ -1,0 +1,107 @@
+//! A command line, split as the platform's shell would but never run by one.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use fairply_protocol::excerpt;
+use serde::{Deserialize, Serialize};
+
+/// A program and its arguments.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommandLine {
+    /// A path, or a name to look for in `PATH`.
+    pub program: String,
+    /// Its arguments.
+    pub args: Vec<String>,
+}
+
+/// Text that is not a command line.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum CommandLineError {
+    /// There is no program.
+    #[error("the command is empty; write a house bot or a command line, such as \"python3 my_bot.py\"")]
+    Empty,
+    /// A quote is left open.
+    #[error("`{0}` has a quote that is never closed; close it")]
+    OpenQuote(String),
+}
+
+impl CommandLine {
+    /// Whether the program is a bare name, to be looked for in `PATH`.
+    pub fn is_bare(&self) -> bool {
+        !self.program.contains(std::path::is_separator)
+    }
+
+    /// The file that would run from `folder`, if there is one.
+    pub fn find(&self, folder: &Path) -> Option<PathBuf> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let places = if self.is_bare() { std::env::split_paths(&path).collect() } else { vec![PathBuf::new()] };
+        let names = [self.program.clone(), self.program.clone() + std::env::consts::EXE_SUFFIX];
+        let mut files = places.iter().flat_map(|place| names.iter().map(move |name| folder.join(place).join(name)));
+        files.find(|file| file.is_file())
+    }
+}
+
+impl FromStr for CommandLine {
+    type Err = CommandLineError;
+
+    fn from_str(text: &str) -> Result<Self, CommandLineError> {
+        let words = if cfg!(windows) { split_as_windows(text) } else { shell_words::split(text.trim()).ok() };
+        let mut words = words.ok_or_else(|| CommandLineError::OpenQuote(excerpt(text)))?.into_iter();
+        let program = words.next().filter(|program| !program.is_empty()).ok_or(CommandLineError::Empty)?;
+        Ok(Self { program, args: words.collect() })
+    }
+}
+
+impl fmt::Display for CommandLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&shell_words::join(std::iter::once(&self.program).chain(&self.args)))
+    }
+}
+
+/// Only double quotes group, and a backslash is a letter like any other unless a quote follows its run.
+fn split_as_windows(text: &str) -> Option<Vec<String>> {
+    let (mut words, mut word) = (Vec::new(), None::<String>);
+    let (mut quoted, mut backslashes) = (false, 0_usize);
+    for c in text.chars() {
+        if c == '"' {
+            let word = word.get_or_insert_default();
+            word.truncate(word.len() - backslashes.div_ceil(2));
+            if backslashes % 2 == 1 { word.push('"') } else { quoted = !quoted }
+        } else if c.is_whitespace() && !quoted {
+            words.extend(word.take());
+        } else {
+            word.get_or_insert_default().push(c);
+        }
+        backslashes = if c == '\\' { backslashes + 1 } else { 0 };
+    }
+    words.extend(word);
+    (!quoted).then_some(words)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_group_and_nothing_is_expanded() {
+        let line: CommandLine = "\"bot 1/run\" $HOME *.py > out\r\n".parse().unwrap();
+        assert_eq!(line.program, "bot 1/run");
+        assert_eq!(line.args, ["$HOME", "*.py", ">", "out"]);
+    }
+
+    #[test]
+    fn an_empty_or_open_line_is_refused() {
+        assert_eq!(" ".parse::<CommandLine>(), Err(CommandLineError::Empty));
+        assert!(matches!("python3 \"bot.py".parse::<CommandLine>(), Err(CommandLineError::OpenQuote(_))));
+    }
+
+    #[test]
+    fn windows_paths_keep_their_backslashes() {
+        let words = split_as_windows(r#""C:\My Bots\bot.exe" ..\book.txt "" a\"b "c\\""#).unwrap();
+        assert_eq!(words, [r"C:\My Bots\bot.exe", r"..\book.txt", "", "a\"b", r"c\"]);
+    }
+}

@@ -1,0 +1,15 @@
+//! A child and all its descendants, which end when their [`Group`] is dropped or this process dies.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+#[cfg(unix)]
+pub(crate) use unix::{Group, describe_exit};
+#[cfg(windows)]
+pub(crate) use windows::{Group, describe_exit};
+
+/// The child's three pipes.
+pub(crate) type Pipes = (ChildStdin, ChildStdout, ChildStderr);

@@ -1,0 +1,43 @@
+//! A job object, which the system ends when its last handle closes.
+
+use std::{io, process::ExitStatus};
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
+use tokio::process::Command;
+
+use super::Pipes;
+
+/// Keeps the console's Ctrl-C from the program, which has games to finish.
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+pub(crate) struct Group(Box<dyn ChildWrapper>);
+
+impl Group {
+    pub fn spawn(command: Command) -> io::Result<(Self, Pipes)> {
+        let mut command = CommandWrap::from(command);
+        let mut child =
+            command.wrap(CreationFlags(CREATE_NEW_PROCESS_GROUP)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
+        let pipes = child.stdin().take().zip(child.stdout().take()).zip(child.stderr().take());
+        let ((stdin, stdout), stderr) = pipes.expect("a launch pipes all three streams");
+        Ok((Self(child), (stdin, stdout, stderr)))
+    }
+
+    /// Waits for the child, and kills whatever it leaves behind. Safe to cancel.
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        let status = self.0.inner_mut().wait().await;
+        self.kill();
+        status
+    }
+
+    pub fn kill(&mut self) {
+        // A job that has ended needs no killing.
+        let _ = self.0.start_kill();
+    }
+}
+
+pub(crate) fn describe_exit(status: ExitStatus) -> String {
+    match status.code().unwrap_or_default() {
+        code @ 0.. => format!("exited with status {code}"),
+        exception => format!("exited with status {exception:#x}"),
+    }
+}

@@ -1,0 +1,83 @@
+//! How a program is to be started.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::Duration,
+};
+
+use tokio::process::Command;
+
+use crate::CommandLine;
+
+/// How long a program has to say `hello`, unless told otherwise.
+pub const DEFAULT_START_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// A command line and the conditions that it runs under.
+#[derive(Debug, Clone)]
+pub struct Launch {
+    /// What to run. A relative path starts from `folder`.
+    pub command: CommandLine,
+    /// The working folder.
+    pub folder: PathBuf,
+    /// More environment variables.
+    pub env: Vec<(String, String)>,
+    /// The most bytes of data that each of its processes may hold. Only Linux enforces it.
+    pub memory: Option<u64>,
+    /// A file to append its log output to.
+    pub log_file: Option<PathBuf>,
+    /// How long it has to say `hello`.
+    pub start_timeout: Duration,
+}
+
+impl Launch {
+    /// Runs `command` in the current folder, with no limit on memory.
+    pub fn new(command: CommandLine) -> Self {
+        let (folder, env) = (PathBuf::from("."), vec![("FAIRPLY_STDIO".into(), "1".into())]);
+        Self { command, folder, env, memory: None, log_file: None, start_timeout: DEFAULT_START_TIMEOUT }
+    }
+
+    pub(crate) fn to_command(&self) -> io::Result<Command> {
+        let folder = std::path::absolute(&self.folder)?;
+        let found = self.command.find(&folder).filter(|_| folder.is_dir()).ok_or(io::ErrorKind::NotFound)?;
+        // Platforms disagree on whether a relative path starts from the old working folder or the new.
+        let program = if self.command.is_bare() { Path::new(&self.command.program) } else { &found };
+        let mut command = match self.memory.filter(|_| cfg!(target_os = "linux")) {
+            None => Command::new(program),
+            // Setting a limit between fork and exec takes unsafe code, or a shell. The words reach it as arguments and
+            // are never parsed. A limit on data, unlike one on address space, suits runtimes that reserve gigabytes.
+            Some(bytes) => {
+                let mut shell = Command::new("/bin/sh");
+                shell.args(["-c", r#"ulimit -d "$1"; shift; exec "$@""#, "fairply"]);
+                shell.arg(bytes.div_ceil(1024).to_string()).arg(program);
+                shell
+            }
+        };
+        command.args(&self.command.args).current_dir(folder);
+        command.env_remove("FAIRPLY_TOKEN").env_remove("FAIRPLY_ADMIN_TOKEN").envs(self.env.iter().cloned());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(command)
+    }
+
+    /// Why spawning failed and what to do, without a word of the command: a cause is shown to everyone.
+    pub(crate) fn explain(&self, error: &io::Error) -> String {
+        let not_found = error.kind() == io::ErrorKind::NotFound;
+        let cause = if !self.folder.is_dir() {
+            "its working folder was not found; check the path"
+        } else if not_found && self.command.find(&self.folder).is_some() {
+            "the interpreter on its #! line was not found; check that line, and save the script with LF line ends"
+        } else if not_found && self.command.is_bare() && self.folder.join(&self.command.program).is_file() {
+            "the program was not found in PATH; write ./ before a file of the working folder"
+        } else if not_found {
+            "the program was not found; check its path, and put quotes round one that has spaces"
+        } else if error.kind() == io::ErrorKind::PermissionDenied {
+            "the program is not executable (permission denied); use chmod +x, or put its interpreter before it"
+        } else {
+            return format!(
+                "the program cannot be run: {error}; a script needs a #! line, or its interpreter before it"
+            );
+        };
+        cause.to_owned()
+    }
+}

@@ -1,0 +1,112 @@
+//! What a program writes that is not a message.
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::Path,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+/// Together with an exit status, the two tails fit the 4 KiB that an arbiter keeps of a `log`.
+const STDERR_TAIL: usize = 3000;
+const STDOUT_TAIL: usize = 700;
+
+/// The end of a program's log output. The streams are kept apart so that chatter cannot push out a traceback.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Log {
+    /// The end of stderr.
+    pub stderr: String,
+    /// The end of the lines on stdout that were not messages.
+    pub stdout: String,
+    /// The end of a line on stdout that has not been finished.
+    pub unfinished: String,
+}
+
+impl Log {
+    /// Each stream that holds something, under its name.
+    pub fn text(&self) -> String {
+        let stdout = format!("{}{}", self.stdout, self.unfinished);
+        let streams = [("stdout", stdout.trim_end()), ("stderr", self.stderr.trim_end())];
+        let parts = streams.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}:\n{text}"));
+        parts.collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Collects a [`Log`] from the tasks that drain the pipes.
+#[derive(Clone)]
+pub(crate) struct Recorder(Arc<Mutex<Tails>>);
+
+#[derive(Default)]
+struct Tails {
+    stderr: Vec<u8>,
+    stdout: Vec<u8>,
+    unfinished: Vec<u8>,
+    file: Option<File>,
+}
+
+impl Recorder {
+    pub fn new(file: Option<&Path>) -> io::Result<Self> {
+        let file = file.map(|path| File::options().create(true).append(true).open(path)).transpose()?;
+        Ok(Self(Arc::new(Mutex::new(Tails { file, ..Tails::default() }))))
+    }
+
+    pub fn stderr(&self, bytes: &[u8]) {
+        let mut tails = self.tails();
+        keep_end(&mut tails.stderr, bytes, STDERR_TAIL);
+        tails.write(bytes);
+    }
+
+    pub fn stdout(&self, lines: &[u8], unfinished: &[u8]) {
+        let mut tails = self.tails();
+        keep_end(&mut tails.stdout, lines, STDOUT_TAIL);
+        tails.unfinished.clear();
+        keep_end(&mut tails.unfinished, unfinished, STDOUT_TAIL / 4);
+        tails.write(lines);
+    }
+
+    pub fn log(&self) -> Log {
+        let tails = self.tails();
+        let text = |bytes: &[u8], most| {
+            fairply_protocol::tail(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"), most).to_owned()
+        };
+        Log {
+            stderr: text(&tails.stderr, STDERR_TAIL),
+            stdout: text(&tails.stdout, STDOUT_TAIL),
+            unfinished: text(&tails.unfinished, STDOUT_TAIL / 4),
+        }
+    }
+
+    fn tails(&self) -> MutexGuard<'_, Tails> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Tails {
+    /// A full disk is the host's fault: it ends the file, never the draining.
+    fn write(&mut self, bytes: &[u8]) {
+        if let Some(Err(error)) = self.file.as_mut().map(|file| file.write_all(bytes)) {
+            eprintln!("warning: a bot's log file is cut short: {error}");
+            self.file = None;
+        }
+    }
+}
+
+fn keep_end(tail: &mut Vec<u8>, bytes: &[u8], most: usize) {
+    tail.extend_from_slice(&bytes[bytes.len().saturating_sub(most)..]);
+    tail.drain(..tail.len().saturating_sub(most));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chatter_on_stdout_does_not_push_out_a_traceback() {
+        let recorder = Recorder::new(None).unwrap();
+        recorder.stderr(&[0xff; 10_000]);
+        recorder.stderr(b"ValueError\r\n");
+        recorder.stdout(&b"thinking\n".repeat(10_000), &[b'x'; 10_000]);
+        let text = recorder.log().text();
+        assert!(text.ends_with("ValueError") && text.len() < 4000, "{}", text.len());
+    }
+}

@@ -1,0 +1,112 @@
+//! The tasks that keep a program's three pipes flowing, whatever its owner is waiting for.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    sync::mpsc,
+};
+
+use crate::log::Recorder;
+
+const CHUNK: usize = 16 << 10;
+/// A longer line is log output, whatever it holds.
+const LONGEST_LINE: usize = 8 << 20;
+
+/// Writes the lines of `queue` until either side closes.
+pub(crate) async fn feed(mut stdin: impl AsyncWrite + Unpin, mut queue: mpsc::Receiver<String>) {
+    let mut lines = Vec::new();
+    while queue.recv_many(&mut lines, 64).await > 0 {
+        let text: String = lines.drain(..).map(|line| line + "\n").collect();
+        if stdin.write_all(text.as_bytes()).await.is_err() || stdin.flush().await.is_err() {
+            return;
+        }
+    }
+}
+
+pub(crate) async fn drain(mut stderr: impl AsyncRead + Unpin, recorder: Recorder) {
+    let mut chunk = vec![0; CHUNK];
+    while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
+        recorder.stderr(&chunk[..length]);
+        // A flood must not hold up the moves of other programs on this thread.
+        tokio::task::yield_now().await;
+    }
+}
+
+/// Sorts the lines of `stdout` into `messages` and log output.
+pub(crate) async fn sort(mut stdout: impl AsyncRead + Unpin, messages: mpsc::Sender<String>, recorder: Recorder) {
+    let (mut chunk, mut line, mut stray) = (vec![0; CHUNK], Vec::new(), Vec::new());
+    let (mut overlong, mut ended) = (false, false);
+    while !ended {
+        let length = stdout.read(&mut chunk).await.unwrap_or(0);
+        ended = length == 0;
+        let bytes = if ended && !line.is_empty() { b"\n" } else { &chunk[..length] };
+        let mut found = Vec::new();
+        for part in bytes.split_inclusive(|&byte| byte == b'\n') {
+            line.extend_from_slice(part);
+            let finished = part.ends_with(b"\n");
+            if !finished && line.len() <= LONGEST_LINE {
+                continue;
+            }
+            match message_in(&line).filter(|_| finished && !overlong) {
+                Some(message) => found.push(message.to_owned()),
+                None => stray.extend_from_slice(&line),
+            }
+            overlong = !finished;
+            line.clear();
+        }
+        recorder.stdout(&std::mem::take(&mut stray), &line);
+        for message in found {
+            // Without a listener the pipe is drained all the same.
+            let _ = messages.send(message).await;
+        }
+        if length == CHUNK {
+            tokio::task::yield_now().await;
+        }
+    }
+}
+
+/// The line, trimmed, if it is a JSON object with a `type`.
+fn message_in(line: &[u8]) -> Option<&str> {
+    let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim();
+    type_of(text).map(|_| text)
+}
+
+/// The `type` of a message.
+pub(crate) fn type_of(text: &str) -> Option<Cow<'_, str>> {
+    #[derive(Deserialize)]
+    struct Typed<'a> {
+        #[serde(rename = "type", borrow)]
+        kind: Cow<'a, str>,
+    }
+    text.starts_with('{').then(|| serde_json::from_str::<Typed>(text).ok()).flatten().map(|typed| typed.kind)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn sorted(output: &[u8]) -> (Vec<String>, String) {
+        let (sender, mut receiver) = mpsc::channel(16);
+        let (recorder, mut messages) = (Recorder::new(None).unwrap(), Vec::new());
+        sort(output, sender, recorder.clone()).await;
+        receiver.recv_many(&mut messages, 16).await;
+        (messages, recorder.log().stdout)
+    }
+
+    #[tokio::test]
+    async fn only_a_whole_object_with_a_type_is_a_message() {
+        let output = b"\xef\xbb\xbf{\"type\":\"a\"}\r\nbanner\n{\"depth\":3}\n[\"move\"]\n\xff\n{\"type\":\"b\"}";
+        let (messages, log) = sorted(output).await;
+        assert_eq!(messages, [r#"{"type":"a"}"#, r#"{"type":"b"}"#]);
+        assert_eq!(log, "banner\n{\"depth\":3}\n[\"move\"]\n\u{fffd}\n");
+    }
+
+    #[tokio::test]
+    async fn the_end_of_an_endless_line_is_no_message() {
+        let mut output = vec![b' '; LONGEST_LINE + 2 * CHUNK];
+        output.extend(b"{\"type\":\"a\"}\n{\"type\":\"b\"}\n");
+        assert_eq!(sorted(&output).await.0, [r#"{"type":"b"}"#]);
+    }
+}

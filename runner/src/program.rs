@@ -1,0 +1,61 @@
+//! Driving one program from blocking code.
+
+use std::time::{Duration, Instant};
+
+use fairply_protocol::{FromArbiter, Hello, Player};
+use tokio::{runtime::Runtime, time::timeout_at};
+
+use crate::{Fault, Launch, Log, Process};
+
+/// A launched program that is spoken to one message at a time. Dropping it kills the program and all that it started.
+pub struct Program {
+    process: Process,
+    start_timeout: Duration,
+    /// Its one thread drains the pipes between calls.
+    runtime: Runtime,
+}
+
+impl Program {
+    /// Starts the program.
+    pub fn launch(launch: &Launch) -> Result<Self, Fault> {
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let runtime = runtime.map_err(|error| Fault { cause: error.to_string(), log: Log::default() })?;
+        let process = runtime.block_on(async { Process::spawn(launch) })?;
+        Ok(Self { process, start_timeout: launch.start_timeout, runtime })
+    }
+
+    /// Waits for its `hello`, for as long as the launch allows.
+    pub fn hello(&mut self) -> Result<(Hello, Player), Fault> {
+        self.runtime.block_on(self.process.hello(self.start_timeout))
+    }
+
+    /// Sends one message.
+    pub fn send(&self, message: &FromArbiter) {
+        self.process.send(message.to_json());
+    }
+
+    /// The next line that is a JSON object with a `type`, or `None` at the deadline. Fails once the program has ended.
+    pub fn receive(&mut self, deadline: Instant) -> Result<Option<String>, Fault> {
+        self.runtime.block_on(async { timeout_at(deadline.into(), self.process.receive()).await.ok().transpose() })
+    }
+
+    /// The end of its log output so far.
+    pub fn log(&self) -> Log {
+        self.process.log()
+    }
+
+    /// Ends its input. What it still writes can be received.
+    pub fn close_input(&mut self) {
+        self.process.close_input();
+    }
+
+    /// Whether [`receive`](Self::receive) has seen it exit with status 0.
+    pub fn exited_cleanly(&self) -> bool {
+        self.process.exited_cleanly()
+    }
+
+    /// Ends its input and waits for it to exit, killing it after two seconds. Tells whether it exited by itself.
+    pub fn finish(&mut self) -> bool {
+        self.runtime.block_on(self.process.finish())
+    }
+}
