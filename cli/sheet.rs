@@ -1,1 +1,0 @@
-//! Reading a list as a spreadsheet saves it.
