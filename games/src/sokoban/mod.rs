@@ -1,1 +1,18 @@
-//! Sokoban.
+//! Sokoban: levels, the files they come in, the judge of solutions and a generator.
+//!
+//! Cell (i, j) is row i and column j, from 0 at the top left.
+
+mod file;
+mod generate;
+mod level;
+mod list;
+mod position;
+mod run_length;
+mod solution;
+
+pub use file::{FileError, MAX_FILE_BYTES, MAX_LEVELS, decode, read_levels};
+pub use generate::generate;
+pub use level::{Level, LevelError, MAX_SIDE};
+pub use list::{LevelList, LevelListError};
+pub use position::{Blocked, Direction, Position, Step};
+pub use solution::{MAX_MOVES, Solution, SolutionError};

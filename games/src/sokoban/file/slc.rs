@@ -1,0 +1,83 @@
+//! SLC: XML in which each `Level` is a level, its `Id` the title and each `L` a row.
+
+use quick_xml::{
+    Reader, XmlVersion,
+    escape::unescape,
+    events::{BytesStart, Event},
+};
+
+use super::{Collection, FileError, Row, push_row};
+use crate::sokoban::{Level, LevelError};
+
+pub(super) fn matches(text: &str) -> bool {
+    text.trim_start().starts_with('<') && (text.contains("<SokobanLevels") || text.contains(":SokobanLevels"))
+}
+
+/// A `Level` element whose end is still to come.
+struct OpenLevel {
+    line: usize,
+    title: Option<String>,
+    rows: Vec<Row>,
+    row: Option<Row>,
+}
+
+impl OpenLevel {
+    fn append(&mut self, text: &str) {
+        if let Some(row) = &mut self.row {
+            row.text += text;
+        }
+    }
+}
+
+pub(super) fn read(text: &str) -> Result<Vec<Result<Level, LevelError>>, FileError> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    // Descriptions are typed by people, who do not escape `&`.
+    reader.config_mut().allow_dangling_amp = true;
+    let mut levels = Collection::default();
+    let mut open: Option<OpenLevel> = None;
+    let (mut line, mut counted) = (1, 0);
+    loop {
+        let position = (reader.buffer_position() as usize).min(text.len());
+        line += text.as_bytes()[counted..position].iter().filter(|&&byte| byte == b'\n').count();
+        counted = position;
+        let broken = |why: String| FileError::Xml { line, why };
+        match (reader.read_event().map_err(|error| broken(error.to_string()))?, &mut open) {
+            (Event::Start(tag), None) if tag.local_name().as_ref() == "Level" => {
+                open = Some(OpenLevel { line, title: title(&tag), rows: Vec::new(), row: None });
+            }
+            (Event::Start(tag), Some(level)) if tag.local_name().as_ref() == "L" => {
+                level.row = Some(Row { line, text: String::new(), fault: None });
+            }
+            (Event::Start(tag), Some(level)) if tag.local_name().as_ref() == "Level" => {
+                return Err(broken(format!("the `Level` on line {} is not closed", level.line)));
+            }
+            (Event::Text(part), Some(level)) => level.append(&part.xml10_content()),
+            (Event::CData(part), Some(level)) => level.append(&part.xml10_content()),
+            (Event::GeneralRef(name), Some(level)) => {
+                // An unknown entity stays as written, and is then refused as an unknown character.
+                let entity = format!("&{};", name.xml10_content());
+                level.append(&unescape(&entity).unwrap_or_else(|_| entity.as_str().into()));
+            }
+            (Event::End(tag), Some(level)) if tag.local_name().as_ref() == "L" => {
+                level.row.take().into_iter().for_each(|row| push_row(&mut level.rows, row));
+            }
+            (Event::End(tag), Some(level)) if tag.local_name().as_ref() == "Level" => {
+                let first_line = level.rows.first().map_or(level.line, |row| row.line);
+                levels.add(level.title.as_deref(), first_line, &level.rows)?;
+                open = None;
+            }
+            (Event::Eof, Some(level)) => {
+                return Err(broken(format!("the file ends inside the `Level` on line {}", level.line)));
+            }
+            (Event::Eof, None) => return Ok(levels.0),
+            _ => {}
+        }
+    }
+}
+
+fn title(level: &BytesStart<'_>) -> Option<String> {
+    let id = level.try_get_attribute("Id").ok()??;
+    let title = id.normalized_value(XmlVersion::Implicit1_0).unwrap_or_else(|_| id.value.clone());
+    Some(title.trim().to_owned()).filter(|title| !title.is_empty())
+}
