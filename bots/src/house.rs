@@ -1,0 +1,117 @@
+//! House bots by name: reading a spec, and putting the bot on a client.
+
+use std::{fmt, str::FromStr};
+
+use fairply_games::{
+    Spec, SpecError,
+    notation::excerpt,
+    options::{Options, split_name},
+    two_player_games,
+};
+use fairply_sdk::Client;
+
+use crate::{
+    Lookahead, Strategy,
+    catalogue::{self, Kind},
+    eval::Eval,
+    online,
+    search::MAX_DEPTH,
+};
+
+/// Far more than any clock allows.
+const MOST_NODES: u64 = 1_000_000_000_000;
+
+/// A house bot with its options, read from a spec such as `ab3` or `alphabeta:depth=6,eval=improved`.
+#[derive(Debug, Clone)]
+pub struct HouseBot {
+    typed: String,
+    strategy: Strategy,
+}
+
+impl HouseBot {
+    /// Whether `text` begins with a house bot's name, and so is not a command line. Its options may still be wrong.
+    pub fn is_named(text: &str) -> bool {
+        catalogue::find(&split_name(text).0).is_some()
+    }
+
+    /// The house bot that `text` may be a mistyping of.
+    pub fn suggestion(text: &str) -> Option<&'static str> {
+        catalogue::nearest(&split_name(text).0)
+    }
+
+    /// The names of the games that it plays.
+    pub fn games(&self) -> Vec<&'static str> {
+        self.strategy.only_game().map_or_else(|| two_player_games().collect(), |game| vec![game])
+    }
+
+    /// Refuses a game that it cannot play.
+    pub fn check(&self, spec: &Spec) -> Result<(), SpecError> {
+        let games = self.games();
+        if games.contains(&spec.name()) {
+            return Ok(());
+        }
+        Err(SpecError::new(format!(
+            "`{}` cannot play {}, only {}; `fairply bots` lists the house bots and evaluations for each game",
+            excerpt(&self.typed),
+            spec.name(),
+            games.join(", ")
+        )))
+    }
+
+    /// How it plays `spec`, which must be a two-player game that it can play.
+    pub fn strategy(&self, spec: &Spec) -> Result<Strategy, SpecError> {
+        self.check(spec).map(|()| self.strategy)
+    }
+
+    /// Registers its players with `client`.
+    pub fn install(&self, client: Client) -> Client {
+        online::install(self.strategy, client)
+    }
+}
+
+impl FromStr for HouseBot {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        let (name, rest) = split_name(text);
+        let Some((listing, depth)) = catalogue::find(&name) else {
+            return Err(SpecError::unknown("house bot", &name, catalogue::BOTS.iter().map(|listing| listing.name)));
+        };
+        // `ab3` is `alphabeta:depth=3`, and is held to the same checks.
+        let depth = depth.map(|digits| format!("depth={digits}"));
+        let all = [depth.as_deref(), rest].into_iter().flatten().map(str::to_owned).reduce(|a, b| format!("{a},{b}"));
+        let mut options = Options::new(listing.name, all.as_deref())?;
+        let strategy = match listing.kind {
+            Kind::Random => Strategy::Random,
+            Kind::Minimax => Strategy::Minimax(lookahead(&mut options)?),
+            Kind::AlphaBeta => Strategy::AlphaBeta {
+                lookahead: lookahead(&mut options)?,
+                table: options.flag("table", true)?,
+                ordering: options.flag("ordering", true)?,
+            },
+            Kind::Mcts => Strategy::Mcts { playouts: options.optional_number("playouts", 1..=i32::MAX as u64)? },
+            Kind::NimHeuristic => {
+                let depth = Some(options.number("depth", 1, 1..=MAX_DEPTH)?);
+                Strategy::alphabeta(Lookahead { depth, nodes: None, eval: Eval::NimHeuristic })
+            }
+            Kind::NimPerfect => Strategy::NimPerfect,
+        };
+        options.finish()?;
+        Ok(Self { typed: text.trim().to_owned(), strategy })
+    }
+}
+
+fn lookahead(options: &mut Options) -> Result<Lookahead, SpecError> {
+    Ok(Lookahead {
+        depth: options.optional_number("depth", 1..=MAX_DEPTH)?,
+        nodes: options.optional_number("nodes", 1..=MOST_NODES)?,
+        eval: options.choice("eval", &Eval::NAMED)?,
+    })
+}
+
+/// The spec as it was typed.
+impl fmt::Display for HouseBot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.typed)
+    }
+}
