@@ -1,6 +1,6 @@
 //! The three kinds of player, and how each reads a turn.
 
-use fairply_games::{Game, Spec};
+use fairply_games::{Game, Metric, Spec, sokoban::Level};
 use serde_json::Value;
 
 use crate::{Turn, thinking::Mind};
@@ -16,6 +16,18 @@ pub trait Bot<G: Game>: Send + 'static {
 impl<G: Game, F: FnMut(&G, &mut Turn) -> G::Move + Send + 'static> Bot<G> for F {
     fn choose(&mut self, position: &G, turn: &mut Turn) -> G::Move {
         self(position, turn)
+    }
+}
+
+/// A Sokoban solver. Any function or closure with the signature of [`solve`](Self::solve) is one.
+pub trait Solver: Send + 'static {
+    /// A solution in LURD text, or `None` to give the level up. It may block until the turn's deadline.
+    fn solve(&mut self, level: &Level, metric: Metric, turn: &mut Turn) -> Option<String>;
+}
+
+impl<F: FnMut(&Level, Metric, &mut Turn) -> Option<String> + Send + 'static> Solver for F {
+    fn solve(&mut self, level: &Level, metric: Metric, turn: &mut Turn) -> Option<String> {
+        self(level, metric, turn)
     }
 }
 
@@ -50,6 +62,14 @@ pub(crate) fn untyped_mind(mut bot: impl FnMut(&Untyped, &mut Turn) -> String + 
         let state = serde_json::from_str(turn.message.state.get()).map_err(|error| error.to_string())?;
         let (legal, last_move) = (turn.message.legal.take().unwrap_or_default(), turn.message.last_move.take());
         Ok(Some(bot(&Untyped { state, legal, last_move }, turn)))
+    })
+}
+
+pub(crate) fn solver_mind(mut solver: impl Solver) -> Mind {
+    Box::new(move |turn| {
+        let metric = spec_of(turn)?.sokoban_metric().unwrap_or_default();
+        let level = serde_json::from_str(turn.message.state.get()).map_err(|why| format!("bad level: {why}"))?;
+        Ok(solver.solve(&level, metric, turn))
     })
 }
 

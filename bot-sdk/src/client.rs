@@ -12,8 +12,8 @@ use fairply_games::{Game, two_player_games};
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Hello, PROTOCOL, Player};
 
 use crate::{
-    Bot, Error, ErrorKind, LeaveHandle, Turn, Untyped,
-    bot::{typed_mind, untyped_mind},
+    Bot, Error, ErrorKind, LeaveHandle, Solver, Turn, Untyped,
+    bot::{solver_mind, typed_mind, untyped_mind},
     link::{Dialer, new_instance},
     session::Session,
     table::Table,
@@ -81,6 +81,13 @@ impl Client {
     pub fn untyped_bot(mut self, bot: impl FnMut(&Untyped, &mut Turn) -> String + Clone + Send + 'static) -> Self {
         let fresh = cloner(bot);
         self.untyped = Some(Arc::new(move |_| Ok(untyped_mind(fresh()))));
+        self
+    }
+
+    /// Attempts Sokoban levels, with a fresh clone of `solver` for each.
+    pub fn solver(mut self, solver: impl Solver + Clone) -> Self {
+        let fresh = cloner(solver);
+        self.typed.insert("sokoban", Arc::new(move |_| Ok(solver_mind(fresh()))));
         self
     }
 

@@ -12,6 +12,7 @@
 //! |---|---|---|
 //! | a bot for a game in [`games`] | [`Bot`] | [`Client::bot`] or [`Client::bot_factory`] |
 //! | a bot for any game that lists its legal moves | a closure over [`Untyped`] | [`Client::untyped_bot`] |
+//! | a Sokoban solver | [`Solver`] | [`Client::solver`] |
 
 #![warn(missing_docs)]
 
@@ -25,7 +26,7 @@ mod table;
 mod thinking;
 mod turn;
 
-pub use bot::{Bot, Untyped};
+pub use bot::{Bot, Solver, Untyped};
 pub use client::Client;
 pub use error::{Error, ErrorKind};
 pub use fairply_games::{Game, Rng};
@@ -39,6 +40,14 @@ pub mod games {
     pub use fairply_games::{
         Column, Connect4, Game, GameVisitor, IllegalMove, Isolation, Nim, Outcome, Piece, Seat, SithVsRebels, Spec,
         SpecError, Square, Step, Take, TicTacToe, visit_every_game,
+    };
+}
+
+/// The rules of Sokoban.
+pub mod sokoban {
+    pub use fairply_games::{
+        Metric,
+        sokoban::{Blocked, Direction, Level, LevelError, Position, Solution, SolutionError, Step},
     };
 }
 

@@ -12,6 +12,7 @@ use arbiter::Arbiter;
 use fairply_sdk::{
     Client, ErrorKind, Game, Turn, Untyped,
     games::{Nim, Take},
+    sokoban::{Level, Metric},
 };
 use serde_json::json;
 
@@ -39,10 +40,10 @@ fn held(barrier: &Arc<Barrier>) -> Client {
 #[test]
 fn hello_names_the_games_that_have_a_bot() {
     let client = Client::new("ada").version("2").token(" secret\n").slots(3).bot(counting());
-    let mut hello = Arbiter::with(client).accept().hello;
+    let mut hello = Arbiter::with(client.solver(|_: &Level, _, _: &mut Turn| None)).accept().hello;
     assert!(hello.as_object_mut().unwrap().remove("instance").is_some());
     let expected = json!({"type": "hello", "protocol": 1, "name": "ada", "version": "2", "token": "secret",
-        "games": ["nim"], "slots": 3});
+        "games": ["nim", "sokoban"], "slots": 3});
     assert_eq!(hello, expected);
 }
 
@@ -134,6 +135,20 @@ fn an_untyped_bot_plays_a_game_that_the_sdk_does_not_know() {
     assert_eq!(link.hello["games"], json!(["chess"]));
     link.turn("a", "chess:960", 4, None);
     assert_eq!(link.read()["move"], "y4");
+}
+
+#[test]
+fn a_solver_sees_level_and_metric_and_may_give_up() {
+    let solver = |level: &Level, metric, _: &mut Turn| (metric == Metric::Pushes).then(|| level.title().to_owned());
+    let mut link = Arbiter::with(Client::new("t").solver(solver)).welcome(&[]);
+    for (game, answer) in [
+        ("sokoban:metric=pushes", json!({"type": "move", "game_id": "sokoban:metric=pushes", "ply": 0, "move": "R"})),
+        ("sokoban", json!({"type": "resign", "game_id": "sokoban"})),
+    ] {
+        link.send(json!({"type": "turn", "game_id": game, "game": game, "ply": 0, "seat": 0, "legal": null,
+            "state": {"level": ["#####", "#@$.#", "#####"], "title": "R"}, "time_ms": 1000}));
+        assert_eq!(link.read(), answer);
+    }
 }
 
 #[test]
