@@ -1,0 +1,148 @@
+//! The rule by which a ladder picks its next pair.
+
+use std::time::{Duration, Instant};
+
+use super::{Ladder, Rung, forecast::EXACT_UP_TO};
+use crate::{
+    Presence,
+    ledger::{Fixture, Ledger},
+    stats::{ELO, PRIOR_PRECISION, Z},
+};
+
+/// A bot is settled once its rating is known to this many Elo either way.
+const SETTLED_WITHIN: f64 = 10.0;
+/// Or once it has this many counted pairs, which is twice what that takes against equals. A bot far from all the
+/// others never gets a narrow interval, and it widens everyone's, as they are measured from the mean.
+const SETTLED_AFTER_PAIRS: u64 = 5000;
+/// How long two bots with little to teach each other must both have rested before they meet.
+const REST: Duration = Duration::from_secs(60);
+/// How many free bots a large ladder weighs against all the others in one choice.
+const LEADS: usize = 4;
+
+/// A connected bot, as one choice sees it.
+#[derive(Clone, Copy)]
+struct Candidate {
+    entrant: usize,
+    /// Its index in the forecast.
+    place: usize,
+    free: bool,
+    settled: bool,
+    rested: bool,
+    /// Whether it has had a free slot for as long as a pair usually takes.
+    waited: bool,
+}
+
+impl Ladder {
+    /// Who should meet now, if anyone.
+    pub fn choose(&mut self, ledger: &Ledger, now: Instant, presence: &[Presence]) -> Option<Fixture> {
+        self.take_attendance(ledger, now, presence);
+        if self.unaware || self.connected.iter().filter(|&&bot| presence[bot] == Presence::Free).nth(1).is_none() {
+            return None;
+        }
+        let all = self.candidates(now, presence);
+        let free: Vec<_> = all.iter().copied().filter(|bot| bot.free).collect();
+        if free.iter().all(|bot| bot.settled) && free.iter().filter(|bot| bot.rested).count() < 2 {
+            return None;
+        }
+        let (a, b) = self.for_the_starved(ledger, &free).or_else(|| self.most_informative(ledger, &all, &free))?;
+        Some(Fixture::between(1, a, b))
+    }
+
+    fn take_attendance(&mut self, ledger: &Ledger, now: Instant, presence: &[Presence]) {
+        self.rungs.resize(ledger.entrants.len(), Rung::default());
+        let is_here = |entrant: usize| presence[entrant] != Presence::Absent && ledger.entrants[entrant].is_active();
+        for gone in self.connected.drain(..).filter(|&entrant| !is_here(entrant)) {
+            (self.rungs[gone].last_start, self.rungs[gone].free_since) = (None, None);
+        }
+        self.connected.extend((0..self.rungs.len()).filter(|&entrant| is_here(entrant)));
+        for &entrant in &self.connected {
+            let rung = &mut self.rungs[entrant];
+            rung.last_start.get_or_insert(self.starts);
+            rung.free_since = (presence[entrant] == Presence::Free).then(|| rung.free_since.unwrap_or(now));
+            if self.forecast.place(entrant).is_none() {
+                let (strength, variance) = rung.rating.map_or((0.0, 1.0 / PRIOR_PRECISION), |rating| {
+                    (rating.elo / ELO, ((rating.high - rating.elo) / (Z * ELO)).powi(2))
+                });
+                self.forecast.admit(entrant, strength, variance);
+                self.outdated = true;
+            }
+        }
+    }
+
+    fn candidates(&self, now: Instant, presence: &[Presence]) -> Vec<Candidate> {
+        let mut durations: Vec<_> = self.durations.iter().copied().collect();
+        durations.sort_unstable();
+        let usual = durations.get(durations.len() / 2).copied().unwrap_or_default();
+        let candidate = |&entrant: &usize| {
+            let Rung { rating, free_since, last_played, .. } = self.rungs[entrant];
+            Some(Candidate {
+                entrant,
+                place: self.forecast.place(entrant)?,
+                free: presence[entrant] == Presence::Free,
+                settled: rating.is_some_and(|it| it.high - it.elo <= SETTLED_WITHIN || it.pairs >= SETTLED_AFTER_PAIRS),
+                rested: last_played.is_none_or(|then| now.saturating_duration_since(then) >= REST),
+                waited: free_since.is_some_and(|since| now.saturating_duration_since(since) >= usual),
+            })
+        };
+        self.connected.iter().filter_map(candidate).collect()
+    }
+
+    /// The gain of a pair between two bots, or `None` if they may not meet now because there is little to learn.
+    fn gain(&self, a: &Candidate, b: &Candidate) -> Option<f64> {
+        let spent =
+            || !self.spent.is_empty() && self.spent.contains(&(a.entrant.min(b.entrant), a.entrant.max(b.entrant)));
+        let rested = a.rested && b.rested;
+        if a.entrant == b.entrant || (a.settled && b.settled && !rested) {
+            None
+        } else if spent() {
+            rested.then_some(0.0)
+        } else {
+            Some(self.forecast.gain(a.place, b.place))
+        }
+    }
+
+    /// A pair for the free bot that has been passed over longest, if that is for twice as many pairs as there are bots.
+    fn for_the_starved(&self, ledger: &Ledger, free: &[Candidate]) -> Option<(usize, usize)> {
+        let passed_over = |bot: &Candidate| self.starts - self.rungs[bot.entrant].last_start.unwrap_or(self.starts);
+        let starved = free.iter().filter(|bot| !bot.settled || bot.rested).max_by_key(|bot| passed_over(bot))?;
+        if passed_over(starved) < 2 * self.connected.len() as u64 {
+            return None;
+        }
+        largest(ledger, free.iter().filter_map(|other| Some((self.gain(starved, other)?, starved, other))))
+    }
+
+    /// The pair of largest gain, among those that are not much worse than what either bot could wait for.
+    fn most_informative(&mut self, ledger: &Ledger, all: &[Candidate], free: &[Candidate]) -> Option<(usize, usize)> {
+        let leads = if all.len() <= EXACT_UP_TO { free.len() } else { LEADS.min(free.len()) };
+        self.cursor = (self.cursor + leads) % free.len();
+        let mut options = Vec::with_capacity(leads * free.len());
+        for lead in free.iter().cycle().skip(self.cursor).take(leads) {
+            let mut best: f64 = 0.0;
+            for (gain, other) in all.iter().filter_map(|other| Some((self.gain(lead, other)?, other))) {
+                best = best.max(gain);
+                if other.free {
+                    options.push((gain, lead, other));
+                }
+            }
+            self.rungs[lead.entrant].best_gain = best;
+        }
+        // Without this test, two bots that finish together are the only free ones, and meet again and again.
+        let worthwhile = |&(gain, a, b): &(f64, &Candidate, &Candidate)| {
+            (a.waited && b.waited) || 2.0 * gain >= self.rungs[a.entrant].best_gain.max(self.rungs[b.entrant].best_gain)
+        };
+        largest(ledger, options.into_iter().filter(worthwhile))
+    }
+}
+
+/// The two entrants of the option with the largest gain. Ties go by name.
+fn largest<'a>(
+    ledger: &Ledger,
+    options: impl Iterator<Item = (f64, &'a Candidate, &'a Candidate)>,
+) -> Option<(usize, usize)> {
+    let names = |a: &Candidate, b: &Candidate| {
+        let [a, b] = [a, b].map(|bot| ledger.entrants[bot.entrant].player.as_str());
+        (a.min(b), a.max(b))
+    };
+    let (_, a, b) = options.max_by(|x, y| x.0.total_cmp(&y.0).then_with(|| names(y.1, y.2).cmp(&names(x.1, x.2))))?;
+    Some((a.entrant, b.entrant))
+}

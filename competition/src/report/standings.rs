@@ -1,0 +1,138 @@
+//! Each entrant's totals, and their order.
+
+use std::cmp::Ordering;
+
+use foldhash::HashMap;
+
+use super::{EntrantStatus, ReportContext, Standing, contest};
+use crate::{Format, Interval, ledger::Ledger, schedule::History, stats::Fit};
+
+/// How many ties are named one by one, and how many bots of each.
+const MOST_NAMED: usize = 5;
+
+pub(super) struct Table {
+    /// Best first.
+    pub rows: Vec<Standing>,
+    /// By entrant, whether it has a row.
+    pub shown: Vec<bool>,
+    /// A warning for each set of bots that only their starting ranks put in order.
+    pub ties: Vec<String>,
+}
+
+impl Table {
+    pub fn new(
+        ledger: &Ledger,
+        context: &ReportContext,
+        fit: &Fit,
+        ratings: &[Option<Interval>],
+        history: Option<&History>,
+    ) -> Self {
+        let format = ledger.rules.format;
+        let mut rows = totals(ledger);
+        for (entrant, (row, rating)) in rows.iter_mut().zip(ratings).enumerate() {
+            (row.elo, row.elo_low, row.elo_high) =
+                (rating.map(|it| it.elo), rating.map(|it| it.low), rating.map(|it| it.high));
+            (row.pairs, row.group) = (fit.pairs(entrant), fit.group(entrant));
+            match history.map(|history| history.merits[entrant]) {
+                Some(merit) if format == Format::Swiss => {
+                    (row.points, row.buchholz) = (merit.half_points as f64 / 2.0, Some(merit.buchholz as f64 / 2.0));
+                }
+                merit => row.round_reached = merit.map(|merit| merit.reached),
+            }
+        }
+        if format == Format::Contest {
+            contest::score(&ledger.rules, &context.attempts, &mut rows);
+        }
+        let shown = shown(ledger, context);
+        let mut rows: Vec<_> = rows.into_iter().zip(&shown).filter_map(|(row, shown)| shown.then_some(row)).collect();
+        rows.sort_by(|a, b| compare(format, b, a));
+        rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = rank);
+        Self { ties: ties(format, &rows), rows, shown }
+    }
+}
+
+/// A row for each entrant, with what its games add up to.
+fn totals(ledger: &Ledger) -> Vec<Standing> {
+    let blank = |entrant: &crate::Entrant| Standing {
+        bot: entrant.player.to_string(),
+        status: if entrant.is_active() { EntrantStatus::Active } else { EntrantStatus::Withdrawn },
+        cause: entrant.withdrawn.clone(),
+        ..Standing::default()
+    };
+    let mut rows: Vec<_> = ledger.entrants.iter().map(blank).collect();
+    for encounter in ledger.encounters() {
+        let progress = &encounter.progress;
+        let [losses, draws, wins] = progress.results;
+        let sides = [(Some(encounter.a), wins, losses), (encounter.b, losses, wins)];
+        for ((entrant, wins, losses), forfeits) in sides.into_iter().zip(progress.forfeits) {
+            let Some(row) = entrant.map(|entrant| &mut rows[entrant]) else { continue };
+            row.games += progress.games();
+            row.wins += wins;
+            row.draws += draws;
+            row.losses += losses;
+            row.forfeits += u64::from(forfeits);
+        }
+    }
+    rows.iter_mut().for_each(Standing::count_points);
+    rows
+}
+
+impl Standing {
+    pub(super) fn count_points(&mut self) {
+        self.points = self.wins as f64 + self.draws as f64 / 2.0;
+        self.share = (self.games > 0).then(|| self.points / self.games as f64);
+    }
+}
+
+/// A ladder shows only the latest version of each name, unless it is asked for all.
+fn shown(ledger: &Ledger, context: &ReportContext) -> Vec<bool> {
+    let everyone = ledger.rules.format != Format::Ladder || context.all_versions;
+    let mut latest = HashMap::default();
+    for (index, entrant) in ledger.entrants.iter().enumerate() {
+        let version = (context.last_connected.get(index), index);
+        let newest = latest.entry(entrant.player.name().to_ascii_lowercase()).or_insert(version);
+        *newest = version.max(*newest);
+    }
+    let mut shown = vec![everyone; ledger.entrants.len()];
+    latest.into_values().for_each(|(_, index)| shown[index] = true);
+    shown
+}
+
+/// Which of two rows is the better, by everything but starting rank.
+fn compare(format: Format, a: &Standing, b: &Standing) -> Ordering {
+    let merit = |row: &Standing| {
+        let figures = match format {
+            Format::RoundRobin | Format::Gauntlet => [row.share, None, None],
+            Format::Swiss => [Some(row.points), row.buchholz, None],
+            Format::Knockout => [row.round_reached.map(f64::from), None, None],
+            Format::Ladder => [row.elo, None, None],
+            Format::Contest => {
+                let contest = row.contest.unwrap_or_default();
+                // Equal sums of fractions can differ in their last bits.
+                [contest.solved as f64, (contest.score * 1e9).round(), -contest.time_ms].map(Some)
+            }
+        };
+        (row.status == EntrantStatus::Active, figures)
+    };
+    merit(a).partial_cmp(&merit(b)).unwrap_or(Ordering::Equal)
+}
+
+/// In a knockout, sharing a round is no tie: the matches that starting rank decided are named instead.
+fn ties(format: Format, rows: &[Standing]) -> Vec<String> {
+    let level = rows.chunk_by(|a, b| compare(format, a, b).is_eq());
+    let mut level =
+        level.filter(|rows| rows.len() > 1 && rows[0].status == EntrantStatus::Active && format != Format::Knockout);
+    let named = level.by_ref().take(MOST_NAMED).map(|rows| {
+        let mut names: Vec<_> = rows.iter().take(MOST_NAMED).map(|row| row.bot.as_str()).collect();
+        let last = match rows.len() - names.len() {
+            0 => names.pop().unwrap_or_default().to_owned(),
+            more => format!("{more} more"),
+        };
+        format!("{} and {last} are level: the tie is broken by starting rank", names.join(", "))
+    });
+    let mut warnings: Vec<_> = named.collect();
+    if level.next().is_some() {
+        warnings.push("more ties, further down the table, are also broken by starting rank".to_owned());
+    }
+    warnings
+}

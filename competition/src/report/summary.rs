@@ -1,0 +1,168 @@
+//! The result of a tournament in one plain sentence.
+
+use super::{EntrantStatus, HeadToHead, SprtReport, Standing, Status, Tournament};
+use crate::{
+    Comparison, Format, SprtModel, Verdict,
+    wording::{counted, gap_with_interval, signed},
+};
+
+/// A gap that would take more pairs than this to settle is as good as none.
+const MOST_PAIRS_TO_SUGGEST: f64 = 100_000.0;
+
+pub(super) fn of(tournament: &Tournament) -> String {
+    let active: Vec<_> = tournament.standings.iter().filter(|row| row.status == EntrantStatus::Active).collect();
+    let by_ladder = tournament.format == Format::Ladder;
+    let is_duel = tournament.standings.len() == 2 && !by_ladder && tournament.format != Format::Knockout;
+    match (tournament.sprt.as_ref(), tournament.head_to_head.first(), active.as_slice()) {
+        _ if tournament.games_played == 0 && tournament.status == Status::Running => {
+            "no games have been played yet".into()
+        }
+        _ if tournament.games_played == 0 => "no games were played".into(),
+        (_, _, []) => "every bot has been withdrawn".into(),
+        (Some(test), Some(record), _) => test_result(tournament.status, test, record),
+        (_, _, [only]) if tournament.standings.len() > 1 => format!("only {} has not been withdrawn", only.bot),
+        (_, Some(record), _) if is_duel => duel(record),
+        (_, _, [first, rest @ ..]) => match (tournament.format, tournament.challengers.as_slice()) {
+            (Format::Contest, _) => contest(tournament, first, rest.first().copied()),
+            (Format::Knockout, _) if tournament.status != Status::Finished => knockout_so_far(tournament),
+            (Format::Gauntlet, [challenger]) => lone_challenger(tournament, challenger),
+            (Format::Gauntlet, challengers) => {
+                let rivals: Vec<_> = active.iter().filter(|row| challengers.contains(&row.bot)).collect();
+                match rivals.as_slice() {
+                    [best, next, ..] => {
+                        format!("{} did best of the challengers{}", best.bot, lead(tournament, best, next))
+                    }
+                    _ => format!("{} {}", first.bot, wins_or_leads(tournament)),
+                }
+            }
+            _ => {
+                let lead = rest.first().map(|second| lead(tournament, first, second)).unwrap_or_default();
+                format!("{} {}{lead}", first.bot, wins_or_leads(tournament))
+            }
+        },
+    }
+}
+
+fn wins_or_leads(tournament: &Tournament) -> &'static str {
+    if tournament.status == Status::Finished { "wins" } else { "leads" }
+}
+
+fn gap(comparison: &Comparison) -> String {
+    gap_with_interval(comparison.elo, comparison.elo_low, comparison.elo_high)
+}
+
+/// Which of two bots is the stronger, or what it would take to know.
+fn duel(record: &HeadToHead) -> String {
+    let Some((forward, backward)) = record.pentanomial.compare().zip(record.pentanomial.reversed().compare()) else {
+        return "no pair is complete yet".into();
+    };
+    let (ahead, behind, result) =
+        if forward.score >= 0.5 { (&record.a, &record.b, forward) } else { (&record.b, &record.a, backward) };
+    if result.score_low > 0.5 {
+        return format!("{ahead} is stronger than {behind}: {}", gap(&result));
+    }
+    // The interval narrows with the square root of the pairs.
+    let pairs = record.pentanomial.pairs() as f64;
+    let more = pairs * ((result.score - result.score_low) / (result.score - 0.5)).powi(2) - pairs;
+    if more > MOST_PAIRS_TO_SUGGEST {
+        return format!("too close to call: {ahead} and {behind} are level at {}", gap(&result));
+    }
+    let magnitude = 10f64.powf((more.max(1.0).log10().floor() - 1.0).max(0.0));
+    let more = ((more / magnitude).ceil() * magnitude).max(1.0) as u64;
+    format!(
+        "too close to call: {ahead} leads by {}, and about {} would settle a gap this size",
+        gap(&result),
+        counted(more, "more pair")
+    )
+}
+
+fn test_result(status: Status, report: &SprtReport, record: &HeadToHead) -> String {
+    let (HeadToHead { a, b, .. }, test) = (record, report.test);
+    let pairs = counted(report.pairs, "pair");
+    let measured = record.pentanomial.compare().map(|result| format!(": {}", gap(&result))).unwrap_or_default();
+    let unit = if test.model == SprtModel::Normalized { "normalized Elo" } else { "Elo" };
+    let finding = match report.verdict {
+        Some(Verdict::H1) if test.elo0 >= 0.0 => format!("{a} is stronger than {b}"),
+        Some(Verdict::H1) => format!("{a} is not {} {unit} weaker than {b}", -test.elo0),
+        Some(Verdict::H0) if test.elo1 > 0.0 => format!("{a} is not {} {unit} stronger than {b}", test.elo1),
+        Some(Verdict::H0) => format!("{a} is weaker than {b}"),
+        None if status == Status::Running => return format!("no verdict yet after {pairs}, {a} against {b}{measured}"),
+        None => return format!("the test is inconclusive after {pairs}, {a} against {b}{measured}"),
+    };
+    let verdict = report.verdict.map(|verdict| verdict.to_string()).unwrap_or_default();
+    format!("{verdict} accepted after {pairs}, so {finding}{measured}")
+}
+
+/// Whether the first of two rows is shown to be the stronger, as the end of a sentence about it.
+fn lead(tournament: &Tournament, first: &Standing, second: &Standing) -> String {
+    let direct = tournament.head_to_head.iter().find_map(|record| match (&record.a, &record.b) {
+        (a, b) if *a == first.bot && *b == second.bot => record.pentanomial.compare(),
+        (a, b) if *a == second.bot && *b == first.bot => record.pentanomial.reversed().compare(),
+        _ => None,
+    });
+    let second_name = &second.bot;
+    let pooled = first.elo.zip(second.elo).map(|(first, second)| first - second);
+    match (direct, pooled.filter(|_| first.group == second.group)) {
+        (Some(result), _) if result.score_low > 0.5 => {
+            format!(", and is stronger than {second_name}: {} in their games", gap(&result))
+        }
+        (Some(result), _) if result.score_high < 0.5 => {
+            format!(", but loses to {second_name}: {} in their games", gap(&result))
+        }
+        // Intervals about a common mean are correlated. Not overlapping is a safe test whatever the correlation.
+        (_, Some(gap)) if first.elo_low > second.elo_high => {
+            format!(", and is rated clearly above {second_name}: {} Elo", signed(gap))
+        }
+        (Some(result), _) => {
+            format!(", but it is too close to call against {second_name}: {} in their games", gap(&result))
+        }
+        (None, Some(gap)) => {
+            format!(", but its rating overlaps that of {second_name}: {} Elo apart", gap.abs().round())
+        }
+        (None, None) => String::new(),
+    }
+}
+
+fn lone_challenger(tournament: &Tournament, challenger: &str) -> String {
+    let records = || tournament.head_to_head.iter().filter(|record| record.a == challenger);
+    let stronger = records().filter(|record| record.score_low > Some(0.5)).count();
+    let weaker = records().filter(|record| record.score_high.is_some_and(|high| high < 0.5)).count();
+    let opponents = tournament.standings.len() - 1;
+    let parts = [
+        ("stronger than", stronger),
+        ("weaker than", weaker),
+        ("too close to call against", opponents - stronger - weaker),
+    ];
+    let parts: Vec<_> =
+        parts.iter().filter(|(_, count)| *count > 0).map(|(how, count)| format!("{how} {count}")).collect();
+    let share = tournament.standings.iter().find(|row| row.bot == challenger).and_then(|row| row.share).unwrap_or(0.0);
+    format!(
+        "{challenger} took {:.1}% of the points: of {opponents} opponents, it is {}",
+        100.0 * share,
+        parts.join(", and ")
+    )
+}
+
+fn knockout_so_far(tournament: &Tournament) -> String {
+    let (round, of) = (tournament.rounds.len(), tournament.rounds_planned.unwrap_or(0));
+    match tournament.status {
+        Status::Running => format!("round {round} of {of} is in play"),
+        _ => format!("there is no winner: it stopped in round {round} of {of}"),
+    }
+}
+
+fn contest(tournament: &Tournament, first: &Standing, second: Option<&Standing>) -> String {
+    let (best, bot) = (first.contest.unwrap_or_default(), &first.bot);
+    let solved = format!("{} of {}", best.solved, counted(best.levels, "level"));
+    let Some(second) = second else { return format!("{bot} solved {solved}") };
+    let (next, rival, verb) = (second.contest.unwrap_or_default(), &second.bot, wins_or_leads(tournament));
+    if best.solved == 0 {
+        "nobody has solved a level".into()
+    } else if best.solved > next.solved {
+        format!("{bot} {verb}: it solved {solved}, and {rival} {}", next.solved)
+    } else if best.score - next.score > 1e-9 {
+        format!("{bot} {verb}: it solved {solved} as {rival} did, with shorter solutions")
+    } else {
+        format!("{bot} {verb} on time: it solved {solved} as {rival} did, with solutions as short")
+    }
+}

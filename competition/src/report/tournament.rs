@@ -1,0 +1,289 @@
+//! A tournament as the API, the command line and the web pages show it.
+
+use std::{fmt, str::FromStr};
+
+use fairply_protocol::excerpt;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Format, Interval, Pentanomial, Sprt, Verdict};
+
+/// A tournament's rules, progress and standings. Intervals are 95%, and every number is finite.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Tournament {
+    /// Its id.
+    pub id: String,
+    /// What people call it.
+    pub name: String,
+    /// The game's canonical spec.
+    pub game: String,
+    /// Who meets whom.
+    pub format: Format,
+    /// Each seat's time.
+    pub clock: String,
+    /// The seed. Null while a drawn one is secret.
+    pub seed: Option<u64>,
+    /// The length of a random opening, or of the book's longest.
+    pub opening_plies: u32,
+    /// How many openings the book has. Null for random openings.
+    pub book_openings: Option<u64>,
+    /// The pairs of each encounter, or the most that a test plays.
+    pub pairs: Option<u64>,
+    /// Whether pairs on a repeated opening count as evidence.
+    pub count_repeats: bool,
+    /// Whether it goes on.
+    pub status: Status,
+    /// Why it failed, if it did.
+    pub failure: Option<String>,
+    /// When it was created.
+    pub created_at: String,
+    /// The games, or attempts, that are finished.
+    pub games_played: u64,
+    /// How many there will be in the end, as far as is known. Null for a ladder, or a test without a limit.
+    pub games_planned: Option<u64>,
+    /// The entrants that owe games and have no connection that plays this game.
+    pub waiting_for: Vec<String>,
+    /// What to know before trusting the figures.
+    pub warnings: Vec<String>,
+    /// The entrants, best first.
+    pub standings: Vec<Standing>,
+    /// Every two entrants of the standings that have met.
+    pub head_to_head: Vec<HeadToHead>,
+    /// What moving first is worth. Null without a counted pair.
+    pub seat_advantage: Option<Interval>,
+    /// Whether all rated bots are linked by games, and so can be compared.
+    pub connected: bool,
+    /// Whether some bots have taken no points from the rest of their group.
+    pub separated: bool,
+    /// The challengers of a gauntlet.
+    pub challengers: Vec<String>,
+    /// The rounds of a Swiss or a knockout that are paired.
+    pub rounds: Vec<Round>,
+    /// How many rounds a Swiss or a knockout has in all.
+    pub rounds_planned: Option<u32>,
+    /// The sequential test, if there is one.
+    pub sprt: Option<SprtReport>,
+    /// The result in one plain sentence.
+    pub summary: String,
+}
+
+/// Whether a tournament goes on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// It has games to come.
+    #[default]
+    Running,
+    /// Every game is played.
+    Finished,
+    /// It was stopped, and keeps its finished games.
+    Cancelled,
+    /// It could not go on.
+    Failed,
+}
+
+impl Status {
+    /// The word in JSON and the database.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Finished => "finished",
+            Self::Cancelled => "cancelled",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+impl FromStr for Status {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        [Self::Running, Self::Finished, Self::Cancelled, Self::Failed]
+            .into_iter()
+            .find(|status| status.as_str() == text)
+            .ok_or_else(|| format!("`{}` is not a status; use running, finished, cancelled or failed", excerpt(text)))
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// Whether an entrant still plays.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum EntrantStatus {
+    /// It does.
+    #[default]
+    Active,
+    /// It starts no more pairs, and ranks last.
+    Withdrawn,
+}
+
+impl EntrantStatus {
+    /// The word in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Withdrawn => "withdrawn",
+        }
+    }
+}
+
+/// One entrant's row. In a contest, a solved level is a win and any other attempt a loss.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Standing {
+    /// The place, from 1.
+    pub rank: usize,
+    /// The player, as `name` or `name@version`.
+    pub bot: String,
+    /// Whether it still plays.
+    pub status: EntrantStatus,
+    /// Why it was withdrawn, if it is.
+    pub cause: Option<String>,
+    /// Its finished games.
+    pub games: u64,
+    /// Games won.
+    pub wins: u64,
+    /// Games drawn.
+    pub draws: u64,
+    /// Games lost.
+    pub losses: u64,
+    /// Losses by `timeout`, `illegal_move`, `crash` or `disconnect`.
+    pub forfeits: u64,
+    /// 1 for a win and ½ for a draw. In a Swiss, a bye gives an encounter's full points.
+    pub points: f64,
+    /// Its share of the points of its games, from 0 to 1. Null without a game.
+    pub share: Option<f64>,
+    /// Its rating. Null without a counted pair.
+    pub elo: Option<f64>,
+    /// The lower end of the rating's interval.
+    pub elo_low: Option<f64>,
+    /// The upper end of the rating's interval.
+    pub elo_high: Option<f64>,
+    /// The pairs that its rating rests on.
+    pub pairs: u64,
+    /// Its set of bots linked by games, from 0. Ratings compare only within a group.
+    pub group: Option<usize>,
+    /// In a Swiss, the sum of its opponents' points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub buchholz: Option<f64>,
+    /// In a knockout, the last round that it was in. The champion's is one past the final.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub round_reached: Option<u32>,
+    /// In a contest, how it did.
+    #[serde(flatten)]
+    pub contest: Option<ContestScore>,
+}
+
+/// How a solver did in a contest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ContestScore {
+    /// The levels that it has attempted.
+    pub levels: u64,
+    /// The levels that it solved.
+    pub solved: u64,
+    /// The sum, over those, of the contest's best length divided by its own.
+    pub score: f64,
+    /// The moves of its solutions.
+    pub moves: u64,
+    /// The pushes of its solutions.
+    pub pushes: u64,
+    /// The time of all its attempts.
+    pub time_ms: f64,
+}
+
+/// The record of `a` against `b`. Figures are null without a counted pair.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct HeadToHead {
+    /// The one with the better starting rank, from whose side everything is told.
+    pub a: String,
+    /// The other.
+    pub b: String,
+    /// Games that `a` won, counted or not.
+    pub wins: u64,
+    /// Games drawn.
+    pub draws: u64,
+    /// Games that `a` lost.
+    pub losses: u64,
+    /// The counted pairs in which `a` scored 0, ½, 1, 1½ and 2.
+    pub pentanomial: Pentanomial,
+    /// Pairs on an opening that these two had played before.
+    pub repeats: u64,
+    /// The share of the counted pairs' points that `a` took.
+    pub score: Option<f64>,
+    /// The lower end of the score's interval.
+    pub score_low: Option<f64>,
+    /// The upper end of the score's interval.
+    pub score_high: Option<f64>,
+    /// How much stronger `a` is. Beyond ±1199 it is only a bound.
+    pub elo: Option<f64>,
+    /// The lower end of the gap's interval.
+    pub elo_low: Option<f64>,
+    /// The upper end of the gap's interval.
+    pub elo_high: Option<f64>,
+    /// The gap in normalized Elo.
+    pub nelo: Option<f64>,
+    /// The likelihood that `a` is the stronger.
+    pub los: Option<f64>,
+}
+
+/// A round of a Swiss or a knockout.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Round {
+    /// Its number, from 1.
+    pub round: u32,
+    /// From the top down. In a knockout, the winners of matches 2i and 2i+1 meet in the next round's match i.
+    pub matches: Vec<Match>,
+}
+
+/// One line of a [`Round`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Match {
+    /// The entrant with the better starting rank. Null where withdrawals left a place in a bracket empty.
+    pub a: Option<String>,
+    /// The other. Null for a bye.
+    pub b: Option<String>,
+    /// The points of `a` in this match's games.
+    pub points_a: f64,
+    /// The points of `b` in this match's games.
+    pub points_b: f64,
+    /// Who came out ahead. Null until it is decided, and for a level Swiss match.
+    pub winner: Option<String>,
+    /// How it was decided. Null while it has games to come.
+    pub decided_by: Option<Decision>,
+}
+
+/// How a [`Match`] was decided.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    /// By its games.
+    Points,
+    /// It stayed level through every extra pair.
+    StartingRank,
+    /// An entrant withdrew.
+    Withdrawal,
+    /// There was no opponent.
+    Bye,
+}
+
+/// How a sequential test stands.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SprtReport {
+    /// The log-likelihood ratio, which stays as it was at the verdict.
+    pub llr: f64,
+    /// At or below this, H0 is accepted.
+    pub lower: f64,
+    /// At or above this, H1 is accepted.
+    pub upper: f64,
+    /// Null until there is one, and if the test ended without one.
+    pub verdict: Option<Verdict>,
+    /// The pairs that have entered the test.
+    pub pairs: u64,
+    /// What is tested.
+    #[serde(flatten)]
+    pub test: Sprt,
+}

@@ -1,0 +1,60 @@
+//! What the rules and the games give cause to warn of.
+
+use crate::{Encounter, Format, Rules, ledger::Ledger, wording::counted};
+
+pub(super) fn of_rules_and_games(ledger: &Ledger) -> Vec<String> {
+    let rules = &ledger.rules;
+    let counting = "count_repeats is on: pairs on a repeated opening count as new evidence, which overstates \
+                    certainty unless the bots randomise their play";
+    let mut warnings = rules.warnings.clone();
+    warnings.extend(openings_warning(rules, ledger.encounters()));
+    warnings.extend(rules.count_repeats.then(|| counting.to_owned()));
+    warnings.extend(truncation_warning(ledger));
+    warnings
+}
+
+/// That the openings have run out in one of `encounters`, or are sure to.
+pub(crate) fn openings_warning<'a>(
+    rules: &Rules,
+    mut encounters: impl Iterator<Item = &'a Encounter>,
+) -> Option<String> {
+    // A test or a ladder wants more as soon as it has had the last. Others may have planned for just so many.
+    let open_ended = rules.format == Format::Ladder || rules.sprt.is_some();
+    let wants_more = |distinct: &u64| rules.pairs.is_none_or(|pairs| pairs > *distinct);
+    let foreseen = rules.distinct_openings.filter(|distinct| !open_ended && wants_more(distinct));
+    let distinct = foreseen.or_else(|| {
+        encounters.find_map(|Encounter { progress, .. }| {
+            let stopped = |distinct: &u64| open_ended && progress.verdict().is_none() && wants_more(distinct);
+            progress.distinct_openings.filter(|distinct| progress.repeats > 0 || stopped(distinct))
+        })
+    })?;
+    let (source, remedy) = match rules.book.len() {
+        0 => (format!("at {}", counted(rules.opening_plies.into(), "ply")), "use longer openings"),
+        _ => ("in the book".to_owned(), "add more openings"),
+    };
+    let openings = if distinct == 1 { "opening" } else { "openings" };
+    let warning = format!("only {distinct} distinct {openings} {source}: further pairs are not counted; {remedy}");
+    (!rules.count_repeats).then_some(warning)
+}
+
+/// That the clock cut short searches of a fixed depth.
+pub(crate) fn truncation_warning(ledger: &Ledger) -> Option<String> {
+    let mut games = vec![0; ledger.entrants.len()];
+    for encounter in ledger.encounters() {
+        for (entrant, truncated) in
+            [Some(encounter.a), encounter.b].into_iter().flatten().zip(encounter.progress.truncated)
+        {
+            games[entrant] += u64::from(truncated);
+        }
+    }
+    let bots = ledger.entrants.iter().zip(games).filter(|(_, games)| *games > 0);
+    let bots: Vec<_> =
+        bots.map(|(entrant, games)| format!("{} in {}", entrant.player, counted(games, "game"))).collect();
+    (!bots.is_empty()).then(|| {
+        format!(
+            "the clock truncated the fixed-depth search of {}: such games are weaker than that depth and do not \
+             repeat; use a longer clock",
+            bots.join(", ")
+        )
+    })
+}

@@ -1,0 +1,48 @@
+//! Choosing a contest's levels.
+
+use std::sync::Arc;
+
+use fairply_games::sokoban::{LevelList, generate, read_levels};
+
+use super::{ContestLevel, Rules, RulesError, refuse};
+use crate::wording::counted;
+
+/// How many refused levels are named one by one.
+const MOST_NAMED: usize = 10;
+
+impl Rules {
+    /// Takes the levels of `file`, or else generates `count`, and keeps those in the `list`.
+    pub(super) fn choose_levels(
+        &mut self,
+        file: Option<&str>,
+        count: usize,
+        list: Option<&str>,
+    ) -> Result<(), RulesError> {
+        let levels = match file {
+            Some(text) => {
+                read_levels(text.as_bytes()).map_err(|why| RulesError(format!("cannot read the levels: {why}")))?
+            }
+            None => generate(self.seed, count).into_iter().map(Ok).collect(),
+        };
+        let numbers = match list {
+            Some(list) => list.parse::<LevelList>().and_then(|list| list.select(levels.len())),
+            None => Ok((1..=levels.len()).collect()),
+        };
+        let mut refused = Vec::new();
+        for number in numbers.map_err(|why| RulesError(why.to_string()))? {
+            match &levels[number - 1] {
+                Ok(level) => self.levels.push(ContestLevel { number: number as u32, level: Arc::new(level.clone()) }),
+                Err(why) => refused.push(why),
+            }
+        }
+        if let Some(first) = refused.first().filter(|_| self.levels.is_empty()) {
+            refuse!("no level can be played ({first}); mend the file, or choose other levels");
+        }
+        self.warnings.extend(refused.iter().take(MOST_NAMED).map(|why| format!("skipped {why}")));
+        if refused.len() > MOST_NAMED {
+            self.warnings
+                .push(format!("skipped {}", counted((refused.len() - MOST_NAMED) as u64, "more faulty level")));
+        }
+        Ok(())
+    }
+}

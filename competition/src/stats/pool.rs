@@ -1,0 +1,214 @@
+//! One rating list from pairs of any origin.
+
+use std::{fmt, str::FromStr};
+
+use fairply_games::Outcome;
+use fairply_protocol::{Player, excerpt};
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Fit, PairTable, half_points};
+
+/// An Elo figure and its 95% interval.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Interval {
+    /// The estimate.
+    pub elo: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// The interval's upper end.
+    pub high: f64,
+}
+
+/// A bot whose rating is given, so that the others are measured from it. Written `BOT=ELO`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Anchor {
+    /// The bot. A bare name stands for its last rated version, unless a player has exactly that name.
+    pub bot: Player,
+    /// Its rating.
+    pub elo: f64,
+}
+
+/// Text that is not an anchor.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not an anchor; write a bot's name and its rating within ±100000, such as random=1000")]
+pub struct AnchorError(String);
+
+impl FromStr for Anchor {
+    type Err = AnchorError;
+
+    fn from_str(text: &str) -> Result<Self, AnchorError> {
+        // A house bot's name can hold `=` itself.
+        text.rsplit_once('=')
+            .and_then(|(bot, elo)| Some(Self { bot: bot.trim().parse().ok()?, elo: elo.trim().parse().ok()? }))
+            .filter(|anchor| anchor.elo.abs() <= 100_000.0)
+            .ok_or_else(|| AnchorError(excerpt(text)))
+    }
+}
+
+impl TryFrom<String> for Anchor {
+    type Error = AnchorError;
+
+    fn try_from(text: String) -> Result<Self, AnchorError> {
+        text.parse()
+    }
+}
+
+impl From<Anchor> for String {
+    fn from(anchor: Anchor) -> Self {
+        anchor.to_string()
+    }
+}
+
+impl fmt::Display for Anchor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.bot, self.elo)
+    }
+}
+
+impl Fit {
+    /// The rating of each of `players`, and what a reader must know before trusting them.
+    pub fn explained(&self, players: &[Player], anchor: Option<&Anchor>) -> (Vec<Option<Interval>>, Vec<String>) {
+        let mut warnings = Vec::new();
+        if self.group_count() > 1 {
+            warnings.push(format!(
+                "the bots fall into {} groups that have not met: ratings cannot be compared between groups",
+                self.group_count()
+            ));
+        }
+        if self.separated() {
+            warnings.push(
+                "some bots have taken no points from those above them, so the prior sets that gap and it may be far \
+                 larger: add a bot of middle strength, or measure from one bot with an anchor"
+                    .to_owned(),
+            );
+        }
+        let origin = anchor.and_then(|Anchor { bot, elo }| {
+            let rated = (0..players.len()).filter(|&player| self.pairs(player) > 0 && bot.selects(&players[player]));
+            let found = rated.max_by_key(|&player| players[player] == *bot);
+            if found.is_none() {
+                warnings.push(format!("the anchor {bot} has no rating here, so it has no effect: check its name"));
+            }
+            found.map(|player| (player, *elo))
+        });
+        (self.ratings(origin), warnings)
+    }
+}
+
+/// Collects pairs, from any number of tournaments, for one rating list.
+#[derive(Debug, Clone, Default)]
+pub struct Pool {
+    players: Vec<Player>,
+    indices: HashMap<Player, usize>,
+    tables: HashMap<(usize, usize), PairTable>,
+    used_openings: HashSet<(u32, u32, u64)>,
+    repeats: u64,
+}
+
+/// The ratings of a [`Pool`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RatingList {
+    /// Every rated bot, best first.
+    pub ratings: Vec<Rating>,
+    /// What moving first is worth. Null without a pair.
+    pub seat_advantage: Option<Interval>,
+    /// Whether all the bots are linked by games, and so can be compared.
+    pub connected: bool,
+    /// Whether some bots have taken no points from the rest of their group.
+    pub separated: bool,
+    /// The pairs counted.
+    pub pairs: u64,
+    /// The pairs left out, because the same two bots had played that opening before.
+    pub repeats: u64,
+    /// What to know before trusting the figures.
+    pub warnings: Vec<String>,
+}
+
+/// A row of a [`RatingList`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Rating {
+    /// The place, from 1.
+    pub rank: usize,
+    /// The player, as `name` or `name@version`.
+    pub bot: String,
+    /// Its rating.
+    pub elo: f64,
+    /// The lower end of the 95% interval.
+    pub elo_low: f64,
+    /// The upper end of the 95% interval.
+    pub elo_high: f64,
+    /// Its counted pairs.
+    pub pairs: u64,
+    /// Its set of bots linked by games, from 0. Ratings compare only within a group.
+    pub group: usize,
+}
+
+impl Pool {
+    /// Adds a pair: `a` had seat 0 in the `first` game, and `b` in the `second`. It is left out if these two have
+    /// played the opening before, unless its tournament had `count_repeats`.
+    pub fn add(
+        &mut self,
+        a: &Player,
+        b: &Player,
+        first: Outcome,
+        second: Outcome,
+        opening_key: u64,
+        count_repeats: bool,
+    ) {
+        let (a, b) = (self.index(a), self.index(b));
+        if self.used_openings.insert((a.min(b) as u32, a.max(b) as u32, opening_key)) || count_repeats {
+            self.tables.entry((a, b)).or_default().add([half_points(first, 0), half_points(second, 1)]);
+        } else {
+            self.repeats += 1;
+        }
+    }
+
+    /// Adds pairs of `a` and `b` that are already counted.
+    pub fn add_table(&mut self, a: &Player, b: &Player, table: PairTable) {
+        let pairing = (self.index(a), self.index(b));
+        *self.tables.entry(pairing).or_default() += table;
+    }
+
+    fn index(&mut self, player: &Player) -> usize {
+        self.indices.get(player).copied().unwrap_or_else(|| {
+            self.indices.insert(player.clone(), self.players.len());
+            self.players.push(player.clone());
+            self.players.len() - 1
+        })
+    }
+
+    /// Fits the ratings.
+    pub fn report(&self, anchor: Option<&Anchor>) -> RatingList {
+        let mut folded: HashMap<_, PairTable> = HashMap::default();
+        for (&(a, b), table) in &self.tables {
+            *folded.entry((a.min(b), a.max(b))).or_default() += if a < b { *table } else { table.reversed() };
+        }
+        let fit = Fit::new(&self.players, folded.into_iter().map(|((a, b), table)| (a, b, table)), |_| 0.0);
+        let (intervals, mut warnings) = fit.explained(&self.players, anchor);
+        if self.repeats > 0 {
+            warnings.push(format!(
+                "{} not counted, because the same two bots had played the opening before: use longer openings",
+                crate::wording::counted(self.repeats, "pair")
+            ));
+        }
+        let rating = |player: usize| {
+            let (Interval { elo, low, high }, group) = intervals[player].zip(fit.group(player))?;
+            let bot = self.players[player].to_string();
+            Some(Rating { rank: 0, bot, elo, elo_low: low, elo_high: high, pairs: fit.pairs(player), group })
+        };
+        let mut ratings: Vec<_> = (0..self.players.len()).filter_map(rating).collect();
+        ratings.sort_by(|a, b| b.elo.total_cmp(&a.elo).then_with(|| a.bot.cmp(&b.bot)));
+        ratings.iter_mut().zip(1..).for_each(|(rating, rank)| rating.rank = rank);
+        RatingList {
+            pairs: ratings.iter().map(|rating| rating.pairs).sum::<u64>() / 2,
+            ratings,
+            seat_advantage: fit.seat_advantage(),
+            connected: fit.group_count() <= 1,
+            separated: fit.separated(),
+            repeats: self.repeats,
+            warnings,
+        }
+    }
+}
