@@ -1,1 +1,0 @@
-//! Launching the bots of a `run`.
