@@ -22,6 +22,11 @@ pub struct Address {
 pub struct AddressError(String);
 
 impl Address {
+    /// An arbiter that listens on `socket`.
+    pub fn of_socket(socket: std::net::SocketAddr, secure: bool) -> Self {
+        Self { secure, authority: socket.to_string(), prefix: String::new() }
+    }
+
     /// The URL of `path`, which starts with `/`.
     pub fn http(&self, path: &str) -> String {
         format!("{self}{path}")

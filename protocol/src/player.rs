@@ -66,6 +66,11 @@ impl Player {
         &self.0
     }
 
+    /// Whether `other` is this or another version of the same bot.
+    pub fn same_name(&self, other: &Self) -> bool {
+        self.name().eq_ignore_ascii_case(other.name())
+    }
+
     /// Whether this, taken as a filter, selects `player`: a bare name selects all its versions.
     pub fn selects(&self, player: &Self) -> bool {
         self == player || self.0.eq_ignore_ascii_case(player.name())

@@ -1,0 +1,1 @@
+//! Seeded random traffic against the core.

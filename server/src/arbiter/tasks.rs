@@ -1,0 +1,56 @@
+//! The loops that act for the core: its heartbeat, its writer and its watch on the tokens.
+
+use std::{
+    convert::Infallible,
+    time::{Duration, Instant},
+};
+
+use tokio::time::{sleep, timeout};
+
+use super::Arbiter;
+use crate::store::Writer;
+
+const RETRY_STORE: Duration = Duration::from_millis(250);
+const CHECK_TOKENS: Duration = Duration::from_millis(250);
+
+/// Steps the core on time, and whenever it asks. This must be a task on the thread that reads the sockets.
+pub(crate) async fn keep_time(arbiter: Arbiter) -> Infallible {
+    let shared = &arbiter.shared;
+    loop {
+        let (next_in, refits) = {
+            let (mut core, now) = (arbiter.core(), Instant::now());
+            (core.step(now), core.refits_due(now))
+        };
+        for (seq, refit) in refits {
+            let arbiter = arbiter.clone();
+            shared.background.spawn_blocking(move || {
+                let refitted = refit.run();
+                arbiter.core().apply_refit(seq, refitted);
+            });
+        }
+        let _ = timeout(next_in, shared.signals.step.notified()).await;
+    }
+}
+
+/// Commits the journal in groups: what comes in during one commit shares the next one's `fsync`.
+pub(crate) async fn write_journal(arbiter: &Arbiter, writer: &mut Writer) -> Infallible {
+    loop {
+        arbiter.shared.signals.write.notified().await;
+        let Some(mut journal) = arbiter.core().take_journal() else { continue };
+        while let Err(error) = writer.commit(&journal.batch).await {
+            arbiter.core().store_failed(&mut journal, error.to_string());
+            arbiter.shared.changes.send_replace(());
+            sleep(RETRY_STORE).await;
+        }
+        arbiter.core().stored(journal);
+        arbiter.shared.changes.send_replace(());
+    }
+}
+
+/// Notices tokens that another process has added or revoked.
+pub(crate) async fn watch_tokens(arbiter: Arbiter) -> Infallible {
+    loop {
+        sleep(CHECK_TOKENS).await;
+        arbiter.refresh_tokens().await;
+    }
+}

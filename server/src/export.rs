@@ -1,0 +1,58 @@
+//! Games as CSV, the same from the command line and over HTTP.
+
+use fairply_games::Outcome;
+use fairply_protocol::spreadsheet_text;
+
+use crate::Game;
+
+const HEADER: [&str; 15] = [
+    "id",
+    "tournament_id",
+    "pair_id",
+    "game",
+    "bot0",
+    "bot1",
+    "result",
+    "score0",
+    "reason",
+    "detail",
+    "plies",
+    "opening_plies",
+    "moves",
+    "started_at",
+    "finished_at",
+];
+
+/// A line for each of `games`, after the header if this is the `first` part of a file. No cell runs as a formula.
+pub fn games_csv(games: &[Game], first: bool) -> Vec<u8> {
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    let mut write = |cells: [&str; HEADER.len()]| {
+        let cells = cells.map(spreadsheet_text);
+        csv.write_record(cells.iter().map(|cell| cell.as_bytes())).expect("writing to memory cannot fail");
+    };
+    if first {
+        write(HEADER);
+    }
+    for game in games {
+        // Spreadsheets take some results for dates, so seat 0's score is given as a number too.
+        let value = game.result.parse().map_or(0, |outcome: Outcome| outcome.value_for(fairply_games::Seat::First));
+        write([
+            &game.id,
+            &game.tournament_id,
+            &game.pair_id,
+            &game.game,
+            &game.bots[0],
+            &game.bots[1],
+            &game.result,
+            ["0", "0.5", "1"][(value + 1) as usize],
+            &game.reason,
+            &game.detail,
+            &game.moves.len().to_string(),
+            &game.opening_plies.to_string(),
+            &game.moves.join(" "),
+            &game.started_at,
+            &game.finished_at,
+        ]);
+    }
+    csv.into_inner().expect("writing to memory cannot fail")
+}

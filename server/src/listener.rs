@@ -1,0 +1,172 @@
+//! The port: accepting connections, TLS, and HTTP up to the router.
+
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+
+use axum::{Extension, Router};
+use hyper::server::conn::http1;
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::{TcpListener, TcpSocket, TcpStream},
+    runtime,
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::timeout,
+};
+use tokio_rustls::TlsAcceptor;
+
+use crate::{Config, Error, Limits, Result, Tls, api::Site};
+
+/// Sockets allowed beyond bots and spectators: for pages, the API, and telling a bot that there is no room.
+const SPARE_SOCKETS: usize = 256;
+/// The most bytes of a request's line and headers.
+const HEAD_SIZE: usize = 32 << 10;
+
+/// One of the sockets that the process may have open. It goes along when a connection becomes a bot's.
+#[derive(Debug, Clone)]
+pub(crate) struct SocketPermit(#[expect(dead_code, reason = "held until the socket closes")] Arc<OwnedSemaphorePermit>);
+
+/// Raises the open-file limit as far as it is needed and allowed, and lowers `connections` to what then fits.
+#[cfg(unix)]
+pub(crate) fn fit_open_files(limits: &mut Limits) {
+    use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, rlim_t, setrlimit};
+
+    let Ok((soft, hard)) = getrlimit(RLIMIT_NOFILE) else { return };
+    // The database, the runtimes and the standard streams need some too.
+    let others = limits.spectators.saturating_add(SPARE_SOCKETS + 64);
+    let wanted = (limits.connections.saturating_add(others) as rlim_t).clamp(soft.min(hard), hard);
+    // macOS reports no hard limit, yet refuses more than 10,240.
+    let mut tries = [wanted, wanted.min(10_240)].into_iter().filter(|&files| files > soft);
+    let files = tries.find(|&files| setrlimit(RLIMIT_NOFILE, files, hard).is_ok()).unwrap_or(soft) as usize;
+    let fitting = files.saturating_sub(others).max(files / 2);
+    if fitting < limits.connections {
+        tracing::info!("the open-file limit of {files} allows {fitting} connections; raise it with `ulimit -n`");
+        limits.connections = fitting;
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) fn fit_open_files(_limits: &mut Limits) {}
+
+pub(crate) struct Listener {
+    socket: TcpListener,
+    bound: SocketAddr,
+    tls: Option<TlsAcceptor>,
+}
+
+impl Listener {
+    pub fn bind(config: &Config) -> Result<Self> {
+        let tls = config.tls.as_ref().map(acceptor).transpose()?;
+        let address = config.listen;
+        let bind = || {
+            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            // For a quick restart. On Windows the same option would let two servers share the port.
+            socket.set_reuseaddr(cfg!(unix))?;
+            socket.bind(address)?;
+            socket.listen(4096)
+        };
+        let socket = bind().map_err(|error| {
+            Error::Unavailable(match error.kind() {
+                io::ErrorKind::AddrInUse => {
+                    format!(
+                        "{address} is already in use; stop the program that has it, or choose another with --listen"
+                    )
+                }
+                _ => format!("cannot listen on {address}: {error}; choose another address with --listen"),
+            })
+        })?;
+        Ok(Self { bound: socket.local_addr()?, socket, tls })
+    }
+
+    pub fn bound(&self) -> SocketAddr {
+        self.bound
+    }
+
+    /// Accepts until the arbiter stops. A socket stays with this runtime's reactor, ready to become a bot's,
+    /// while its TLS handshake and its HTTP run on `background`.
+    pub async fn serve(self, site: Site, background: runtime::Handle) {
+        let (limits, stopping) = (site.arbiter.limits().clone(), site.arbiter.stopping().clone());
+        let most = limits.connections.saturating_add(limits.spectators).saturating_add(SPARE_SOCKETS);
+        let sockets = Arc::new(Semaphore::new(most.min(Semaphore::MAX_PERMITS)));
+        let router = site.router();
+        while let Some(accepted) = stopping.run_until_cancelled(self.socket.accept()).await {
+            let stream = match accepted {
+                Ok((stream, _)) => stream,
+                Err(error) => {
+                    // Most likely the process is out of files, which only waiting can mend.
+                    tracing::warn!("cannot accept a connection: {error}");
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                    continue;
+                }
+            };
+            let Ok(permit) = sockets.clone().try_acquire_owned() else {
+                turn_away(stream);
+                continue;
+            };
+            let _ = stream.set_nodelay(true);
+            let (router, tls, patience) = (router.clone(), self.tls.clone(), limits.request_timeout);
+            let permit = SocketPermit(Arc::new(permit));
+            background.spawn(stopping.clone().run_until_cancelled_owned(async move {
+                match tls {
+                    None => serve_http(stream, router, permit, patience).await,
+                    Some(tls) => {
+                        if let Ok(Ok(stream)) = timeout(patience, tls.accept(stream)).await {
+                            serve_http(stream, router, permit, patience).await;
+                        }
+                    }
+                }
+            }));
+        }
+    }
+}
+
+async fn serve_http<S>(stream: S, router: Router, permit: SocketPermit, patience: Duration)
+where
+    S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
+{
+    let service = TowerToHyperService::new(tower_layer::Layer::layer(&Extension(permit), router));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(HEAD_SIZE);
+    if let Err(error) = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await {
+        tracing::debug!("an HTTP connection ended: {error}");
+    }
+}
+
+fn turn_away(stream: TcpStream) {
+    let body =
+        r#"{"error":{"code":"limit","message":"too many sockets are open (limit `connections`); try again later"}}"#;
+    let head = "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-type: application/json";
+    if let Ok(mut stream) = stream.into_std() {
+        let _ =
+            io::Write::write(&mut stream, format!("{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).as_bytes());
+    }
+}
+
+fn acceptor(Tls { cert, key }: &Tls) -> Result<TlsAcceptor> {
+    let unreadable = |what: &str, path: &std::path::Path, why: &dyn std::fmt::Display| {
+        Error::Unreadable(format!(
+            "cannot read the TLS {what} {}: {why}; give a PEM file that holds one",
+            path.display()
+        ))
+    };
+    let chain: Vec<_> = CertificateDer::pem_file_iter(cert)
+        .and_then(Iterator::collect)
+        .map_err(|error| unreadable("certificate", cert, &error))?;
+    if chain.is_empty() {
+        return Err(unreadable("certificate", cert, &"there is none in it"));
+    }
+    let private = PrivateKeyDer::from_pem_file(key).map_err(|error| unreadable("key", key, &error))?;
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is small and builds everywhere")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = rustls::ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .and_then(|config| config.with_no_client_auth().with_single_cert(chain, private))
+        .map_err(|error| {
+            let (cert, key) = (cert.display(), key.display());
+            Error::Unreadable(format!("cannot use {cert} with {key}: {error}; check that they belong together"))
+        })?;
+    Ok(TlsAcceptor::from(Arc::new(config)))
+}

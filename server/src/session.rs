@@ -1,0 +1,209 @@
+//! One bot's socket: it stamps each message as it is read, and writes what the arbiter has queued.
+
+use std::{
+    collections::VecDeque,
+    future::poll_fn,
+    sync::Arc,
+    task::{Context, Poll},
+    time::{Duration, Instant},
+};
+
+use fairply_protocol::{ErrorCode, FromBot, Hello, PROTOCOL, format_duration};
+use futures::{SinkExt, StreamExt};
+use tokio::{
+    io::{AsyncRead, AsyncWrite, AsyncWriteExt},
+    time::timeout,
+};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        self, Message,
+        protocol::{CloseFrame, Role, WebSocketConfig, frame::coding::CloseCode},
+    },
+};
+
+use crate::{
+    arbiter::{Arbiter, Heard},
+    lobby::{ConnectionId, Refusal},
+    outbox::{Frame, Outbox},
+};
+
+/// How long a closing socket gets to take its last frames.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// Serves one upgraded connection until either side ends it.
+pub(crate) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, arbiter: Arbiter) {
+    let limits = arbiter.limits();
+    // The default buffers would cost 128 KiB for each idle bot, and are cleared on every read.
+    let config = WebSocketConfig::default()
+        .read_buffer_size(4096)
+        .write_buffer_size(32 << 10)
+        .max_write_buffer_size(limits.unread_output.saturating_add(1 << 20))
+        .max_message_size(Some(limits.message_size))
+        .max_frame_size(Some(limits.message_size));
+    let mut session = Session {
+        socket: WebSocketStream::from_raw_socket(stream, Role::Server, Some(config)).await,
+        outbox: Arc::new(Outbox::new(limits.unread_output)),
+        unsent: VecDeque::new(),
+        unflushed: false,
+        arbiter,
+    };
+    // Boxed, so that an idle session does not carry the state of its first and last moments.
+    match Box::pin(session.greet()).await {
+        Ok(Some((connection, slots))) => {
+            let fault = poll_fn(|cx| session.poll_traffic(cx, connection, slots)).await;
+            session.arbiter.core().disconnect(connection, fault);
+        }
+        Ok(None) => {}
+        Err(refusal) => {
+            tracing::info!(code = refusal.code.as_str(), "refused a bot: {}", refusal.message);
+            session.outbox.push(refusal.into_frame());
+        }
+    }
+    let _ = Box::pin(timeout(LINGER, session.hang_up())).await;
+}
+
+struct Session<S> {
+    socket: WebSocketStream<S>,
+    outbox: Arc<Outbox>,
+    unsent: VecDeque<Frame>,
+    unflushed: bool,
+    arbiter: Arbiter,
+}
+
+impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
+    /// Waits for `hello` and enters the lobby. Gives `None` if the socket or the arbiter went away first.
+    async fn greet(&mut self) -> Result<Option<(ConnectionId, usize)>, Refusal> {
+        let arbiter = self.arbiter.clone();
+        let allowed = arbiter.limits().hello_timeout;
+        let hello = match arbiter.stopping().run_until_cancelled(timeout(allowed, self.read_hello())).await {
+            Some(Ok(hello)) => hello?,
+            Some(Err(_)) => {
+                let within = format_duration(allowed);
+                return Err(Refusal::limit(format!(
+                    "no `hello` within {within} (limit `hello_timeout`); send it first"
+                )));
+            }
+            None => None,
+        };
+        let Some(hello) = hello else { return Ok(None) };
+        arbiter.refresh_tokens().await;
+        let slots = hello.slots.unwrap_or(1) as usize;
+        let connection = arbiter.core().connect(Instant::now(), hello, self.outbox.clone())?;
+        Ok(connection.map(|connection| (connection, slots)))
+    }
+
+    async fn read_hello(&mut self) -> Result<Option<Hello>, Refusal> {
+        loop {
+            match self.socket.next().await {
+                Some(Ok(Message::Text(text))) => return parse_hello(&text).map(Some),
+                Some(Ok(Message::Binary(_))) => return Err(Refusal::bad_hello("send `hello` in a text frame")),
+                Some(Ok(_)) => {}
+                Some(Err(error)) => return self.fault(&error).map_or(Ok(None), Err),
+                None => return Ok(None),
+            }
+        }
+    }
+
+    /// Reads and writes until the connection ends, and gives the refusal that the bot has earned, if any.
+    fn poll_traffic(&mut self, cx: &mut Context<'_>, connection: ConnectionId, slots: usize) -> Poll<Option<Refusal>> {
+        // Enough for a move in every game, so that no honest reply waits for a later round, and no more, so that a
+        // flood cannot hold the thread.
+        let mut budget = slots + 32;
+        while let Poll::Ready(message) = self.socket.poll_next_unpin(cx) {
+            let now = Instant::now();
+            let message = match message {
+                Some(Ok(message)) => message,
+                Some(Err(error)) => return Poll::Ready(self.fault(&error)),
+                None => return Poll::Ready(None),
+            };
+            let heard = match &message {
+                Message::Text(text) => Heard::Message(FromBot::parse(text)),
+                Message::Binary(_) => Heard::Binary,
+                Message::Pong(payload) => Heard::Pong(payload[..].try_into().ok().map(u64::from_be_bytes)),
+                Message::Ping(_) | Message::Frame(_) => Heard::Pong(None),
+                Message::Close(_) => return Poll::Ready(None),
+            };
+            self.arbiter.core().hear(now, connection, heard);
+            budget -= 1;
+            if budget == 0 {
+                cx.waker().wake_by_ref();
+                break;
+            }
+        }
+        loop {
+            if !self.outbox.collect(&mut self.unsent, cx.waker()) {
+                return Poll::Ready(None);
+            }
+            let had_frames = !self.unsent.is_empty();
+            match self.poll_write(cx) {
+                Poll::Ready(Err(_)) => return Poll::Ready(None),
+                // What was queued while the socket was full has not been collected yet.
+                Poll::Ready(Ok(())) if had_frames => {}
+                _ => return Poll::Pending,
+            }
+        }
+    }
+
+    /// Writes all that is unsent with one flush.
+    fn poll_write(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), tungstenite::Error>> {
+        while !self.unsent.is_empty() {
+            std::task::ready!(self.socket.poll_ready_unpin(cx))?;
+            self.unflushed = true;
+            match self.unsent.pop_front() {
+                Some(Frame::Text(text)) => self.socket.start_send_unpin(Message::text(text))?,
+                Some(Frame::Ping(number)) => {
+                    self.socket.start_send_unpin(Message::Ping(number.to_be_bytes().to_vec().into()))?;
+                }
+                None => {}
+            }
+        }
+        if self.unflushed {
+            std::task::ready!(self.socket.poll_flush_unpin(cx))?;
+            self.unflushed = false;
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    fn fault(&self, error: &tungstenite::Error) -> Option<Refusal> {
+        let limit = self.arbiter.limits().message_size;
+        matches!(error, tungstenite::Error::Capacity(_))
+            .then(|| Refusal::limit(format!("a message is over {limit} bytes (limit `message_size`); send less")))
+    }
+
+    async fn hang_up(&mut self) -> Result<(), tungstenite::Error> {
+        self.outbox.close();
+        self.outbox.collect(&mut self.unsent, std::task::Waker::noop());
+        poll_fn(|cx| self.poll_write(cx)).await?;
+        let close = Message::Close(Some(CloseFrame { code: CloseCode::Normal, reason: "".into() }));
+        if self.socket.send(close).await.is_err() {
+            // The bot closed first, and the reply to that is still to be written.
+            self.socket.flush().await?;
+        }
+        // Dropping a socket with unread input resets it, which could destroy the last error before the bot reads it.
+        let stream = self.socket.get_mut();
+        stream.shutdown().await?;
+        tokio::io::copy(stream, &mut tokio::io::sink()).await?;
+        Ok(())
+    }
+}
+
+fn parse_hello(text: &str) -> Result<Hello, Refusal> {
+    // The version is judged first, since a later protocol's `hello` may have other fields.
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        protocol: i64,
+    }
+    if let Ok(Versioned { protocol }) = serde_json::from_str(text)
+        && protocol != i64::from(PROTOCOL)
+    {
+        let message = format!("protocol {protocol} is not spoken here; send \"protocol\": {PROTOCOL}");
+        return Err(Refusal { code: ErrorCode::UnsupportedProtocol, message });
+    }
+    let example = r#"begin with {"type":"hello","protocol":1,"name":"my-bot"}"#;
+    match FromBot::parse(text) {
+        Ok(FromBot::Hello(hello)) => Ok(hello),
+        Ok(_) => Err(Refusal::bad_hello(format!("the first message was not `hello`; {example}"))),
+        Err(fault) => Err(Refusal::bad_hello(format!("{fault}; {example}"))),
+    }
+}

@@ -1,0 +1,170 @@
+//! Opening the database file without harming it, and saying clearly why it cannot be opened.
+
+use std::{
+    fs::{File, TryLockError},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use fairply_migrations::MIGRATOR;
+use sqlx::{
+    AssertSqlSafe, ConnectOptions, Connection, SqliteConnection,
+    migrate::MigrateError,
+    sqlite::{SqliteConnectOptions, SqliteSynchronous},
+};
+
+use super::{SQLITE_BUSY, SQLITE_CANTOPEN, SQLITE_CORRUPT, SQLITE_NOTADB, SQLITE_READONLY, cause, result_code};
+use crate::{Error, Result};
+
+/// "FPLY", in the file's header.
+const APPLICATION_ID: i32 = 0x4650_4c59;
+/// How long to wait for another program's lock before saying so.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// `db` with `suffix` added to its name.
+pub(crate) fn beside(db: &Path, suffix: &str) -> PathBuf {
+    let mut name = db.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn options(path: &Path) -> SqliteConnectOptions {
+    // Behind `./`, a name such as `:memory:` or `file:x` is a file like any other.
+    let path = Path::new(".").join(path);
+    SqliteConnectOptions::new().filename(path).busy_timeout(PATIENCE).row_buffer_size(1024).disable_statement_logging()
+}
+
+/// How to read the history at `path`, once it is known to be one. Nothing is created.
+pub(super) async fn read_options(path: &Path) -> Result<SqliteConnectOptions> {
+    let shown = path.display();
+    if !path.exists() {
+        return Err(Error::Unreadable(format!(
+            "there is no database at {shown}; name one with --db, or make one with `fairply demo`, `run` or `serve`"
+        )));
+    }
+    let mut options = options(path).read_only(true);
+    let mut found = inspect(&options).await;
+    // Reading in WAL mode needs a file beside the database. Where none can be made, none is being written either.
+    let unwritable = |error: &sqlx::Error| matches!(result_code(error), Some(SQLITE_READONLY | SQLITE_CANTOPEN));
+    if found.as_ref().is_err_and(unwritable) && !beside(path, "-wal").exists() {
+        options = options.immutable(true);
+        found = inspect(&options).await;
+    }
+    match found.map_err(|error| explain(path, &error))?.version(path)? {
+        version if version == latest_version() => Ok(options),
+        0 => Err(Error::Unreadable(format!("{shown} holds no history yet; check --db, or play with `fairply run`"))),
+        _ => Err(Error::Unreadable(format!("{shown} is from an older fairply; run `fairply serve` on it to upgrade"))),
+    }
+}
+
+/// Opens the history at `path` for writing, creating it or bringing it up to date as need be.
+/// `claim` runs once the file is known to be ours or new, and before anything is written.
+pub(super) async fn open<T>(path: &Path, claim: impl FnOnce() -> Result<T>) -> Result<(SqliteConnection, T)> {
+    let failed = |error: sqlx::Error| explain(path, &error);
+    let options = options(path).create_if_missing(true).synchronous(SqliteSynchronous::Full).foreign_keys(false);
+    let found = inspect(&options).await.map_err(failed)?;
+    found.version(path)?;
+    let claimed = claim()?;
+    let mut db = options.connect().await.map_err(failed)?;
+    if found.application_id != APPLICATION_ID {
+        let mark = AssertSqlSafe(format!("PRAGMA application_id = {APPLICATION_ID}"));
+        sqlx::raw_sql(mark).execute(&mut db).await.map_err(failed)?;
+    }
+    // The empty transaction finds a lock, or a file that cannot be written, now rather than at the first result.
+    sqlx::raw_sql("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; COMMIT").execute(&mut db).await.map_err(failed)?;
+    // Another process, such as `token add`, may be creating the same file: the loser of that race tries again.
+    let mut migrated = MIGRATOR.run_direct(None, &mut db, false).await;
+    if migrated.is_err() {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        migrated = MIGRATOR.run_direct(None, &mut db, false).await;
+    }
+    migrated.map_err(|error| match error {
+        MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => failed(error),
+        other => Error::Unreadable(format!("cannot upgrade {}: {other}; restore it from a backup", path.display())),
+    })?;
+    Ok((db, claimed))
+}
+
+/// Makes this process the one arbiter on `path`, for as long as the returned file is open.
+pub(super) fn lock(path: &Path) -> Result<File> {
+    let shown = path.display();
+    // SQLite's own locks must stay free for `token` and for readers, hence a file of its own.
+    let lock_path = beside(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), ".lock");
+    let cannot = |error| Error::Unavailable(format!("cannot lock {shown}: {error}; check the folder's permissions"));
+    let file = File::options().write(true).create(true).truncate(false).open(lock_path).map_err(cannot)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::Error(error)) => Err(cannot(error)),
+        Err(TryLockError::WouldBlock) => Err(Error::Unavailable(format!(
+            "{shown} is locked: another arbiter is using it; stop that one, or choose another file with --db"
+        ))),
+    }
+}
+
+fn latest_version() -> i64 {
+    MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or(0)
+}
+
+/// What a SQLite file says about itself.
+struct Contents {
+    application_id: i32,
+    objects: i64,
+    version: i64,
+}
+
+impl Contents {
+    /// The schema's version, 0 for an empty file, unless this release must leave the file alone.
+    fn version(&self, path: &Path) -> Result<i64> {
+        let shown = path.display();
+        if self.application_id != APPLICATION_ID && self.objects > 0 {
+            let remedy = "choose another file with --db";
+            return Err(Error::Unreadable(format!("{shown} is another program's database, not fairply's; {remedy}")));
+        }
+        if self.version > latest_version() {
+            return Err(Error::Unreadable(format!(
+                "{shown} was written by a newer fairply (schema {}; this one knows up to {}); upgrade fairply",
+                self.version,
+                latest_version()
+            )));
+        }
+        Ok(self.version)
+    }
+}
+
+async fn inspect(options: &SqliteConnectOptions) -> sqlx::Result<Contents> {
+    let mut db = options.connect().await?;
+    let contents = async {
+        let (application_id, mut version, objects, migrated): (i32, i64, i64, bool) = sqlx::query_as(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema),
+                    EXISTS (SELECT 1 FROM sqlite_schema WHERE name = '_sqlx_migrations')
+             FROM pragma_application_id, pragma_user_version",
+        )
+        .fetch_one(&mut db)
+        .await?;
+        if migrated {
+            let applied = sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM _sqlx_migrations");
+            version = version.max(applied.fetch_one(&mut db).await?);
+        }
+        Ok(Contents { application_id, objects, version })
+    }
+    .await;
+    db.close().await?;
+    contents
+}
+
+fn explain(path: &Path, error: &sqlx::Error) -> Error {
+    let (shown, cause) = (path.display(), cause(error));
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    match result_code(error) {
+        _ if path.is_dir() => Error::Unreadable(format!("{shown} is a folder, not a database; name a file with --db")),
+        _ if folder.is_some_and(|folder| !folder.is_dir()) => {
+            Error::Unreadable(format!("the folder of {shown} does not exist; create it, or change --db"))
+        }
+        Some(SQLITE_NOTADB) => Error::Unreadable(format!("{shown} is not a database; choose another file with --db")),
+        Some(SQLITE_CORRUPT) => Error::Unreadable(format!("{shown} is damaged ({cause}); restore it from a backup")),
+        Some(SQLITE_BUSY) => {
+            Error::Unavailable(format!("{shown} is locked by another program; let that finish, or close it"))
+        }
+        _ => Error::Unavailable(format!("cannot open {shown}: {cause}; check its permissions and the free disk space")),
+    }
+}

@@ -1,0 +1,105 @@
+//! The arbiter's two kinds of time: a monotonic clock that stops while the arbiter is stalled, and the calendar.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+/// How late a heartbeat may be before the arbiter counts as stalled. Windows timers tick every 16 ms.
+const SLACK: Duration = Duration::from_millis(if cfg!(windows) { 25 } else { 10 });
+
+/// A reading of the [`FairClock`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Moment {
+    /// The time for which the arbiter has been able to read its sockets. Bots are timed by this.
+    pub running: Duration,
+    /// The time for which it has been frozen or starved.
+    pub stalled: Duration,
+}
+
+impl Moment {
+    /// The time that has really passed.
+    pub fn real(self) -> Duration {
+        self.running + self.stalled
+    }
+}
+
+/// A clock that runs only as long as heartbeats come on time.
+///
+/// The heartbeat is a task on the thread that reads the sockets. When it is late, so is every read, whether the
+/// process was stopped, lost its core or has a long queue. All of that delay is then left off the bots' clocks.
+#[derive(Debug)]
+pub(crate) struct FairClock {
+    origin: Instant,
+    beat: Instant,
+    running_at_beat: Duration,
+    next_beat_in: Duration,
+    latest: Duration,
+}
+
+impl FairClock {
+    pub fn new(now: Instant) -> Self {
+        let zero = Duration::ZERO;
+        Self { origin: now, beat: now, running_at_beat: zero, next_beat_in: zero, latest: zero }
+    }
+
+    pub fn read(&mut self, now: Instant) -> Moment {
+        let since_beat = now.saturating_duration_since(self.beat);
+        let counted = if since_beat > self.next_beat_in + SLACK { self.next_beat_in } else { since_beat };
+        self.latest = self.latest.max(self.running_at_beat + counted);
+        let stalled = now.saturating_duration_since(self.origin).saturating_sub(self.latest);
+        Moment { running: self.latest, stalled }
+    }
+
+    /// Notes a heartbeat, and that the next is due within `next_in`.
+    pub fn beat(&mut self, now: Instant, next_in: Duration) {
+        self.running_at_beat = self.read(now).running;
+        self.beat = now;
+        self.next_beat_in = next_in;
+    }
+}
+
+/// RFC 3339 in UTC, always with milliseconds, so that times sort as text.
+pub(crate) fn rfc3339(time: Timestamp) -> String {
+    format!("{time:.3}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const fn ms(count: u64) -> Duration {
+        Duration::from_millis(count)
+    }
+
+    #[test]
+    fn heartbeats_on_time_lose_nothing() {
+        let start = Instant::now();
+        let mut clock = FairClock::new(start);
+        (0..100).for_each(|beat| clock.beat(start + ms(beat * 7), ms(5)));
+        assert_eq!(clock.read(start + ms(700)), Moment { running: ms(700), stalled: ms(0) });
+    }
+
+    #[test]
+    fn a_freeze_costs_one_heartbeat_and_then_time_goes_on() {
+        let start = Instant::now();
+        let mut clock = FairClock::new(start);
+        clock.beat(start, ms(5));
+        assert_eq!(clock.read(start + ms(3000)), Moment { running: ms(5), stalled: ms(2995) });
+        clock.beat(start + ms(3001), ms(5));
+        assert_eq!(clock.read(start + ms(3004)), Moment { running: ms(8), stalled: ms(2996) });
+    }
+
+    #[test]
+    fn time_never_runs_backwards_when_a_stall_is_found() {
+        let start = Instant::now();
+        let mut clock = FairClock::new(start);
+        clock.beat(start, ms(5));
+        assert_eq!(clock.read(start + ms(12)).running, ms(12));
+        assert_eq!(clock.read(start + ms(500)).running, ms(12));
+    }
+
+    #[test]
+    fn whole_seconds_keep_their_milliseconds() {
+        assert_eq!(rfc3339(Timestamp::UNIX_EPOCH), "1970-01-01T00:00:00.000Z");
+    }
+}
