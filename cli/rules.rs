@@ -1,1 +1,134 @@
 //! The flags that set the rules of a tournament.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use fairply_competition::{Request, SprtModel, SprtRequest};
+
+use crate::{failure::usage, text_file};
+
+/// The rules of a tournament, as `run` and `tournament new` take them.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct RuleArgs {
+    /// Who meets whom: round-robin, gauntlet, swiss or knockout [default: round-robin]
+    #[arg(long, help_heading = "Rules")]
+    pub format: Option<String>,
+    /// Pairs of games for each two bots that meet [default: 10]; with --sprt, the most to play
+    #[arg(long, value_name = "N", help_heading = "Rules")]
+    pub pairs: Option<u64>,
+    /// Rounds of a Swiss [default: log2 of the number of bots, rounded up]
+    #[arg(long, value_name = "N", help_heading = "Rules")]
+    pub rounds: Option<u32>,
+    /// How many of the first bots meet all the others in a gauntlet [default: 1]
+    #[arg(long, value_name = "N", help_heading = "Rules")]
+    pub challengers: Option<usize>,
+    /// The source of all randomness, to repeat a tournament [default: drawn, and recorded]
+    #[arg(long, value_name = "N", help_heading = "Rules")]
+    pub seed: Option<u64>,
+    /// What to call the tournament
+    #[arg(long, help_heading = "Rules")]
+    pub name: Option<String>,
+
+    /// A limit for each move, or a bank with an increment such as 10s+100ms [default: 150ms; sokoban: 10s]
+    #[arg(long, help_heading = "Time")]
+    pub clock: Option<String>,
+    /// How far past its time a move may come [default: 25ms]
+    #[arg(long, value_name = "TIME", help_heading = "Time")]
+    pub margin: Option<String>,
+    /// The most that a move is credited for network delay [default: 100ms; in run: 0]
+    #[arg(long, value_name = "TIME", help_heading = "Time")]
+    pub max_lag: Option<String>,
+    /// How long the second game of a pair waits for an absent bot [default: 60s]
+    #[arg(long, value_name = "TIME", help_heading = "Time")]
+    pub absence: Option<String>,
+
+    /// The length of the random openings [default: the game's own, or more if the pairs need more openings]
+    #[arg(long, value_name = "N", help_heading = "Openings")]
+    pub opening_plies: Option<u32>,
+    /// An opening book: one list of moves to a line
+    #[arg(long, value_name = "FILE", conflicts_with = "opening_plies", help_heading = "Openings")]
+    pub openings: Option<PathBuf>,
+    /// Count pairs on a repeated opening as evidence; only for bots that randomise their play
+    #[arg(long, help_heading = "Openings")]
+    pub count_repeats: bool,
+
+    /// Test whether the first of two bots is ELO1 stronger than the second or only ELO0, and stop once that is clear
+    #[arg(long, value_name = "ELO0,ELO1", value_parser = elo_bounds, allow_hyphen_values = true)]
+    #[arg(help_heading = "Sequential test")]
+    pub sprt: Option<(f64, f64)>,
+    /// The chance of accepting ELO1 when the gap is ELO0 [default: 0.05]
+    #[arg(long, value_name = "CHANCE", requires = "sprt", help_heading = "Sequential test")]
+    pub alpha: Option<f64>,
+    /// The chance of accepting ELO0 when the gap is ELO1 [default: 0.05]
+    #[arg(long, value_name = "CHANCE", requires = "sprt", help_heading = "Sequential test")]
+    pub beta: Option<f64>,
+    /// The scale of ELO0 and ELO1: logistic or normalized [default: logistic]
+    #[arg(long, value_name = "MODEL", requires = "sprt", help_heading = "Sequential test")]
+    pub sprt_model: Option<SprtModel>,
+
+    /// A file of levels [default: levels generated from the seed]
+    #[arg(long, value_name = "FILE", help_heading = "Sokoban contest")]
+    pub levels: Option<PathBuf>,
+    /// Which levels to play, such as 1-20,25
+    #[arg(long, value_name = "LIST", help_heading = "Sokoban contest")]
+    pub level: Option<String>,
+    /// How many levels to generate [default: 20]
+    #[arg(long, value_name = "N", conflicts_with = "levels", help_heading = "Sokoban contest")]
+    pub count: Option<usize>,
+}
+
+impl RuleArgs {
+    /// The request for a tournament of `bots` at `game`, with the files that the flags name read into it.
+    pub fn into_request(self, game: &str, bots: Vec<String>) -> Result<Request> {
+        let book = self.openings.map(|path| text_file::read("opening book", &path)).transpose()?;
+        let levels = self.levels.map(|path| text_file::read("level file", &path)).transpose()?;
+        if [self.alpha, self.beta].into_iter().flatten().any(|chance| !chance.is_finite()) {
+            return Err(usage("--alpha and --beta are chances; use numbers between 0 and 1, such as 0.05"));
+        }
+        let (alpha, beta, model) = (self.alpha, self.beta, self.sprt_model);
+        Ok(Request {
+            game: game.to_owned(),
+            bots,
+            format: self.format,
+            pairs: self.pairs,
+            clock: self.clock,
+            margin: self.margin,
+            max_lag: self.max_lag,
+            absence: self.absence,
+            seed: self.seed,
+            opening_plies: self.opening_plies,
+            openings: book.map(|text| text.lines().map(str::to_owned).collect()),
+            rounds: self.rounds,
+            challengers: self.challengers,
+            count_repeats: self.count_repeats.then_some(true),
+            sprt: self.sprt.map(|(elo0, elo1)| SprtRequest { elo0, elo1, alpha, beta, model }),
+            name: self.name,
+            levels,
+            level: self.level,
+            count: self.count,
+        })
+    }
+}
+
+/// Reads `0,20`, or `[0, 20]` as papers write it.
+fn elo_bounds(text: &str) -> Result<(f64, f64), &'static str> {
+    let number = |part: &str| part.trim().parse().ok().filter(|elo: &f64| elo.is_finite());
+    let bounds = text.trim().trim_start_matches('[').trim_end_matches(']').split_once(',');
+    bounds
+        .and_then(|(elo0, elo1)| number(elo0).zip(number(elo1)))
+        .ok_or("write two Elo gaps with a comma between them, such as 0,20 or -10,0")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::elo_bounds;
+
+    #[test]
+    fn bounds_are_two_finite_numbers() {
+        assert_eq!(elo_bounds("-10,0.5"), Ok((-10.0, 0.5)));
+        assert_eq!(elo_bounds("[0, 20]"), Ok((0.0, 20.0)));
+        for text in ["20", "0,5,10", "0,inf", "nan,1", ","] {
+            assert!(elo_bounds(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Who met whom: a duel's pairs, a crosstable, a gauntlet's opponents, or rounds.
+
+use std::collections::HashMap;
+
+use fairply_competition::{
+    Decision, Format, HeadToHead, Match, Pentanomial, Tournament,
+    wording::{counted, gap_with_interval, grouped},
+};
+
+use super::lines;
+use crate::output::Table;
+
+/// The most bots that a crosstable is drawn for, however wide the terminal.
+const LARGEST_CROSSTABLE: usize = 20;
+const CORNER: &str = "share against";
+
+/// Whatever suits the format, to go under the standings.
+pub(super) fn paragraphs(tournament: &Tournament, width: usize) -> Vec<String> {
+    match (tournament.format, tournament.head_to_head.as_slice()) {
+        (Format::Swiss | Format::Knockout, _) => vec![rounds(tournament)],
+        (_, []) => Vec::new(),
+        (_, [record]) if tournament.standings.len() == 2 => vec![duel(record, tournament.count_repeats)],
+        (Format::Gauntlet, _) => tournament.challengers.iter().map(|bot| gauntlet(tournament, bot)).collect(),
+        _ => crosstable(tournament, width).into_iter().collect(),
+    }
+}
+
+fn duel(record: &HeadToHead, count_repeats: bool) -> String {
+    let Some(los) = record.los else { return String::new() };
+    let (HeadToHead { a, .. }, counts) = (record, record.pentanomial.0.map(grouped).join(", "));
+    let likelihood = match 100.0 * los {
+        99.95.. => "over 99.9".to_owned(),
+        ..0.05 => "under 0.1".to_owned(),
+        percent => format!("{percent:.1}"),
+    };
+    let uncounted = match record.repeats {
+        repeats if repeats == 0 || count_repeats => String::new(),
+        repeats => format!(" ({} not counted)", counted(repeats, "repeat")),
+    };
+    lines([
+        format!("Pairs in which {a} took 0, ½, 1, 1½ and 2 points: {counts}{uncounted}."),
+        format!("The likelihood that {a} is the stronger is {likelihood}%."),
+    ])
+}
+
+fn share(wins: u64, draws: u64, losses: u64) -> f64 {
+    (wins as f64 + draws as f64 / 2.0) / (wins + draws + losses).max(1) as f64
+}
+
+/// Each bot's share of the points against each other, if that fits in `width`.
+fn crosstable(tournament: &Tournament, width: usize) -> Option<String> {
+    let rows = Some(&tournament.standings).filter(|rows| rows.len() <= LARGEST_CROSSTABLE)?;
+    let mut shares = HashMap::new();
+    for &HeadToHead { ref a, ref b, wins, draws, losses, .. } in &tournament.head_to_head {
+        shares.insert((a, b), share(wins, draws, losses));
+        shares.insert((b, a), share(losses, draws, wins));
+    }
+    // A title may hold characters of double width. They are rare enough to be left to wrap.
+    let names_width = rows.iter().map(|row| row.bot.chars().count()).fold(CORNER.len(), usize::max);
+    let draw = |titles: Vec<String>| {
+        let needed = 4 + names_width + titles.iter().map(|title| 2 + title.chars().count().max(4)).sum::<usize>();
+        let mut table = Table::new(["#".to_owned(), CORNER.to_owned()].into_iter().chain(titles));
+        for row in rows {
+            let cells = rows.iter().map(|other| match shares.get(&(&row.bot, &other.bot)) {
+                Some(share) => format!("{:.0}%", 100.0 * share),
+                None if row.rank == other.rank => "-".to_owned(),
+                None => String::new(),
+            });
+            table.row([row.rank.to_string(), row.bot.clone()].into_iter().chain(cells));
+        }
+        (needed <= width).then(|| table.aligned())
+    };
+    draw(rows.iter().map(|row| row.bot.clone()).collect())
+        .or_else(|| draw(rows.iter().map(|row| format!("#{}", row.rank)).collect()))
+}
+
+/// A challenger's results against each opponent, and against all.
+fn gauntlet(tournament: &Tournament, challenger: &str) -> String {
+    let header = ["won", "drawn", "lost", "win rate", "score", "95% interval", "Elo"].map(str::to_owned);
+    let mut table = Table::new([format!("{challenger} against")].into_iter().chain(header));
+    let (mut all_games, mut all_pairs) = ([0; 3], Pentanomial::default());
+    for record in tournament.head_to_head.iter().filter(|record| record.a == challenger) {
+        let games = [record.wins, record.draws, record.losses];
+        table.row(gauntlet_row(&record.b, games, record.pentanomial));
+        all_games.iter_mut().zip(games).for_each(|(total, games)| *total += games);
+        all_pairs += record.pentanomial;
+    }
+    table.row(gauntlet_row("overall", all_games, all_pairs));
+    table.aligned()
+}
+
+fn gauntlet_row(opponent: &str, games: [u64; 3], pairs: Pentanomial) -> Vec<String> {
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let mut cells = vec![opponent.to_owned()];
+    cells.extend(games.map(grouped));
+    cells.push(percent(games[0] as f64 / games.iter().sum::<u64>().max(1) as f64));
+    cells.extend(pairs.compare().map_or_else(Default::default, |result| {
+        [
+            percent(result.score),
+            format!("{:>5} to {:>6}", percent(result.score_low), percent(result.score_high)),
+            gap_with_interval(result.elo, result.elo_low, result.elo_high).replace(" Elo", ""),
+        ]
+    }));
+    cells
+}
+
+fn rounds(tournament: &Tournament) -> String {
+    let mut table = Table::new(["round", "bot", "points", "opponent", "note"]);
+    for round in &tournament.rounds {
+        let mut number = Some(round.round.to_string());
+        for cells in round.matches.iter().filter_map(match_row) {
+            table.row([number.take().unwrap_or_default()].into_iter().chain(cells));
+        }
+    }
+    table.aligned()
+}
+
+/// A match with its winner first. An empty place in a bracket has no row.
+fn match_row(game: &Match) -> Option<[String; 4]> {
+    let a = game.a.clone()?;
+    let Some(b) = game.b.clone() else { return Some([a, String::new(), String::new(), "bye".to_owned()]) };
+    let mut sides = [(a, game.points_a), (b, game.points_b)];
+    if game.winner.is_some() && game.winner == game.b {
+        sides.reverse();
+    }
+    let [(first, ours), (second, theirs)] = sides;
+    let note = match game.decided_by {
+        None => "in play".to_owned(),
+        Some(Decision::StartingRank) => "won by starting rank".to_owned(),
+        Some(Decision::Withdrawal) if game.winner.is_some() => format!("{second} withdrew"),
+        Some(Decision::Withdrawal) => "both withdrew".to_owned(),
+        Some(Decision::Points | Decision::Bye) => String::new(),
+    };
+    Some([first, format!("{ours:.1} - {theirs:.1}"), second, note])
+}

@@ -1,0 +1,116 @@
+//! The table of standings.
+
+use fairply_competition::{ContestScore, EntrantStatus, Format, Standing, Status, Tournament, wording::grouped};
+
+use super::whole;
+use crate::output::Table;
+
+/// A table that is put together a column at a time.
+struct Columns<'a> {
+    rows: &'a [Standing],
+    header: Vec<&'static str>,
+    cells: Vec<Vec<String>>,
+}
+
+impl<'a> Columns<'a> {
+    fn new(rows: &'a [Standing]) -> Self {
+        Self { rows, header: Vec::new(), cells: vec![Vec::new(); rows.len()] }
+    }
+
+    fn add(&mut self, title: &'static str, cell: impl Fn(&Standing) -> String) {
+        self.header.push(title);
+        self.cells.iter_mut().zip(self.rows).for_each(|(cells, row)| cells.push(cell(row)));
+    }
+
+    /// Adds the column only if some row has something to say in it.
+    fn add_if_any(&mut self, title: &'static str, cell: impl Fn(&Standing) -> Option<String>) {
+        if self.rows.iter().any(|row| cell(row).is_some()) {
+            self.add(title, |row| cell(row).unwrap_or_default());
+        }
+    }
+
+    fn into_table(self) -> Table {
+        let mut table = Table::new(self.header);
+        self.cells.into_iter().for_each(|cells| table.row(cells));
+        table
+    }
+}
+
+fn contest(row: &Standing) -> ContestScore {
+    row.contest.unwrap_or_default()
+}
+
+/// Columns named as in the JSON, with plain numbers. They depend only on the format.
+pub(super) fn for_spreadsheets(tournament: &Tournament) -> Table {
+    let decimals = |figure: Option<f64>, places| figure.map(|figure| format!("{figure:.places$}")).unwrap_or_default();
+    let mut columns = Columns::new(&tournament.standings);
+    columns.add("rank", |row| row.rank.to_string());
+    columns.add("bot", |row| row.bot.clone());
+    columns.add("status", |row| row.status.as_str().to_owned());
+    if tournament.format == Format::Contest {
+        columns.add("levels", |row| contest(row).levels.to_string());
+        columns.add("solved", |row| contest(row).solved.to_string());
+        columns.add("score", |row| format!("{:.4}", contest(row).score));
+        columns.add("moves", |row| contest(row).moves.to_string());
+        columns.add("pushes", |row| contest(row).pushes.to_string());
+        columns.add("time_ms", |row| format!("{:.1}", contest(row).time_ms));
+        columns.add("forfeits", |row| row.forfeits.to_string());
+    } else {
+        columns.add("games", |row| row.games.to_string());
+        columns.add("wins", |row| row.wins.to_string());
+        columns.add("draws", |row| row.draws.to_string());
+        columns.add("losses", |row| row.losses.to_string());
+        columns.add("forfeits", |row| row.forfeits.to_string());
+        columns.add("points", |row| row.points.to_string());
+        columns.add("elo", |row| decimals(row.elo, 1));
+        columns.add("elo_low", |row| decimals(row.elo_low, 1));
+        columns.add("elo_high", |row| decimals(row.elo_high, 1));
+        columns.add("share", |row| decimals(row.share, 4));
+        columns.add_if_any("buchholz", |row| row.buchholz.map(|points| points.to_string()));
+        columns.add_if_any("round_reached", |row| row.round_reached.map(|round| round.to_string()));
+    }
+    columns.add("cause", |row| row.cause.clone().unwrap_or_default());
+    columns.into_table()
+}
+
+/// Only the columns that have something to say.
+pub(super) fn for_people(tournament: &Tournament) -> Table {
+    let forfeits = |row: &Standing| (row.forfeits > 0).then(|| grouped(row.forfeits));
+    let mut columns = Columns::new(&tournament.standings);
+    columns.add("#", |row| row.rank.to_string());
+    columns.add("bot", |row| row.bot.clone());
+    if tournament.format == Format::Contest {
+        columns.add("levels", |row| grouped(contest(row).levels));
+        columns.add("solved", |row| grouped(contest(row).solved));
+        columns.add("score", |row| format!("{:.2}", contest(row).score));
+        columns.add("moves", |row| grouped(contest(row).moves));
+        columns.add("pushes", |row| grouped(contest(row).pushes));
+        columns.add("time", |row| format!("{} ms", grouped(contest(row).time_ms.round() as u64)));
+        columns.add_if_any("forfeits", forfeits);
+    } else {
+        columns.add_if_any("Elo", |row| row.elo.map(whole));
+        columns.add_if_any("±", |row| Some(whole(row.elo_high? - row.elo?)));
+        columns.add_if_any("group", |row| row.group.filter(|_| !tournament.connected).map(|group| group.to_string()));
+        columns.add("games", |row| grouped(row.games));
+        columns.add("won", |row| grouped(row.wins));
+        columns.add("drawn", |row| grouped(row.draws));
+        columns.add("lost", |row| grouped(row.losses));
+        columns.add_if_any("forfeits", forfeits);
+        columns.add("points", |row| format!("{:.1}", row.points));
+        columns.add_if_any("Buchholz", |row| row.buchholz.map(|points| format!("{points:.1}")));
+        columns.add_if_any("share", |row| row.share.map(|share| format!("{:.1}%", 100.0 * share)));
+        columns.add_if_any("reached", |row| Some(reached(tournament, row.round_reached?)));
+    }
+    columns.add_if_any("status", |row| (row.status != EntrantStatus::Active).then(|| row.status.as_str().to_owned()));
+    columns.into_table()
+}
+
+fn reached(tournament: &Tournament, round: u32) -> String {
+    match tournament.rounds_planned.unwrap_or(0).checked_sub(round) {
+        None if tournament.status == Status::Finished => "champion".to_owned(),
+        None | Some(0) => "final".to_owned(),
+        Some(1) => "semi-final".to_owned(),
+        Some(2) => "quarter-final".to_owned(),
+        Some(_) => format!("round {round}"),
+    }
+}
