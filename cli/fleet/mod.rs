@@ -1,17 +1,30 @@
 //! The bots that a command launches: how they are typed, named, started and kept playing.
 
 mod bot_arg;
+mod crew;
+mod field;
+mod host;
 mod interrupts;
+mod lineup;
+mod muster;
 mod options;
+mod progress;
 mod workers;
 
 use std::io::Write;
 
 pub use bot_arg::{BotArg, BotKind};
 use fairply_protocol::printable;
+pub use host::{End, Host, Mustered};
 pub use interrupts::Interrupts;
+pub use lineup::{Entry, Lineup, Source};
 pub use options::LaunchArgs;
 pub use workers::{Sparring, Worker, house_name};
+
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
 
 /// Writes `text`, which may quote a program's output, to stderr. Its lines after the first are indented.
 pub fn note(text: &str) {
@@ -23,4 +36,16 @@ pub fn note(text: &str) {
 /// Like [`note`], for something that is amiss.
 pub fn warn(text: &str) {
     note(&format!("warning: {text}"));
+}
+
+/// What a suggested command needs at its end to find the database `db`.
+pub fn db_flag(db: &std::path::Path) -> String {
+    let default = std::env::var_os("FAIRPLY_DB").unwrap_or_else(|| "fairply.db".into());
+    let path = db.to_string_lossy();
+    match path.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c)) {
+        _ if db == default => String::new(),
+        true => format!(" --db {path}"),
+        false if cfg!(windows) => format!(" --db \"{path}\""),
+        false => format!(" --db '{}'", path.replace('\'', r"'\''")),
+    }
 }

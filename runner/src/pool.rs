@@ -101,6 +101,11 @@ impl Pool {
         }
     }
 
+    /// Retires every process: each ends with its connection, and none is started afresh.
+    pub fn retire_all(&self) {
+        self.programs.iter().flat_map(|member| &member.kept).for_each(|(_, controls)| controls.retire.cancel());
+    }
+
     /// Ends every program's input, and waits until each has exited or been killed.
     pub async fn stop(mut self) {
         self.stop.cancel();

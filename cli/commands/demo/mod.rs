@@ -1,0 +1,91 @@
+//! `fairply demo`.
+
+mod watch;
+
+use std::{net::SocketAddr, path::PathBuf};
+
+use anyhow::{Result, bail};
+use fairply_competition::Request;
+use fairply_games::{Spec, two_player_games};
+
+use crate::{
+    fleet::{self, End, Host, Lineup, Mustered, db_flag, note},
+    output::{Format, say},
+};
+
+/// Bots of fixed depth, which are quick and differ plainly in strength.
+const PLAYERS: [&str; 3] = ["ab5", "mm2", "random"];
+const SOLVERS: [&str; 2] = ["astar", "quick"];
+
+/// See fairply work: house bots play a tournament in every game
+///
+/// An arbiter starts, and the bots join it as separate processes over WebSockets. Every game is kept in the database.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  fairply demo
+  fairply demo --watch")]
+pub struct Args {
+    /// The database, which is created if need be
+    #[arg(long, value_name = "FILE", env = "FAIRPLY_DB", default_value = "fairply.db")]
+    db: PathBuf,
+    /// Then keep the arbiter up, with house bots on ladders to watch in a browser
+    #[arg(long)]
+    watch: bool,
+    /// Where --watch listens [default: 127.0.0.1:7440, or a free port if that is taken]
+    #[arg(long, value_name = "ADDR", requires = "watch")]
+    listen: Option<SocketAddr>,
+    /// Print JSON, one tournament a line
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let mut host = Host::start(&args.db, fleet::cores().min(8))?;
+        let played = play_every_game(&mut host, args.json).await;
+        host.stop().await.and(played)?;
+        if args.watch { watch::watch(&args).await } else { suggest(&args) }
+    })
+}
+
+async fn play_every_game(host: &mut Host, json: bool) -> Result<()> {
+    for name in two_player_games() {
+        play(host, &name.parse()?, &PLAYERS, Request { pairs: Some(10), ..Request::default() }, json).await?;
+    }
+    play(host, &"sokoban".parse()?, &SOLVERS, Request { count: Some(6), ..Request::default() }, json).await
+}
+
+async fn play(host: &mut Host, game: &Spec, bots: &[&str], request: Request, json: bool) -> Result<()> {
+    let mut lineup = Lineup::default();
+    bots.iter().try_for_each(|bot| lineup.add(bot, game))?;
+    let bots = Mustered::call(lineup, game, 1).await?;
+    let request = Request { game: game.to_string(), clock: Some("2s".into()), max_lag: Some("0".into()), ..request };
+    let id = host.create(request, &bots).await?;
+    match host.play(&id, bots).await? {
+        End::Finished => {}
+        End::Interrupted => bail!("interrupted; the finished games are kept"),
+        End::TooFewBots(causes) => bail!("the house bots cannot be started:\n{causes}"),
+    }
+    crate::report::print(&host.standings(&id).await?, Format { json, csv: false })?;
+    if !json {
+        say!("\n{}\n", "-".repeat(80))?;
+    }
+    Ok(())
+}
+
+fn suggest(args: &Args) -> Result<()> {
+    let db = db_flag(&args.db);
+    let lines = [
+        format!("Every game is in {}. Try next:", args.db.display()),
+        format!("  fairply demo --watch{db}"),
+        format!("  fairply history --game connect4 --limit 5{db}"),
+        format!("  fairply sql \"SELECT bot, avg(score) FROM results GROUP BY bot\"{db}"),
+        format!("  fairply run --game connect4 --bot ab6 --bot ab4 --sprt 0,50{db}"),
+        "  fairply play connect4 me ab4".to_owned(),
+        "  fairply new my-bot --lang python".to_owned(),
+    ];
+    for line in lines {
+        if args.json { note(&line) } else { say!("{line}")? }
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! How a run ends: the standings, a line on forfeits, and the exit status.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use fairply_competition::{Format, Status, Tournament, wording::counted};
+use fairply_protocol::{Reason, printable};
+use fairply_server::{Filter, History, ReportOptions, Viewer};
+
+use super::Args;
+use crate::{
+    failure::Failure,
+    fleet::{End, Host, Mustered, db_flag, note},
+    output::say,
+};
+
+/// The most bots that the line on forfeits names.
+const MOST_NAMED: usize = 5;
+
+pub async fn play_and_report(args: &Args, mut host: Host, id: &str, bots: Mustered) -> Result<()> {
+    let reported = match host.play(id, bots).await {
+        Ok(end) => report(args, host.history(), id, end).await,
+        Err(error) => Err(error),
+    };
+    host.stop().await.and(reported)
+}
+
+/// Prints what is stored of the tournament `id`, and fails unless it finished as expected.
+pub async fn report(args: &Args, history: &History, id: &str, end: End) -> Result<()> {
+    let options = ReportOptions { anchor: args.anchor.clone(), ..ReportOptions::default() };
+    let tournament = history.tournament(Some(id), &options).await?;
+    let forfeits = forfeits(history, &tournament, &args.db).await?;
+    let for_programs = args.output.json || args.output.csv;
+    if for_programs || tournament.games_played > 0 {
+        crate::report::print(&tournament, args.output)?;
+    }
+    match forfeits {
+        Some(line) if for_programs => note(&line),
+        Some(line) => say!("{}", printable(&line))?,
+        None => {}
+    }
+    let resume = format!("finish it with: fairply run --resume {id}{}", db_flag(&args.db));
+    match (end, tournament.status) {
+        (End::TooFewBots(causes), Status::Running) => bail!("too few bots can be started:\n{causes}\nMend them, and {resume}"),
+        (End::TooFewBots(causes), _) => bail!("too few bots can be started; try each with `fairply check`:\n{causes}"),
+        (_, Status::Running) => bail!("interrupted after {}; {resume}", counted(tournament.games_played, "game")),
+        (_, Status::Finished) => check_verdict(args, &tournament),
+        (_, status) => bail!("tournament {id} is {status}; start a new run"),
+    }
+}
+
+fn check_verdict(args: &Args, tournament: &Tournament) -> Result<()> {
+    let verdict = tournament.sprt.and_then(|sprt| sprt.verdict);
+    let Some(expected) = args.expect.filter(|&expected| verdict != Some(expected)) else { return Ok(()) };
+    let found = verdict.map_or("without a verdict".to_owned(), |verdict| format!("in {verdict:?}"));
+    Err(Failure::Unexpected(format!("the test ended {found}, and --expect asked for {expected:?}")).into())
+}
+
+/// Who forfeited and for which reasons, and the command that explains one such game.
+async fn forfeits(history: &History, tournament: &Tournament, db: &Path) -> Result<Option<String>> {
+    let mut rows: Vec<_> = tournament.standings.iter().filter(|row| row.forfeits > 0).collect();
+    if rows.is_empty() {
+        return Ok(None);
+    }
+    rows.sort_by_key(|row| std::cmp::Reverse(row.forfeits));
+    let mut named: Vec<_> = rows.iter().take(MOST_NAMED).map(|row| format!("{} {}", row.bot, row.forfeits)).collect();
+    named.extend((rows.len() > MOST_NAMED).then(|| format!("and {} more", rows.len() - MOST_NAMED)));
+    let (reasons, ids): (Vec<_>, Vec<_>) = examples(history, tournament).await?.into_iter().unzip();
+    let total = counted(rows.iter().map(|row| row.forfeits).sum(), "forfeit");
+    let why = ids.first().map_or(String::new(), |id| format!(" See why: fairply show {id}{}", db_flag(db)));
+    Ok(Some(format!("{total} ({}): {}.{why}", reasons.join(", "), named.join(", "))))
+}
+
+/// For each reason that a game was forfeited for, the id of one such game.
+async fn examples(history: &History, tournament: &Tournament) -> Result<Vec<(&'static str, String)>> {
+    let reasons = Reason::STORED.into_iter().filter(|reason| reason.is_forfeit()).map(Reason::as_str);
+    if tournament.format == Format::Contest {
+        let attempts = history.attempts(&tournament.id, &Viewer::FileOwner).await?;
+        let example = |reason| Some((reason, attempts.iter().find(|attempt| attempt.reason == reason)?.id.clone()));
+        return Ok(reasons.filter_map(example).collect());
+    }
+    let mut examples = Vec::new();
+    for reason in reasons {
+        let filter = Filter { tournament: Some(tournament.id.clone()), reason: Some(reason.into()), ..Filter::default() };
+        let page = history.games(&filter, None, 1, &Viewer::FileOwner).await?;
+        examples.extend(page.games.into_iter().map(|game| (reason, game.id)));
+    }
+    Ok(examples)
+}

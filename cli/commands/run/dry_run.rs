@@ -1,0 +1,66 @@
+//! How large a run would be.
+
+use anyhow::Result;
+use fairply_competition::{Estimate, Rules, wording::counted};
+use serde::Serialize;
+
+use crate::output::{Format, Table, json_line, say};
+
+#[derive(Serialize)]
+struct Plan {
+    #[serde(flatten)]
+    estimate: Estimate,
+    concurrency: usize,
+    /// The longest from the first game to the last, if `concurrency` games can always be played at once.
+    longest_elapsed_s: Option<f64>,
+}
+
+pub fn print(rules: &Rules, bots: usize, concurrency: usize, format: Format) -> Result<()> {
+    let estimate = rules.estimate(bots);
+    // A pair's two games never overlap, so a run takes whole pairs, in as many lanes as the concurrency allows.
+    let in_a_row = if rules.levels.is_empty() { 2 } else { 1 };
+    let longest_lane = estimate.most_games.map(|games| games.div_ceil(in_a_row * concurrency as u64) * in_a_row);
+    let longest_elapsed_s = longest_lane.zip(estimate.longest_game_s).map(|(games, seconds)| games as f64 * seconds);
+    let plan = Plan { estimate, concurrency, longest_elapsed_s };
+    if format.json {
+        return json_line(&plan);
+    }
+    if format.csv {
+        let fields: serde_json::Map<_, _> = serde_json::from_value(serde_json::to_value(&plan)?)?;
+        let mut table = Table::new(fields.keys());
+        table.row(fields.values().map(|value| if value.is_null() { String::new() } else { value.to_string() }));
+        return table.print(format);
+    }
+    say!("{}: {}, clock {}", rules.name, counted(bots as u64, "bot"), rules.clock)?;
+    say!("{}", games(rules, &estimate))?;
+    match (estimate.longest_game_s, estimate.longest_s, longest_elapsed_s) {
+        (Some(one), Some(all), Some(elapsed)) => say!(
+            "If every move uses all its time: {} for one, {} for all, or {} with {concurrency} at once.",
+            rough(one),
+            rough(all),
+            rough(elapsed)
+        ),
+        (Some(one), ..) => say!("If every move uses all its time, one takes {}.", rough(one)),
+        (None, ..) => say!("This game has no ply limit, so nothing bounds the time; give it a max_plies."),
+    }?;
+    Ok(())
+}
+
+fn games(rules: &Rules, estimate: &Estimate) -> String {
+    let unit = if rules.levels.is_empty() { "game" } else { "attempt" };
+    match (estimate.games, estimate.most_games) {
+        (None, _) => "Games are played until the test decides; --pairs sets a cap.".to_owned(),
+        (Some(games), _) if rules.sprt.is_some() => format!("At most {}, or until the test decides.", counted(games, unit)),
+        (Some(games), Some(most)) if most > games => {
+            format!("{}, or up to {} with tie-breaks.", counted(games, unit), counted(most, unit))
+        }
+        (Some(games), _) => format!("{}.", counted(games, unit)),
+    }
+}
+
+/// Seconds, in the unit that a person would use.
+fn rough(seconds: f64) -> String {
+    let units = [(86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
+    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "s"));
+    format!("{:.1} {unit}", seconds / size)
+}

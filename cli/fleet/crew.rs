@@ -1,0 +1,111 @@
+//! The processes that play a tournament: one for each house bot, and a pool for the programs.
+
+use std::{collections::HashMap, time::Duration};
+
+use anyhow::Result;
+use fairply_protocol::{Address, Player};
+use fairply_runner::{Carrier, Failure, Fault, Pool};
+use fairply_sdk::link::Dialer;
+use fairply_server::Demand;
+use tokio::task::JoinSet;
+
+use super::{
+    Source, Worker,
+    muster::{Member, State},
+    workers,
+};
+
+/// Idle processes that are kept in any case, as relaunching costs more than memory does.
+const SPARE: usize = 12;
+
+/// A bot that cannot play.
+pub(super) struct Casualty {
+    pub player: Player,
+    pub source: Source,
+    pub fault: Fault,
+}
+
+impl Casualty {
+    /// For the operator's eyes only, as it holds the command and the log.
+    pub fn describe(&self) -> String {
+        format!("{} ({}) cannot play: {}", self.player, self.source, self.fault.with_log())
+    }
+}
+
+/// Connected bots. Dropping this kills them.
+pub(super) struct Crew {
+    pool: Pool,
+    house: JoinSet<(Player, Fault)>,
+    sources: HashMap<Player, Source>,
+    concurrency: usize,
+}
+
+impl Crew {
+    /// How many processes may sit idle. So few programs that all their processes fit are never retired.
+    pub fn most_spare(concurrency: usize) -> usize {
+        SPARE + 2 * concurrency
+    }
+
+    /// Connects the `members` that work.
+    pub fn connect(members: Vec<Member>, address: &Address, token: &str, concurrency: usize) -> Result<Self> {
+        let pool = Pool::new(Self::most_spare(concurrency));
+        let mut crew = Self { pool, house: JoinSet::new(), sources: HashMap::new(), concurrency };
+        let dialer = Dialer::new(address.clone(), None, None)?;
+        for Member { player, source, state } in members {
+            crew.sources.insert(player.clone(), source);
+            match state {
+                State::Broken(_) => {}
+                State::House { spec } => {
+                    let worker =
+                        Worker { bot: &spec, player: Some(&player), token, slots: concurrency, pace: Duration::ZERO };
+                    let launch = worker.launch(address)?;
+                    crew.house.spawn(async move { (player, workers::keep(launch).await) });
+                }
+                State::Ready(launch, first) => {
+                    let carrier = Carrier {
+                        launch,
+                        dialer: dialer.clone(),
+                        player,
+                        token: Some(token.to_owned()),
+                        games: None,
+                        pace: Duration::ZERO,
+                        may_leave: false,
+                        notice: |_| {},
+                    };
+                    crew.pool.add(carrier, first.map(|first| *first));
+                }
+            }
+        }
+        Ok(crew)
+    }
+
+    /// Gives each program a process for every pair that it has begun or is next in line for.
+    pub fn meet(&mut self, demand: &Demand) {
+        let mut pairs = HashMap::<&Player, usize>::new();
+        demand.begun.iter().chain(&demand.upcoming).flatten().for_each(|player| *pairs.entry(player).or_default() += 1);
+        self.pool.adjust(|carrier| pairs.get(&carrier.player).map_or(0, |&pairs| pairs.min(self.concurrency)));
+    }
+
+    /// Waits until a bot can no longer be started. Safe to cancel.
+    pub async fn casualty(&mut self) -> Result<Casualty> {
+        let (player, fault) = tokio::select! {
+            Some(ended) = self.house.join_next() => ended?,
+            (carrier, failure) = self.pool.failure() => match failure {
+                Failure::CannotStart(fault) => (carrier.player.clone(), fault),
+                Failure::Arbiter(error) => (carrier.player.clone(), Fault { cause: error.to_string(), log: Default::default() }),
+            },
+        };
+        Ok(Casualty { source: self.sources[&player].clone(), player, fault })
+    }
+
+    /// Keeps programs from being started afresh when the arbiter closes their connections.
+    pub fn relaunch_nothing(&self) {
+        self.pool.retire_all();
+    }
+
+    /// Ends the programs' input and waits for them. House bots have nothing to save, and are killed.
+    pub async fn dismiss(mut self) {
+        self.house.shutdown().await;
+        self.pool.stop().await;
+    }
+}

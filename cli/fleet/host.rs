@@ -1,0 +1,219 @@
+//! An arbiter of fairply's own, closed to other bots, and the tournaments played on it.
+
+use std::{path::Path, time::Duration};
+
+use anyhow::{Result, bail};
+use fairply_competition::{MAX_ENTRANTS, Request, Status, Tournament};
+use fairply_games::Spec;
+use fairply_server::{Access, Arbiter, Config, History, Origin, ReportOptions, Server, new_token};
+use indicatif::ProgressBar;
+use tokio::time::sleep;
+
+use super::{
+    Interrupts, Lineup,
+    crew::{Casualty, Crew},
+    field::Field,
+    muster::{Member, State, muster},
+    note, progress, warn,
+};
+
+/// How often the bar and the pool are brought up to date while games end faster than that, and while none ends.
+const SHORTEST_ROUND: Duration = Duration::from_millis(4);
+const LONGEST_ROUND: Duration = Duration::from_millis(100);
+
+/// A lineup whose programs have been started once, and in which every bot has a name of its own.
+pub struct Mustered {
+    pub lineup: Lineup,
+    members: Vec<Member>,
+}
+
+impl Mustered {
+    /// Starts the programs of `lineup`, to hear what they are called and whether they play `game`.
+    pub async fn call(mut lineup: Lineup, game: &Spec, concurrency: usize) -> Result<Self> {
+        lineup.conditions.prepare()?;
+        let members = muster(&mut lineup, game, Crew::most_spare(concurrency)).await?;
+        Ok(Self { lineup, members })
+    }
+
+    /// The bots' names, by starting rank.
+    pub fn names(&self) -> Vec<String> {
+        self.members.iter().map(|member| member.player.to_string()).collect()
+    }
+
+    fn casualties(&self) -> Vec<Casualty> {
+        let casualty = |Member { player, source, state }: &Member| match state {
+            State::Broken(fault) => {
+                Some(Casualty { player: player.clone(), source: source.clone(), fault: fault.clone() })
+            }
+            _ => None,
+        };
+        self.members.iter().filter_map(casualty).collect()
+    }
+}
+
+/// Why [`Host::play`] returned.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum End {
+    /// The tournament is over.
+    Finished,
+    /// A signal stopped it, and it can be resumed.
+    Interrupted,
+    /// Too few bots work. This says which do not, with their commands and logs.
+    TooFewBots(String),
+}
+
+/// Runs tournaments on one database. It must be used within a tokio runtime, and takes over Ctrl-C and SIGTERM.
+pub struct Host {
+    server: Server,
+    arbiter: Arbiter,
+    history: History,
+    secret: String,
+    concurrency: usize,
+    interrupts: Interrupts,
+    /// The bots of the last tournament, for as long as they are connected.
+    crew: Option<Crew>,
+}
+
+impl Host {
+    /// Starts an arbiter on a free loopback port, which plays `concurrency` games at once.
+    pub fn start(db: &Path, concurrency: usize) -> Result<Self> {
+        let (secret, interrupts) = (new_token(), Interrupts::listen()?);
+        let mut config = Config { access: Access::Secret(secret.clone()), max_games: concurrency, ..Config::new(db) };
+        (config.limits.entrants, config.limits.slots) = (MAX_ENTRANTS, concurrency);
+        let server = Server::start(config)?;
+        Ok(Self {
+            arbiter: server.arbiter(),
+            history: server.history(),
+            server,
+            secret,
+            concurrency,
+            interrupts,
+            crew: None,
+        })
+    }
+
+    /// Stores a new tournament of `bots`, with what is needed to launch them again, and gives its id.
+    pub async fn create(&self, request: Request, bots: &Mustered) -> Result<String> {
+        let origin = Origin::Run { launch: serde_json::to_value(&bots.lineup)? };
+        Ok(self.arbiter.create(Request { bots: bots.names(), ..request }, origin).await?)
+    }
+
+    /// Takes up the unfinished tournament `id`.
+    pub async fn resume(&self, id: &str) -> Result<()> {
+        self.arbiter.resume(id).await?;
+        Ok(())
+    }
+
+    /// Its database, for reading.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The standings of the tournament `id`.
+    pub async fn standings(&self, id: &str) -> Result<Tournament> {
+        Ok(self.history.tournament(Some(id), &ReportOptions::default()).await?)
+    }
+
+    /// Connects `bots` and plays the tournament `id`, with a progress bar.
+    pub async fn play(&mut self, id: &str, bots: Mustered) -> Result<End> {
+        self.dismiss_crew().await;
+        let tournament = self.standings(id).await?;
+        let mut field = Field::of(&tournament);
+        if let Some(causes) = self.withdraw(id, &mut field, bots.casualties(), &ProgressBar::hidden()).await? {
+            // What breaks a program between two sittings can be mended, and the games so far are worth keeping.
+            return if tournament.games_played > 0 { Ok(End::TooFewBots(causes)) } else { self.fail(id, causes).await };
+        }
+        let members = bots.members.into_iter().filter(|member| field.contains(&member.player)).collect();
+        let mut crew = Crew::connect(members, &self.server.address(), &self.secret, self.concurrency)?;
+        let bar = progress::games(tournament.games_played, tournament.games_planned);
+        let end = self.conduct(id, &mut crew, &mut field, &bar).await;
+        self.crew = Some(crew);
+        end
+    }
+
+    async fn conduct(&mut self, id: &str, crew: &mut Crew, field: &mut Field, bar: &ProgressBar) -> Result<End> {
+        let (mut winding_down, mut store_fault) = (false, None);
+        loop {
+            let progress = self.arbiter.progress(id).await?;
+            if progress.status != Status::Running {
+                return Ok(End::Finished);
+            }
+            if winding_down && progress.games_in_play == 0 {
+                return Ok(End::Interrupted);
+            }
+            progress.planned_games.into_iter().for_each(|planned| bar.set_length(planned));
+            bar.set_position(progress.games_played);
+            if let (None, Some(fault)) = (&store_fault, &progress.store_fault) {
+                bar.suspend(|| warn(&format!("{fault}; play goes on once games can be stored again")));
+            }
+            store_fault = progress.store_fault;
+            if !winding_down {
+                crew.meet(&self.arbiter.demand(id, self.concurrency));
+            }
+            let stopping = self.arbiter.stopping().clone();
+            tokio::select! {
+                _ = async { tokio::join!(sleep(SHORTEST_ROUND), self.arbiter.changed()) } => {}
+                () = sleep(LONGEST_ROUND) => bar.tick(),
+                () = stopping.cancelled() => bail!("the arbiter has stopped; finish with `fairply run --resume {id}`"),
+                casualty = crew.casualty() => {
+                    if let Some(causes) = self.withdraw(id, field, vec![casualty?], bar).await? {
+                        return self.fail(id, causes).await;
+                    }
+                }
+                () = self.interrupts.next() => {
+                    if std::mem::replace(&mut winding_down, true) {
+                        return Ok(End::Interrupted);
+                    }
+                    self.arbiter.wind_down();
+                    bar.suspend(|| note("finishing the games in play; press Ctrl-C again to abandon them"));
+                }
+            }
+        }
+    }
+
+    /// Withdraws `casualties`, unless that would leave too few: then it describes them instead.
+    async fn withdraw(
+        &self,
+        id: &str,
+        field: &mut Field,
+        mut casualties: Vec<Casualty>,
+        bar: &ProgressBar,
+    ) -> Result<Option<String>> {
+        casualties.retain(|casualty| field.remove(&casualty.player));
+        if !field.is_enough() {
+            return Ok(Some(casualties.iter().map(Casualty::describe).collect::<Vec<_>>().join("\n")));
+        }
+        for casualty in casualties {
+            bar.suspend(|| warn(&casualty.describe()));
+            self.arbiter.withdraw(id, &casualty.player, &casualty.fault.cause).await?;
+        }
+        Ok(None)
+    }
+
+    async fn fail(&self, id: &str, causes: String) -> Result<End> {
+        self.arbiter.fail(id, "too few of its bots can be started").await?;
+        Ok(End::TooFewBots(causes))
+    }
+
+    /// Waits until the arbiter has seen the last tournament's bots go, or it would give them the next one's games.
+    async fn dismiss_crew(&mut self) {
+        let Some(crew) = self.crew.take() else { return };
+        crew.dismiss().await;
+        while self.arbiter.bots().iter().any(|bot| bot.online) {
+            sleep(SHORTEST_ROUND).await;
+        }
+    }
+
+    /// Stops the bots and the arbiter. A game that is cut off is void, and nobody's loss.
+    pub async fn stop(self) -> Result<()> {
+        let Self { server, history, crew, .. } = self;
+        // SQLite removes its side files only if the writer is the last to close.
+        history.close().await;
+        crew.iter().for_each(Crew::relaunch_nothing);
+        let stopped = server.stop();
+        if let Some(crew) = crew {
+            crew.dismiss().await;
+        }
+        Ok(stopped?)
+    }
+}
