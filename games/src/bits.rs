@@ -117,6 +117,21 @@ impl<const N: usize> Bits<N> {
         near.shift(0, 2) | near.shift(0, -2) | far.shift(0, 1) | far.shift(0, -1)
     }
 
+    /// Every square that is a knight's move from two or more in the set. Mask the result with `board`.
+    #[inline]
+    #[must_use]
+    pub fn double_leaps(self, board: Self) -> Self {
+        let (east, west) = (self.shift(1, 0) & board, self.shift(-1, 0) & board);
+        let (far_east, far_west) = (east.shift(1, 0), west.shift(-1, 0));
+        let (mut once, mut twice) = (Self::EMPTY, Self::EMPTY);
+        for (moved, ranks) in [(east, 2), (west, 2), (far_east, 1), (far_west, 1)] {
+            let (up, down) = (moved.shift(0, ranks), moved.shift(0, -ranks));
+            twice = twice | once & (up | down) | up & down;
+            once = once | up | down;
+        }
+        twice
+    }
+
     #[inline]
     pub(crate) fn mixed_into(self, hash: u64) -> u64 {
         self.0.into_iter().fold(hash, mix)

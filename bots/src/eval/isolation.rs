@@ -1,6 +1,6 @@
 //! Isolation: the textbook evaluations, and the default.
 
-use fairply_games::{Game, Isolation, Seat, Square};
+use fairply_games::{Game, Isolation, Seat, Square, bits::Bits, by_size};
 
 /// The textbook evaluations. *Own* and *opp* count legal moves, and *blank* free squares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,38 @@ fn doubled_distance_squared(position: &Isolation, square: Square) -> i32 {
     offset(square.file(), position.width()) + offset(square.rank(), position.height())
 }
 
+/// The default: who gets first to the squares that lead somewhere.
+///
+/// Both knights spread out in turn, each claiming what it reaches first, and dead ends count for nobody. Room that
+/// lies further off is worth more than room close by, much of which is lost with the next move. The weights are a
+/// logistic fit to solved 7×7 positions, so a point is one unit of log-odds.
 #[inline]
 pub fn territory(position: &Isolation) -> i32 {
-    Classic::Improved.score(position, position.to_move())
+    let seat = position.to_move();
+    let (Some(own), Some(opp)) = (position.piece(seat), position.piece(seat.other())) else {
+        return Classic::Improved.score(position, seat);
+    };
+    // On the other colour, the mover lands on the colour that the opponent is leaving, and so takes none of its moves.
+    let handicap = if (own.file() + own.rank() + opp.file() + opp.rank()) % 2 == 0 { 0 } else { 115 };
+    by_size!(position.shape(), N => race::<N>(position, own, opp)) - handicap
+}
+
+#[inline]
+fn race<const N: usize>(position: &Isolation, own: Square, opp: Square) -> i32 {
+    let (board, free) = (position.shape().all::<N>(), position.free());
+    let mut fronts = [Bits::of(own), Bits::of(opp)];
+    let mut open = free & (free | fronts[0] | fronts[1]).double_leaps(board);
+    let mut claimed = [Bits::EMPTY; 2];
+    let mut lead_after = |rounds: u32| {
+        for _ in 0..rounds {
+            for (front, claimed) in fronts.iter_mut().zip(&mut claimed) {
+                *front = front.leaps(board) & open;
+                (open, *claimed) = (open ^ *front, *claimed | *front);
+            }
+        }
+        let (own, opp) = (claimed[0].size(), claimed[1].size());
+        1024 * (own - opp) / (own + opp + 4)
+    };
+    let (near, all) = (lead_after(2), lead_after(if N == 1 { 4 } else { 7 }));
+    (900 * all - 510 * near) / 1024
 }
