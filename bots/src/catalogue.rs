@@ -1,9 +1,7 @@
 //! The list of house bots, and the named sets of them.
 
-use serde::Serialize;
-
 /// What `fairply bots` says about one house bot.
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy)]
 pub struct Listing {
     /// Its name in a spec.
     pub name: &'static str,
@@ -12,9 +10,7 @@ pub struct Listing {
     /// What it does.
     pub about: &'static str,
     /// Its options, each as `key=VALUE` with its meaning.
-    #[serde(skip)]
     pub options: &'static [(&'static str, &'static str)],
-    #[serde(skip)]
     pub(crate) kind: Kind,
 }
 

@@ -6,6 +6,7 @@
 pub mod catalogue;
 pub mod eval;
 mod house;
+pub mod lab;
 mod nim_perfect;
 mod online;
 mod pace;

@@ -7,9 +7,9 @@ mod isolation;
 mod nim;
 mod sith_vs_rebels;
 
-use std::any::Any;
+use std::{any::Any, fmt, str::FromStr};
 
-use fairply_games::{Connect4, Game, Isolation, Nim, Seat, SithVsRebels, TicTacToe};
+use fairply_games::{Connect4, Game, Isolation, Nim, Seat, SithVsRebels, SpecError, TicTacToe};
 pub use isolation::Classic;
 
 use crate::search::Score;
@@ -49,6 +49,36 @@ impl Eval {
             Eval::NimHeuristic => Some(Nim::NAME),
             Eval::Classic(_) => Some(Isolation::NAME),
         }
+    }
+
+    /// What it measures.
+    pub fn about(self) -> &'static str {
+        match self {
+            Eval::Default => "the strongest that there is for the game",
+            Eval::Null => "0 until the game is over",
+            Eval::NimHeuristic => "rules of thumb, without the nim-sum (the default in nim)",
+            Eval::Classic(Classic::Open) => "own (own and opp count legal moves, and blank counts free squares)",
+            Eval::Classic(Classic::Center) => "squared distance from the centre, which favours the edge",
+            Eval::Classic(Classic::Improved) => "own - opp",
+            Eval::Classic(Classic::Share) => "100 own/blank - 2 * 100 opp/blank",
+            Eval::Classic(Classic::Weighted) => "0.05 own - 0.95 opp",
+            Eval::Classic(Classic::Aggressive) => "own - 4 opp",
+        }
+    }
+}
+
+impl FromStr for Eval {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        let found = Eval::NAMED.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+        found.map(|(_, eval)| eval).ok_or_else(|| SpecError::unknown("evaluation", text, Eval::NAMED.map(|it| it.0)))
+    }
+}
+
+impl fmt::Display for Eval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Eval::NAMED.iter().filter(|(_, eval)| eval == self).try_for_each(|(name, _)| f.pad(name))
     }
 }
 

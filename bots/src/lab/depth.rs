@@ -1,0 +1,70 @@
+//! How deep each kind of search gets in a given time.
+
+use std::time::{Duration, Instant};
+
+use fairply_games::{Game, Visitor};
+
+use super::Position;
+use crate::{Lookahead, Strategy, eval::Eval, search::Score};
+
+/// One depth that a search finished.
+#[derive(Debug, Clone, Copy)]
+pub struct DepthRow {
+    /// The plies looked ahead.
+    pub depth: u32,
+    /// From the start of the search, so the shallower depths are included.
+    pub time: Duration,
+    /// The positions visited at this depth alone, the root included.
+    pub nodes: u64,
+    /// The minimax score at this depth.
+    pub score: Score,
+    /// 1, 0 or -1, if this depth proves it.
+    pub value: Option<i32>,
+}
+
+/// Every depth that one kind of search finished in time.
+#[derive(Debug, Clone)]
+pub struct DepthRun {
+    /// The kind of search.
+    pub search: &'static str,
+    /// From depth 1 on. They end early with a proven value.
+    pub rows: Vec<DepthRow>,
+}
+
+/// Gives minimax, alpha-beta, and alpha-beta with its table `time` each to deepen from the unfinished `position`.
+pub fn depth_against_time(position: &Position, eval: Eval, most_depth: u32, time: Duration) -> [DepthRun; 3] {
+    let lookahead = Lookahead { depth: Some(most_depth), nodes: None, eval };
+    let searches = [
+        ("minimax", Strategy::Minimax(lookahead)),
+        ("alpha-beta", Strategy::AlphaBeta { lookahead, table: false, ordering: true }),
+        ("alpha-beta+table", Strategy::alphabeta(lookahead)),
+    ];
+    searches.map(|(search, strategy)| DepthRun { search, rows: position.visit(Trace { strategy, time }) })
+}
+
+struct Trace {
+    strategy: Strategy,
+    time: Duration,
+}
+
+impl Visitor for Trace {
+    type Output = Vec<DepthRow>;
+
+    fn visit<G: Game>(self, position: G) -> Vec<DepthRow> {
+        let (mut rows, began) = (Vec::new(), Instant::now());
+        self.strategy.player(position.to_move(), 0).trace(&position, began + self.time, |pass| {
+            let time = began.elapsed();
+            if time <= self.time {
+                rows.push(DepthRow {
+                    depth: pass.depth,
+                    time,
+                    nodes: pass.nodes,
+                    score: pass.score,
+                    value: pass.value,
+                });
+            }
+            pass.value.is_none()
+        });
+        rows
+    }
+}

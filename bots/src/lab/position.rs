@@ -1,0 +1,125 @@
+//! A position given by its game and its moves.
+
+use std::time::Instant;
+
+use fairply_games::{AnyGame, Game, IllegalMove, Spec, Visitor, perft};
+use fairply_sdk::Clock;
+
+use super::LabError;
+use crate::{Strategy, search::Decision};
+
+/// A position of a two-player game, with the moves that led to it.
+#[derive(Debug, Clone)]
+pub struct Position {
+    spec: Spec,
+    moves: Vec<String>,
+    game: Box<dyn AnyGame>,
+}
+
+impl Position {
+    /// The position after `moves`, which are separated by spaces or commas.
+    pub fn new(spec: &Spec, moves: &str) -> Result<Self, LabError> {
+        let game = spec.start().ok_or_else(|| {
+            LabError(format!("{} is not a two-player game; `fairply solve` searches its levels", spec.name()))
+        })?;
+        let mut position = Self { spec: spec.clone(), moves: Vec::new(), game };
+        for (index, text) in moves.replace(',', " ").split_whitespace().enumerate() {
+            position.play(text).map_err(|illegal| {
+                let remedy = match position.legal_summary() {
+                    _ if position.game.is_over() => "leave out the moves from there on".to_owned(),
+                    legal => format!("the legal moves there are {legal}"),
+                };
+                LabError(format!("move {}: {illegal}; {remedy}", index + 1))
+            })?;
+        }
+        Ok(position)
+    }
+
+    /// Refuses a finished game, in which there is nothing to search.
+    pub fn unfinished(self) -> Result<Self, LabError> {
+        match self.game.ending() {
+            None => Ok(self),
+            Some(ending) => Err(LabError(format!(
+                "the game is over after these moves ({}), so there is no move to find; give fewer moves",
+                ending.outcome
+            ))),
+        }
+    }
+
+    /// Plays a move, or changes nothing.
+    pub fn play(&mut self, text: &str) -> Result<(), IllegalMove> {
+        let mut canonical = String::new();
+        self.game.try_play_noted(text, &mut canonical)?;
+        self.moves.push(canonical);
+        Ok(())
+    }
+
+    /// The game and its options.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// The moves so far, in canonical text.
+    pub fn moves(&self) -> &[String] {
+        &self.moves
+    }
+
+    /// The state of the game.
+    pub fn game(&self) -> &dyn AnyGame {
+        &*self.game
+    }
+
+    /// The legal moves on one line, with the middle of a very long list left out.
+    pub fn legal_summary(&self) -> String {
+        const MOST_LISTED: usize = 230;
+        match self.game.legal() {
+            legal if legal.len() <= MOST_LISTED => legal.join(" "),
+            legal => format!("{} … {} ({} in all)", legal[..20].join(" "), legal[legal.len() - 1], legal.len()),
+        }
+    }
+
+    /// The number of move sequences of exactly `depth` plies from here.
+    pub fn perft(&self, depth: u32) -> u64 {
+        struct Count(u32);
+        impl Visitor for Count {
+            type Output = u64;
+
+            fn visit<G: Game>(self, position: G) -> u64 {
+                perft(&position, self.0)
+            }
+        }
+        self.visit(Count(depth))
+    }
+
+    /// What `strategy` makes of this unfinished position, with the time that it would take for a first move under
+    /// `clock`. Without a clock, only its own limits end the search.
+    pub fn analyse(&self, strategy: Strategy, clock: Option<Clock>, seed: u64) -> Decision<String> {
+        struct Analysis(Strategy, Option<Clock>, u64);
+        impl Visitor for Analysis {
+            type Output = Decision<String>;
+
+            fn visit<G: Game>(self, position: G) -> Decision<String> {
+                let mut player = self.0.player(position.to_move(), self.2);
+                let time = self.1.map(|clock| player.thinking_time(&position, clock, clock.initial()));
+                player.analyse(&position, time.map(|time| Instant::now() + time)).into_text()
+            }
+        }
+        self.visit(Analysis(strategy, clock, seed))
+    }
+
+    /// Hands this position, as its concrete type, to generic code.
+    pub fn visit<V: Visitor>(&self, visitor: V) -> V::Output {
+        struct Replay<'a, V>(&'a [String], V);
+        impl<V: Visitor> Visitor for Replay<'_, V> {
+            type Output = V::Output;
+
+            fn visit<G: Game>(self, mut position: G) -> V::Output {
+                for text in self.0 {
+                    position.play_unchecked(position.parse_legal(text).expect("a position holds only legal moves"));
+                }
+                self.1.visit(position)
+            }
+        }
+        self.spec.visit(Replay(&self.moves, visitor)).expect("a position is of a two-player game")
+    }
+}

@@ -1,0 +1,184 @@
+//! `fairply lab balance`.
+
+use std::{io::IsTerminal, path::PathBuf};
+
+use anyhow::Result;
+use fairply_bots::{
+    lab::{
+        Position,
+        balance::{Balance, Share, Study, plot},
+    },
+    search::MAX_DEPTH,
+};
+use fairply_games::Spec;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{Evaluation, write_svg};
+use crate::{
+    failure::usage,
+    output::{Format, Table, json_line, say},
+};
+
+/// With fewer different games than this, self-play says more about a few lines of play than about the game.
+const FEW_GAMES: usize = 20;
+
+/// Measure whether a game favours a seat, and whether skill outweighs that
+///
+/// The players are alpha-beta searches of fixed depths that break ties at random. Each plays itself and every other,
+/// in both seats and on every core. The same seed gives the same report on any machine.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  fairply lab balance tictactoe connect4
+  fairply lab balance sith-vs-rebels sith-vs-rebels:sith=3 --depths 2,4,8 --svg balance.svg")]
+pub struct Args {
+    /// The games or rule variants to compare
+    #[arg(required = true, value_name = "GAME")]
+    games: Vec<Spec>,
+    /// The players' depths
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "1,2,4,6")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_DEPTH)))]
+    depths: Vec<u32>,
+    /// Pairs of games between any two depths
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pairs: u32,
+    /// Begin each pair with this many random moves, which hide a seat's advantage
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=1000))]
+    opening_plies: u32,
+    #[command(flatten)]
+    evaluation: Evaluation,
+    /// Decides the openings and every tie-break
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Also plot the results into this file
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(mut args: Args) -> Result<()> {
+    args.depths.sort_unstable();
+    args.depths.dedup();
+    // Every fault in the arguments shows before minutes are spent on games.
+    let studies = args.games.iter().map(|game| prepare(&args, game)).collect::<Result<Vec<_>>>()?;
+    let folder = args.svg.as_deref().and_then(|path| path.parent());
+    if let Some(folder) = folder.filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        return Err(usage(format!("there is no folder {}; check --svg", folder.display())));
+    }
+
+    let games = play(&studies)?;
+    if args.format.json {
+        games.iter().try_for_each(json_line)?;
+    } else if args.format.csv {
+        lines(&games).print(args.format)?;
+    } else {
+        games.iter().try_for_each(print_game)?;
+        summary(&games).print(args.format)?;
+    }
+    args.svg.map_or(Ok(()), |path| write_svg(&path, &plot(&games)))
+}
+
+fn prepare(args: &Args, game: &Spec) -> Result<(Study, Position)> {
+    let start = Study::start(game).map_err(usage)?;
+    let (depths, eval) = (args.depths.clone(), args.evaluation.of(game)?);
+    Ok((Study { depths, eval, pairs: args.pairs as usize, opening_plies: args.opening_plies, seed: args.seed }, start))
+}
+
+fn play(studies: &[(Study, Position)]) -> Result<Vec<Balance>> {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} pairs, {elapsed}  {wide_msg}")?;
+    let total = studies.iter().map(|(study, _)| study.total_pairs() as u64).sum();
+    let bar = ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear);
+    let mut games = Vec::new();
+    for (study, start) in studies {
+        bar.set_message(start.spec().to_string());
+        if !std::io::stderr().is_terminal() {
+            eprintln!(
+                "playing {} pairs of {} ({} of {})",
+                study.total_pairs(),
+                start.spec(),
+                games.len() + 1,
+                studies.len()
+            );
+        }
+        games.push(study.run(start, &|| bar.inc(1)));
+    }
+    Ok(games)
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+fn interval(Share { score, low, high }: Share) -> String {
+    format!("{:>6} [{:.1}, {:.1}]", percent(score), 100.0 * low, 100.0 * high)
+}
+
+fn print_game(game: &Balance) -> Result<()> {
+    let Balance { pairs, opening_plies, games, distinct_games, .. } = game;
+    say!("== {}", game.game)?;
+    say!("{pairs} pairs a line, {opening_plies} opening plies; {distinct_games} distinct games of {games}\n")?;
+
+    let columns = game.depths.iter().map(|depth| format!("against {depth}"));
+    let mut table = Table::new(["seat 0's score".to_owned()].into_iter().chain(columns));
+    for (depth, scores) in game.depths.iter().zip(&game.table) {
+        table.row([format!("depth {depth}")].into_iter().chain(scores.iter().copied().map(percent)));
+    }
+    say!("{}\n", table.aligned())?;
+
+    let mut table = Table::new(["equal skill", "seat 0's score", "draws", "mean plies", "distinct games"]);
+    for line in &game.equal_skill {
+        let (plies, distinct) = (format!("{:.1}", line.mean_plies), line.distinct_games.to_string());
+        table.row([
+            format!("depth {}", line.depth),
+            interval(line.first_seat),
+            percent(line.draw_rate),
+            plies,
+            distinct,
+        ]);
+    }
+    say!("{}\n", table.aligned())?;
+
+    let deepest = game.deepest();
+    if !game.unequal_skill.is_empty() {
+        let mut table = Table::new([&*format!("depth {}'s score", deepest.depth), "in seat 0", "in seat 1"]);
+        for line in &game.unequal_skill {
+            table.row([format!("against {}", line.against)].into_iter().chain(line.by_seat.map(interval)));
+        }
+        say!("{}\n", table.aligned())?;
+    }
+    if deepest.distinct_games < FEW_GAMES.min(*pairs) {
+        let (depth, distinct) = (deepest.depth, deepest.distinct_games);
+        say!("Depth {depth} seldom meets a tie (distinct games: {distinct}); check it with --eval null.\n")?;
+    }
+    Ok(())
+}
+
+fn summary(games: &[Balance]) -> Table {
+    let mut table = Table::new(["game", "seat 0, weak play", "seat 0, strong play", "draws", "seat", "skill"]);
+    for game in games {
+        table.row([
+            game.game.to_string(),
+            interval(game.equal_skill[0].first_seat),
+            interval(game.deepest().first_seat),
+            percent(game.deepest().draw_rate),
+            game.seat_verdict.clone(),
+            game.skill_verdict.clone().unwrap_or_else(|| "takes two depths".to_owned()),
+        ]);
+    }
+    table
+}
+
+/// Every cell of every depth-against-depth table.
+fn lines(games: &[Balance]) -> Table {
+    let mut table = Table::new(["game", "depth0", "depth1", "seat0_score", "seat_verdict", "skill_verdict"]);
+    for game in games {
+        for (first, scores) in game.depths.iter().zip(&game.table) {
+            for (second, score) in game.depths.iter().zip(scores) {
+                let figures = [game.game.to_string(), first.to_string(), second.to_string(), format!("{score:.4}")];
+                let verdicts = [game.seat_verdict.clone(), game.skill_verdict.clone().unwrap_or_default()];
+                table.row(figures.into_iter().chain(verdicts));
+            }
+        }
+    }
+    table
+}

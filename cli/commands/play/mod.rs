@@ -1,0 +1,54 @@
+//! `fairply play`: one game in the terminal.
+
+mod launched;
+mod person;
+mod sitting;
+
+use std::hash::{BuildHasher, RandomState};
+
+use anyhow::Result;
+use fairply_bots::lab::Position;
+use fairply_games::Spec;
+use fairply_protocol::Clock;
+pub use launched::{Answer, Launched};
+use sitting::{Sitting, Who};
+
+use crate::failure::usage;
+
+/// Play one game in the terminal, move by move
+///
+/// Nothing is stored. A person has no clock, and a bot may overstep its own by a second.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  fairply play nim:heaps=1-2-3 mm ab2
+  fairply play connect4 me ab4
+  fairply play isolation \"python3 my_bot.py\" mcts --clock 1s")]
+pub struct Args {
+    /// The game and its options, such as nim:heaps=1-2-3
+    game: Spec,
+    /// Seat 0 and seat 1, each a house bot, a command line, or `me` for a person at the keyboard
+    #[arg(required = true, value_name = "BOT")]
+    players: Vec<Who>,
+    /// The bots' time: a limit for each move, or a bank such as 10s+100ms
+    #[arg(long, default_value = "150ms")]
+    clock: Clock,
+    /// Start after these moves, separated by spaces
+    #[arg(long)]
+    moves: Option<String>,
+    /// Decides the bots' random choices [default: a new one, which is printed]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Print the finished game as JSON, and nothing else
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let position = Position::new(&args.game, args.moves.as_deref().unwrap_or_default()).map_err(usage)?;
+    let Ok(players) = <[Who; 2]>::try_from(args.players) else {
+        return Err(usage(format!("{0} takes two players, as in: fairply play {0} me ab", args.game)));
+    };
+    // The standard library seeds each `RandomState` from the system.
+    let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+    Sitting::new(position.unfinished().map_err(usage)?, &players, args.clock, seed, args.json)?.play()
+}
