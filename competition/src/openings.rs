@@ -130,9 +130,15 @@ pub(crate) fn playable_length(start: &dyn AnyGame, plies: u32) -> u32 {
         let played = walk(&mut *position, plies, seed).len() as u32;
         played.saturating_sub(u32::from(position.is_over()))
     };
-    let mut lengths: Vec<_> = (0..WALKS).map(survived).collect();
-    lengths.sort_unstable();
-    lengths[(WALKS - WALKS / 100) as usize]
+    let mut longest = [0; WALKS as usize / 100];
+    for seed in 0..WALKS {
+        if longest[0] == plies {
+            break;
+        }
+        longest[0] = longest[0].max(survived(seed));
+        longest.sort_unstable();
+    }
+    longest[0]
 }
 
 /// A search for the distinct undecided positions at one depth.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Ladder, Rung, forecast::EXACT_UP_TO};
+use super::{Ladder, Rung};
 use crate::{
     Presence,
     ledger::{Fixture, Ledger},
@@ -16,8 +16,9 @@ const SETTLED_WITHIN: f64 = 10.0;
 const SETTLED_AFTER_PAIRS: u64 = 5000;
 /// How long two bots with little to teach each other must both have rested before they meet.
 const REST: Duration = Duration::from_secs(60);
-/// How many free bots a large ladder weighs against all the others in one choice.
-const LEADS: usize = 4;
+/// About the most gains that one choice works out, which is all of them for up to 64 bots. In a larger ladder the
+/// free bots take turns at being weighed against all the others.
+const MOST_GAINS: usize = 4096;
 
 /// A connected bot, as one choice sees it.
 #[derive(Clone, Copy)]
@@ -113,7 +114,7 @@ impl Ladder {
 
     /// The pair of largest gain, among those that are not much worse than what either bot could wait for.
     fn most_informative(&mut self, ledger: &Ledger, all: &[Candidate], free: &[Candidate]) -> Option<(usize, usize)> {
-        let leads = if all.len() <= EXACT_UP_TO { free.len() } else { LEADS.min(free.len()) };
+        let leads = (MOST_GAINS / all.len()).clamp(1, free.len());
         self.cursor = (self.cursor + leads) % free.len();
         let mut options = Vec::with_capacity(leads * free.len());
         for lead in free.iter().cycle().skip(self.cursor).take(leads) {

@@ -6,9 +6,9 @@ use nalgebra::{DMatrix, DVector};
 
 use crate::stats::{Fit, sigmoid};
 
-/// Up to this many members, every booking and every choice is worked out in full. That costs the square of their
-/// number, so a larger ladder does both in part.
-pub(super) const EXACT_UP_TO: usize = 64;
+/// Up to this many members, a booking is worked out in full. That costs the square of their number, so in a larger
+/// ladder it only narrows the two ratings concerned, until the next fit.
+const EXACT_UP_TO: usize = 128;
 
 /// The ratings of a ladder's connected bots, its members, and how uncertain they will be once the booked pairs end.
 #[derive(Debug, Default)]

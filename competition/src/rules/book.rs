@@ -18,12 +18,12 @@ const LONGEST_DEFAULT: u32 = 8;
 impl Rules {
     /// Sets the length of random openings: the one `asked` for, or else the shortest that gives enough of them.
     pub(super) fn choose_length(&mut self, start: &dyn AnyGame, asked: Option<u32>) {
-        let survey = |plies| Survey::of(start, plies, &HashSet::default(), ENOUGH as usize);
+        let survey = |plies, wanted: u64| Survey::of(start, plies, &HashSet::default(), wanted as usize);
+        let wanted = self.pairs.filter(|_| self.sprt.is_none()).map_or(ENOUGH, |pairs| pairs.min(ENOUGH));
         let plies = asked.unwrap_or_else(|| {
             let default = self.game.default_opening_plies();
-            let wanted = self.pairs.filter(|_| self.sprt.is_none()).map_or(ENOUGH, |pairs| pairs.min(ENOUGH));
             let lengths = default..=playable_length(start, LONGEST_DEFAULT);
-            lengths.into_iter().find(|&plies| survey(plies).found.len() as u64 >= wanted).unwrap_or(default)
+            lengths.into_iter().find(|&plies| survey(plies, wanted).found.len() as u64 >= wanted).unwrap_or(default)
         });
         self.opening_plies = playable_length(start, plies);
         if asked.is_some() && self.opening_plies < plies {
@@ -33,7 +33,7 @@ impl Rules {
                 self.game
             ));
         }
-        let Survey { found, complete, .. } = survey(self.opening_plies);
+        let Survey { found, complete, .. } = survey(self.opening_plies, wanted);
         self.distinct_openings = complete.then_some(found.len() as u64);
     }
 

@@ -126,7 +126,7 @@ pub struct Rules {
     pub opening_plies: u32,
     /// The opening book, as moves separated by spaces. Empty for random openings.
     pub book: Arc<[String]>,
-    /// How many distinct openings there are, if they were few enough to count.
+    /// How many distinct openings there are, if counting enough for the pairs came to the last of them.
     pub distinct_openings: Option<u64>,
     /// Whether a pair on a repeated opening counts as evidence.
     pub count_repeats: bool,

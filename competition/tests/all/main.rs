@@ -1,0 +1,13 @@
+//! Tournaments played by simulated bots on a simulated clock, and the statistics against reference vectors.
+
+mod arena;
+mod formats;
+mod ladder;
+mod openings;
+mod reports;
+mod requests;
+mod resume;
+mod sequential;
+mod simulation;
+mod vectors;
+mod withdrawal;

@@ -1,0 +1,147 @@
+//! What a report says.
+
+use std::time::Instant;
+
+use fairply_competition::{AttemptScore, Played, Presence, ReportContext, Status, Tournament, Verdict};
+use fairply_games::{Outcome, Seat};
+use fairply_protocol::Reason;
+use serde_json::json;
+
+use crate::arena::{Arena, order, warns};
+
+/// A duel in which the first bot takes these half-points in its pairs, over and over.
+fn duel(half_points: &'static [u8], options: serde_json::Value) -> Arena {
+    Arena::new(&[0.0; 2], options).judged(|[first, _], number| {
+        match (half_points[number as usize % half_points.len()], first) {
+            (4, 0) | (0, 1) => Outcome::Win(Seat::First),
+            (4, _) | (0, _) => Outcome::Win(Seat::Second),
+            _ => Outcome::Draw,
+        }
+    })
+}
+
+/// Reading a report back from JSON has shown already that it holds no NaN and no infinity.
+fn assert_wide_intervals(report: &Tournament) {
+    let standings = report.standings.iter().map(|row| (row.elo_low, row.elo_high));
+    for (low, high) in standings.chain(report.head_to_head.iter().map(|record| (record.elo_low, record.elo_high))) {
+        assert!(high.unwrap() - low.unwrap() > 1.0, "{report:?}");
+    }
+}
+
+#[test]
+fn lopsided_scores_give_finite_figures_and_intervals_with_width() {
+    for (half_points, pairs, verdict) in [
+        (&[4], 100, Some(Verdict::H1)),
+        (&[0], 100, Some(Verdict::H0)),
+        (&[2], 100, Some(Verdict::H0)),
+        (&[4], 1, None),
+        (&[2], 1, None),
+    ] {
+        assert_wide_intervals(&duel(half_points, json!({"pairs": pairs})).finish());
+        let mut arena = duel(half_points, json!({"pairs": pairs, "sprt": {"elo0": 0, "elo1": 20}}));
+        let empty = arena.report();
+        assert!(empty.standings.iter().all(|row| row.elo.is_none()) && empty.sprt.unwrap().llr == 0.0);
+        let report = arena.finish();
+        assert_wide_intervals(&report);
+        assert_eq!(report.sprt.unwrap().verdict, verdict, "{half_points:?} in {pairs} pairs");
+    }
+}
+
+#[test]
+fn the_widest_tests_reach_the_right_verdict_on_lopsided_scores() {
+    for (model, limit) in [("logistic", 400), ("normalized", 100)] {
+        for (elo0, elo1) in [(-limit, limit), (limit / 2, limit), (-limit, -limit / 2)] {
+            let options = json!({"opening_plies": 8, "sprt": {"elo0": elo0, "elo1": elo1, "model": model}});
+            for (half_points, verdict) in [(&[4], Verdict::H1), (&[0], Verdict::H0)] {
+                assert_eq!(
+                    duel(half_points, options.clone()).finish().sprt.unwrap().verdict,
+                    Some(verdict),
+                    "{options}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_duel_ends_with_a_plain_sentence() {
+    let summary = |half_points, pairs| duel(half_points, json!({"pairs": pairs})).finish().summary;
+    assert_eq!(summary(&[4], 100), "b0 is stronger than b1: > +1199 Elo (at least 741)");
+    assert_eq!(summary(&[2], 100), "too close to call: b0 and b1 are level at 0 Elo (-10 to 10)");
+    // A share of 0.75 with a variance of 1/16, so 0.75 ± 0.049.
+    assert_eq!(summary(&[0, 2], 100), "b1 is stronger than b0: +191 Elo (148 to 240)");
+    // A share of 0.6 with a variance of 0.24 takes 1.96² × 0.24 / 0.1² = 92.2 pairs.
+    assert_eq!(
+        summary(&[4, 0, 4, 0, 4], 20),
+        "too close to call: b0 leads by +70 Elo (-81 to 257), and about 73 more pairs would settle a gap this size"
+    );
+}
+
+#[test]
+fn an_anchor_moves_the_scale_and_an_unknown_one_is_named() {
+    let mut arena = Arena::new(&[100.0, 0.0, -100.0], json!({"pairs": 50}));
+    let plain = arena.finish();
+    let anchored =
+        |anchor: &str| arena.competition.report(&ReportContext { anchor: anchor.parse().ok(), ..arena.context() });
+    let moved = anchored("B2=1000");
+    assert_eq!((moved.standings[2].elo_low, moved.standings[2].elo_high), (Some(1000.0), Some(1000.0)));
+    let spread = |report: &Tournament| report.standings[0].elo.unwrap() - report.standings[2].elo.unwrap();
+    assert!((spread(&moved) - spread(&plain)).abs() < 1e-9);
+    let unknown = anchored("b9=1000");
+    assert!(unknown.standings == plain.standings && warns(&unknown, "anchor b9"));
+}
+
+#[test]
+fn a_drawn_seed_is_secret_until_the_end() {
+    let competition = Arena::new(&[0.0; 2], json!({"seed": null})).competition;
+    let seed = |status, show_seed| competition.report(&ReportContext { status, show_seed, ..Default::default() }).seed;
+    assert_eq!(
+        [seed(Status::Running, false), seed(Status::Running, true), seed(Status::Cancelled, false)],
+        [None, Some(0), Some(0)]
+    );
+}
+
+#[test]
+fn forfeits_and_truncated_searches_are_laid_to_the_right_bot() {
+    let mut competition = Arena::new(&[0.0; 2], json!({})).competition;
+    let now = Instant::now();
+    let key = competition.next_pair(now, &[Presence::Free; 2]).unwrap().key;
+    let outcome = Some(Outcome::Win(Seat::Second));
+    competition.record(now, Played { key, leg: 0, outcome, reason: Reason::Resign, truncated: [false, true] });
+    competition.record(now, Played { key, leg: 1, outcome, reason: Reason::Timeout, truncated: [true, false] });
+    let report = competition.report(&ReportContext::default());
+    assert_eq!(Vec::from_iter(report.standings.iter().map(|row| (row.wins, row.forfeits))), [(1, 0), (1, 1)]);
+    assert!(warns(&report, "search of b1 in 2 games:"));
+    assert_eq!(competition.take_warnings().len(), 1);
+    assert!(competition.take_warnings().is_empty());
+}
+
+#[test]
+fn a_contest_ranks_by_solved_then_score_then_time() {
+    let attempts = [
+        // The entrant, the level, its moves and pushes if it solved it, and its time.
+        (0, 1, Some((10, 4)), 5.0),
+        (0, 2, None, 1.0),
+        (1, 1, Some((20, 2)), 9.0),
+        (1, 2, Some((0, 0)), 9.0),
+        (2, 1, Some((40, 1)), 1.0),
+        (2, 2, Some((0, 0)), 1.0),
+        (3, 1, Some((10, 4)), 1.0),
+        (3, 2, None, 1.0),
+    ];
+    let attempts = attempts.map(|(entrant, level, solution, time_ms)| {
+        let (moves, pushes) = solution.unwrap_or_default();
+        AttemptScore { entrant, level, solved: solution.is_some(), moves, pushes, time_ms }
+    });
+    for (game, ranking, scores) in [
+        ("sokoban", ["b1", "b2", "b3", "b0"], [1.5, 1.25, 1.0, 1.0]),
+        ("sokoban:metric=pushes", ["b2", "b1", "b3", "b0"], [2.0, 1.5, 0.25, 0.25]),
+    ] {
+        let mut arena = Arena::new(&[0.0; 4], json!({"game": game, "count": 2}));
+        arena.finish();
+        let report = arena.competition.report(&ReportContext { attempts: attempts.to_vec(), ..arena.context() });
+        assert_eq!(order(&report), ranking);
+        assert_eq!(Vec::from_iter(report.standings.iter().map(|row| row.contest.unwrap().score)), scores);
+        assert_eq!(json!(report)["standings"][3]["time_ms"], 6.0);
+    }
+}

@@ -1,0 +1,118 @@
+//! The statistics against bots of known strength. `cargo test simulation -- --nocapture` prints the figures.
+
+use std::f64::consts::TAU;
+
+use fairply_competition::{Rules, Verdict};
+use fairply_games::Rng;
+use serde_json::{Value, json};
+
+use crate::arena::{Arena, request, uniform};
+
+/// Ratings that average 0, from a normal distribution.
+fn true_ratings(seed: u64, bots: usize, deviation: f64) -> Vec<f64> {
+    let mut rng = Rng::new(seed);
+    let mut normal = || (-2.0 * (1.0 - uniform(&mut rng)).ln()).sqrt() * (TAU * uniform(&mut rng)).cos();
+    let elos: Vec<_> = (0..bots).map(|_| deviation * normal()).collect();
+    let mean = elos.iter().sum::<f64>() / bots as f64;
+    elos.iter().map(|elo| elo - mean).collect()
+}
+
+/// Makes the same tournament for any seed and ratings, and checks its rules only once.
+fn tournaments(bots: usize, options: Value) -> impl Fn(u64, &[f64]) -> Arena {
+    let (rules, entrants) = request(bots, options).settle(0).unwrap();
+    move |seed, elos| Arena::of(Rules { seed, ..rules.clone() }, entrants.clone(), elos)
+}
+
+fn ladders() -> impl Fn(u64, &[f64]) -> Arena {
+    let rules = Arena::ladder("connect4", &[]).competition.rules().clone();
+    move |seed, elos| Arena::ladder_of(Rules { seed, ..rules.clone() }, elos)
+}
+
+/// For each bot, its rating's error and whether its interval holds the truth.
+fn misses(arena: &Arena) -> Vec<(f64, bool)> {
+    let rows = arena.competition.report(&arena.context()).standings.into_iter().map(|row| {
+        let truth = arena.bots[row.bot[1..].parse::<usize>().unwrap()].elo;
+        (row.elo.unwrap() - truth, (row.elo_low.unwrap()..=row.elo_high.unwrap()).contains(&truth))
+    });
+    rows.collect()
+}
+
+fn root_mean_square(errors: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = errors.len() as f64;
+    (errors.map(|error| error * error).sum::<f64>() / count).sqrt()
+}
+
+pub fn error(arena: &Arena) -> f64 {
+    root_mean_square(misses(arena).into_iter().map(|(error, _)| error))
+}
+
+fn assert_coverage(what: &str, covered: impl Iterator<Item = bool>) {
+    let covered: Vec<_> = covered.collect();
+    let percent = 100.0 * covered.iter().filter(|&&covered| covered).count() as f64 / covered.len() as f64;
+    println!("{what}: {percent:.1}% of {} intervals", covered.len());
+    assert!((92.0..=98.0).contains(&percent), "{what}: {percent}%");
+}
+
+#[test]
+fn pool_intervals_cover_the_truth() {
+    for (bots, pairs, runs) in [(2, 50, 600), (8, 10, 150), (32, 5, 30)] {
+        let tournament = tournaments(bots, json!({"pairs": pairs}));
+        let covered = (0..runs).flat_map(|seed| {
+            let mut arena = tournament(seed, &true_ratings(seed, bots, 200.0));
+            arena.seat_advantage = 60.0;
+            arena.play_until(usize::MAX);
+            misses(&arena).into_iter().map(|(_, covered)| covered)
+        });
+        assert_coverage(&format!("round robin of {bots} bots at {pairs} pairs"), covered);
+    }
+}
+
+#[test]
+fn a_duel_covers_the_truth_when_openings_tie_a_pairs_games_together() {
+    let tournament = tournaments(2, json!({"pairs": 100}));
+    let covered = (0..600).map(|seed| {
+        let mut arena = tournament(seed, &[0.0; 2]);
+        (arena.seat_advantage, arena.opening_bias) = (60.0, 600.0);
+        let record = arena.finish().head_to_head.remove(0);
+        (record.elo_low.unwrap()..=record.elo_high.unwrap()).contains(&0.0)
+    });
+    assert_coverage("duel of 100 pairs on lopsided openings", covered);
+}
+
+#[test]
+fn a_ladder_matches_round_robin_in_six_tenths_of_the_games_with_honest_intervals() {
+    const GAMES: usize = 3968;
+    let (round_robin, ladder) = (tournaments(32, json!({"pairs": 4})), ladders());
+    let (mut planned, mut halfway, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
+    for seed in 0..20 {
+        let elos = true_ratings(seed, 32, 400.0);
+        let mut arena = round_robin(seed, &elos);
+        assert_eq!(arena.finish().games_played, GAMES as u64);
+        planned.extend(misses(&arena));
+        let mut arena = ladder(seed, &elos);
+        arena.play_until(GAMES / 2);
+        halfway.extend(misses(&arena));
+        arena.play_until(GAMES * 6 / 10);
+        chosen.extend(misses(&arena));
+    }
+    let [planned_error, halfway_error, chosen_error] =
+        [&planned, &halfway, &chosen].map(|misses| root_mean_square(misses.iter().map(|(error, _)| *error)));
+    println!(
+        "RMSE: round robin {planned_error:.1}; ladder {halfway_error:.1} at 50%, {chosen_error:.1} at 60% of its games"
+    );
+    assert!(chosen_error <= planned_error);
+    assert_coverage("ladder of 32 bots", chosen.into_iter().map(|(_, covered)| covered));
+}
+
+#[test]
+fn a_sequential_test_errs_about_as_often_as_it_says() {
+    const RUNS: u64 = 400;
+    let tournament = tournaments(2, json!({"opening_plies": 8, "sprt": {"elo0": 0, "elo1": 50}}));
+    for (gap, wrong) in [(0.0, Verdict::H1), (50.0, Verdict::H0)] {
+        let tests: Vec<_> = (0..RUNS).map(|seed| tournament(seed, &[gap, 0.0]).finish().sprt.unwrap()).collect();
+        let percent = 100.0 * tests.iter().filter(|test| test.verdict == Some(wrong)).count() as f64 / RUNS as f64;
+        let pairs = tests.iter().map(|test| test.pairs).sum::<u64>() / RUNS;
+        println!("test of [0, 50] at a true gap of {gap}: {percent:.1}% wrong, {pairs} pairs on average");
+        assert!((2.0..=8.0).contains(&percent), "{percent}% wrong at a gap of {gap}");
+    }
+}

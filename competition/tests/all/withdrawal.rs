@@ -1,0 +1,85 @@
+//! What a withdrawal does in each format.
+
+use fairply_competition::{Decision, EntrantStatus, ReinstateError};
+use serde_json::json;
+
+use crate::{
+    arena::{Arena, order},
+    formats::rounds,
+};
+
+#[test]
+fn a_withdrawn_bot_forfeits_its_begun_pair_keeps_its_games_and_ranks_last() {
+    let mut arena = Arena::new(&[0.0; 3], json!({"pairs": 5})).by_rank();
+    arena.play_until(3);
+    arena.withdraw(0);
+    let report = arena.finish();
+    assert_eq!(order(&report), ["b1", "b2", "b0"]);
+    let last = &report.standings[2];
+    assert_eq!((last.status, last.cause.as_deref()), (EntrantStatus::Withdrawn, Some("it is broken")));
+    assert_eq!((last.games, last.wins, last.forfeits), (4, 3, 1));
+    assert!(matches!(arena.competition.reinstate(0), Err(ReinstateError::Finished(_))));
+    assert!(matches!(arena.competition.reinstate(1), Err(ReinstateError::NotWithdrawn(_))));
+}
+
+#[test]
+fn a_reinstated_bot_plays_the_rest_of_its_round_robin() {
+    let mut arena = Arena::new(&[0.0; 3], json!({"pairs": 5}));
+    arena.withdraw(1);
+    arena.play_until(4);
+    arena.competition.reinstate(1).unwrap();
+    assert_eq!(arena.finish().games_played, 30);
+}
+
+#[test]
+fn in_a_swiss_the_opponent_gets_a_bye_and_past_rounds_stay() {
+    let mut arena = Arena::new(&[0.0; 4], json!({"format": "swiss", "rounds": 3, "pairs": 3})).by_rank();
+    arena.play_until(13);
+    arena.withdraw(0);
+    arena.kill_and_restore();
+    let report = arena.finish();
+    assert_eq!(rounds(&report), ["b0-b1 b2-b3", "b0-b2 b1-b3", "b1-b2 b3"]);
+    assert_eq!(report.rounds[1].matches[0].decided_by, Some(Decision::Withdrawal));
+    // Level on points, b2 has its own 12 for the bye in its Buchholz, where b1 has the 7 of b0.
+    assert_eq!(order(&report), ["b2", "b1", "b3", "b0"]);
+    assert_eq!(Vec::from_iter(report.standings[..3].iter().map(|row| row.points)), [12.0, 12.0, 6.0]);
+}
+
+#[test]
+fn a_bot_reinstated_in_a_swiss_is_paired_from_the_next_round() {
+    let mut arena = Arena::new(&[0.0; 4], json!({"format": "swiss", "rounds": 3, "pairs": 1})).by_rank();
+    arena.withdraw(3);
+    arena.play_until(3);
+    arena.competition.reinstate(3).unwrap();
+    arena.kill_and_restore();
+    assert_eq!(rounds(&arena.finish()), ["b0-b1 b2-b3", "b0-b2 b1", "b0-b3 b1-b2"]);
+}
+
+#[test]
+fn in_a_knockout_the_opponent_advances_even_from_behind() {
+    let mut arena = Arena::new(&[0.0; 4], json!({"format": "knockout", "pairs": 5})).by_rank();
+    arena.play_until(12);
+    arena.withdraw(0);
+    let report = arena.finish();
+    assert_eq!(rounds(&report), ["b0-b3 b1-b2", "b1-b3"]);
+    assert_eq!(order(&report), ["b1", "b3", "b2", "b0"]);
+}
+
+#[test]
+fn a_match_that_both_left_goes_to_the_one_that_comes_back() {
+    let mut arena = Arena::new(&[0.0; 4], json!({"format": "knockout", "pairs": 1})).by_rank();
+    arena.withdraw(3);
+    arena.withdraw(0);
+    arena.competition.reinstate(3).unwrap();
+    assert_eq!(rounds(&arena.finish()), ["b0-b3 b1-b2", "b1-b3"]);
+}
+
+#[test]
+fn a_tournament_that_everyone_leaves_is_over() {
+    for format in ["round-robin", "gauntlet", "swiss", "knockout"] {
+        let mut arena = Arena::new(&[0.0; 5], json!({"format": format}));
+        arena.play_until(3);
+        (0..5).for_each(|bot| arena.withdraw(bot));
+        assert_eq!(arena.finish().summary, "every bot has been withdrawn", "{format}");
+    }
+}
