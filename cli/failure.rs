@@ -3,6 +3,7 @@
 use std::{fmt::Display, io, process::ExitCode};
 
 use fairply_protocol::printable;
+use fairply_server::Error;
 
 /// A failure with an exit status other than 1.
 #[derive(Debug, thiserror::Error)]
@@ -27,9 +28,9 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     }
     let lines: Vec<_> = format!("{error:#}").lines().map(|line| printable(line).into_owned()).collect();
     eprintln!("error: {}", lines.join("\n"));
-    ExitCode::from(match error.downcast_ref() {
-        Some(Failure::Usage(_)) => 2,
-        Some(Failure::Unexpected(_)) => 3,
-        None => 1,
+    ExitCode::from(match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(Failure::Unexpected(_)), _) => 3,
+        (Some(Failure::Usage(_)), _) | (_, Some(Error::Invalid(_) | Error::Unreadable(_))) => 2,
+        _ => 1,
     })
 }

@@ -8,6 +8,7 @@ mod output;
 mod report;
 mod rules;
 mod sheet;
+mod source;
 mod text_file;
 
 use std::process::ExitCode;

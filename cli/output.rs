@@ -32,6 +32,16 @@ pub fn json_line(value: &impl Serialize) -> Result<()> {
     Ok(say!("{}", serde_json::to_string(value)?)?)
 }
 
+/// The end of an id, which any command takes for it. The start is a time, and is the same for many.
+pub fn short_id(id: &str) -> &str {
+    fairply_protocol::tail(id, 8)
+}
+
+/// An RFC 3339 time, to the second.
+pub fn short_time(time: &str) -> String {
+    fairply_protocol::head(time, 19).replace('T', " ")
+}
+
 /// Rows of text under a header. Cells may hold anything that a user or a bot wrote.
 #[derive(Debug, Clone)]
 pub struct Table {
@@ -55,7 +65,7 @@ impl Table {
         }
         let mut csv = Csv::new(io::stdout().lock());
         std::iter::once(&self.header).chain(&self.rows).try_for_each(|row| csv.row(row))?;
-        csv.finish()
+        csv.flush()
     }
 
     /// Columns of numbers are set to the right. Only a terminal's width wraps a cell.
@@ -86,7 +96,7 @@ pub struct Csv<W: Write>(csv::Writer<W>);
 
 impl<W: Write> Csv<W> {
     pub fn new(out: W) -> Self {
-        Self(csv::Writer::from_writer(out))
+        Self(csv::WriterBuilder::new().flexible(true).from_writer(out))
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
@@ -97,7 +107,7 @@ impl<W: Write> Csv<W> {
         })
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub fn flush(&mut self) -> Result<()> {
         Ok(self.0.flush()?)
     }
 }

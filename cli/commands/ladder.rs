@@ -1,8 +1,28 @@
 //! `fairply ladder`.
 
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use fairply_games::Spec;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`ladder` is not built yet")
+use super::standings::ViewArgs;
+use crate::{output::Format, report, source::SourceArgs};
+
+/// Print a ladder's table
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  fairply ladder isolation
+  fairply ladder isolation --all-versions --anchor random=0
+  fairply ladder nim:misere=true --server club.example.org --csv")]
+pub struct Args {
+    /// The ladder's game
+    game: Spec,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    report::print(&args.source.open()?.ladder(&args.game, &args.view.into())?, args.format)
 }

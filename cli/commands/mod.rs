@@ -11,6 +11,7 @@ pub mod ladder;
 pub mod new;
 pub mod play;
 pub mod ratings;
+pub mod record;
 pub mod run;
 pub mod serve;
 pub mod show;
@@ -35,6 +36,7 @@ pub enum Command {
     Standings(Box<standings::Args>),
     Ladder(Box<ladder::Args>),
     Ratings(Box<ratings::Args>),
+    Record(Box<record::Args>),
     History(Box<history::Args>),
     Show(Box<show::Args>),
     Sql(Box<sql::Args>),
@@ -60,6 +62,7 @@ impl Command {
             Self::Standings(args) => standings::run(*args),
             Self::Ladder(args) => ladder::run(*args),
             Self::Ratings(args) => ratings::run(*args),
+            Self::Record(args) => record::run(*args),
             Self::History(args) => history::run(*args),
             Self::Show(args) => show::run(*args),
             Self::Sql(args) => sql::run(*args),

@@ -1,8 +1,39 @@
 //! `fairply ratings`.
 
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use fairply_competition::Anchor;
+use fairply_games::Spec;
+use fairply_server::Filter;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`ratings` is not built yet")
+use crate::{
+    output::Format,
+    report,
+    source::{FilterArgs, SourceArgs},
+};
+
+/// Print one rating list from all the matching pairs, across tournaments
+///
+/// A pair counts when both of its games pass the filters, and when its bots have not met on its opening before.
+#[derive(Debug, clap::Args)]
+#[command(mut_arg("game", |flag| flag.hide(true).conflicts_with("spec")), after_help = "Examples:
+  fairply ratings connect4
+  fairply ratings isolation --since 7d --anchor random=0 --csv")]
+pub struct Args {
+    /// The game
+    #[arg(value_name = "GAME")]
+    spec: Spec,
+    /// Fix this bot's rating, and give the others relative to it
+    #[arg(long, value_name = "BOT=ELO")]
+    anchor: Option<Anchor>,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    filters: FilterArgs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let filter = Filter { game: Some(args.spec.to_string()), ..args.filters.into() };
+    report::print_ratings(&args.source.open()?.ratings(&filter, args.anchor)?, args.format)
 }

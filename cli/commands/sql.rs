@@ -1,8 +1,99 @@
 //! `fairply sql`.
 
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use std::io::{BufWriter, StdoutLock, Write};
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`sql` is not built yet")
+use anyhow::Result;
+use fairply_server::SqlRows;
+use serde_json::Value;
+
+use crate::{
+    output::{Csv, Format, Table},
+    source::DbArg,
+};
+
+/// Run a read-only SQL query on the history
+///
+/// The views are games, results, moves, tournaments, attempts and rating_history.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  fairply sql \"SELECT bot, count(*) AS games, avg(score) AS score FROM results GROUP BY bot\"
+  fairply sql \"SELECT * FROM moves WHERE time_ms > 100\" --csv")]
+pub struct Args {
+    /// The query, in SQLite's dialect
+    query: String,
+    #[command(flatten)]
+    db: DbArg,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (runtime, history) = args.db.open()?;
+    let mut printer = match args.format {
+        Format { json: true, .. } => Printer::Json(Vec::new(), BufWriter::new(std::io::stdout().lock())),
+        Format { csv: true, .. } => Printer::Csv(Box::new(Csv::new(std::io::stdout().lock()))),
+        _ => Printer::Table(None),
+    };
+    runtime.block_on(history.sql(&args.query, &mut printer))?;
+    printer.flush()
+}
+
+/// JSON and CSV are printed as they are read. Only a table has to wait for its widest row.
+enum Printer {
+    Json(Vec<String>, BufWriter<StdoutLock<'static>>),
+    Csv(Box<Csv<StdoutLock<'static>>>),
+    Table(Option<Table>),
+}
+
+impl Printer {
+    fn flush(&mut self) -> Result<()> {
+        match self {
+            Self::Json(_, out) => Ok(out.flush()?),
+            Self::Csv(csv) => csv.flush(),
+            Self::Table(table) => table.take().map_or(Ok(()), |table| table.print(Format::default())),
+        }
+    }
+}
+
+fn text(cell: Value) -> String {
+    match cell {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        number => number.to_string(),
+    }
+}
+
+impl SqlRows for Printer {
+    type Error = anyhow::Error;
+
+    fn columns(&mut self, names: Vec<String>) -> Result<()> {
+        self.flush()?;
+        match self {
+            Self::Json(keys, _) => *keys = distinct(names),
+            _ if names.is_empty() => {}
+            Self::Csv(csv) => csv.row(names)?,
+            Self::Table(table) => *table = Some(Table::new(names)),
+        }
+        Ok(())
+    }
+
+    fn row(&mut self, cells: Vec<Value>) -> Result<()> {
+        match self {
+            Self::Json(keys, out) => writeln!(out, "{}", Value::Object(keys.iter().cloned().zip(cells).collect()))?,
+            Self::Csv(csv) => csv.row(cells.into_iter().map(text))?,
+            Self::Table(table) => {
+                table.iter_mut().zip([cells]).for_each(|(table, cells)| table.row(cells.into_iter().map(text)))
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A join can give two columns one name, and an object would keep only the last. The second `id` becomes `id:1`.
+fn distinct(names: Vec<String>) -> Vec<String> {
+    let key = |(index, name): (usize, &String)| match names[..index].iter().filter(|earlier| *earlier == name).count() {
+        0 => name.clone(),
+        repeat => format!("{name}:{repeat}"),
+    };
+    names.iter().enumerate().map(key).collect()
 }

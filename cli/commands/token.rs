@@ -1,8 +1,144 @@
 //! `fairply token`.
 
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`token` is not built yet")
+use anyhow::{Result, bail};
+use fairply_protocol::Player;
+use fairply_server::TokenBook;
+use serde_json::json;
+
+use crate::{
+    failure::usage,
+    output::{Format, Table, json_line, say},
+    sheet::{self, Column},
+    source::{DbArg, runtime},
+};
+
+/// The headers under which a class list may have the bots' names, best first.
+const NAME_HEADERS: &[&str] = &["bot", "bot name", "name", "team", "username", "login", "user", "student"];
+
+/// Add, list and revoke bots' tokens. A running arbiter follows at once
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  fairply token add ada
+  fairply token add --from class.csv > tokens.csv
+  fairply token revoke ada")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// The database file [default: FAIRPLY_DB, or fairply.db]
+    #[arg(long, global = true, value_name = "FILE")]
+    db: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Make a token and print it. Only its hash is kept, so it cannot be shown again
+    Add {
+        /// The bot's name. The token serves all its versions
+        #[arg(value_parser = bare_name, required_unless_present = "from")]
+        name: Option<Player>,
+        /// Make one for each new name in a class list, and print them as CSV
+        #[arg(long, value_name = "FILE", conflicts_with = "name")]
+        from: Option<PathBuf>,
+        /// The header of the list's column of names [default: bot, name, team, username, login, user or student]
+        #[arg(long, value_name = "HEADER", requires = "from")]
+        column: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the names that have a token
+    List {
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Revoke a name's token, and close its bot's connections
+    Revoke {
+        /// The bot's name
+        #[arg(value_parser = bare_name)]
+        name: Player,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+fn bare_name(text: &str) -> Result<Player, fairply_protocol::NameError> {
+    Player::new(text, None)
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let db = DbArg { db: args.db };
+    match args.action {
+        Action::Add { from: Some(list), column, format, .. } => {
+            add(&db, &class_list(&list, column)?, Format { csv: !format.json, ..format })
+        }
+        Action::Add { name, format, .. } => add(&db, name.as_slice(), format),
+        Action::List { format } => list(&db, format),
+        Action::Revoke { name, json } => {
+            // Opened for reading first, which refuses a missing file rather than making one.
+            let (runtime, history) = db.open()?;
+            runtime.block_on(async {
+                history.close().await;
+                let mut book = TokenBook::open(&db.path()).await?;
+                let revoked = book.revoke(&name).await;
+                book.close().await;
+                revoked
+            })?;
+            eprintln!("revoked the token of {name}");
+            if json { json_line(&json!({"name": name, "revoked": true})) } else { Ok(()) }
+        }
+    }
+}
+
+fn add(db: &DbArg, names: &[Player], format: Format) -> Result<()> {
+    let print = |tokens: &[Option<String>]| {
+        let mut table = Table::new(["name", "token"]);
+        for (name, token) in names.iter().zip(tokens) {
+            let kept = || format!("{name} already has a token; to replace it, first run `fairply token revoke`");
+            match token {
+                None if names.len() == 1 => bail!(kept()),
+                None => eprintln!("{}", kept()),
+                Some(token) if format.json => json_line(&json!({"name": name, "token": token}))?,
+                Some(token) if format.csv => table.row([name.as_str(), token]),
+                Some(token) => say!("{token}")?,
+            }
+        }
+        if format.csv { table.print(format) } else { Ok(()) }
+    };
+    runtime()?.block_on(async {
+        let mut book = TokenBook::open(&db.path()).await?;
+        let added = book.add(names, print).await;
+        book.close().await;
+        added
+    })
+}
+
+/// The names in a class list, all checked before any token is made.
+fn class_list(path: &Path, column: Option<String>) -> Result<Vec<Player>> {
+    let headers = column.map_or(NAME_HEADERS, |header| vec![&*header.leak()].leak());
+    let mut lines = HashMap::new();
+    let name = |row: sheet::Row| {
+        let refuse = |why: String| usage(format!("{}, line {}: {why}", path.display(), row.line));
+        let name = bare_name(&row.cells[0]).map_err(|why| refuse(why.to_string()))?;
+        match lines.insert(name.clone(), row.line) {
+            Some(first) => Err(refuse(format!("{name} is also on line {first}; give each bot a name of its own"))),
+            None => Ok(name),
+        }
+    };
+    sheet::read("class list", path, &[Column { headers, required: true }])?.into_iter().map(name).collect()
+}
+
+fn list(db: &DbArg, format: Format) -> Result<()> {
+    let (runtime, history) = db.open()?;
+    let entries = runtime.block_on(history.token_names())?;
+    if format.json {
+        return entries.iter().try_for_each(json_line);
+    }
+    let mut table = Table::new(["name", "created_at"]);
+    entries.into_iter().for_each(|entry| table.row([entry.name, entry.created_at]));
+    table.print(format)
 }

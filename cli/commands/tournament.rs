@@ -1,8 +1,158 @@
 //! `fairply tournament`.
 
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use std::{path::PathBuf, time::Duration};
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`tournament` is not built yet")
+use anyhow::{Result, bail};
+use fairply_competition::{Status, Tournament};
+use fairply_protocol::{Address, DEFAULT_ADDRESS, Player};
+use fairply_server::TournamentEntry;
+use indicatif::{ProgressBar, ProgressStyle};
+use ureq::http::Method;
+
+use super::standings::{ViewArgs, print_list};
+use crate::{
+    output::{Format, json_line, say, short_id},
+    report,
+    rules::RuleArgs,
+    source::{DbArg, Remote, Source, admin_token, segment},
+};
+
+const POLL: Duration = Duration::from_millis(200);
+
+/// Manage tournaments on a running arbiter
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  fairply tournament new --game connect4 --bot ada --bot bo --pairs 50 --wait
+  fairply tournament list
+  fairply tournament withdraw 9c41d7e2 bo")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// The arbiter
+    #[arg(long, global = true, value_name = "URL", env = "FAIRPLY_SERVER", default_value = DEFAULT_ADDRESS)]
+    server: Address,
+    /// The arbiter's database, beside which its admin token lies. FAIRPLY_ADMIN_TOKEN comes first
+    #[arg(long, global = true, value_name = "FILE")]
+    db: Option<PathBuf>,
+    /// Print JSON, one object a line
+    #[arg(long, global = true, conflicts_with = "csv")]
+    json: bool,
+    /// Print CSV
+    #[arg(long, global = true)]
+    csv: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Start a tournament and print its id. Its bots need not be connected yet
+    New {
+        /// The game, such as connect4 or nim:heaps=7-6-5
+        #[arg(long)]
+        game: String,
+        /// An entrant, by the name that it connects under (repeatable)
+        #[arg(long = "bot", value_name = "NAME", required = true, num_args = 1..)]
+        bots: Vec<String>,
+        /// Wait for the end, and print the standings
+        #[arg(long)]
+        wait: bool,
+        #[command(flatten)]
+        rules: Box<RuleArgs>,
+    },
+    /// List the tournaments, newest first
+    List,
+    /// Print a tournament's table, and whom it waits for
+    Show {
+        /// The tournament: its id, a unique start or end of it, or its name
+        id: String,
+        #[command(flatten)]
+        view: ViewArgs,
+    },
+    /// End a tournament. Its finished games stay, and those in play are void
+    Cancel {
+        /// The tournament
+        id: String,
+    },
+    /// Take a bot out. It loses what is left of its begun pairs, and starts no more
+    Withdraw(Entrant),
+    /// Take a withdrawal back
+    Reinstate(Entrant),
+}
+
+#[derive(Debug, clap::Args)]
+struct Entrant {
+    /// The tournament
+    id: String,
+    /// The bot. On a ladder, a bare name stands for all its versions
+    name: Player,
+}
+
+impl Entrant {
+    fn path(&self) -> String {
+        format!("{}/bots/{}", path(&self.id), segment(self.name.as_str()))
+    }
+}
+
+fn path(id: &str) -> String {
+    format!("/tournaments/{}", segment(id))
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let format = Format { json: args.json, csv: args.csv };
+    let token = admin_token(&args.server, &DbArg { db: args.db });
+    let remote = Remote::new(args.server, token)?;
+    let tournament = match args.action {
+        Action::New { game, bots, wait, rules } => {
+            let created = remote.send(Method::POST, "/tournaments", Some(&rules.into_request(&game, bots)?))?;
+            return if wait { see_through(&remote, created, format) } else { announce(&created, format) };
+        }
+        Action::List if format.json => {
+            return remote.tournaments::<Tournament>(usize::MAX)?.iter().try_for_each(json_line);
+        }
+        Action::List => return print_list(&remote.tournaments::<TournamentEntry>(usize::MAX)?, format),
+        Action::Show { id, view } => Source::Arbiter(remote).tournament(Some(&id), &view.into())?,
+        Action::Cancel { id } => remote.send(Method::DELETE, &path(&id), None::<&()>)?,
+        Action::Withdraw(entrant) => remote.send(Method::DELETE, &entrant.path(), None::<&()>)?,
+        Action::Reinstate(entrant) => remote.send(Method::PUT, &entrant.path(), Some(&()))?,
+    };
+    report::print(&tournament, format)
+}
+
+fn waiting(tournament: &Tournament) -> Option<String> {
+    (!tournament.waiting_for.is_empty())
+        .then(|| format!("waiting for {} to connect", tournament.waiting_for.join(", ")))
+}
+
+fn announce(created: &Tournament, format: Format) -> Result<()> {
+    if format.json {
+        json_line(created)?
+    } else {
+        say!("{}", created.id)?
+    }
+    let notes = created.warnings.iter().map(|warning| format!("warning: {warning}")).chain(waiting(created));
+    notes.for_each(|note| crate::fleet::note(&note));
+    eprintln!("follow it with `fairply tournament show {}`", short_id(&created.id));
+    Ok(())
+}
+
+fn see_through(remote: &Remote, mut tournament: Tournament, format: Format) -> Result<()> {
+    eprintln!("started tournament {}; Ctrl-C stops the waiting, not the tournament", tournament.id);
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} games")?);
+    let mut last_note = None;
+    while tournament.status == Status::Running {
+        bar.set_length(tournament.games_planned.unwrap_or(tournament.games_played));
+        bar.set_position(tournament.games_played);
+        let note = waiting(&tournament);
+        if let Some(note) = note.as_ref().filter(|_| note != last_note) {
+            bar.suspend(|| crate::fleet::note(note));
+        }
+        last_note = note;
+        std::thread::sleep(POLL);
+        tournament = remote.get(&path(&tournament.id), Vec::new())?;
+    }
+    bar.finish_and_clear();
+    report::print(&tournament, format)?;
+    if tournament.status != Status::Finished {
+        bail!("the tournament ended as {}", tournament.status.as_str());
+    }
+    Ok(())
 }

@@ -99,10 +99,9 @@ pub(crate) struct Gate {
 
 impl Gate {
     pub fn new(config: &Config, tokens: Tokens) -> Self {
-        let local = config.listen.ip().is_loopback() && config.allow_hosts.is_empty();
         let access = match &config.access {
-            Access::ByAddress if local => Access::Open,
-            Access::ByAddress => Access::Tokens,
+            Access::ByAddress if config.needs_tokens() => Access::Tokens,
+            Access::ByAddress => Access::Open,
             other => other.clone(),
         };
         let house = config.house_tokens.iter();

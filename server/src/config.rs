@@ -56,6 +56,15 @@ impl Config {
             read_only: false,
         }
     }
+
+    /// Whether a bot whose name has no token is turned away.
+    pub fn needs_tokens(&self) -> bool {
+        match self.access {
+            Access::ByAddress => !self.listen.ip().is_loopback() || !self.allow_hosts.is_empty(),
+            Access::Open => false,
+            Access::Tokens | Access::Secret(_) => true,
+        }
+    }
 }
 
 /// Which bots may connect. Except under `Secret`, a name that has a token always needs it.

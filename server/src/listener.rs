@@ -18,7 +18,7 @@ use tokio::{
 };
 use tokio_rustls::TlsAcceptor;
 
-use crate::{Config, Error, Limits, Result, Tls, api::Site};
+use crate::{Error, Limits, Result, Tls, api::Site};
 
 /// Sockets allowed beyond bots and spectators: for pages, the API, and telling a bot that there is no room.
 const SPARE_SOCKETS: usize = 256;
@@ -58,9 +58,8 @@ pub(crate) struct Listener {
 }
 
 impl Listener {
-    pub fn bind(config: &Config) -> Result<Self> {
-        let tls = config.tls.as_ref().map(acceptor).transpose()?;
-        let address = config.listen;
+    pub fn bind(address: SocketAddr, tls: Option<&Tls>) -> Result<Self> {
+        let tls = tls.map(acceptor).transpose()?;
         let bind = || {
             let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
             // For a quick restart. On Windows the same option would let two servers share the port.

@@ -1,7 +1,7 @@
 //! Starting and stopping an arbiter.
 
 use std::{
-    net::SocketAddr,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::mpsc,
     thread::JoinHandle,
     time::{Duration, Instant},
@@ -40,6 +40,7 @@ struct Started {
     history: History,
     bound: SocketAddr,
     secure: bool,
+    house_door: Option<SocketAddr>,
 }
 
 impl Server {
@@ -69,11 +70,17 @@ impl Server {
     pub fn address(&self) -> Address {
         let mut local = self.started.bound;
         match local {
-            SocketAddr::V4(_) if local.ip().is_unspecified() => local.set_ip(std::net::Ipv4Addr::LOCALHOST.into()),
-            SocketAddr::V6(_) if local.ip().is_unspecified() => local.set_ip(std::net::Ipv6Addr::LOCALHOST.into()),
+            SocketAddr::V4(_) if local.ip().is_unspecified() => local.set_ip(Ipv4Addr::LOCALHOST.into()),
+            SocketAddr::V6(_) if local.ip().is_unspecified() => local.set_ip(Ipv6Addr::LOCALHOST.into()),
             _ => {}
         }
         Address::of_socket(local, self.started.secure)
+    }
+
+    /// Where the bots with `house_tokens` connect. A certificate is not for a loopback address, so under TLS they
+    /// get a plain loopback port of their own.
+    pub fn house_address(&self) -> Address {
+        self.started.house_door.map_or_else(|| self.address(), |door| Address::of_socket(door, false))
     }
 
     /// A handle for making and steering tournaments.
@@ -122,7 +129,9 @@ async fn run(mut config: Config, background: &runtime::Handle, ready: mpsc::Send
     let _stop_on_panic = stopping.clone().drop_guard();
     fit_open_files(&mut config.limits);
     // The port first, so that a refusal leaves no file behind.
-    let listener = Listener::bind(&config)?;
+    let listener = Listener::bind(config.listen, config.tls.as_ref())?;
+    let needs_door = config.tls.is_some() && !config.house_tokens.is_empty();
+    let house_door = needs_door.then(|| Listener::bind((Ipv4Addr::LOCALHOST, 0).into(), None)).transpose()?;
     let mut writer = if config.read_only { None } else { Some(Writer::open(&config.db).await?) };
     let history = History::open(&config.db).await?;
     let admin = admin_hash(&config)?;
@@ -134,6 +143,7 @@ async fn run(mut config: Config, background: &runtime::Handle, ready: mpsc::Send
         history: history.apart(),
         bound: listener.bound(),
         secure: config.tls.is_some(),
+        house_door: house_door.as_ref().map(Listener::bound),
     };
 
     let serving = async {
@@ -143,6 +153,9 @@ async fn run(mut config: Config, background: &runtime::Handle, ready: mpsc::Send
         // Tasks of their own, so that they queue behind the sockets and are late exactly when those are.
         let heartbeat = tokio::spawn(keep_time(arbiter.clone()));
         let accepting = tokio::spawn(listener.serve(site.clone(), background.clone()));
+        if let Some(door) = house_door {
+            tokio::spawn(door.serve(site.clone(), background.clone()));
+        }
         tokio::spawn(watch_tokens(arbiter.clone()));
         let _ = ready.send(started);
         tokio::select! {
@@ -195,7 +208,7 @@ async fn restore(config: &Config, history: &History) -> Result<Core> {
                 unfinished.retain(|&other| other != seq);
                 core.reopen(history.stored_with(seq, |rules| apply(ladder, rules)).await?)?;
             }
-            Err(Error::NotFound(_)) => drop(core.create(ladder.rules(draw_seed())?, Vec::new(), None)),
+            Err(Error::NotFound(_)) => drop(core.create(new_ladder(ladder)?, Vec::new(), None)),
             Err(other) => return Err(other),
         }
     }
@@ -205,14 +218,11 @@ async fn restore(config: &Config, history: &History) -> Result<Core> {
     Ok(core)
 }
 
-impl Ladder {
-    /// The rules of a new ladder, or why this game can have none.
-    pub fn rules(&self, seed: u64) -> Result<Rules> {
-        let rules = Rules::ladder(self.game.clone(), Clock::PerMove { move_ms: 150 }, seed);
-        let mut rules = rules.map_err(|error| Error::Invalid(error.to_string()))?;
-        apply(self, &mut rules);
-        Ok(rules)
-    }
+fn new_ladder(ladder: &Ladder) -> Result<Rules> {
+    let rules = Rules::ladder(ladder.game.clone(), Clock::PerMove { move_ms: 150 }, draw_seed());
+    let mut rules = rules.map_err(|error| Error::Invalid(error.to_string()))?;
+    apply(ladder, &mut rules);
+    Ok(rules)
 }
 
 fn apply(ladder: &Ladder, rules: &mut Rules) {

@@ -41,7 +41,9 @@ pub async fn report(args: &Args, history: &History, id: &str, end: End) -> Resul
     }
     let resume = format!("finish it with: fairply run --resume {id}{}", db_flag(&args.db));
     match (end, tournament.status) {
-        (End::TooFewBots(causes), Status::Running) => bail!("too few bots can be started:\n{causes}\nMend them, and {resume}"),
+        (End::TooFewBots(causes), Status::Running) => {
+            bail!("too few bots can be started:\n{causes}\nMend them, and {resume}")
+        }
         (End::TooFewBots(causes), _) => bail!("too few bots can be started; try each with `fairply check`:\n{causes}"),
         (_, Status::Running) => bail!("interrupted after {}; {resume}", counted(tournament.games_played, "game")),
         (_, Status::Finished) => check_verdict(args, &tournament),
@@ -81,7 +83,8 @@ async fn examples(history: &History, tournament: &Tournament) -> Result<Vec<(&'s
     }
     let mut examples = Vec::new();
     for reason in reasons {
-        let filter = Filter { tournament: Some(tournament.id.clone()), reason: Some(reason.into()), ..Filter::default() };
+        let filter =
+            Filter { tournament: Some(tournament.id.clone()), reason: Some(reason.into()), ..Filter::default() };
         let page = history.games(&filter, None, 1, &Viewer::FileOwner).await?;
         examples.extend(page.games.into_iter().map(|game| (reason, game.id)));
     }

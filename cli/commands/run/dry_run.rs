@@ -50,7 +50,9 @@ fn games(rules: &Rules, estimate: &Estimate) -> String {
     let unit = if rules.levels.is_empty() { "game" } else { "attempt" };
     match (estimate.games, estimate.most_games) {
         (None, _) => "Games are played until the test decides; --pairs sets a cap.".to_owned(),
-        (Some(games), _) if rules.sprt.is_some() => format!("At most {}, or until the test decides.", counted(games, unit)),
+        (Some(games), _) if rules.sprt.is_some() => {
+            format!("At most {}, or until the test decides.", counted(games, unit))
+        }
         (Some(games), Some(most)) if most > games => {
             format!("{}, or up to {} with tie-breaks.", counted(games, unit), counted(most, unit))
         }

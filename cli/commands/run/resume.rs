@@ -33,7 +33,9 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
 async fn read(history: &History, id: &str) -> Result<(Tournament, Lineup)> {
     let (id, launch) = history.launch(id).await?;
     let launch = launch.ok_or_else(|| {
-        usage(format!("tournament {id} was not started by `run`, so its bots are not known; `fairply serve` resumes it"))
+        usage(format!(
+            "tournament {id} was not started by `run`, so its bots are not known; `fairply serve` resumes it"
+        ))
     })?;
     let lineup = serde_json::from_value(launch)
         .map_err(|error| usage(format!("cannot read the commands stored with {id}: {error}; start a new run")))?;

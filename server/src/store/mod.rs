@@ -6,6 +6,7 @@ mod file;
 mod filter;
 mod games;
 mod history;
+pub(crate) mod overview;
 mod ratings;
 mod sql;
 mod tokens;

@@ -109,7 +109,7 @@ pub(super) async fn find_tournament(db: &mut SqliteConnection, text: &str) -> Re
     match (named, &by_id[..]) {
         (Some(seq), _) | (None, &[seq]) => Ok(seq),
         (None, []) => Err(Error::NotFound(format!(
-            "no tournament has the id or name `{text}`; `fairply tournament list` shows them"
+            "no tournament has the id or name `{text}`; `fairply standings --list` shows them"
         ))),
         (None, _) => Err(Error::Invalid(format!("`{text}` fits several tournaments; give more of the id"))),
     }

@@ -1,0 +1,158 @@
+//! Reading the config file of `serve`.
+
+use std::{fmt, path::Path};
+
+use anyhow::Result;
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeSeed, MapAccess, Visitor, value::MapAccessDeserializer},
+};
+
+use super::{
+    limits::Limit,
+    settings::{LadderSettings, Settings, Text},
+};
+use crate::{failure::usage, text_file};
+
+/// The settings in the file at `path`. The paths in it are taken from its own folder.
+pub fn read(path: &Path) -> Result<Settings> {
+    let text = text_file::read("config file", path)?;
+    let mut settings = parse(&text).map_err(|why| usage(format!("{}, {why}", path.display())))?;
+    for file in [&mut settings.db, &mut settings.tls_cert, &mut settings.tls_key].into_iter().flatten() {
+        *file = path.with_file_name("").join(&file);
+    }
+    Ok(settings)
+}
+
+fn parse(text: &str) -> Result<Settings, String> {
+    let line_of = |error: &toml::de::Error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        before.matches('\n').count() + 1
+    };
+    let document = toml::Deserializer::parse(text).map_err(|error| {
+        let line = line_of(&error);
+        let quoted = fairply_protocol::excerpt(text.lines().nth(line - 1).unwrap_or_default().trim());
+        let remedy = "write TOML, as in clock = \"150ms\", with straight quotes and a Windows path in 'single' ones";
+        format!("line {line}, `{quoted}`: {}; {remedy}", error.message())
+    })?;
+    serde_path_to_error::deserialize(document).map_err(|error| {
+        format!("line {}, key `{}`: {}", line_of(error.inner()), error.path(), error.inner().message())
+    })
+}
+
+/// A list whose items are games, or tables with a `game`.
+pub fn ladder_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<LadderSettings>, D::Error> {
+    struct Item(LadderSettings);
+    struct GameOrTable;
+
+    impl<'de> Visitor<'de> for GameOrTable {
+        type Value = LadderSettings;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a game in quotes, or a table with a `game`")
+        }
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<LadderSettings, E> {
+            text.parse().map_err(E::custom)
+        }
+        fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<LadderSettings, A::Error> {
+            LadderSettings::deserialize(MapAccessDeserializer::new(table))
+        }
+    }
+    impl<'de> Deserialize<'de> for Item {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_any(GameOrTable).map(Self)
+        }
+    }
+    Ok(Vec::<Item>::deserialize(deserializer)?.into_iter().map(|item| item.0).collect())
+}
+
+/// A table of limits. Each value is checked as it is read, so that an error has its own line.
+pub fn limit_table<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Limit>, D::Error> {
+    struct Table;
+    struct ValueOf(String);
+
+    impl<'de> Visitor<'de> for Table {
+        type Value = Vec<Limit>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a table, under [limits]")
+        }
+        fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Vec<Limit>, A::Error> {
+            let mut limits = Vec::new();
+            while let Some(name) = table.next_key()? {
+                limits.push(table.next_value_seed(ValueOf(name))?);
+            }
+            Ok(limits)
+        }
+    }
+    impl<'de> DeserializeSeed<'de> for ValueOf {
+        type Value = Limit;
+
+        fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Limit, D::Error> {
+            Limit::new(&self.0, &Text::<String>::deserialize(deserializer)?.0).map_err(de::Error::custom)
+        }
+    }
+    deserializer.deserialize_map(Table)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use clap::Parser;
+
+    use super::*;
+
+    const FILE: &str = r#"
+        clock = "1s"
+        open = true
+        ladder = ["nim", { game = "Isolation", clock = "10+0.1", margin = "5ms" }]
+        [limits]
+        slots = 8
+        message_size = "64KiB"
+    "#;
+
+    fn config(flags: &[&str]) -> fairply_server::Config {
+        #[derive(Parser)]
+        struct Flags {
+            #[command(flatten)]
+            settings: Settings,
+        }
+        Flags::parse_from([&["serve"], flags].concat()).settings.over(parse(FILE).unwrap()).config().unwrap()
+    }
+
+    fn clocks(config: &fairply_server::Config) -> Vec<String> {
+        config.ladders.iter().map(|ladder| format!("{} {}", ladder.game, ladder.clock.unwrap())).collect()
+    }
+
+    #[test]
+    fn a_ladder_has_its_own_clock_or_else_the_shared_one() {
+        let config = config(&[]);
+        assert_eq!(clocks(&config), ["nim 1s", "isolation 10s+100ms"]);
+        assert_eq!((config.limits.slots, config.limits.message_size), (8, 65_536));
+    }
+
+    #[test]
+    fn flags_override_the_file() {
+        let config = config(&["--ladder", "isolation", "--clock", "2s", "--limit", "slots=2", "--require-tokens"]);
+        assert_eq!(clocks(&config), ["isolation 2s"]);
+        assert_eq!(config.ladders[0].margin, Some(Duration::from_millis(5)));
+        assert_eq!((config.limits.slots, config.limits.message_size), (2, 65_536));
+        assert_eq!(config.access, fairply_server::Access::Tokens);
+    }
+
+    #[test]
+    fn an_error_names_the_key_and_the_line() {
+        for (text, expected) in [
+            ("\nclok = \"1s\"", "line 2, key `clok`: unknown field"),
+            ("clock = 150", "line 1, key `clock`: `150` is not a clock"),
+            ("[[ladder]]\ngame = \"nim\"\n[[ladder]]\ngame = \"chess\"", "line 4, key `ladder[1].game`"),
+            ("[limits]\nslots = 1\nerrors = \"many\"", "line 3, key `limits.errors`"),
+            ("[limits]\nslot = 1", "line 2, key `limits.slot`"),
+            ("open = true\nclock = 150ms", "line 2, `clock = 150ms`"),
+        ] {
+            let error = parse(text).unwrap_err();
+            assert!(error.starts_with(expected), "{error}");
+        }
+    }
+}

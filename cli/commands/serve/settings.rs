@@ -1,0 +1,286 @@
+//! The settings of `serve`. One type serves for the flags and for the config file, so the two cannot drift apart.
+
+use std::{
+    fmt::Display,
+    net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
+    num::NonZero,
+    path::PathBuf,
+    str::FromStr,
+    time::Duration,
+};
+
+use anyhow::Result;
+use fairply_games::Spec;
+use fairply_protocol::{Clock, excerpt, parse_duration};
+use fairply_server::{Access, Admin, Config, Ladder, Resume, Tls};
+use serde::{Deserialize, Deserializer, de::Error as _};
+
+use super::{
+    config_file::{ladder_list, limit_table},
+    limits::Limit,
+    logging::LogFormat,
+};
+use crate::{
+    failure::usage,
+    source::{DbArg, setting},
+};
+
+const DEFAULT_PORT: u16 = 7440;
+
+#[derive(Debug, Default, clap::Args, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The address to listen on; port 0 takes a free one [default: 127.0.0.1:7440]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<Text<Listen>>,
+    /// The database file [default: FAIRPLY_DB, or fairply.db]
+    #[arg(long, value_name = "FILE")]
+    pub db: Option<PathBuf>,
+    /// Only show the history: admit no bot, and change nothing
+    #[arg(long)]
+    read_only: bool,
+    /// The most games in play at once [default: as many as the bots have slots for]
+    #[arg(long, value_name = "N")]
+    max_games: Option<NonZero<usize>>,
+
+    /// Keep a ladder of this game, which every bot that plays it joins by connecting (repeatable)
+    #[arg(long = "ladder", value_name = "GAME", help_heading = "Ladders")]
+    #[serde(rename = "ladder", alias = "ladders", deserialize_with = "ladder_list")]
+    ladders: Vec<LadderSettings>,
+    /// Keep this bot connected as a sparring partner (repeatable)
+    #[arg(long, value_name = "BOT", help_heading = "Ladders")]
+    pub house: Vec<String>,
+    /// The games that each sparring partner plays at once [default: 1]
+    #[arg(long, value_name = "N", help_heading = "Ladders")]
+    pub house_slots: Option<NonZero<usize>>,
+    /// The ladders' clock, such as 200ms or 10s+100ms [default: as before, or 150ms]
+    #[arg(long, help_heading = "Ladders")]
+    clock: Option<Text<Clock>>,
+    /// How far past its time a ladder move may arrive [default: as before, or 25ms]
+    #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
+    margin: Option<Text<Span>>,
+    /// The most network delay credited for a ladder move [default: as before, or 100ms]
+    #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
+    max_lag: Option<Text<Span>>,
+    /// How long a begun ladder pair waits for an absent bot [default: as before, or 60s]
+    #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
+    absence: Option<Text<Span>>,
+
+    /// Every bot needs its name's token, even on loopback
+    #[arg(long, conflicts_with = "open", help_heading = "Access")]
+    require_tokens: bool,
+    /// A name that has no token needs none, even from other machines
+    #[arg(long, help_heading = "Access")]
+    open: bool,
+    /// Admit requests for this host name, through a proxy. Bots then need tokens (repeatable)
+    #[arg(long = "allow-host", value_name = "HOST", help_heading = "Access")]
+    #[serde(rename = "allow_host", alias = "allow_hosts")]
+    allow_hosts: Vec<Text<Host>>,
+    /// Serve HTTPS and wss:// with this PEM certificate chain
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    pub tls_cert: Option<PathBuf>,
+    /// The certificate's PEM private key
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    pub tls_key: Option<PathBuf>,
+    #[arg(long = "limit", value_name = "NAME=VALUE", help = super::limits::help(), help_heading = "Access")]
+    #[serde(deserialize_with = "limit_table")]
+    limits: Vec<Limit>,
+
+    /// How to write the log on stderr [default: text]
+    #[arg(long, value_name = "FORMAT", help_heading = "Log")]
+    pub log_format: Option<LogFormat>,
+    /// error, warn, info or debug [default: info]
+    #[arg(long, value_name = "LEVEL", help_heading = "Log")]
+    pub log_level: Option<Text<tracing::Level>>,
+}
+
+/// One ladder: a game alone, or in a config file also a table with settings of its own.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LadderSettings {
+    game: Text<LadderGame>,
+    clock: Option<Text<Clock>>,
+    margin: Option<Text<Span>>,
+    max_lag: Option<Text<Span>>,
+    absence: Option<Text<Span>>,
+}
+
+impl FromStr for LadderSettings {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(Self { game: text.parse()?, clock: None, margin: None, max_lag: None, absence: None })
+    }
+}
+
+impl Settings {
+    /// These flags, with `file` filling in what they leave open.
+    pub fn over(self, file: Self) -> Self {
+        fn list<T>(flags: Vec<T>, file: Vec<T>) -> Vec<T> {
+            if flags.is_empty() { file } else { flags }
+        }
+        // A ladder named by a flag keeps the settings that the file has for it.
+        let known = |ladder: LadderSettings| {
+            file.ladders.iter().find(|known| known.game.0 == ladder.game.0).cloned().unwrap_or(ladder)
+        };
+        let mut ladders = list(self.ladders.into_iter().map(known).collect(), file.ladders.clone());
+        for ladder in &mut ladders {
+            ladder.clock = self.clock.or(ladder.clock);
+            ladder.margin = self.margin.or(ladder.margin);
+            ladder.max_lag = self.max_lag.or(ladder.max_lag);
+            ladder.absence = self.absence.or(ladder.absence);
+        }
+        Self {
+            listen: self.listen.or(file.listen),
+            db: self.db.or(file.db),
+            read_only: self.read_only || file.read_only,
+            max_games: self.max_games.or(file.max_games),
+            ladders,
+            house: list(self.house, file.house),
+            house_slots: self.house_slots.or(file.house_slots),
+            clock: self.clock.or(file.clock),
+            margin: self.margin.or(file.margin),
+            max_lag: self.max_lag.or(file.max_lag),
+            absence: self.absence.or(file.absence),
+            require_tokens: self.require_tokens || file.require_tokens && !self.open,
+            open: self.open || file.open && !self.require_tokens,
+            allow_hosts: list(self.allow_hosts, file.allow_hosts),
+            tls_cert: self.tls_cert.or(file.tls_cert),
+            tls_key: self.tls_key.or(file.tls_key),
+            limits: file.limits.into_iter().chain(self.limits).collect(),
+            log_format: self.log_format.or(file.log_format),
+            log_level: self.log_level.or(file.log_level),
+        }
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        let mut config = Config::new(DbArg { db: self.db.clone() }.path());
+        config.listen = self.listen.map_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), |listen| listen.0.0);
+        config.access = match (self.require_tokens, self.open) {
+            (true, true) => return Err(usage("`require_tokens` and `open` are both set; keep one of them")),
+            (true, _) => Access::Tokens,
+            (_, true) => Access::Open,
+            _ => Access::ByAddress,
+        };
+        config.tls = match (self.tls_cert.clone(), self.tls_key.clone()) {
+            (Some(cert), Some(key)) => Some(Tls { cert, key }),
+            (None, None) => None,
+            _ => return Err(usage("TLS needs a certificate and its key; give both --tls-cert and --tls-key")),
+        };
+        if self.read_only && !(self.ladders.is_empty() && self.house.is_empty()) {
+            return Err(usage(
+                "a read-only arbiter plays no games; leave out --read-only, or the ladders and house bots",
+            ));
+        }
+        let fallback = if self.read_only { Admin::Nobody } else { Admin::File };
+        config.admin = setting("FAIRPLY_ADMIN_TOKEN").map_or(fallback, Admin::Token);
+        config.allow_hosts = self.allow_hosts.iter().map(|host| host.0.0.clone()).collect();
+        config.max_games = self.max_games.map_or(usize::MAX, NonZero::get);
+        (config.resume, config.read_only) = (Resume::Served, self.read_only);
+        config.ladders = self.ladders.iter().map(|ladder| self.ladder(ladder)).collect();
+        self.limits.iter().for_each(|limit| limit.apply(&mut config.limits));
+        Ok(config)
+    }
+
+    fn ladder(&self, own: &LadderSettings) -> Ladder {
+        let span = |own: Option<Text<Span>>, shared| own.or(shared).map(|span| span.0.0);
+        Ladder {
+            game: own.game.0.0.clone(),
+            clock: own.clock.or(self.clock).map(|clock| clock.0),
+            margin: span(own.margin, self.margin),
+            max_lag: span(own.max_lag, self.max_lag),
+            absence: span(own.absence, self.absence),
+        }
+    }
+}
+
+/// A value that a flag and a config file both give as text.
+#[derive(Debug, Clone, Copy)]
+pub struct Text<T>(pub T);
+
+impl<T: FromStr<Err: Display>> FromStr for Text<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim().parse().map(Self).map_err(|why: T::Err| why.to_string())
+    }
+}
+
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // A bare number is read as its digits, so that the error is the value's own, which shows the right form.
+        match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => text.parse().map_err(D::Error::custom),
+            toml::Value::Integer(number) => number.to_string().parse().map_err(D::Error::custom),
+            other => Err(D::Error::custom(format!("expected text in quotes, not {}", other.type_str()))),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Span(Duration);
+
+impl FromStr for Span {
+    type Err = fairply_protocol::DurationError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        parse_duration(text).map(Self)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct LadderGame(Spec);
+
+impl FromStr for LadderGame {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let game: Spec = text.parse().map_err(|why| format!("{why}"))?;
+        match game.start() {
+            Some(_) => Ok(Self(game)),
+            None => {
+                Err(format!("{game} has no ladder, as it is not for two players; hold a contest with `tournament new`"))
+            }
+        }
+    }
+}
+
+/// `host:port`, a host alone, or a port alone on loopback.
+#[derive(Debug, Clone, Copy)]
+struct Listen(SocketAddr);
+
+impl FromStr for Listen {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if let Ok(port) = text.trim_start_matches(':').parse::<u16>()
+            && !text.starts_with("::")
+        {
+            return Ok(Self((Ipv4Addr::LOCALHOST, port).into()));
+        }
+        let addresses = match text.parse::<std::net::IpAddr>() {
+            Ok(ip) => (ip, DEFAULT_PORT).to_socket_addrs().map(Vec::from_iter),
+            Err(_) if text.contains(':') => text.to_socket_addrs().map(Vec::from_iter),
+            Err(_) => (text, DEFAULT_PORT).to_socket_addrs().map(Vec::from_iter),
+        };
+        // `localhost` has two addresses, and bots look for the first kind by default.
+        let best = addresses.ok().and_then(|all| all.into_iter().min_by_key(SocketAddr::is_ipv6));
+        best.map(Self).ok_or_else(|| {
+            format!("`{}` is not an address; write 127.0.0.1:7440, or 0.0.0.0:7440 for other machines", excerpt(text))
+        })
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Host(String);
+
+impl FromStr for Host {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse::<ureq::http::uri::Authority>() {
+            Ok(_) if !text.contains(['@', '*']) => Ok(Self(text.to_owned())),
+            _ => Err(format!("`{}` is not a host; write the name alone, as in club.example.org", excerpt(text))),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! The flags that choose games.
+
+use fairply_server::Filter;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub struct FilterArgs {
+    /// Only this tournament: its id, a unique start or end of it, or its name
+    #[arg(long, value_name = "ID")]
+    tournament: Option<String>,
+    /// Only games of this bot. A bare name matches all its versions
+    #[arg(long, value_name = "NAME")]
+    bot: Option<String>,
+    /// Only games against this bot
+    #[arg(long, value_name = "NAME")]
+    opponent: Option<String>,
+    /// Only this game, with exactly these options
+    #[arg(long, value_name = "GAME")]
+    game: Option<String>,
+    /// 1-0, 0-1, 1/2-1/2 or draw; with a bot, also win or loss
+    #[arg(long)]
+    result: Option<String>,
+    /// normal, max_plies, timeout, illegal_move, resign, crash or disconnect
+    #[arg(long)]
+    reason: Option<String>,
+    /// Finished at or after: 2026-01-31, 2026-01-31T09:00:00Z, or an age such as 2h or 7d
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+    /// Finished at or before. A date includes that whole day, in UTC
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
+}
+
+impl From<FilterArgs> for Filter {
+    fn from(FilterArgs { tournament, bot, opponent, game, result, reason, since, until }: FilterArgs) -> Self {
+        Self { tournament, bot, opponent, game, result, reason, since, until }
+    }
+}

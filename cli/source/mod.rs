@@ -1,0 +1,167 @@
+//! Where a command finds the history: in a database file, or on an arbiter.
+
+mod filters;
+mod remote;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use fairply_competition::{Anchor, RatingList, Tournament};
+use fairply_games::Spec;
+use fairply_protocol::Address;
+use fairply_server::{Filter, GamePage, History, Played, Record, ReportOptions, TournamentEntry, Viewer};
+pub use filters::FilterArgs;
+pub use remote::{Remote, admin_token, segment};
+use serde::Deserialize;
+use tokio::runtime::Runtime;
+
+use crate::failure::usage;
+
+const DEFAULT_DB: &str = "fairply.db";
+
+/// The `--db` flag.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct DbArg {
+    /// The database file [default: FAIRPLY_DB, or fairply.db]
+    #[arg(long, value_name = "FILE")]
+    pub db: Option<PathBuf>,
+}
+
+impl DbArg {
+    pub fn path(&self) -> PathBuf {
+        self.db.clone().or_else(|| setting("FAIRPLY_DB").map(PathBuf::from)).unwrap_or_else(|| DEFAULT_DB.into())
+    }
+
+    /// Opens the file for reading.
+    pub fn open(&self) -> Result<(Runtime, History)> {
+        let runtime = runtime()?;
+        let history = runtime.block_on(History::open(&self.path()))?;
+        Ok((runtime, history))
+    }
+}
+
+/// An environment variable, unless it is unset or blank.
+pub fn setting(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// A runtime for a command that does one thing at a time.
+pub fn runtime() -> Result<Runtime> {
+    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
+}
+
+/// The flags of a command that reads either a file or an arbiter.
+#[derive(Debug, clap::Args)]
+pub struct SourceArgs {
+    #[command(flatten)]
+    db: DbArg,
+    /// Ask this arbiter instead of a file [default: FAIRPLY_SERVER, if there is no database here]
+    #[arg(long, value_name = "URL")]
+    server: Option<Address>,
+    /// With an arbiter: your bot's token, which shows its logs
+    #[arg(long, env = "FAIRPLY_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+}
+
+impl SourceArgs {
+    pub fn open(self) -> Result<Source> {
+        let has_file = self.db.db.is_some() || setting("FAIRPLY_DB").is_some() || Path::new(DEFAULT_DB).exists();
+        let server = match (self.server, setting("FAIRPLY_SERVER")) {
+            (Some(server), _) => server,
+            (None, Some(text)) if !has_file => text.parse().map_err(|why| usage(format!("FAIRPLY_SERVER: {why}")))?,
+            _ => return self.db.open().map(|(runtime, history)| Source::File { history, runtime }),
+        };
+        let token = self.token.or_else(|| admin_token(&server, &self.db));
+        Ok(Source::Arbiter(Remote::new(server, token)?))
+    }
+}
+
+/// The same questions, for a file and for an arbiter.
+pub enum Source {
+    File { history: History, runtime: Runtime },
+    Arbiter(Remote),
+}
+
+type Query = Vec<(&'static str, String)>;
+
+fn report_query(options: &ReportOptions) -> Query {
+    let anchor = options.anchor.iter().map(|anchor| ("anchor", anchor.to_string()));
+    anchor.chain(options.all_versions.then(|| ("all_versions", "true".to_owned()))).collect()
+}
+
+impl Source {
+    /// The tournament that `id` names, or else the latest.
+    pub fn tournament(&self, id: Option<&str>, options: &ReportOptions) -> Result<Tournament> {
+        match (self, id) {
+            (Self::File { history, runtime }, _) => Ok(runtime.block_on(history.tournament(id, options))?),
+            (Self::Arbiter(remote), Some(id)) => {
+                remote.get(&format!("/tournaments/{}", segment(id)), report_query(options))
+            }
+            (Self::Arbiter(remote), None) => match remote.tournaments::<TournamentEntry>(1)?.pop() {
+                Some(latest) => self.tournament(Some(&latest.id), options),
+                None => anyhow::bail!("there is no tournament yet; start one with `fairply tournament new`"),
+            },
+        }
+    }
+
+    /// Every tournament, newest first.
+    pub fn tournaments(&self) -> Result<Vec<TournamentEntry>> {
+        match self {
+            Self::File { history, runtime } => Ok(runtime.block_on(history.tournaments(None, usize::MAX))?.tournaments),
+            Self::Arbiter(remote) => remote.tournaments(usize::MAX),
+        }
+    }
+
+    pub fn ladder(&self, game: &Spec, options: &ReportOptions) -> Result<Tournament> {
+        match self {
+            Self::File { history, runtime } => Ok(runtime.block_on(history.ladder(game, options))?),
+            Self::Arbiter(remote) => remote.get(&format!("/ladders/{}", segment(game.as_str())), report_query(options)),
+        }
+    }
+
+    pub fn ratings(&self, filter: &Filter, anchor: Option<Anchor>) -> Result<RatingList> {
+        match self {
+            Self::File { history, runtime } => Ok(runtime.block_on(history.ratings(filter, anchor))?),
+            Self::Arbiter(remote) => {
+                let anchor = anchor.map(|anchor| ("anchor", anchor.to_string()));
+                remote.get("/ratings", filter.pairs().into_iter().chain(anchor).collect())
+            }
+        }
+    }
+
+    pub fn record(&self, filter: &Filter) -> Result<Vec<Record>> {
+        #[derive(Deserialize)]
+        struct Answer {
+            records: Vec<Record>,
+        }
+        match self {
+            Self::File { history, runtime } => Ok(runtime.block_on(history.record(filter))?),
+            Self::Arbiter(remote) => Ok(remote.get::<Answer>("/records", filter.pairs())?.records),
+        }
+    }
+
+    pub fn games(&self, filter: &Filter, cursor: Option<String>, limit: usize) -> Result<GamePage> {
+        match self {
+            Self::File { history, runtime } => {
+                Ok(runtime.block_on(history.games(filter, cursor.as_deref(), limit, &Viewer::FileOwner))?)
+            }
+            Self::Arbiter(remote) => {
+                let page = [("limit", limit.to_string())].into_iter().chain(cursor.map(|cursor| ("cursor", cursor)));
+                remote.get("/games", filter.pairs().into_iter().chain(page).collect())
+            }
+        }
+    }
+
+    pub fn played(&self, id: &str) -> Result<Played> {
+        match self {
+            Self::File { history, runtime } => Ok(runtime.block_on(history.played(id, &Viewer::FileOwner))?),
+            Self::Arbiter(remote) => {
+                // Read twice rather than as an untagged enum, through which serde cannot carry an `info` as it is.
+                let json: Box<serde_json::value::RawValue> =
+                    remote.get(&format!("/games/{}", segment(id)), Vec::new())?;
+                let game = serde_json::from_str(json.get()).map(Played::Game);
+                Ok(game.or_else(|_| serde_json::from_str(json.get()).map(Played::Attempt))?)
+            }
+        }
+    }
+}
