@@ -12,8 +12,11 @@ const BOX_HEIGHT: f64 = 24.0;
 const LINE: f64 = 15.0;
 const BEST: &str = "#0072b2";
 const CUT: &str = "#c4401b";
-const LEGEND: &str = "In a box: the minimax value. Under it: the window on arrival, and what alpha-beta learnt. \
-                      Blue: best play. Dashed: pruned.";
+const LEGEND: [&str; 3] = [
+    "In a box: the minimax value. Over it: the move.",
+    "Under it: the window on arrival, and what alpha-beta learnt.",
+    "Blue: best play. Dashed: pruned.",
+];
 
 impl Tree {
     /// The tree from the top down, as an SVG file.
@@ -26,9 +29,12 @@ impl Tree {
             let player = if (level % 2 == 0) == self.root.maximising { "MAX" } else { "MIN" };
             svg.text((MARGIN, TOP + f64::from(level) * LEVEL), Anchor::Start, FAINT, player);
         }
-        let bottom = TOP + f64::from(depth) * LEVEL + 2.0 * BOX_HEIGHT;
-        svg.text((MARGIN, bottom), Anchor::Start, FAINT, LEGEND);
-        let width = (GUTTER + self.span(&self.root)).max(MARGIN + width_of(LEGEND));
+        let mut bottom = TOP + f64::from(depth) * LEVEL + BOX_HEIGHT;
+        for line in LEGEND {
+            bottom += 1.2 * LINE;
+            svg.text((MARGIN, bottom), Anchor::Start, FAINT, line);
+        }
+        let width = (GUTTER + self.span(&self.root)).max(MARGIN + width_of(LEGEND[1]).max(width_of(&summary)));
         svg.finish(&summary, width + MARGIN, bottom + MARGIN)
     }
 
