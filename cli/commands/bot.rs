@@ -1,12 +1,12 @@
 //! `fairply bot`.
 
-use std::{future::pending, path::PathBuf, time::Duration};
+use std::{future::pending, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow, bail};
 use fairply_bots::HouseBot;
 use fairply_games::Spec;
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player, parse_duration};
-use fairply_runner::{Carrier, Controls, Failure, Fault, Process};
+use fairply_runner::{Carrier, Controls, Failure, Fault, Notice, Process};
 use fairply_sdk::{Client, ErrorKind, link::Dialer};
 use tokio::task::JoinSet;
 
@@ -108,7 +108,7 @@ async fn connect_program(args: &Args) -> Result<()> {
         games: args.game_names(),
         pace: args.pace,
         may_leave: true,
-        notice: note,
+        listener: Arc::new(|(Notice::Connection(text) | Notice::Trouble(text))| note(&text)),
     };
     let (controls, mut first, mut slots) = (Controls::default(), Some(greeted), JoinSet::new());
     for _ in 0..args.slots {

@@ -1,18 +1,24 @@
 //! The processes that play a tournament: one for each house bot, and a pool for the programs.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Once},
+    time::Duration,
+};
 
 use anyhow::Result;
 use fairply_protocol::{Address, Player};
-use fairply_runner::{Carrier, Failure, Fault, Pool};
+use fairply_runner::{Carrier, Failure, Fault, Notice, Pool};
 use fairply_sdk::link::Dialer;
 use fairply_server::Demand;
+use indicatif::ProgressBar;
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     Source, Worker,
     muster::{Member, State},
-    workers,
+    warn, workers,
 };
 
 /// Idle processes that are kept in any case, as relaunching costs more than memory does.
@@ -35,7 +41,8 @@ impl Casualty {
 /// Connected bots. Dropping this kills them.
 pub(super) struct Crew {
     pool: Pool,
-    house: JoinSet<(Player, Fault)>,
+    house: JoinSet<Result<(), (Player, Fault)>>,
+    stop_house: CancellationToken,
     sources: HashMap<Player, Source>,
     concurrency: usize,
 }
@@ -46,10 +53,22 @@ impl Crew {
         SPARE + 2 * concurrency
     }
 
-    /// Connects the `members` that work.
-    pub fn connect(members: Vec<Member>, address: &Address, token: &str, concurrency: usize) -> Result<Self> {
+    /// Connects the `members` that work. What they have to tell is printed above `bar`.
+    pub fn connect(
+        members: Vec<Member>,
+        address: &Address,
+        token: &str,
+        concurrency: usize,
+        bar: &ProgressBar,
+    ) -> Result<Self> {
         let pool = Pool::new(Self::most_spare(concurrency));
-        let mut crew = Self { pool, house: JoinSet::new(), sources: HashMap::new(), concurrency };
+        let mut crew = Self {
+            pool,
+            house: JoinSet::new(),
+            stop_house: CancellationToken::new(),
+            sources: HashMap::new(),
+            concurrency,
+        };
         let dialer = Dialer::new(address.clone(), None, None)?;
         for Member { player, source, state } in members {
             crew.sources.insert(player.clone(), source);
@@ -58,19 +77,19 @@ impl Crew {
                 State::House { spec } => {
                     let worker =
                         Worker { bot: &spec, player: Some(&player), token, slots: concurrency, pace: Duration::ZERO };
-                    let launch = worker.launch(address)?;
-                    crew.house.spawn(async move { (player, workers::keep(launch).await) });
+                    let kept = workers::keep(worker.launch(address)?, crew.stop_house.clone());
+                    crew.house.spawn(async { kept.await.map_err(|fault| (player, fault)) });
                 }
                 State::Ready(launch, first) => {
                     let carrier = Carrier {
                         launch,
                         dialer: dialer.clone(),
+                        listener: first_trouble(&player, bar),
                         player,
                         token: Some(token.to_owned()),
                         games: None,
                         pace: Duration::ZERO,
                         may_leave: false,
-                        notice: |_| {},
                     };
                     crew.pool.add(carrier, first.map(|first| *first));
                 }
@@ -89,7 +108,7 @@ impl Crew {
     /// Waits until a bot can no longer be started. Safe to cancel.
     pub async fn casualty(&mut self) -> Result<Casualty> {
         let (player, fault) = tokio::select! {
-            Some(ended) = self.house.join_next() => ended?,
+            Some(ended) = self.house.join_next() => ended?.expect_err("only a dismissal stops a house bot"),
             (carrier, failure) = self.pool.failure() => match failure {
                 Failure::CannotStart(fault) => (carrier.player.clone(), fault),
                 Failure::Arbiter(error) => (carrier.player.clone(), Fault { cause: error.to_string(), log: Default::default() }),
@@ -104,8 +123,18 @@ impl Crew {
     }
 
     /// Ends the programs' input and waits for them. House bots have nothing to save, and are killed.
-    pub async fn dismiss(mut self) {
-        self.house.shutdown().await;
-        self.pool.stop().await;
+    pub async fn dismiss(self) {
+        self.stop_house.cancel();
+        tokio::join!(self.house.join_all(), self.pool.stop());
     }
+}
+
+/// Shows a program's first trouble as it happens. The rest is in the history, and would flood the terminal.
+fn first_trouble(player: &Player, bar: &ProgressBar) -> Arc<dyn Fn(Notice) + Send + Sync> {
+    let (player, bar, first) = (player.clone(), bar.clone(), Once::new());
+    Arc::new(move |notice| {
+        if let Notice::Trouble(text) = notice {
+            first.call_once(|| bar.suspend(|| warn(&format!("{player}: {text}"))));
+        }
+    })
 }

@@ -124,9 +124,10 @@ impl Host {
             return if tournament.games_played > 0 { Ok(End::TooFewBots(causes)) } else { self.fail(id, causes).await };
         }
         let members = bots.members.into_iter().filter(|member| field.contains(&member.player)).collect();
-        let mut crew = Crew::connect(members, &self.server.address(), &self.secret, self.concurrency)?;
         let bar = progress::games(tournament.games_played, tournament.games_planned);
+        let mut crew = Crew::connect(members, &self.server.address(), &self.secret, self.concurrency, &bar)?;
         let end = self.conduct(id, &mut crew, &mut field, &bar).await;
+        bar.finish_and_clear();
         self.crew = Some(crew);
         end
     }

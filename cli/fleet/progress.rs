@@ -20,8 +20,8 @@ pub(super) fn loading(programs: usize) -> ProgressBar {
 /// Counts games, beginning with the `played` of an earlier run. A test without a cap has none `planned`.
 pub(super) fn games(played: u64, planned: Option<u64>) -> ProgressBar {
     let bar = match planned {
-        Some(_) => styled(ProgressBar::no_length(), "[{bar:30}] {human_pos}/{human_len} games  {eta} left  {wide_msg}"),
-        None => styled(ProgressBar::no_length(), "{spinner} {human_pos} games  {elapsed}  {wide_msg}"),
+        Some(_) => styled(ProgressBar::no_length(), "[{bar:30}] {human_pos}/{human_len} games  {eta} left"),
+        None => styled(ProgressBar::no_length(), "{spinner} {human_pos} games  {elapsed}"),
     };
     bar.with_position(played)
 }

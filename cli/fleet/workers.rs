@@ -1,11 +1,14 @@
 //! `fairply bot` processes, which make their own connections to an arbiter.
 
-use std::time::{Duration, Instant};
+use std::{
+    thread::JoinHandle,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, anyhow};
-use fairply_protocol::{Address, Player, format_duration, printable};
+use fairply_protocol::{Address, Player, format_duration};
 use fairply_runner::{Fault, Launch, Process, Program, START_ATTEMPTS};
-use tokio::runtime::Runtime;
+use tokio_util::sync::CancellationToken;
 
 use super::{BotArg, bot_arg::own_command};
 
@@ -35,24 +38,32 @@ impl Worker<'_> {
     }
 }
 
-/// Runs a worker, and runs it again when it ends, until it has failed to start too often. Dropping this kills it.
-pub(super) async fn keep(launch: Launch) -> Fault {
+/// Runs a worker, and runs it again when it ends, until `stop` or until it has failed to start too often.
+pub(super) async fn keep(launch: Launch, stop: CancellationToken) -> Result<(), Fault> {
     let mut failed_starts = 0;
     loop {
         let began = Instant::now();
         let fault = match Process::spawn(&launch) {
-            Ok(mut process) => process.end().await,
+            Ok(mut process) => {
+                let ended = stop.run_until_cancelled(process.end()).await;
+                process.kill().await;
+                let Some(fault) = ended else { return Ok(()) };
+                fault
+            }
             Err(fault) => fault,
         };
         failed_starts = if began.elapsed() < SETTLED { failed_starts + 1 } else { 0 };
         if failed_starts == START_ATTEMPTS {
-            return fault;
+            return Err(fault);
         }
     }
 }
 
 /// Bots that stay connected to an arbiter, each in a process of its own, until this is dropped.
-pub struct Sparring(Option<Runtime>);
+pub struct Sparring {
+    stop: CancellationToken,
+    thread: Option<JoinHandle<()>>,
+}
 
 impl Sparring {
     /// Connects each BOT, as typed, with its token.
@@ -63,23 +74,25 @@ impl Sparring {
 
     /// Connects each of `workers`. One that cannot start is reported on stderr.
     pub fn of<'a>(address: &Address, workers: impl IntoIterator<Item = Worker<'a>>) -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let (stop, mut kept) = (CancellationToken::new(), Vec::new());
         for worker in workers {
-            let (launch, bot) = (worker.launch(address)?, printable(worker.bot).into_owned());
-            runtime.spawn(async move {
-                let fault = keep(launch).await;
-                super::warn(&format!("the sparring partner `{bot}` has stopped: {}", fault.with_log()));
+            let (launch, bot, stop) = (worker.launch(address)?, worker.bot.to_owned(), stop.clone());
+            kept.push(async move {
+                if let Err(fault) = keep(launch, stop).await {
+                    super::warn(&format!("the sparring partner `{bot}` has stopped: {}", fault.with_log()));
+                }
             });
         }
-        Ok(Self(Some(runtime)))
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let thread = std::thread::spawn(move || drop(runtime.block_on(futures::future::join_all(kept))));
+        Ok(Self { stop, thread: Some(thread) })
     }
 }
 
 impl Drop for Sparring {
-    /// A runtime cannot be dropped within another, and the owner may be in one.
     fn drop(&mut self) {
-        let runtime = self.0.take();
-        let _ = std::thread::spawn(move || drop(runtime)).join();
+        self.stop.cancel();
+        let _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
@@ -89,6 +102,9 @@ pub fn house_name(text: &str) -> Result<Player> {
     if let Some(name) = bot.known_name() {
         return Ok(name);
     }
-    let greeted = Program::launch(&bot.launch()?).and_then(|mut program| program.hello());
+    let launch = bot.launch()?;
+    // On a thread of its own, as the caller may be within a runtime.
+    let greeted = std::thread::spawn(move || Program::launch(&launch)?.hello()).join();
+    let greeted = greeted.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     greeted.map(|(_, player)| player).map_err(|fault| anyhow!("`{text}` cannot start: {}", fault.with_log()))
 }

@@ -17,7 +17,7 @@ mod process;
 mod program;
 mod size;
 
-pub use carrier::{Activity, Carrier, Controls, Failure};
+pub use carrier::{Activity, Carrier, Controls, Failure, Notice};
 pub use command_line::{CommandLine, CommandLineError};
 pub use launch::{DEFAULT_START_TIMEOUT, Launch};
 pub use log::Log;

@@ -150,7 +150,7 @@ impl Process {
                 }
                 Some(()) = async { Some(sleep_until(mute_until?).await) } => "closed its standard output".to_owned(),
             };
-            self.group.kill();
+            self.group.start_kill();
             self.ended = Some((format!("the program {cause}"), Instant::now() + LAST_WORDS));
         }
     }
@@ -178,8 +178,14 @@ impl Process {
     pub async fn finish(&mut self) -> bool {
         self.close_input();
         let exited = timeout(EXIT_GRACE, self.end()).await.is_ok();
-        self.group.kill();
+        self.kill().await;
         exited
+    }
+
+    /// Kills the program and all that it started, and waits until it is gone.
+    pub async fn kill(&mut self) {
+        // The limit is for a process that is stuck in the kernel, or has stopped its whole group.
+        let _ = timeout(EXIT_GRACE, self.group.kill()).await;
     }
 
     /// The end of its log output so far.

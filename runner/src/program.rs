@@ -59,3 +59,9 @@ impl Program {
         self.runtime.block_on(self.process.finish())
     }
 }
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        self.runtime.block_on(self.process.kill());
+    }
+}

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Bots of fixed depth, which are quick and differ plainly in strength.
-const PLAYERS: [&str; 3] = ["ab5", "mm2", "random"];
+const PLAYERS: [&str; 3] = ["ab6", "mm2", "random"];
 const SOLVERS: [&str; 2] = ["astar", "quick"];
 
 /// See fairply work: house bots play a tournament in every game

@@ -16,7 +16,7 @@ use crate::{
     output::say,
 };
 
-const BOTS: [&str; 4] = ["ab5", "mcts:playouts=1000", "mm2", "random"];
+const BOTS: [&str; 4] = ["ab6", "mcts:playouts=1000", "mm2", "random"];
 const PACE: Duration = Duration::from_millis(700);
 /// Four bots with three slots each keep six boards going, which is one or more for every game.
 const SLOTS: usize = 3;

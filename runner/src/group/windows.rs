@@ -22,16 +22,20 @@ impl Group {
         Ok((Self(child), (stdin, stdout, stderr)))
     }
 
-    /// Waits for the child, and kills whatever it leaves behind. Safe to cancel.
+    /// Waits for the child alone. Safe to cancel.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        let status = self.0.inner_mut().wait().await;
-        self.kill();
-        status
+        self.0.inner_mut().wait().await
     }
 
-    pub fn kill(&mut self) {
+    pub fn start_kill(&mut self) {
         // A job that has ended needs no killing.
         let _ = self.0.start_kill();
+    }
+
+    /// Returns once the child is gone, and all the others have been told to go.
+    pub async fn kill(&mut self) {
+        self.start_kill();
+        let _ = self.wait().await;
     }
 }
 
