@@ -1,0 +1,120 @@
+//! How one more box would part the floor, for every cell at once.
+//!
+//! The player can walk round a box from one side to another exactly if the two edges lie in the same biconnected
+//! block of the floor's graph. One depth-first search finds all the blocks (Hopcroft and Tarjan's method).
+
+use super::{
+    board::Board,
+    cells::{Cell, CellMap, CellSet, Side, WALL, sides},
+};
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Vertex {
+    /// When the search found the cell, from 1; 0 for a cell that it did not.
+    found: u16,
+    /// The earliest cell that the subtree has an edge to.
+    low: u16,
+    subtree: u16,
+    parent: Cell,
+    /// The block of the edge to the parent, named after its first cell below the top.
+    block: Cell,
+}
+
+/// The blocks of one region of free cells.
+#[derive(Debug, Clone)]
+pub(super) struct Cuts {
+    vertices: CellMap<Vertex>,
+    order: Vec<Cell>,
+}
+
+impl Cuts {
+    pub fn new(board: &Board) -> Self {
+        Self { vertices: board.map(Vertex::default()), order: Vec::new() }
+    }
+
+    /// Analyses the region of `root`.
+    pub fn analyse(&mut self, board: &Board, obstacles: &CellSet, root: Cell) {
+        let Self { vertices, order } = self;
+        order.drain(..).for_each(|cell| vertices[cell] = Vertex::default());
+        order.push(root);
+        vertices[root] = Vertex { found: 1, low: 1, subtree: 1, parent: WALL, block: root };
+        let mut cell = root;
+        while cell != WALL {
+            let around = board.neighbours[cell];
+            if let Some(next) =
+                around.into_iter().find(|&next| vertices[next].found == 0 && obstacles.leaves_free(next))
+            {
+                order.push(next);
+                let found = order.len() as u16;
+                // Every neighbour found before a cell is its ancestor. The subtraction makes 0 the largest.
+                let earliest = board.neighbours[next].map(|other| vertices[other].found.wrapping_sub(1));
+                let low = earliest.into_iter().fold(found, u16::min) + 1;
+                vertices[next] = Vertex { found, low, subtree: 1, parent: cell, block: next };
+                cell = next;
+                continue;
+            }
+            let Vertex { low, subtree, parent, .. } = vertices[cell];
+            if parent != WALL {
+                vertices[parent].low = vertices[parent].low.min(low);
+                vertices[parent].subtree += subtree;
+            }
+            cell = parent;
+        }
+        for &cell in &order[1..] {
+            let parent = vertices[vertices[cell].parent];
+            if vertices[cell].low < parent.found {
+                vertices[cell].block = parent.block;
+            }
+        }
+    }
+
+    /// Whether `cell` is in the region.
+    pub fn covers(&self, cell: Cell) -> bool {
+        self.vertices[cell].found != 0
+    }
+
+    pub fn area(&self) -> usize {
+        self.order.len()
+    }
+
+    /// The block of the edge on each side of `cell`, and `WALL` where there is none.
+    fn blocks(&self, board: &Board, cell: Cell) -> [Cell; 4] {
+        let own = self.vertices[cell];
+        board.neighbours[cell].map(|next| {
+            let next = self.vertices[next];
+            if next.found == 0 || next.found > own.found { next.block } else { own.block }
+        })
+    }
+
+    /// The sides of a box on `cell` that the player can walk to from `side`, as a mask.
+    pub fn joined(&self, board: &Board, cell: Cell, side: Side) -> u8 {
+        let blocks = self.blocks(board, cell);
+        (0..4).fold(0, |mask, other| mask | u8::from(blocks[other] == blocks[side]) << other)
+    }
+
+    /// Into how many pieces a box on `cell` parts the region, and the area of the piece on `side`.
+    pub fn pieces(&self, board: &Board, cell: Cell, side: Side) -> (u16, u16) {
+        let blocks = self.blocks(board, cell);
+        let above = self.vertices[cell].block;
+        let (mut count, mut rest) = (0, self.area() as u16 - 1);
+        for (index, &block) in blocks.iter().enumerate() {
+            if block != WALL && !blocks[..index].contains(&block) {
+                count += 1;
+                rest -= if block == above { 0 } else { self.vertices[block].subtree };
+            }
+        }
+        (count, if blocks[side] == above { rest } else { self.vertices[blocks[side]].subtree })
+    }
+
+    /// A side of a box on `cell` that a player elsewhere in the region can walk to.
+    pub fn side_towards(&self, board: &Board, cell: Cell, player: Cell) -> Side {
+        let blocks = self.blocks(board, cell);
+        let above = self.vertices[cell].block;
+        let holds_player = |block: Cell| {
+            let head = self.vertices[block];
+            self.vertices[player].found.wrapping_sub(head.found) < head.subtree
+        };
+        let below = sides(0b1111).find(|&side| blocks[side] != above && holds_player(blocks[side]));
+        below.or_else(|| blocks.iter().position(|&block| block == above)).expect("the region is connected")
+    }
+}

@@ -1,0 +1,121 @@
+//! A solver's spec, such as `astar:heuristic=steps,memory=256M`.
+
+use std::{fmt, str::FromStr};
+
+use fairply_games::{
+    Metric, SpecError,
+    options::{Options, split_name},
+};
+
+use super::{
+    astar::Heuristic,
+    quick::{Technique, Techniques},
+};
+
+const DEFAULT_MEMORY: u64 = 1 << 30;
+
+/// What `fairply bots` says about one solver.
+#[derive(Debug, Clone, Copy)]
+pub struct SolverHelp {
+    /// Its name in a spec.
+    pub name: &'static str,
+    /// What it does.
+    pub summary: &'static str,
+    /// Its options, each as `key=VALUE` with its meaning.
+    pub options: &'static [(&'static str, &'static str)],
+}
+
+/// A house solver and its options. It displays as its canonical spec.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SolverSpec {
+    canonical: String,
+    pub(super) method: Method,
+    memory: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    /// Without a metric of its own, it follows the contest's.
+    AStar(Heuristic, Option<Metric>),
+    Quick(Techniques),
+}
+
+const MEMORY: (&str, &str) = ("memory=SIZE", "give a level up rather than use more memory (default 1G)");
+
+impl SolverSpec {
+    /// The names of the solvers.
+    pub const NAMES: &[&str] = &["astar", "quick"];
+
+    /// Every solver, with its options.
+    pub const HELP: &[SolverHelp] = &[
+        SolverHelp {
+            name: "astar",
+            summary: "A* search for a shortest solution",
+            options: &[
+                ("heuristic=NAME", "matching (default), manhattan, or steps, which may miss the shortest"),
+                ("metric=NAME", "moves or pushes (default: the contest's, or else moves)"),
+                MEMORY,
+            ],
+        },
+        SolverHelp { name: "quick", summary: "any solution, as soon as possible", options: &[MEMORY] },
+    ];
+
+    /// Caps the memory at `bytes`, unless the spec has a `memory` option of its own.
+    pub fn or_memory(self, bytes: u64) -> Self {
+        Self { memory: self.memory.or(Some(bytes)), ..self }
+    }
+
+    /// `quick` with one technique switched off. Other solvers are unchanged.
+    pub fn without(mut self, technique: Technique) -> Self {
+        if let Method::Quick(techniques) = &mut self.method {
+            *techniques = techniques.without(technique);
+        }
+        self
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        self.memory.unwrap_or(DEFAULT_MEMORY).try_into().unwrap_or(usize::MAX)
+    }
+}
+
+impl FromStr for SolverSpec {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        let (name, rest) = split_name(text);
+        let known = Self::NAMES.iter().copied();
+        let name =
+            known.clone().find(|&known| known == name).ok_or_else(|| SpecError::unknown("solver", &name, known))?;
+        let mut options = Options::new(name, rest)?;
+        let method = if name == "astar" { astar(&mut options)? } else { Method::Quick(Techniques::default()) };
+        let size = |text: &str| Some((parse_size(text)?, text.replace(' ', "")));
+        let memory = options.get("memory", "a size such as 512M or 2G", size)?;
+        memory.iter().for_each(|(_, text)| options.note("memory", text));
+        Ok(Self { canonical: options.finish()?, method, memory: memory.map(|(bytes, _)| bytes) })
+    }
+}
+
+impl fmt::Display for SolverSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.canonical)
+    }
+}
+
+fn astar(options: &mut Options) -> Result<Method, SpecError> {
+    let heuristics =
+        [("matching", Heuristic::Matching), ("manhattan", Heuristic::Manhattan), ("steps", Heuristic::Steps)];
+    let heuristic = options.choice("heuristic", &heuristics)?;
+    let metric = Some(Metric::from_options(options)?).filter(|_| options.has("metric"));
+    metric.iter().for_each(|metric| options.note("metric", metric));
+    Ok(Method::AStar(heuristic, metric))
+}
+
+/// A number of KiB, MiB or GiB, in lower case: `512m`, `1.5gb`, `2gib`.
+fn parse_size(text: &str) -> Option<u64> {
+    let short = text.strip_suffix("ib").or_else(|| text.strip_suffix('b')).unwrap_or(text);
+    let (number, unit) = [('k', 1 << 10), ('m', 1 << 20), ('g', 1 << 30)]
+        .into_iter()
+        .find_map(|(letter, unit)| Some((short.strip_suffix(letter)?, f64::from(unit))))?;
+    let bytes = number.trim().parse::<f64>().ok()? * unit;
+    (bytes.is_finite() && bytes >= 1.0).then_some(bytes as u64)
+}

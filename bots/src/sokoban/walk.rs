@@ -1,0 +1,156 @@
+//! Where the player can walk without moving a box.
+
+use fairply_games::sokoban::Direction;
+
+use super::{
+    board::Board,
+    cells::{Cell, CellMap, CellSet, Side, WALL, opposite},
+};
+
+const OBSTACLE: u16 = u16::MAX;
+const UNSEEN: u16 = u16::MAX - 1;
+
+/// The player's region in a [`Regions`].
+pub(super) const OWN: u16 = 0;
+
+/// The regions into which boxes part the floor.
+#[derive(Debug)]
+pub(super) struct Regions {
+    labels: CellMap<u16>,
+    /// The cells found so far, region by region, and one spare slot.
+    order: Vec<Cell>,
+    /// Where each region starts in `order`, and where the last one ends.
+    bounds: Vec<usize>,
+}
+
+impl Regions {
+    pub fn new(board: &Board) -> Self {
+        Self { labels: board.map(UNSEEN), order: vec![WALL; board.size()], bounds: Vec::new() }
+    }
+
+    /// Finds the player's region alone, and gives its first cell, which stands for all of them in a position.
+    pub fn find_own(&mut self, board: &Board, boxes: &CellSet, player: Cell) -> Cell {
+        self.labels.fill(UNSEEN);
+        self.labels[WALL] = OBSTACLE;
+        boxes.iter().for_each(|cell| self.labels[cell] = OBSTACLE);
+        self.bounds.clear();
+        self.bounds.push(0);
+        self.flood(board, player);
+        self.cells(OWN).iter().fold(player, |first, &cell| first.min(cell))
+    }
+
+    /// After [`Self::find_own`], finds the regions that the player cannot reach.
+    pub fn find_others(&mut self, board: &Board) {
+        for cell in board.cells() {
+            if self.labels[cell] == UNSEEN {
+                self.flood(board, cell);
+            }
+        }
+    }
+
+    fn flood(&mut self, board: &Board, seed: Cell) {
+        let label = self.count();
+        let mut done = self.bounds[usize::from(label)];
+        let mut end = done + 1;
+        self.order[done] = seed;
+        self.labels[seed] = label;
+        while done < end {
+            // Without a branch, because whether a neighbour is new cannot be predicted.
+            for next in board.neighbours[self.order[done]] {
+                let old = self.labels[next];
+                self.order[end] = next;
+                end += usize::from(old == UNSEEN);
+                self.labels[next] = if old == UNSEEN { label } else { old };
+            }
+            done += 1;
+        }
+        self.bounds.push(end);
+    }
+
+    pub fn count(&self) -> u16 {
+        self.bounds.len() as u16 - 1
+    }
+
+    /// The region of `cell`, if it is free and has been found.
+    pub fn of(&self, cell: Cell) -> Option<u16> {
+        Some(self.labels[cell]).filter(|&label| label < UNSEEN)
+    }
+
+    pub fn reaches(&self, cell: Cell) -> bool {
+        self.labels[cell] == OWN
+    }
+
+    pub fn cells(&self, region: u16) -> &[Cell] {
+        &self.order[self.bounds[usize::from(region)]..self.bounds[usize::from(region) + 1]]
+    }
+
+    /// How many regions touch `cell`.
+    pub fn around(&self, board: &Board, cell: Cell) -> u16 {
+        let labels = board.neighbours[cell].map(|next| self.labels[next]);
+        (0..4).filter(|&side| labels[side] < UNSEEN && !labels[..side].contains(&labels[side])).count() as u16
+    }
+}
+
+/// Shortest walks from one cell.
+#[derive(Debug)]
+pub(super) struct Walks {
+    lengths: CellMap<u16>,
+    queue: Vec<Cell>,
+}
+
+impl Walks {
+    pub fn new(board: &Board) -> Self {
+        Self { lengths: board.map(UNSEEN), queue: Vec::new() }
+    }
+
+    /// Measures the walks from `start`, nearest cell first, until `enough` holds for a cell.
+    pub fn measure(&mut self, board: &Board, boxes: &CellSet, start: Cell, mut enough: impl FnMut(Cell) -> bool) {
+        self.queue.drain(..).for_each(|cell| self.lengths[cell] = UNSEEN);
+        self.queue.push(start);
+        self.lengths[start] = 0;
+        let mut done = 0;
+        while let Some(&cell) = self.queue.get(done).filter(|&&cell| !enough(cell)) {
+            done += 1;
+            for next in board.neighbours[cell] {
+                if self.lengths[next] == UNSEEN && boxes.leaves_free(next) {
+                    self.lengths[next] = self.lengths[cell] + 1;
+                    self.queue.push(next);
+                }
+            }
+        }
+    }
+
+    pub fn length(&self, cell: Cell) -> Option<u32> {
+        Some(self.lengths[cell]).filter(|&length| length != UNSEEN).map(u32::from)
+    }
+}
+
+/// Writes pushes out as a solution, with the shortest walk before each.
+pub(super) struct Scribe<'a> {
+    board: &'a Board,
+    walks: Walks,
+    pub boxes: CellSet,
+    pub player: Cell,
+    pub lurd: String,
+}
+
+impl<'a> Scribe<'a> {
+    pub fn new(board: &'a Board) -> Self {
+        Self { board, walks: Walks::new(board), boxes: board.boxes.clone(), player: board.player, lurd: String::new() }
+    }
+
+    /// Walks to `side` of the box on `cell`, and pushes it.
+    pub fn push(&mut self, cell: Cell, side: Side) {
+        let Self { board, walks, boxes, player, lurd } = self;
+        walks.measure(board, boxes, board.next(cell, side), |reached| reached == *player);
+        for left in (0..walks.length(*player).expect("a search only makes pushes that the player can reach")).rev() {
+            let step = (0..4).find(|&step| walks.length(board.next(*player, step)) == Some(left));
+            let step = step.expect("a shortest walk goes on from each of its cells");
+            lurd.push(Direction::ALL[step].letter());
+            *player = board.next(*player, step);
+        }
+        lurd.push(Direction::ALL[opposite(side)].letter().to_ascii_uppercase());
+        boxes.shift(cell, board.next(cell, opposite(side)));
+        *player = cell;
+    }
+}
