@@ -1,5 +1,7 @@
 //! The list of house bots, and the named sets of them.
 
+use crate::sokoban::{SolverHelp, SolverSpec};
+
 /// What `fairply bots` says about one house bot.
 #[derive(Debug, Clone, Copy)]
 pub struct Listing {
@@ -22,6 +24,7 @@ pub(crate) enum Kind {
     Mcts,
     NimHeuristic,
     NimPerfect,
+    Solver,
 }
 
 const DEPTH: (&str, &str) = ("depth=N", "look N plies ahead (default: as far as the clock allows)");
@@ -66,7 +69,13 @@ pub const BOTS: &[Listing] = &[
         kind: Kind::NimHeuristic,
     },
     Listing { name: "nim-perfect", short: None, about: "the nim-sum", options: &[], kind: Kind::NimPerfect },
+    solver(SolverSpec::HELP[0]),
+    solver(SolverSpec::HELP[1]),
 ];
+
+const fn solver(SolverHelp { name, summary, options }: SolverHelp) -> Listing {
+    Listing { name, short: None, about: summary, options, kind: Kind::Solver }
+}
 
 /// The named sets: for each, its members' display names and specs.
 pub const SETS: &[(&str, &[(&str, &str)])] = &[(

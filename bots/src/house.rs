@@ -16,6 +16,7 @@ use crate::{
     eval::Eval,
     online,
     search::MAX_DEPTH,
+    sokoban::SolverSpec,
 };
 
 /// Far more than any clock allows.
@@ -25,7 +26,13 @@ const MOST_NODES: u64 = 1_000_000_000_000;
 #[derive(Debug, Clone)]
 pub struct HouseBot {
     typed: String,
-    strategy: Strategy,
+    role: Role,
+}
+
+#[derive(Debug, Clone)]
+enum Role {
+    Player(Strategy),
+    Solver(SolverSpec),
 }
 
 impl HouseBot {
@@ -41,7 +48,12 @@ impl HouseBot {
 
     /// The names of the games that it plays.
     pub fn games(&self) -> Vec<&'static str> {
-        self.strategy.only_game().map_or_else(|| two_player_games().collect(), |game| vec![game])
+        match &self.role {
+            Role::Player(strategy) => {
+                strategy.only_game().map_or_else(|| two_player_games().collect(), |game| vec![game])
+            }
+            Role::Solver(_) => vec!["sokoban"],
+        }
     }
 
     /// Refuses a game that it cannot play.
@@ -60,12 +72,21 @@ impl HouseBot {
 
     /// How it plays `spec`, which must be a two-player game that it can play.
     pub fn strategy(&self, spec: &Spec) -> Result<Strategy, SpecError> {
-        self.check(spec).map(|()| self.strategy)
+        self.check(spec)?;
+        match self.role {
+            Role::Player(strategy) => Ok(strategy),
+            Role::Solver(_) => {
+                Err(SpecError::new(format!("`{self}` solves whole levels; run it with `fairply solve`")))
+            }
+        }
     }
 
     /// Registers its players with `client`.
     pub fn install(&self, client: Client) -> Client {
-        online::install(self.strategy, client)
+        match &self.role {
+            Role::Player(strategy) => online::install(*strategy, client),
+            Role::Solver(solver) => solver.install(client),
+        }
     }
 }
 
@@ -77,6 +98,7 @@ impl FromStr for HouseBot {
         let Some((listing, depth)) = catalogue::find(&name) else {
             return Err(SpecError::unknown("house bot", &name, catalogue::BOTS.iter().map(|listing| listing.name)));
         };
+        let typed = text.trim().to_owned();
         // `ab3` is `alphabeta:depth=3`, and is held to the same checks.
         let depth = depth.map(|digits| format!("depth={digits}"));
         let all = [depth.as_deref(), rest].into_iter().flatten().map(str::to_owned).reduce(|a, b| format!("{a},{b}"));
@@ -95,9 +117,10 @@ impl FromStr for HouseBot {
                 Strategy::alphabeta(Lookahead { depth, nodes: None, eval: Eval::NimHeuristic })
             }
             Kind::NimPerfect => Strategy::NimPerfect,
+            Kind::Solver => return Ok(Self { typed, role: Role::Solver(text.parse()?) }),
         };
         options.finish()?;
-        Ok(Self { typed: text.trim().to_owned(), strategy })
+        Ok(Self { typed, role: Role::Player(strategy) })
     }
 }
 

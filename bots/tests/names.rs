@@ -1,6 +1,6 @@
 //! House bots' specs.
 
-use fairply_bots::{HouseBot, catalogue::BOTS, set};
+use fairply_bots::{HouseBot, catalogue::BOTS, set, sokoban::SolverSpec};
 use fairply_games::Spec;
 
 #[test]
@@ -38,6 +38,7 @@ fn a_bad_spec_is_refused_with_the_fault_and_what_is_allowed() {
         ("ab:eval=best", "eval=best", "improved"),
         ("mm:table=false", "`table`", "depth, eval, nodes"),
         ("random:depth=1", "`depth`", "takes none"),
+        ("astar:depth=3", "`depth`", "heuristic"),
         ("mcts:playouts=0", "playouts=0", "from 1"),
     ] {
         let message = text.parse::<HouseBot>().unwrap_err().to_string();
@@ -47,9 +48,12 @@ fn a_bad_spec_is_refused_with_the_fault_and_what_is_allowed() {
 
 #[test]
 fn a_bot_refuses_a_game_that_it_cannot_play() {
-    for (bot, game, plays) in
-        [("ab:eval=improved", "nim", "isolation"), ("nim-perfect", "connect4", "nim"), ("ab", "sokoban", "nim")]
-    {
+    for (bot, game, plays) in [
+        ("ab:eval=improved", "nim", "isolation"),
+        ("nim-perfect", "connect4", "nim"),
+        ("ab", "sokoban", "nim"),
+        ("astar", "nim", "sokoban"),
+    ] {
         let message = bot.parse::<HouseBot>().unwrap().check(&game.parse().unwrap()).unwrap_err().to_string();
         assert!(message.contains(game) && message.contains(plays), "{message}");
     }
@@ -75,10 +79,18 @@ fn every_listed_bot_option_and_set_can_be_used() {
     for bot in BOTS {
         bot.name.parse::<HouseBot>().unwrap();
         for (option, _) in bot.options {
-            let option = option.replace("=NAME", "=null").replace("=N", "=2");
+            let samples = [
+                ("eval=NAME", "eval=null"),
+                ("heuristic=NAME", "heuristic=steps"),
+                ("=NAME", "=pushes"),
+                ("=SIZE", "=1G"),
+                ("=N", "=2"),
+            ];
+            let option = samples.iter().fold(option.to_string(), |option, (from, to)| option.replace(from, to));
             format!("{}:{option}", bot.name).parse::<HouseBot>().unwrap();
         }
     }
+    assert!(SolverSpec::NAMES.iter().all(|name| name.parse::<HouseBot>().unwrap().games() == ["sokoban"]));
     let classic = set("@classic").unwrap();
     assert_eq!((classic.len(), set("@modern")), (7, None));
     for (_, spec) in classic {
