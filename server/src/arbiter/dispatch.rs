@@ -7,7 +7,7 @@ use fairply_games::Spec;
 use fairply_protocol::{Reason, format_duration};
 use uuid::Uuid;
 
-use super::{BegunPair, Core, Phase, play::sides, running::Reserved};
+use super::{BegunPair, Core, Phase, running::Reserved, tables::sides};
 use crate::{lobby::ConnectionId, time::Moment};
 
 impl Core {

@@ -5,14 +5,16 @@
 
 mod connections;
 mod dispatch;
+mod endings;
 mod handle;
 mod journal;
 mod ladders;
-mod play;
+mod moves;
 mod running;
 #[cfg(test)]
 mod simulation;
 mod status;
+mod tables;
 mod tasks;
 mod tournaments;
 
@@ -28,10 +30,10 @@ pub(crate) use handle::draw_seed;
 pub use handle::{Arbiter, Origin};
 use journal::Journal;
 pub(crate) use ladders::WITHDRAWN_BY_NAME;
-use play::{BegunPair, Table};
 use running::Running;
 use status::Counters;
 pub use status::{BotStatus, Demand, LiveGame, Progress};
+use tables::{BegunPair, Table};
 pub(crate) use tasks::{keep_time, watch_tokens, write_journal};
 use tokio::sync::Notify;
 use uuid::Uuid;

@@ -11,7 +11,7 @@ use fairply_protocol::{Player, Reason};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Core, play::sides, running::Reserved};
+use super::{Core, running::Reserved, tables::sides};
 use crate::time::{Moment, rfc3339};
 
 /// How long bots sit idle before the operator is told how to start something.

@@ -7,7 +7,7 @@ use fairply_protocol::{Player, Reason};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use super::{BegunPair, Core, Running, play::sides};
+use super::{BegunPair, Core, Running, tables::sides};
 use crate::{
     Error, Result,
     store::{Stored, TournamentRow},

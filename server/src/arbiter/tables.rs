@@ -1,0 +1,190 @@
+//! A game in play: who sits at it, and what they are sent.
+
+use std::time::Duration;
+
+use fairply_competition::{Pair, Seats};
+use fairply_games::{Seat, Spec};
+use fairply_protocol::{FromArbiter, GameStart};
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use super::Core;
+use crate::{
+    lobby::{Connection, ConnectionId, MemberId},
+    outbox::Frame,
+    referee::{Position, Referee, TimeControl},
+    time::Moment,
+};
+
+/// A pair that has begun. Its two *sides* are the seats of its first game; an attempt has one solver on both.
+#[derive(Debug)]
+pub(super) struct BegunPair {
+    pub tournament: i64,
+    pub id: Uuid,
+    pub plan: Pair,
+    /// Which game is in play or owed: 0 or 1.
+    pub leg: u8,
+    pub members: [MemberId; 2],
+    /// The connection that last played for each side. It is offered the second game, even if it is leaving.
+    pub homes: [Option<ConnectionId>; 2],
+    /// The side that alone is absent, and since when.
+    pub absent: Option<(usize, Duration)>,
+}
+
+impl BegunPair {
+    pub fn new(tournament: i64, id: Uuid, plan: Pair, leg: u8, members: [MemberId; 2]) -> Self {
+        Self { tournament, id, plan, leg, members, homes: [None; 2], absent: None }
+    }
+
+    pub fn side(&self, seat: Seat) -> usize {
+        seat.index() ^ usize::from(self.leg)
+    }
+
+    pub fn seat(&self, side: usize) -> Seat {
+        Seat::BOTH[side ^ usize::from(self.leg)]
+    }
+}
+
+/// The entrant on each side.
+pub(super) fn sides(seats: &Seats) -> &[usize] {
+    match seats {
+        Seats::Two(entrants) => entrants,
+        Seats::Solo(entrant) => std::slice::from_ref(entrant),
+    }
+}
+
+/// A game in play.
+#[derive(Debug)]
+pub(super) struct Table {
+    pub pair: BegunPair,
+    pub id_text: String,
+    pub game: Spec,
+    pub referee: Referee,
+    /// By seat. An orphan has none.
+    pub connections: [Option<ConnectionId>; 2],
+    seeds: [u32; 2],
+    /// Its entry among the alarms.
+    pub alarm: Duration,
+    pub started_at: Timestamp,
+}
+
+impl Table {
+    pub fn seat_of(&self, connection: ConnectionId) -> Option<Seat> {
+        Seat::BOTH.into_iter().find(|seat| self.connections[seat.index()] == Some(connection))
+    }
+}
+
+impl Core {
+    /// Sets up the pair's next game and sends `game_start` to `connections`, which are by side. No turn is sent yet.
+    pub(super) fn open_table(&mut self, now: Moment, pair: BegunPair, connections: [Option<ConnectionId>; 2]) -> Uuid {
+        let rules = self.tournaments[&pair.tournament].competition.rules();
+        let players = Seat::BOTH.map(|seat| self.lobby.member(pair.members[pair.side(seat)]).row.player.clone());
+        let opening = &pair.plan.opening.moves;
+        let position = match rules.game.start() {
+            Some(mut game) => {
+                opening.iter().for_each(|text| game.try_play(text).expect("openings are checked when they are made"));
+                Position::Game(game)
+            }
+            None => Position::Puzzle(rules.levels[pair.plan.key.number as usize].level.clone()),
+        };
+        let control = TimeControl { clock: rules.clock, margin: rules.margin, max_lag: rules.max_lag };
+        let referee = Referee::new(now, position, opening, players, control);
+        let seeds = [0, 1].map(|seat| rules.game_seed(referee.players(), pair.plan.key.number, seat));
+        let seated = Seat::BOTH.map(|seat| Some((seat, connections[pair.side(seat)]?)));
+        let (id, alarm) = (Uuid::now_v7(), referee.deadline());
+        let (id_text, game, started_at) = (id.to_string(), rules.game.clone(), Timestamp::now());
+        self.tables
+            .insert(id, Table { pair, id_text, game, referee, connections: [None; 2], seeds, alarm, started_at });
+        self.alarms.insert((alarm, id));
+        for (seat, connection) in seated.into_iter().flatten() {
+            self.sit(id, seat, connection);
+            self.introduce(id, seat);
+        }
+        id
+    }
+
+    fn sit(&mut self, game: Uuid, seat: Seat, id: ConnectionId) {
+        let Some(table) = self.tables.get_mut(&game) else { return };
+        table.connections[seat.index()] = Some(id);
+        let side = table.pair.side(seat);
+        let old_home = table.pair.homes[side].replace(id);
+        self.lobby.update(id, |connection| {
+            connection.games.insert(game);
+            connection.pairs += 1;
+            if let Some(round_trip) = connection.pulse.round_trip {
+                table.referee.set_round_trip(seat, round_trip);
+            }
+        });
+        self.leave_home(old_home);
+    }
+
+    fn leave_home(&mut self, home: Option<ConnectionId>) {
+        let Some(id) = home else { return };
+        self.lobby.connection_mut(id).into_iter().for_each(|connection| connection.pairs -= 1);
+        self.close_if_done(id);
+    }
+
+    /// The pair needs no more games.
+    pub(super) fn release(&mut self, pair: BegunPair) {
+        if let Some(running) = self.tournaments.get_mut(&pair.tournament) {
+            running.begun.remove(&pair.plan.key);
+        }
+        pair.homes.into_iter().for_each(|home| self.leave_home(home));
+    }
+
+    fn send(&self, table: &Table, seat: Seat, message: String) {
+        if let Some(connection) = table.connections[seat.index()].and_then(|id| self.lobby.connection(id)) {
+            connection.outbox.push(Frame::Text(message));
+        }
+    }
+
+    /// Sends `game_start`.
+    pub(super) fn introduce(&self, game: Uuid, seat: Seat) {
+        let table = &self.tables[&game];
+        let start = GameStart {
+            game_id: table.id_text.clone(),
+            game: table.game.as_str().to_owned(),
+            seat: seat.index() as u8,
+            opponent: table.referee.players().get(seat.other().index()).map(|player| player.as_str().to_owned()),
+            clock: table.referee.clock(),
+            moves: table.referee.transcript().move_list(),
+            seed: table.seeds[seat.index()],
+        };
+        self.send(table, seat, FromArbiter::GameStart(start).to_json());
+    }
+
+    /// Sends the pending `turn`, unless it is for another seat than `only`.
+    pub(super) fn send_turn(&self, now: Moment, game: Uuid, only: Option<Seat>) {
+        let table = &self.tables[&game];
+        let seat = table.referee.to_move();
+        if only.is_none_or(|only| only == seat) {
+            self.send(table, seat, table.referee.turn(now, &table.id_text, table.game.as_str()).to_json());
+        }
+    }
+
+    /// Leaves the seats of a closed connection empty. Their clocks run on.
+    pub(super) fn orphan_games(&mut self, id: ConnectionId, connection: &Connection) {
+        for game in &connection.games {
+            if let Some(table) = self.tables.get_mut(game)
+                && let Some(seat) = table.seat_of(id)
+            {
+                table.connections[seat.index()] = None;
+                self.lobby.member_mut(connection.member).orphans.insert((*game, seat.index()));
+            }
+        }
+    }
+
+    /// Seats a new connection at as many of its player's orphans as it can play, oldest first.
+    pub(super) fn adopt_orphans(&mut self, id: ConnectionId) -> Vec<(Uuid, Seat)> {
+        let Some(connection) = self.lobby.connection(id) else { return Vec::new() };
+        let member = connection.member;
+        let orphans = self.lobby.member(member).orphans.iter().map(|&(game, seat)| (game, Seat::BOTH[seat]));
+        let playable = orphans.filter(|(game, _)| connection.plays(&self.tables[game].game));
+        let adopted = Vec::from_iter(playable.take(connection.slots));
+        for &(game, seat) in &adopted {
+            self.lobby.member_mut(member).orphans.remove(&(game, seat.index()));
+            self.sit(game, seat, id);
+        }
+        adopted
+    }
+}
