@@ -1,0 +1,111 @@
+//! Random bots that cost as little as they can, so that the figures are the arbiter's.
+
+use std::{
+    cell::RefCell,
+    collections::{HashMap, VecDeque},
+    rc::Rc,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use fairply_games::Rng;
+use futures::{FutureExt, SinkExt, StreamExt};
+use serde_json::json;
+use tokio::{net::TcpStream, task::JoinHandle, time::Instant};
+use tokio_tungstenite::{
+    WebSocketStream, client_async_with_config,
+    tungstenite::{Message, protocol::WebSocketConfig},
+};
+
+/// What all the bots have seen.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub moves: u64,
+    /// Two for each game.
+    pub game_overs: u64,
+    pub timeouts: u64,
+    pub errors: u64,
+    /// From a move being sent to the opponent's turn arriving, if that is being measured.
+    pub turn_arounds: Option<Vec<Duration>>,
+    /// When each game's last move was sent, by the random end of its id.
+    sent: HashMap<[u8; 12], Instant>,
+}
+
+pub type Shared = Rc<RefCell<Tally>>;
+
+impl Tally {
+    /// Forgets the counts so far, and measures turn-arounds from here on.
+    pub fn restart(&mut self) {
+        *self = Self { turn_arounds: Some(Vec::new()), ..Self::default() };
+    }
+
+    /// The reply to `message`, if it is a turn.
+    fn hear(&mut self, message: &str, rng: &mut Rng) -> Option<String> {
+        let (kind, rest) = message.strip_prefix(r#"{"type":""#)?.split_once('"')?;
+        self.errors += u64::from(kind == "error");
+        let id = rest.strip_prefix(r#","game_id":""#)?.get(..36)?;
+        let key = id.as_bytes()[24..].try_into().ok()?;
+        if kind == "game_over" {
+            self.game_overs += 1;
+            self.timeouts += u64::from(rest.contains(r#""reason":"timeout""#));
+            self.sent.remove(&key);
+        }
+        if kind != "turn" {
+            return None;
+        }
+        let ply = rest.split_once(r#""ply":"#)?.1.split_once(',')?.0;
+        // Each column is one digit, so the list reads `"1","2",`: four bytes a move.
+        let legal = rest.rsplit_once('[')?.1.split_once(']')?.0;
+        let column = &legal[4 * rng.below(legal.len().div_ceil(4))..][..3];
+        self.moves += 1;
+        if let Some(samples) = &mut self.turn_arounds {
+            let now = Instant::now();
+            samples.extend(self.sent.insert(key, now).map(|sent| now - sent));
+        }
+        Some([r#"{"type":"move","game_id":""#, id, r#"","ply":"#, ply, r#","move":"#, column, "}"].concat())
+    }
+}
+
+/// One connection. Dropping it drops the socket.
+pub struct Bot(JoinHandle<Result<()>>);
+
+impl Drop for Bot {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Connects a bot that waits for `thought` before each move.
+pub async fn connect(authority: &str, name: &str, slots: usize, thought: Duration, tally: &Shared) -> Result<Bot> {
+    let stream = TcpStream::connect(authority).await?;
+    stream.set_nodelay(true)?;
+    let config = WebSocketConfig::default().read_buffer_size(4096);
+    let (mut socket, _) = client_async_with_config(format!("ws://{authority}/ws"), stream, Some(config)).await?;
+    let hello = json!({"type": "hello", "protocol": 1, "name": name, "slots": slots});
+    socket.send(Message::text(hello.to_string())).await?;
+    while !socket.next().await.context("closed before `welcome`")??.is_text() {}
+    let seed = socket.get_ref().local_addr()?.port().into();
+    Ok(Bot(tokio::task::spawn_local(play(socket, thought, Rng::new(seed), tally.clone()))))
+}
+
+/// Reads all that has come, then writes all that is due with one flush.
+async fn play(mut socket: WebSocketStream<TcpStream>, thought: Duration, mut rng: Rng, tally: Shared) -> Result<()> {
+    let mut replies: VecDeque<(Instant, String)> = VecDeque::new();
+    loop {
+        let mut next = match replies.front() {
+            None => Some(socket.next().await),
+            Some(&(due, _)) => tokio::time::timeout_at(due, socket.next()).await.ok(),
+        };
+        let now = Instant::now();
+        while let Some(message) = next {
+            if let Message::Text(text) = message.context("the arbiter hung up")?? {
+                replies.extend(tally.borrow_mut().hear(&text, &mut rng).map(|reply| (now + thought, reply)));
+            }
+            next = socket.next().now_or_never();
+        }
+        while let Some((_, reply)) = replies.pop_front_if(|(due, _)| *due <= now) {
+            socket.feed(Message::text(reply)).await?;
+        }
+        socket.flush().await?;
+    }
+}
