@@ -1,5 +1,4 @@
 //! The `fairply` command. Each subcommand parses its arguments, calls a library and prints.
-#![allow(dead_code)]
 
 mod commands;
 mod failure;
@@ -18,6 +17,12 @@ use clap::Parser;
 /// A match server for bot-vs-bot competition: fair pairs, sound statistics, one binary.
 #[derive(Debug, Parser)]
 #[command(name = "fairply", version, max_term_width = 110)]
+#[command(after_help = "Examples:
+  fairply demo                                     see every game played
+  fairply new my-bot --lang python                 start a bot of your own
+  fairply run --game connect4 --bot ab4 --bot ab2  which of two bots is stronger?
+  fairply serve --ladder isolation --house ab3     keep a ladder that bots join by connecting
+  fairply help run                                 a command's flags, and more examples")]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
