@@ -60,14 +60,14 @@ pub fn run(args: Args) -> Result<()> {
     verdict.map(drop).map_err(|error| anyhow!("{label}: {error}"))
 }
 
-/// Text that could be moves is moves, even if a file has that name.
+/// Text that could be moves is moves, even if a file has that name. A mistyped path is not judged as a solution.
 fn solution_text(argument: String) -> Result<String> {
     let is_moves = argument.chars().all(|c| "lurdLURD()".contains(c) || c.is_ascii_digit() || c.is_whitespace());
     if argument == "-" {
         let mut bytes = Vec::new();
         stdin().read_to_end(&mut bytes)?;
         Ok(decode(&bytes))
-    } else if !is_moves && Path::new(&argument).is_file() {
+    } else if !is_moves && (Path::new(&argument).is_file() || argument.contains(['.', '/', '\\'])) {
         text_file::read("solution", Path::new(&argument))
     } else {
         Ok(argument)
