@@ -4,6 +4,7 @@ pub mod backup;
 pub mod bot;
 pub mod bots;
 pub mod check;
+pub mod completions;
 pub mod demo;
 pub mod history;
 pub mod lab;
@@ -13,6 +14,7 @@ pub mod play;
 pub mod ratings;
 pub mod record;
 pub mod run;
+pub mod schema;
 pub mod serve;
 pub mod show;
 pub mod solve;
@@ -45,6 +47,8 @@ pub enum Command {
     Lab(Box<lab::Args>),
     Solve(Box<solve::Args>),
     Verify(Box<verify::Args>),
+    Schema(Box<schema::Args>),
+    Completions(Box<completions::Args>),
 }
 
 impl Command {
@@ -71,6 +75,8 @@ impl Command {
             Self::Lab(args) => lab::run(*args),
             Self::Solve(args) => solve::run(*args),
             Self::Verify(args) => verify::run(*args),
+            Self::Schema(args) => schema::run(*args),
+            Self::Completions(args) => completions::run(*args),
         }
     }
 }

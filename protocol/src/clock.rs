@@ -8,6 +8,7 @@ use crate::{duration::parse_with_default_unit, excerpt, format_duration};
 
 /// How much time a seat has. Typed as `150ms` or `10s+100ms`; on the wire it is an object of milliseconds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Clock {

@@ -10,6 +10,7 @@ use crate::{
 
 /// One message from the arbiter.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum FromArbiter {
     /// The `hello` was accepted.
@@ -26,6 +27,7 @@ pub enum FromArbiter {
 
 /// The `hello` was accepted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Welcome {
     /// The protocol's version.
     pub protocol: u32,
@@ -39,6 +41,7 @@ pub struct Welcome {
 
 /// A game begins, or goes on after a reconnect.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct GameStart {
     /// The game's id.
     pub game_id: String,
@@ -58,6 +61,7 @@ pub struct GameStart {
 
 /// All that is needed to move.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Turn {
     /// The game's id.
     pub game_id: String,
@@ -81,12 +85,13 @@ pub struct Turn {
 
 /// A game is over and stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct GameOver {
     /// The game's id.
     pub game_id: String,
     /// The result, unless the game is void.
     pub result: Option<String>,
-    /// Why it ended: a [`Reason`](crate::Reason), or one that a later release added.
+    /// Why it ended: `normal`, `max_plies`, `timeout`, `illegal_move` and so on. A later release may add others.
     pub reason: String,
     /// A sentence for a person.
     pub detail: String,
@@ -96,8 +101,9 @@ pub struct GameOver {
 
 /// Something that the bot sent was refused.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ErrorMessage {
-    /// The kind of error: an [`ErrorCode`], or one that a later release added.
+    /// The kind of error: `malformed`, `stale`, `limit` and so on. A later release may add others.
     pub code: String,
     /// What was wrong and what was expected.
     pub message: String,

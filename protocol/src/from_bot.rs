@@ -9,6 +9,8 @@ use crate::excerpt;
 
 /// One message from a bot. It borrows from the text that it was read from.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(description = "One message from a bot."))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum FromBot<'a> {
     /// The first message.
@@ -23,6 +25,7 @@ pub enum FromBot<'a> {
 
 /// Who is connecting, and what it plays.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Hello {
     /// The protocol's version.
     pub protocol: u32,
@@ -50,6 +53,7 @@ pub struct Hello {
 
 /// The answer to the `turn` with this `game_id` and `ply`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Move<'a> {
     /// The game.
     #[serde(borrow)]
@@ -58,14 +62,17 @@ pub struct Move<'a> {
     pub ply: u32,
     /// The move. A JSON integer is read as its digits.
     #[serde(rename = "move", borrow, deserialize_with = "text_or_integer")]
+    #[cfg_attr(feature = "schema", schemars(extend("type" = ["string", "integer"])))]
     pub text: Cow<'a, str>,
     /// A small object to store with the move.
     #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(extend("type" = ["object", "null"])))]
     pub info: Option<&'a RawValue>,
 }
 
 /// Gives a game up.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Resign {
     /// The game.
     pub game_id: String,

@@ -10,6 +10,8 @@ mod from_arbiter;
 mod from_bot;
 mod player;
 mod reason;
+#[cfg(feature = "schema")]
+mod schema;
 mod text;
 
 pub use address::{Address, AddressError, DEFAULT_ADDRESS};
@@ -19,6 +21,8 @@ pub use from_arbiter::{ErrorCode, ErrorMessage, FromArbiter, GameOver, GameStart
 pub use from_bot::{FromBot, Hello, Malformed, Move, Resign};
 pub use player::{NameError, Player};
 pub use reason::Reason;
+#[cfg(feature = "schema")]
+pub use schema::json_schema;
 pub use text::{excerpt, head, printable, spreadsheet_text, tail};
 
 /// The version of the protocol that `hello` and `welcome` carry.

@@ -1,0 +1,141 @@
+"""Reaching an arbiter, and reaching it again."""
+
+from __future__ import annotations
+
+import logging
+import random
+import ssl
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+
+from websockets.exceptions import InvalidMessage, InvalidStatus, InvalidURI, WebSocketException
+from websockets.sync.client import ClientConnection, connect
+
+from ._errors import SettingsError, UnreachableError
+from ._wire import Message, decode, encode, is_lasting, notice, printable, refusal
+
+#: Clocks keep running while a bot is away, so the first retries come quickly. All of these are seconds.
+_FIRST_PAUSE = 0.02
+_LONGEST_PAUSE = 2.0
+_HANDSHAKE = 10.0
+_LARGEST_MESSAGE = 16 << 20
+
+# The library logs every frame, the token too, when a program turns on debug logging.
+_LOGGER = logging.getLogger("fairply.websockets")
+_LOGGER.setLevel(logging.INFO)
+_LOGGER.addHandler(logging.NullHandler())
+
+
+class Dialer:
+    """Connects to one arbiter, with pauses that grow while it fails. It says on stderr, once, that it is waiting."""
+
+    def __init__(self, url: str, ca_cert: str | None, patience: float | None) -> None:
+        self._url = url
+        self._tls = _trust(ca_cert) if url.startswith("wss:") else None
+        self._patience = patience
+        self._pause = 0.0
+        self._welcomed_at: float | None = None
+
+    def dial(
+        self, hello: Message, stack: ExitStack, stop: Callable[[], bool]
+    ) -> tuple[ClientConnection, Message] | None:
+        """Tries until the arbiter sends its `welcome`, or `stop` says so. `stack` closes the connection."""
+        began, said = time.monotonic(), False
+        # A connection that is dropped as soon as it is made counts as one more failure.
+        if self._welcomed_at is not None and began - self._welcomed_at > self._pause:
+            self._pause = 0.0
+        while not stop():
+            self._back_off()
+            try:
+                with ExitStack() as attempt:
+                    socket = attempt.enter_context(self._open())
+                    welcome = self._greet(socket, hello)
+                    stack.push(attempt.pop_all())
+                self._welcomed_at = time.monotonic()
+                return socket, welcome
+            except (OSError, EOFError, ValueError, WebSocketException) as error:
+                cause = printable(str(error) or type(error).__name__)
+                remedy = _remedy(error) if self._welcomed_at is None else None
+            if remedy:
+                raise UnreachableError(f"cannot connect to {self._url}: {cause}; {remedy}")
+            message = (
+                f"cannot reach an arbiter at {self._url}: {cause}; "
+                "start one with `fairply serve`, or give the right address in FAIRPLY_SERVER"
+            )
+            if self._patience is not None and time.monotonic() - began >= self._patience:
+                raise UnreachableError(message)
+            if not said:
+                said = True
+                notice(f"{message} (still trying)")
+        return None
+
+    def _back_off(self) -> None:
+        # The jitter keeps a whole class of bots from returning to a restarted arbiter at the same moment. It has its
+        # own generator, as the bot may have seeded the shared one.
+        time.sleep(self._pause * random.SystemRandom().uniform(0.5, 1))
+        self._pause = min(max(self._pause * 2, _FIRST_PAUSE), _LONGEST_PAUSE)
+
+    def _open(self) -> AbstractContextManager[ClientConnection]:
+        return connect(
+            self._url,
+            ssl=self._tls,
+            proxy=None,
+            compression=None,
+            open_timeout=_HANDSHAKE,
+            close_timeout=1,
+            max_size=_LARGEST_MESSAGE,
+            logger=_LOGGER,
+        )
+
+    def _greet(self, socket: ClientConnection, hello: Message) -> Message:
+        socket.send(encode(hello))
+        while (message := decode(socket.recv(timeout=_HANDSHAKE)))["type"] != "welcome":
+            if message["type"] == "error":
+                # A limit that let this same `hello` through before is a matter of load.
+                if self._welcomed_at is None or is_lasting(message):
+                    raise refusal(message)
+                raise ConnectionError(message["message"])
+        return message
+
+
+def _trust(ca_cert: str | None) -> ssl.SSLContext:
+    """Trusts the system's authorities, and those in the PEM file `ca_cert`."""
+    context = ssl.create_default_context()
+    if ca_cert is not None:
+        try:
+            context.load_verify_locations(ca_cert)
+        except OSError as error:
+            why = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+            raise SettingsError(
+                f"cannot use the CA certificate {ca_cert}: {why}; give the path of a PEM file"
+            ) from None
+        # From Python 3.13 this flag refuses an authority made by a plain `openssl req -x509`, which others accept.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
+
+
+def _remedy(error: Exception) -> str | None:
+    """What to do about `error`, if trying again would not help."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return (
+            "check the host's name, and if a private authority signed the certificate, set FAIRPLY_CA_CERT to the "
+            "authority's PEM file"
+        )
+    if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError):
+        return "if the arbiter does not use TLS, write ws:// or http://"
+    if isinstance(error, InvalidStatus) and error.response.status_code < 500 and error.response.status_code != 429:
+        return "check the address, and behind a proxy the arbiter's --allow-host"
+    if isinstance(error, InvalidMessage) and _got_other_than_http(error):
+        return "if the arbiter uses TLS, write wss:// or https://"
+    if isinstance(error, (InvalidURI, UnicodeError)):
+        return "check the address"
+    return None
+
+
+def _got_other_than_http(error: InvalidMessage) -> bool:
+    """A peer that closed without a word may be starting up, behind a port forwarder."""
+    cause = error.__cause__
+    while isinstance(cause, EOFError) and cause.__cause__ is not None:
+        cause = cause.__cause__
+    return isinstance(cause, (ValueError, EOFError)) and "after 0 bytes" not in str(cause)

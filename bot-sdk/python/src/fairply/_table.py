@@ -1,0 +1,132 @@
+"""The games in play, which outlive any one connection.
+
+A move is sent only in answer to a `turn` that was read on the present connection. So after a reconnect a move that was
+lost is sent again, and one that had arrived is not.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from typing import Any
+
+from ._thinking import Answer, think
+from ._turn import Bot, Turn
+from ._wire import Message, decode, is_lasting, notice, refusal
+
+_FORFEITS = ("timeout", "illegal_move", "crash", "disconnect")
+
+
+@dataclass
+class _Game:
+    #: Its `game_start`, in which `moves` is kept up to date.
+    start: Message = field(default_factory=lambda: {"moves": []})
+    memory: dict[str, Any] = field(default_factory=dict)
+    #: Work for the game's thread. `None` ends it.
+    turns: SimpleQueue[Turn | None] = field(default_factory=SimpleQueue)
+    #: The turn that the bot was last called with.
+    thought: Turn | None = None
+    #: The ply that the present connection waits for.
+    asked: int | None = None
+
+    def record(self, ply: int, played: str | None) -> None:
+        if played is not None and len(self.start["moves"]) == ply:
+            self.start["moves"].append(played)
+
+
+class Table:
+    """Takes the arbiter's messages on one thread, and lets each game think on a thread of its own."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._games: dict[str, _Game] = {}
+        self._send: Callable[[str], None] = lambda text: None
+        self._idle_since = time.monotonic()
+        #: Guards the games and `_send`, and is notified when a turn has been answered.
+        self._changed = threading.Condition()
+
+    def idle_for(self) -> float | None:
+        """For how many seconds there has been no game, and no new connection."""
+        return None if self._games else time.monotonic() - self._idle_since
+
+    def connect(self, send: Callable[[str], None], resumed: Collection[str] = ()) -> None:
+        """Begins a new connection, on which only the games in `resumed` go on."""
+        with self._changed:
+            self._send, self._idle_since = send, time.monotonic()
+            for game_id, game in list(self._games.items()):
+                game.asked = None
+                if game_id not in resumed:
+                    self._end(game_id)
+
+    def close(self) -> None:
+        """Ends every game."""
+        self.connect(lambda text: None)
+
+    def wait_for_answers(self) -> None:
+        """Waits until every turn has been answered."""
+        with self._changed:
+            self._changed.wait_for(lambda: all(game.asked is None for game in self._games.values()))
+
+    def handle(self, text: str | bytes) -> None:
+        """Acts on a message that has just been read. Raises `RefusedError` if it turns the bot away."""
+        read_at = time.perf_counter()
+        try:
+            message = decode(text)
+        except ValueError as error:
+            notice(f"ignoring a message from the arbiter: {error}")
+            return
+        with self._changed:
+            if message["type"] == "turn":
+                self._ask(message, read_at)
+            elif message["type"] == "game_start":
+                self._game(message["game_id"]).start = message
+            elif message["type"] == "game_over":
+                if message["reason"] in _FORFEITS:
+                    notice(f"game {message['game_id']} ended by {message['reason']}: {message['detail']}")
+                self._end(message["game_id"])
+            elif message["type"] == "error":
+                if is_lasting(message):
+                    raise refusal(message)
+                notice(f"the arbiter says ({message['code']}): {message['message']}")
+
+    def _game(self, game_id: str) -> _Game:
+        if game_id not in self._games:
+            game = self._games[game_id] = _Game()
+            # A daemon, so that a search that never ends cannot keep the program alive.
+            threading.Thread(target=self._play, args=(game,), name=f"game {game_id}", daemon=True).start()
+        return self._games[game_id]
+
+    def _ask(self, message: Message, read_at: float) -> None:
+        game = self._game(message["game_id"])
+        game.record(message["ply"] - 1, message.get("last_move"))
+        game.asked = message["ply"]
+        game.turns.put(Turn(message, game.start, game.memory, read_at))
+
+    def _end(self, game_id: str) -> None:
+        game = self._games.pop(game_id, None)
+        if game is None:
+            return
+        self._idle_since, game.asked = time.monotonic(), None
+        game.turns.put(None)
+        if game.thought is not None:
+            # Python's threads share one core, so a search that went on would slow the next game.
+            game.thought._deadline = float("-inf")
+
+    def _play(self, game: _Game) -> None:
+        answer: Answer | None = None
+        while (turn := game.turns.get()) is not None:
+            with self._changed:
+                if game.asked != turn.ply:
+                    continue
+                game.thought = turn
+            if answer is None or answer.ply != turn.ply:
+                answer = think(self._bot, turn)
+            with self._changed:
+                if game.asked == answer.ply:
+                    game.asked = None
+                    game.record(answer.ply, answer.played)
+                    self._send(answer.text)
+                    self._changed.notify_all()

@@ -1,0 +1,94 @@
+//! The starter in each language.
+
+/// Paths in the starter's folder, with their contents.
+type Files = &'static [(&'static str, &'static str)];
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Language {
+    #[value(alias = "py")]
+    Python,
+    #[value(alias = "rs")]
+    Rust,
+    #[value(aliases = ["js", "node"])]
+    Javascript,
+    #[value(alias = "c++")]
+    Cpp,
+}
+
+pub struct Starter {
+    /// The first is the one to edit.
+    pub files: Files,
+    /// The copy of the SDK, which `build.rs` gathers.
+    pub sdk: Files,
+    build: Option<&'static str>,
+    /// The bot as a BOT argument.
+    bot: &'static str,
+    /// The README's last paragraph.
+    notes: &'static str,
+}
+
+impl Language {
+    pub fn starter(self) -> Starter {
+        match self {
+            Self::Python => Starter {
+                files: &[("bot.py", include_str!("starters/python/bot.py"))],
+                sdk: include!(concat!(env!("OUT_DIR"), "/python_sdk.rs")),
+                build: None,
+                bot: if cfg!(windows) { "\"py bot.py\"" } else { "\"python3 bot.py\"" },
+                notes: include_str!("starters/python/notes.md"),
+            },
+            Self::Rust => Starter {
+                files: &[
+                    ("src/main.rs", include_str!("starters/rust/src/main.rs")),
+                    // Under its real name, `cargo package` would leave the whole folder out.
+                    ("Cargo.toml", include_str!("starters/rust/Cargo.toml.in")),
+                ],
+                sdk: include!(concat!(env!("OUT_DIR"), "/rust_sdk.rs")),
+                build: Some("cargo build --release"),
+                bot: "target/release/bot",
+                notes: include_str!("starters/rust/notes.md"),
+            },
+            Self::Javascript => Starter {
+                files: &[("bot.mjs", include_str!("starters/javascript/bot.mjs"))],
+                sdk: &[],
+                build: None,
+                bot: "\"node bot.mjs\"",
+                notes: include_str!("starters/javascript/notes.md"),
+            },
+            Self::Cpp => Starter {
+                files: &[
+                    ("bot.cpp", include_str!("starters/cpp/bot.cpp")),
+                    ("json.hpp", include_str!("starters/cpp/json.hpp")),
+                ],
+                sdk: &[],
+                build: Some("c++ -std=c++17 -O2 -o bot bot.cpp"),
+                bot: "./bot",
+                notes: include_str!("starters/cpp/notes.md"),
+            },
+        }
+    }
+}
+
+impl Starter {
+    /// The three commands to try first.
+    pub fn commands(&self) -> Vec<String> {
+        let Self { build, bot, .. } = self;
+        let check = format!("fairply check {bot}");
+        let run = format!("fairply run --game connect4 --bot {bot} --bot random");
+        match build {
+            Some(build) => vec![(*build).to_owned(), check, run],
+            None => vec![check, format!("fairply play connect4 {bot} random"), run],
+        }
+    }
+
+    pub fn readme(&self) -> String {
+        let (source, commands, Self { bot, notes, .. }) = (self.files[0].0, self.commands().join("\n"), self);
+        format!(
+            "# A bot for fairply\n\n\
+             It plays every two-player game at random. To make it play well, edit `choose` in `{source}`.\n\n\
+             ```sh\n{commands}\n```\n\n\
+             To play on someone's arbiter, use `fairply bot {bot} --server HOST:PORT`.\n\n\
+             {notes}"
+        )
+    }
+}

@@ -1,0 +1,39 @@
+import process from "node:process";
+
+/**
+ * @typedef {object} Turn
+ * @property {string} game The game and its options.
+ * @property {number} seat 0 moves first.
+ * @property {Record<string, unknown>} state The position.
+ * @property {string[]} legal The moves to choose from.
+ * @property {number} time_ms The most that this move may take.
+ */
+
+/**
+ * Returns one of `turn.legal`, before `turn.time_ms` has passed.
+ * @param {Turn} turn
+ * @returns {string}
+ */
+function choose(turn) {
+  return turn.legal[Math.floor(Math.random() * turn.legal.length)];
+}
+
+/** @param {object} message */
+function send(message) {
+  process.stdout.write(JSON.stringify(message) + "\n");
+}
+
+// Add `games: ["connect4"]` to play only some games.
+send({ type: "hello", protocol: 1, name: "starter", version: "1" });
+
+// Not `node:readline`, which also ends a line at characters that a player's name may hold.
+let unfinished = "";
+for await (const chunk of process.stdin.setEncoding("utf8")) {
+  const lines = (unfinished + chunk).split("\n");
+  unfinished = lines.pop();
+  for (const message of lines.map((line) => JSON.parse(line))) {
+    if (message.type === "turn") {
+      send({ type: "move", game_id: message.game_id, ply: message.ply, move: choose(message) });
+    }
+  }
+}
