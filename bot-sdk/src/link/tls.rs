@@ -3,40 +3,101 @@
 use std::{path::Path, sync::Arc};
 
 use rustls::{
-    ClientConfig, RootCertStore,
-    pki_types::{CertificateDer, pem::PemObject},
+    CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    client::{
+        WebPkiServerVerifier,
+        danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
+        verify_server_name,
+    },
+    pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
+    server::ParsedCertificate,
 };
 use tokio_tungstenite::{Connector, tungstenite};
 
 use crate::{Error, ErrorKind};
 
-/// Trusts the public authorities, and those in the PEM file `ca_cert`.
+/// Trusts the public authorities, and the certificates in the PEM file `ca_cert`.
 pub(super) fn connector(ca_cert: Option<&Path>) -> Result<Connector, Error> {
     let mut roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    if let Some(path) = ca_cert {
+    let own = ca_cert.map(|path| {
         add_file(&mut roots, path).map_err(|why| {
             let message =
                 format!("cannot use the CA certificate {}: {why}; give the path of a PEM file", path.display());
             Error::new(ErrorKind::Settings, message)
-        })?;
-    }
+        })
+    });
+    let own = own.transpose()?.unwrap_or_default();
     // Naming the provider leaves the process-wide default to the program that uses this library.
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is small and builds everywhere")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone()).build();
+    let verifier = Verifier { usual: usual.expect("there are roots, and no revocation lists"), own };
     let config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .expect("ring supports the default versions of TLS")
-        .with_root_certificates(roots)
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier))
         .with_no_client_auth();
     Ok(Connector::Rustls(Arc::new(config)))
 }
 
-fn add_file(roots: &mut RootCertStore, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
-    let before = roots.len();
-    for certificate in CertificateDer::pem_file_iter(path)? {
-        roots.add(certificate?)?;
+fn add_file(
+    roots: &mut RootCertStore,
+    path: &Path,
+) -> Result<Vec<CertificateDer<'static>>, Box<dyn std::error::Error>> {
+    let certificates = CertificateDer::pem_file_iter(path)?.collect::<Result<Vec<_>, _>>()?;
+    certificates.iter().try_for_each(|certificate| roots.add(certificate.clone()))?;
+    if certificates.is_empty() { Err("it holds no certificate".into()) } else { Ok(certificates) }
+}
+
+/// The usual checks, with one exception. `openssl req -x509` marks a self-signed certificate as an authority's, and
+/// those checks refuse a server that presents one. It is accepted if it is, byte for byte, one that the user gave.
+#[derive(Debug)]
+struct Verifier {
+    usual: Arc<WebPkiServerVerifier>,
+    own: Vec<CertificateDer<'static>>,
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        presented: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        ocsp_response: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        match self.usual.verify_server_cert(presented, intermediates, name, ocsp_response, now) {
+            // The dates are checked before this refusal, and have errors of their own. The name is checked after it.
+            Err(rustls::Error::InvalidCertificate(CertificateError::Other(_))) if self.own.contains(presented) => {
+                verify_server_name(&ParsedCertificate::try_from(presented)?, name)
+                    .map(|()| ServerCertVerified::assertion())
+            }
+            verdict => verdict,
+        }
     }
-    if roots.len() == before { Err("it holds no certificate".into()) } else { Ok(()) }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        self.usual.verify_tls12_signature(message, certificate, signature)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        self.usual.verify_tls13_signature(message, certificate, signature)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.usual.supported_verify_schemes()
+    }
 }
 
 /// What to do about `error`, if TLS itself failed. Trying again would not help.
@@ -44,8 +105,8 @@ pub(super) fn remedy(error: &tungstenite::Error) -> Option<&'static str> {
     let tungstenite::Error::Io(error) = error else { return None };
     Some(match error.get_ref()?.downcast_ref()? {
         rustls::Error::InvalidCertificate(_) => {
-            "check the host's name, and if a private authority signed the certificate, set FAIRPLY_CA_CERT to the \
-             authority's PEM file"
+            "check the host's name, and for a private or self-signed certificate set FAIRPLY_CA_CERT to the PEM file \
+             that signed it"
         }
         _ => "if the arbiter does not use TLS, write ws:// or http://",
     })
