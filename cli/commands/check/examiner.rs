@@ -9,10 +9,13 @@ use fairply_protocol::{FromArbiter, Hello, PROTOCOL, Player, Welcome, format_dur
 use fairply_runner::{EXIT_GRACE, Fault, Launch, Log, Program};
 
 use super::Verdict;
+use crate::fleet::note;
 
 const LINES_SHOWN: usize = 8;
 /// How long a program is silent before the reason is looked for.
 const SUSPICIOUS: Duration = Duration::from_millis(1500);
+/// How long each of two programs is listened to in turn.
+const GLANCE: Duration = Duration::from_millis(25);
 const UNFLUSHED: &str = "its output was never flushed, and came out only when it exited. Flush after every line: \
     print(..., flush=True) in Python, std::endl in C++, fflush(stdout) in C";
 
@@ -21,31 +24,17 @@ pub struct Examiner {
     lines: VecDeque<String>,
     /// The games begun so far.
     pub games: u32,
+    /// Whether it exited after a game, as if that were its only one.
+    pub left_after_a_game: bool,
 }
 
 impl Examiner {
     pub fn start(launch: &Launch) -> Result<Self, Fault> {
-        Ok(Self { program: Program::launch(launch)?, lines: VecDeque::new(), games: 0 })
+        Ok(Self { program: Program::launch(launch)?, lines: VecDeque::new(), games: 0, left_after_a_game: false })
     }
 
     pub fn hello(&mut self, launch: &Launch) -> Result<(Hello, Player), String> {
-        let deadline = Instant::now() + launch.start_timeout;
-        let ended = |fault: Fault| format!("{fault} before its hello");
-        let mut line = self.receive(deadline.min(Instant::now() + SUSPICIOUS)).map_err(ended)?;
-        if line.is_none() {
-            let cause = self.garbled().or_else(|| ask_a_twin(launch, deadline));
-            if cause.is_none() && Instant::now() < deadline {
-                eprintln!("waiting up to {} for its hello", format_duration(launch.start_timeout));
-            }
-            // A program that is only slow to load speaks at about the time that its twin does.
-            line = self.receive(if cause.is_some() { Instant::now() + SUSPICIOUS } else { deadline }).map_err(ended)?;
-            if line.is_none() {
-                let limit = format_duration(launch.start_timeout);
-                let silent = format!("it said nothing within {limit}. Send hello first of all, and flush the output");
-                return Err(self.garbled().or(cause).unwrap_or(silent));
-            }
-        }
-        let (hello, player) = fairply_runner::read_hello(&line.unwrap_or_default())?;
+        let (hello, player) = fairply_runner::read_hello(&self.first_message(launch)?)?;
         let server = concat!("fairply ", env!("CARGO_PKG_VERSION")).to_owned();
         self.send(FromArbiter::Welcome(Welcome {
             protocol: PROTOCOL,
@@ -56,14 +45,38 @@ impl Examiner {
         Ok((hello, player))
     }
 
+    /// Waits for as long as the launch allows, unless it becomes clear sooner that no message will come.
+    fn first_message(&mut self, launch: &Launch) -> Result<String, String> {
+        let (began, limit) = (Instant::now(), format_duration(launch.start_timeout));
+        let (mut deadline, mut twin, mut cause, mut announced) = (began + launch.start_timeout, None, None, false);
+        while Instant::now() < deadline {
+            let line = self.receive(Instant::now() + GLANCE).map_err(|fault| format!("{fault} before its hello"))?;
+            if let Some(line) = line {
+                return Ok(line);
+            }
+            if cause.is_some() || began.elapsed() < SUSPICIOUS {
+                continue;
+            }
+            cause = self.garbled().or_else(|| twin.get_or_insert_with(|| Twin::launch(launch)).testimony());
+            if cause.is_some() {
+                // A program that is only slow to load speaks at about the time that its twin does.
+                deadline = deadline.min(Instant::now() + SUSPICIOUS.max(began.elapsed() / 2));
+            } else if began.elapsed() > 2 * SUSPICIOUS && !std::mem::replace(&mut announced, true) {
+                note(&format!("waiting up to {limit} for its hello"));
+            }
+        }
+        let silent = format!("it said nothing within {limit}. Send hello first of all, and flush the output");
+        Err(self.garbled().or(cause).unwrap_or(silent))
+    }
+
     pub fn send(&mut self, message: FromArbiter) {
-        self.note("to bot:  ", &message.to_json());
+        self.remember("to bot:  ", &message.to_json());
         self.program.send(&message);
     }
 
     pub fn receive(&mut self, deadline: Instant) -> Result<Option<String>, Fault> {
         let line = self.program.receive(deadline)?;
-        line.iter().for_each(|line| self.note("from bot:", line));
+        line.iter().for_each(|line| self.remember("from bot:", line));
         Ok(line)
     }
 
@@ -73,7 +86,7 @@ impl Examiner {
             return cause;
         }
         self.program.close_input();
-        let answered_at_once = matches!(self.receive(Instant::now() + Duration::from_millis(500)), Ok(Some(_)));
+        let answered_at_once = matches!(self.receive(Instant::now() + SUSPICIOUS), Ok(Some(_)));
         if answered_at_once {
             return UNFLUSHED.to_owned();
         }
@@ -108,6 +121,10 @@ impl Examiner {
         Err(format!("it was still running {grace} after its input ended. Leave the loop when there is no more to read"))
     }
 
+    pub fn exited_cleanly(&self) -> bool {
+        self.program.exited_cleanly()
+    }
+
     pub fn last_lines(&self) -> Vec<String> {
         self.lines.iter().cloned().collect()
     }
@@ -116,7 +133,7 @@ impl Examiner {
         self.program.log()
     }
 
-    fn note(&mut self, direction: &str, line: &str) {
+    fn remember(&mut self, direction: &str, line: &str) {
         let start = head(line, 600);
         self.lines.push_back(format!("{direction} {start}{}", if start.len() < line.len() { "…" } else { "" }));
         if self.lines.len() > LINES_SHOWN {
@@ -125,15 +142,26 @@ impl Examiner {
     }
 }
 
-/// Tells a program that is loading from one that waits with its `hello` unsent, by ending the input of a second copy.
-fn ask_a_twin(launch: &Launch, deadline: Instant) -> Option<String> {
-    let mut twin = Program::launch(launch).ok()?;
-    twin.close_input();
-    match twin.receive(deadline.min(Instant::now() + SUSPICIOUS)) {
-        Ok(Some(_)) => Some(UNFLUSHED.to_owned()),
-        Err(_) if twin.exited_cleanly() => {
-            Some("it waits for input without saying hello. The bot speaks first, on stdout, and flushes".to_owned())
+/// A second copy of the program, whose input has ended. It tells one that is loading from one that waits with its
+/// `hello` unsent.
+struct Twin(Option<Program>);
+
+impl Twin {
+    fn launch(launch: &Launch) -> Self {
+        let mut program = Program::launch(launch).ok();
+        program.iter_mut().for_each(Program::close_input);
+        Self(program)
+    }
+
+    /// What it has shown by now about the silence of the first copy.
+    fn testimony(&mut self) -> Option<String> {
+        let program = self.0.as_mut()?;
+        match program.receive(Instant::now() + GLANCE) {
+            Ok(Some(_)) => Some(UNFLUSHED.to_owned()),
+            Err(_) if program.exited_cleanly() => {
+                Some("it waits for input without saying hello. The bot speaks first, on stdout, and flushes".to_owned())
+            }
+            _ => None,
         }
-        _ => None,
     }
 }

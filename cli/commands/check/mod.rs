@@ -41,6 +41,8 @@ pub struct Args {
     json: bool,
 }
 
+const SECOND_GAME: &str = "plays a second game";
+
 /// A step's note if it passed, or the likely cause if it failed.
 type Verdict = Result<String, String>;
 
@@ -67,7 +69,7 @@ pub fn run(args: Args) -> Result<()> {
     // The second try forgives a pause of the machine's.
     steps.take("keeps a short clock", &mut examiner, |examiner| exercise.set_with_second_try(examiner))?;
     let exercise = Exercise { second_seat: true, strict: false, ..exercise };
-    steps.take("plays a second game", &mut examiner, |examiner| exercise.set(examiner))?;
+    steps.take(SECOND_GAME, &mut examiner, |examiner| exercise.set(examiner))?;
     steps.take("exits at end of input", &mut examiner, Examiner::finish)?;
     if !args.json {
         say!("All {} steps passed.", steps.number)?;
@@ -111,7 +113,11 @@ impl Steps {
     fn take(&mut self, name: &str, examiner: &mut Examiner, step: impl FnOnce(&mut Examiner) -> Verdict) -> Result<()> {
         match step(examiner) {
             Ok(note) => self.report(name, Ok(note), &[], &Log::default()),
-            Err(cause) => self.report(name, Err(cause), &examiner.last_lines(), &examiner.log()),
+            Err(cause) => {
+                // Whichever step comes after the first game is the one to find this out.
+                let name = if examiner.left_after_a_game { SECOND_GAME } else { name };
+                self.report(name, Err(cause), &examiner.last_lines(), &examiner.log())
+            }
         }
     }
 

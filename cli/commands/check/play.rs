@@ -129,7 +129,8 @@ impl Sitting<'_> {
         let line = match self.examiner.receive(asked + patience) {
             Ok(Some(line)) => line,
             Ok(None) => return Err(self.examiner.explain_silence(patience)),
-            Err(fault) if self.answers == 0 && self.examiner.games > 1 && fault.log.stderr.is_empty() => {
+            Err(fault) if self.answers == 0 && self.examiner.games > 1 && self.examiner.exited_cleanly() => {
+                self.examiner.left_after_a_game = true;
                 return Err(format!("{fault}. A bot stays alive from game to game, so read on after `game_over`"));
             }
             Err(fault) => return Err(format!("{fault} in the middle of a game")),
