@@ -51,7 +51,8 @@ pub(crate) fn typed_mind<G: Game>(mut bot: impl Bot<G>, first: &Turn) -> Result<
             position.play_unchecked(position.parse_legal(text).map_err(|illegal| illegal.to_string())?);
         }
         if position.ply() != turn.ply() {
-            return Err(format!("the moves before ply {} are not known; send game_start first", turn.ply()));
+            let remedy = "send game_start first, as `fairply show --turn PLY --with-start` does";
+            return Err(format!("the moves before ply {} are not known; {remedy}", turn.ply()));
         }
         Ok(Some(bot.choose(&position, turn).to_string()))
     }))

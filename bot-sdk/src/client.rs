@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    env,
+    env, fmt,
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
@@ -42,6 +42,13 @@ pub struct Client {
     leave: LeaveHandle,
     typed: BTreeMap<&'static str, Factory>,
     untyped: Option<Factory>,
+}
+
+/// Leaves out the token.
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client").field("name", &self.name).field("version", &self.version).finish_non_exhaustive()
+    }
 }
 
 impl Client {
@@ -231,6 +238,6 @@ fn setting(given: Option<String>, variable: &str) -> Option<String> {
     given.or_else(|| env::var(variable).ok()).map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-fn unusable(why: impl std::fmt::Display) -> Error {
+fn unusable(why: impl fmt::Display) -> Error {
     Error::new(ErrorKind::Settings, why)
 }

@@ -13,6 +13,8 @@
 //! | a bot for a game in [`games`] | [`Bot`] | [`Client::bot`] or [`Client::bot_factory`] |
 //! | a bot for any game that lists its legal moves | a closure over [`Untyped`] | [`Client::untyped_bot`] |
 //! | a Sokoban solver | [`Solver`] | [`Client::solver`] |
+//!
+//! What these pages show is the stable API. Items that they hide belong to fairply itself, and may change in any release.
 
 #![warn(missing_docs)]
 
