@@ -10,6 +10,8 @@ use std::{
 /// Together with an exit status, the two tails fit the 4 KiB that an arbiter keeps of a `log`.
 const STDERR_TAIL: usize = 3000;
 const STDOUT_TAIL: usize = 700;
+/// A program that prints in an endless loop must not fill the disk that the games are stored on.
+const LARGEST_FILE: u64 = 256 << 20;
 
 /// The end of a program's log output. The streams are kept apart so that chatter cannot push out a traceback.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -84,11 +86,25 @@ impl Recorder {
 impl Tails {
     /// A full disk is the host's fault: it ends the file, never the draining.
     fn write(&mut self, bytes: &[u8]) {
-        if let Some(Err(error)) = self.file.as_mut().map(|file| file.write_all(bytes)) {
-            eprintln!("warning: a bot's log file is cut short: {error}");
+        let Some(file) = self.file.as_mut().filter(|_| !bytes.is_empty()) else { return };
+        if let Err(error) = append(file, bytes) {
+            let _ = writeln!(io::stderr(), "warning: a bot's log file is cut short: {error}");
             self.file = None;
         }
     }
+}
+
+/// The size is the file's own, because all the processes of a program share it.
+fn append(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    let size = file.metadata()?.len();
+    if size >= LARGEST_FILE {
+        return Ok(());
+    }
+    file.write_all(bytes)?;
+    if size + bytes.len() as u64 >= LARGEST_FILE {
+        writeln!(file, "\n[fairply keeps no more than {} MiB of a program's output]", LARGEST_FILE >> 20)?;
+    }
+    Ok(())
 }
 
 fn keep_end(tail: &mut Vec<u8>, bytes: &[u8], most: usize) {
@@ -99,6 +115,17 @@ fn keep_end(tail: &mut Vec<u8>, bytes: &[u8], most: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_log_file_stops_growing_and_says_so() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(LARGEST_FILE - 2).unwrap();
+        let sizes = [(); 2].map(|()| {
+            Recorder::new(Some(file.path())).unwrap().stderr(b"last");
+            file.as_file().metadata().unwrap().len()
+        });
+        assert!(sizes[0] > LARGEST_FILE + 2 && sizes[1] == sizes[0], "{sizes:?}");
+    }
 
     #[test]
     fn chatter_on_stdout_does_not_push_out_a_traceback() {
