@@ -1,46 +1,8 @@
-//! `run` and `demo` with house bots.
+//! `run` with house bots.
 
 use serde_json::json;
 
 use crate::{assert_has, run, run_args, standing, support::Scratch};
-
-#[test]
-fn the_demo_plays_every_game_and_again_on_the_same_database() {
-    let scratch = Scratch::new();
-    assert_has(
-        &scratch.ok(&["demo"]),
-        &["sith-vs-rebels round-robin: finished", "sokoban contest: finished", "Try next"],
-    );
-    assert_eq!(scratch.json(&["demo"]).len(), 6);
-    let games = scratch.sql("SELECT count(DISTINCT game) AS kinds, count(*) AS games FROM games");
-    assert_eq!(games, [json!({"kinds": 5, "games": 600})]);
-    assert_eq!(scratch.sql("SELECT count(*) AS attempts FROM attempts"), [json!({"attempts": 24})]);
-}
-
-#[cfg(unix)]
-#[test]
-fn the_watched_demo_keeps_ladders_going_until_it_is_interrupted() {
-    use std::io::{BufRead, BufReader};
-
-    use crate::support::{Process, eventually};
-
-    let scratch = Scratch::new();
-    let mut demo = scratch.command(&["demo", "--watch", "--listen", "127.0.0.1:0"]);
-    let mut demo = Process(demo.stdout(std::process::Stdio::piped()).spawn().unwrap());
-    let mut lines = BufReader::new(demo.0.stdout.take().unwrap()).lines().map(Result::unwrap);
-    let url = lines.find_map(|line| Some(line.strip_prefix("Watch the games at ")?.to_owned())).unwrap();
-    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-    let get = |path| agent.get(format!("{url}/api/v1/{path}")).call().unwrap().body_mut().read_to_string().unwrap();
-    eventually("four bots", || (get("bots").matches(r#""online":true"#).count() == 4).then_some(()));
-    assert_eq!(get("tournaments").matches(r#""format":"ladder""#).count(), 5);
-    let launched = crate::script::children(&demo);
-    demo.signal(nix::sys::signal::Signal::SIGINT);
-    assert!(demo.wait().success());
-    assert_eq!(scratch.sql("SELECT count(*) AS n FROM games WHERE reason = 'disconnect'"), [json!({"n": 0})]);
-    if cfg!(target_os = "linux") {
-        crate::script::wait_until_gone(&launched);
-    }
-}
 
 #[test]
 fn the_same_seed_gives_the_same_games_at_any_concurrency() {

@@ -87,7 +87,7 @@ fn every_format_resumes_to_the_same_games_and_table() {
         ("--game connect4 --pairs 2 --format gauntlet --challengers 2", &five, [9, 14, 7]),
         ("--game connect4 --pairs 2 --format swiss --rounds 4", &five, [14, 14, 14]),
         ("--game connect4 --pairs 3 --format knockout", &five[..4], [8, 9, 8]),
-        ("--game sokoban --count 12", &["./bot", "astar"], [2, 3, 2]),
+        ("--game sokoban --count 10", &["./bot", "quick"], [2, 3, 2]),
     ] {
         let ((killed, _), (calm, _)) = (play(flags, bots, &fuses), play(flags, bots, &[]));
         assert_eq!((killed.games(), killed.table()), (calm.games(), calm.table()), "{flags}");

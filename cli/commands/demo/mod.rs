@@ -13,8 +13,8 @@ use crate::{
     output::{Format, say},
 };
 
-/// Bots of fixed depth, which are quick and differ plainly in strength.
-const PLAYERS: [&str; 3] = ["ab6", "mm2", "random"];
+/// Bots that do a fixed amount of work, are quick, and differ enough in strength for a few pairs to show it.
+const PLAYERS: [&str; 3] = ["ab6", "mcts:playouts=10", "random"];
 const SOLVERS: [&str; 2] = ["astar", "quick"];
 
 /// See fairply work: house bots play a tournament in every game
