@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use fairply_protocol::{FromArbiter, FromBot, Hello, Reason};
+use futures::future::OptionFuture;
 use tokio::{sync::watch, time::sleep_until};
 
 use crate::{
@@ -34,7 +35,7 @@ impl LeaveHandle {
         let mut asked = self.0.subscribe();
         tokio::select! {
             _ = asked.wait_for(|&asked| asked) => {}
-            Some(()) = async { Some(sleep_until(idle_at?.into()).await) } => self.leave(),
+            Some(()) = OptionFuture::from(idle_at.map(|at| sleep_until(at.into()))) => self.leave(),
         }
     }
 }

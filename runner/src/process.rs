@@ -148,7 +148,9 @@ impl Process {
                     self.exited_cleanly = status.as_ref().is_ok_and(|status| status.success());
                     status.map_or_else(|error| format!("was lost: {error}"), describe_exit)
                 }
-                Some(()) = async { Some(sleep_until(mute_until?).await) } => "closed its standard output".to_owned(),
+                () = sleep_until(mute_until.unwrap_or_else(Instant::now)), if mute_until.is_some() => {
+                    "closed its standard output".to_owned()
+                }
             };
             self.group.start_kill();
             self.ended = Some((format!("the program {cause}"), Instant::now() + LAST_WORDS));

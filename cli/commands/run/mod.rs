@@ -26,7 +26,7 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply run --game connect4 --bot ab4 --bot mcts --bot random
-  fairply run --game isolation --bot \"new=python3 new.py\" --bot \"old=python3 old.py\" --sprt 0,20 --expect H1
+  fairply run --game isolation --bot \"new=python3 new.py\" --bot old=./old --sprt 0,20 --expect H1
   fairply run --game isolation --format gauntlet --bot ./my_bot --bot @classic
   fairply run --game nim --roster class.csv --format swiss --bot-logs logs --memory 512M
   fairply run --game sokoban --levels levels.xsb --bot quick --bot astar
