@@ -85,7 +85,8 @@ class Turn:
     def position(self) -> Position:
         """A new copy of the position of a two-player game, to search from. It needs the package `fairply-rules`."""
         if len(self.moves) != self.ply:
-            raise ValueError(f"the moves before ply {self.ply} are not known; send game_start first")
+            remedy = "send game_start first, as `fairply show` does with --with-start"
+            raise ValueError(f"the moves before ply {self.ply} are not known; {remedy}")
         position: Position = _rules().Position(self.game, self.moves)
         return position
 

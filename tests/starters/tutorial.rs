@@ -1,0 +1,53 @@
+//! The commands of `docs/writing-a-bot.md`, in order.
+
+use std::fs;
+
+use crate::{
+    in_project, read, shell,
+    support::{Process, Scratch, Served, eventually},
+};
+
+/// A game's id, as tables print it.
+fn id_in(text: &str) -> Option<&str> {
+    text.split_whitespace().find(|word| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// A Python block is saved under the name in its first line. `serve` gets a free port, it and `bot` stay running, and
+/// the id in a `show` gives way to the first that `history` printed.
+#[test]
+#[ignore = "needs Python"]
+fn the_tutorial_leads_from_new_to_a_ladder() {
+    let (scratch, page) = (Scratch::new(), read(in_project("docs/writing-a-bot.md")));
+    let (mut dir, mut id, mut output) = (scratch.dir().to_owned(), String::new(), String::new());
+    let (mut arbiter, mut bots) = (None::<Served>, Vec::new());
+    for (language, block) in shell::blocks(&page) {
+        if language == "python" {
+            fs::write(dir.join(block.lines().next().unwrap().strip_prefix("# ").unwrap()), block).unwrap();
+            continue;
+        }
+        assert_eq!(language, "console", "this block would go untested:\n{block}");
+        for line in block.lines().filter_map(|line| line.strip_prefix("$ ")) {
+            if let Some(folder) = line.strip_prefix("cd ") {
+                dir.push(folder);
+            } else if line.starts_with("fairply serve ") {
+                let command = shell::command(&dir, &format!("exec {line} --listen 127.0.0.1:0"));
+                arbiter = Some(Served::start(&scratch, command));
+            } else if line.starts_with("fairply bot ") {
+                let arbiter = arbiter.as_ref().unwrap();
+                let mut command = shell::command(&dir, &format!("exec {line} --server {}", arbiter.url));
+                bots.push(Process(command.spawn().unwrap()));
+                eventually("the bot to play on the ladder", || {
+                    let ladder = arbiter.get("/ladders/isolation");
+                    let played = |row: &serde_json::Value| row["bot"] == "ada@2" && row["games"].as_u64() >= Some(4);
+                    ladder["standings"].as_array().unwrap().iter().any(played).then_some(())
+                });
+            } else {
+                output = shell::run(&dir, &id_in(line).map_or(line.to_owned(), |shown| line.replace(shown, &id)));
+                if line.starts_with("fairply history ") {
+                    id = id_in(&output).unwrap().to_owned();
+                }
+            }
+        }
+    }
+    assert!(output.contains("isolation ladder") && output.contains("ada@2"), "{output}");
+}
