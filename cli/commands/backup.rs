@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use fairply_competition::wording::counted;
 use fairply_protocol::printable;
 use serde_json::json;
 
@@ -33,5 +34,5 @@ pub fn run(args: Args) -> Result<()> {
     if args.json {
         return json_line(&json!({"file": file, "games": games}));
     }
-    Ok(say!("wrote {}, with {games} games", printable(&file))?)
+    Ok(say!("wrote {}, with {}", printable(&file), counted(games, "game"))?)
 }

@@ -11,6 +11,8 @@ use crate::{
 };
 
 /// List stored games, newest first
+///
+/// A Sokoban contest's attempts are not games: `fairply sql "SELECT * FROM attempts"` lists those.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply history
@@ -70,7 +72,9 @@ fn print(games: &[Game], first: bool, format: Format) -> Result<()> {
             let (time, plies) = (short_time(finished_at), moves.len().to_string());
             table.row([short_id(id), &time, game, &bots[0], &bots[1], result, reason, &plies]);
         }
-        return table.print(format);
+        let text = table.aligned();
+        let rows = text.split_once('\n').map_or("", |(_header, rows)| rows);
+        writeln!(bytes, "{}", if first { &text } else { rows })?;
     }
     Ok(std::io::stdout().write_all(&bytes)?)
 }

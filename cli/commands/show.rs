@@ -18,7 +18,7 @@ const MOST_BOARDS: u32 = 200;
 #[command(after_help = "Examples:
   fairply show 9c41d7e2
   fairply show 9c41d7e2 --json
-  fairply show 9c41d7e2 --turn 12 | python3 my_bot.py")]
+  fairply show 9c41d7e2 --turn 12 | FAIRPLY_STDIO=1 python3 my_bot.py")]
 pub struct Args {
     /// The id of a game or an attempt, or any unique start or end of it
     #[arg(value_name = "GAME_ID")]
@@ -34,11 +34,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let flags = args.source.as_flags();
     match (args.source.open()?.played(&args.id)?, args.turn) {
         (Played::Game(game), Some(ply)) => Ok(say!("{}", game.turn(ply)?)?),
         (Played::Attempt(attempt), Some(ply)) => Ok(say!("{}", attempt.turn(ply)?)?),
         (played, None) if args.json => json_line(&played),
-        (Played::Game(game), None) => print_game(&game),
+        (Played::Game(game), None) => print_game(&game, &flags),
         (Played::Attempt(attempt), None) => print_attempt(&attempt),
     }
 }
@@ -47,7 +48,7 @@ fn line(text: &str) -> Result<()> {
     Ok(say!("{}", printable(text))?)
 }
 
-fn print_game(game: &Game) -> Result<()> {
+fn print_game(game: &Game, flags: &str) -> Result<()> {
     let [first, second] = &game.bots;
     line(&format!("{}: {first} (seat 0) against {second} (seat 1), clock {}", game.game, game.clock))?;
     line(&format!("game {}, finished {} UTC", game.id, short_time(&game.finished_at)))?;
@@ -62,16 +63,18 @@ fn print_game(game: &Game) -> Result<()> {
         say!("{}", boards[1].render())?;
     }
     say!("")?;
-    line(&format!("{} ({}): {}", game.result, game.reason, game.detail))?;
+    let winner = game.loser().and_then(|loser| game.bots.iter().find(|bot| *bot != loser));
+    let verdict = winner.map_or("A draw".to_owned(), |winner| format!("{winner} wins"));
+    line(&format!("{verdict}, {} ({}): {}", game.result, game.reason, game.detail))?;
     if let Some(last) = positions.last().filter(|last| !last.is_over()) {
         let legal = last.legal();
         let more = if legal.len() > 60 { format!(" and {} more", legal.len() - 60) } else { String::new() };
         say!("The legal moves in the last position were: {}{more}", legal[..legal.len().min(60)].join(" "))?;
-        line(&format!("Its `turn` message: fairply show {} --turn {}", short_id(&game.id), game.moves.len()))?;
+        line(&format!("Its `turn` message: fairply show {} --turn {}{flags}", short_id(&game.id), game.moves.len()))?;
     }
     print_log(game.loser().unwrap_or_default(), game.log.as_deref())?;
     if let Some(other) = &game.other_game_id {
-        line(&format!("The other game of the pair: fairply show {}", short_id(other)))?;
+        line(&format!("The other game of the pair: fairply show {}{flags}", short_id(other)))?;
     }
     Ok(())
 }

@@ -60,7 +60,15 @@ pub fn print_list(tournaments: &[TournamentEntry], format: Format) -> Result<()>
     if format.json {
         return tournaments.iter().try_for_each(json_line);
     }
-    let mut table = Table::new(["id", "created", "name", "game", "format", "clock", "status"]);
+    let mut table = Table::new([
+        "id",
+        if format.csv { "created_at" } else { "created (UTC)" },
+        "name",
+        "game",
+        "format",
+        "clock",
+        "status",
+    ]);
     for TournamentEntry { id, created_at, name, game, format: kind, clock, status, .. } in tournaments {
         let (id, time) =
             if format.csv { (id.as_str(), created_at.clone()) } else { (short_id(id), short_time(created_at)) };

@@ -37,6 +37,9 @@ pub struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum Action {
     /// Make a token and print it. Only its hash is kept, so it cannot be shown again
+    #[command(after_help = "Examples:
+  fairply token add ada
+  fairply token add --from class.csv --column \"Team name\" > tokens.csv")]
     Add {
         /// The bot's name. The token serves all its versions
         #[arg(value_parser = bare_name, required_unless_present = "from")]
@@ -51,11 +54,13 @@ enum Action {
         format: Format,
     },
     /// List the names that have a token
+    #[command(after_help = "Examples:\n  fairply token list --db class.db")]
     List {
         #[command(flatten)]
         format: Format,
     },
     /// Revoke a name's token, and close its bot's connections
+    #[command(after_help = "Examples:\n  fairply token revoke ada")]
     Revoke {
         /// The bot's name
         #[arg(value_parser = bare_name)]
@@ -109,8 +114,12 @@ fn add(db: &DbArg, names: &[Player], format: Format) -> Result<()> {
         }
         if format.csv { table.print(format) } else { Ok(()) }
     };
+    let (path, is_new) = (db.path(), !db.path().exists());
     runtime()?.block_on(async {
-        let mut book = TokenBook::open(&db.path()).await?;
+        let mut book = TokenBook::open(&path).await?;
+        if is_new {
+            eprintln!("created {}; if your arbiter uses another database, name that with --db", path.display());
+        }
         let added = book.add(names, print).await;
         book.close().await;
         added

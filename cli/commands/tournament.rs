@@ -14,7 +14,7 @@ use crate::{
     output::{Format, json_line, say, short_id},
     report,
     rules::RuleArgs,
-    source::{DbArg, Remote, Source, admin_token, segment},
+    source::{DbArg, Remote, Source, admin_token, segment, server_flag},
 };
 
 const POLL: Duration = Duration::from_millis(200);
@@ -45,6 +45,10 @@ pub struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum Action {
     /// Start a tournament and print its id. Its bots need not be connected yet
+    #[command(after_help = "Examples:
+  fairply tournament new --game connect4 --bot ada --bot bo --pairs 50 --wait
+  fairply tournament new --game isolation --format swiss --name final --bot ada bo cy dee
+  fairply tournament new --game nim --bot ada@2 --bot ada@1 --sprt 0,20")]
     New {
         /// The game, such as connect4 or nim:heaps=7-6-5
         #[arg(long)]
@@ -59,8 +63,10 @@ enum Action {
         rules: Box<RuleArgs>,
     },
     /// List the tournaments, newest first
+    #[command(after_help = "Examples:\n  fairply tournament list --server club.example.org")]
     List,
     /// Print a tournament's table, and whom it waits for
+    #[command(after_help = "Examples:\n  fairply tournament show 9c41d7e2\n  fairply tournament show final --csv")]
     Show {
         /// The tournament: its id, a unique start or end of it, or its name
         id: String,
@@ -68,19 +74,22 @@ enum Action {
         view: ViewArgs,
     },
     /// End a tournament. Its finished games stay, and those in play are void
+    #[command(after_help = "Examples:\n  fairply tournament cancel 9c41d7e2")]
     Cancel {
-        /// The tournament
+        /// The tournament: its id, a unique start or end of it, or its name
         id: String,
     },
     /// Take a bot out. It loses what is left of its begun pairs, and starts no more
+    #[command(after_help = "Examples:\n  fairply tournament withdraw \"isolation ladder\" bo")]
     Withdraw(Entrant),
     /// Take a withdrawal back
+    #[command(after_help = "Examples:\n  fairply tournament reinstate \"isolation ladder\" bo")]
     Reinstate(Entrant),
 }
 
 #[derive(Debug, clap::Args)]
 struct Entrant {
-    /// The tournament
+    /// The tournament: its id, a unique start or end of it, or its name
     id: String,
     /// The bot. On a ladder, a bare name stands for all its versions
     name: Player,
@@ -99,11 +108,11 @@ fn path(id: &str) -> String {
 pub fn run(args: Args) -> Result<()> {
     let format = Format { json: args.json, csv: args.csv };
     let token = admin_token(&args.server, &DbArg { db: args.db });
-    let remote = Remote::new(args.server, token)?;
+    let remote = Remote::new(args.server.clone(), token)?;
     let tournament = match args.action {
         Action::New { game, bots, wait, rules } => {
             let created = remote.send(Method::POST, "/tournaments", Some(&rules.into_request(&game, bots)?))?;
-            return if wait { see_through(&remote, created, format) } else { announce(&created, format) };
+            return if wait { see_through(&remote, created, format) } else { announce(&created, &args.server, format) };
         }
         Action::List if format.json => {
             return remote.tournaments::<Tournament>(usize::MAX)?.iter().try_for_each(json_line);
@@ -122,7 +131,7 @@ fn waiting(tournament: &Tournament) -> Option<String> {
         .then(|| format!("waiting for {} to connect", tournament.waiting_for.join(", ")))
 }
 
-fn announce(created: &Tournament, format: Format) -> Result<()> {
+fn announce(created: &Tournament, server: &Address, format: Format) -> Result<()> {
     if format.json {
         json_line(created)?
     } else {
@@ -130,7 +139,7 @@ fn announce(created: &Tournament, format: Format) -> Result<()> {
     }
     let notes = created.warnings.iter().map(|warning| format!("warning: {warning}")).chain(waiting(created));
     notes.for_each(|note| crate::fleet::note(&note));
-    eprintln!("follow it with `fairply tournament show {}`", short_id(&created.id));
+    eprintln!("follow it with `fairply tournament show {}{}`", short_id(&created.id), server_flag(server));
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use fairply_games::Spec;
 use fairply_protocol::Address;
 use fairply_server::{Filter, GamePage, History, Played, Record, ReportOptions, TournamentEntry, Viewer};
 pub use filters::FilterArgs;
-pub use remote::{Remote, admin_token, segment};
+pub use remote::{Remote, admin_token, segment, server_flag};
 use serde::Deserialize;
 use tokio::runtime::Runtime;
 
@@ -64,12 +64,26 @@ pub struct SourceArgs {
 }
 
 impl SourceArgs {
+    /// What a suggested command needs at its end to read from the same place.
+    pub fn as_flags(&self) -> String {
+        match (&self.server, &self.db.db) {
+            (Some(server), _) => format!(" --server {server}"),
+            (None, Some(db)) => crate::fleet::db_flag(db),
+            (None, None) => String::new(),
+        }
+    }
+
     pub fn open(self) -> Result<Source> {
         let has_file = self.db.db.is_some() || setting("FAIRPLY_DB").is_some() || Path::new(DEFAULT_DB).exists();
         let server = match (self.server, setting("FAIRPLY_SERVER")) {
             (Some(server), _) => server,
             (None, Some(text)) if !has_file => text.parse().map_err(|why| usage(format!("FAIRPLY_SERVER: {why}")))?,
-            _ => return self.db.open().map(|(runtime, history)| Source::File { history, runtime }),
+            (None, server) => {
+                if server.is_some() && self.db.db.is_none() {
+                    eprintln!("reading {}, not FAIRPLY_SERVER; --server asks the arbiter", self.db.path().display());
+                }
+                return self.db.open().map(|(runtime, history)| Source::File { history, runtime });
+            }
         };
         let token = self.token.or_else(|| admin_token(&server, &self.db));
         Ok(Source::Arbiter(Remote::new(server, token)?))

@@ -3,7 +3,7 @@
 use std::{fmt::Write as _, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow};
-use fairply_protocol::Address;
+use fairply_protocol::{Address, DEFAULT_ADDRESS};
 use fairply_server::{PAGE_LIMIT, admin_token_path};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use ureq::{
@@ -19,6 +19,12 @@ use crate::failure::usage;
 pub fn admin_token(server: &Address, db: &DbArg) -> Option<String> {
     let file = || std::fs::read_to_string(admin_token_path(&db.path())).ok();
     setting("FAIRPLY_ADMIN_TOKEN").or_else(|| if server.is_loopback() || db.db.is_some() { file() } else { None })
+}
+
+/// What a suggested `fairply tournament` command needs at its end to find `server`.
+pub fn server_flag(server: &Address) -> String {
+    let default = setting("FAIRPLY_SERVER").as_deref().unwrap_or(DEFAULT_ADDRESS).parse::<Address>();
+    if default.is_ok_and(|default| default == *server) { String::new() } else { format!(" --server {server}") }
 }
 
 /// `text` as one segment of a URL's path.
@@ -105,7 +111,16 @@ impl Remote {
         let unreachable = |error: ureq::Error| {
             let why = error.to_string();
             let why = why.trim_start_matches("io: ");
-            anyhow!("cannot reach an arbiter at {server}: {why}; start one with `fairply serve`, or check --server")
+            let remedy = match error {
+                _ if why.contains("certificate") => {
+                    "check the host's name, or set FAIRPLY_CA_CERT to the PEM file of a private authority"
+                }
+                // Each side has sent the other something that is not its protocol.
+                ureq::Error::Protocol(_) if !server.is_secure() => "if it uses TLS, start --server with https://",
+                _ if why.contains("corrupt message") => "if it does not use TLS, start --server with http://",
+                _ => "start one with `fairply serve`, or check --server",
+            };
+            anyhow!("cannot reach an arbiter at {server}: {why}; {remedy}")
         };
         let mut response = response.map_err(unreachable)?;
         let status = response.status();
@@ -118,8 +133,13 @@ impl Remote {
         Err(match status.as_u16() {
             400 | 413 => usage(message),
             401 => anyhow!(
-                "{server} needs its admin token; set FAIRPLY_ADMIN_TOKEN, or give the arbiter's database with --db \
-                 so that the token is read from <db>.token"
+                "{server} {}; set FAIRPLY_ADMIN_TOKEN, or give the arbiter's database with --db so that the token is \
+                 read from <db>.token",
+                if self.token.is_some() {
+                    "has another admin token than the one found"
+                } else {
+                    "needs its admin token"
+                }
             ),
             _ => anyhow!(message),
         })

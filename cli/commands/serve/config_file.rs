@@ -10,13 +10,17 @@ use serde::{
 
 use super::{
     limits::Limit,
-    settings::{LadderSettings, Settings, Text},
+    settings::{LadderSettings, Settings},
+    values::Text,
 };
 use crate::{failure::usage, text_file};
 
 /// The settings in the file at `path`. The paths in it are taken from its own folder.
 pub fn read(path: &Path) -> Result<Settings> {
     let text = text_file::read("config file", path)?;
+    if text.trim().is_empty() {
+        crate::fleet::warn(&format!("the config file {} is empty, so it sets nothing", path.display()));
+    }
     let mut settings = parse(&text).map_err(|why| usage(format!("{}, {why}", path.display())))?;
     for file in [&mut settings.db, &mut settings.tls_cert, &mut settings.tls_key].into_iter().flatten() {
         *file = path.with_file_name("").join(&file);

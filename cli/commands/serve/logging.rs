@@ -12,10 +12,12 @@ use std::{
 use tracing::Level;
 use tracing_subscriber::{Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt};
 
-use super::settings::Text;
+use super::values::Text;
 
 /// The most lines that wait for stderr.
 const BACKLOG: usize = 4096;
+/// With fewer digits than this, what looks like the start of a token is more likely a name.
+const SHORTEST_SECRET: usize = 8;
 
 #[derive(Debug, Clone, Copy, Default, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,13 +37,28 @@ struct Queue(SyncSender<Option<Vec<u8>>>);
 
 impl Write for &Queue {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let _ = self.0.try_send(Some(line.to_vec()));
+        let _ = self.0.try_send(Some(without_tokens(line)));
         Ok(line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// A refusal quotes what a bot sent, and a garbled `hello` can have its token anywhere.
+fn without_tokens(line: &[u8]) -> Vec<u8> {
+    let mut line = line.to_vec();
+    for start in 0..line.len() {
+        if line[start..].starts_with(b"fp_") {
+            let secret = &mut line[start + 3..];
+            let digits = secret.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+            if digits >= SHORTEST_SECRET {
+                secret[..digits].fill(b'*');
+            }
+        }
+    }
+    line
 }
 
 pub fn start(format: LogFormat, level: Option<Text<Level>>) -> Log {

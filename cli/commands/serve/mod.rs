@@ -4,6 +4,7 @@ mod config_file;
 mod limits;
 mod logging;
 mod settings;
+mod values;
 
 use std::path::PathBuf;
 
@@ -13,9 +14,9 @@ use fairply_server::{Admin, Config, Server, admin_token_path, new_token};
 use settings::Settings;
 
 use crate::{
-    fleet::{Interrupts, Sparring, house_name},
+    fleet::{Interrupts, Sparring, db_flag, house_name},
     output::say,
-    source::runtime,
+    source::{runtime, server_flag},
 };
 
 /// Run the arbiter: bots connect at /ws, and the API and the web view are on the same port
@@ -50,11 +51,13 @@ pub fn run(args: Args) -> Result<()> {
     let runtime = runtime()?;
     let _context = runtime.enter();
     let mut interrupts = Interrupts::listen()?;
+    // Past a file-size limit a write then fails as on a full disk, which the arbiter outlasts, rather than killing it.
+    #[cfg(unix)]
+    let _file_too_large = tokio::signal::unix::signal((nix::sys::signal::Signal::SIGXFSZ as i32).into())?;
     let server = Server::start(config.clone())?;
     say!("listening on {}://{}", if config.tls.is_some() { "https" } else { "http" }, server.bound())?;
     describe(&config, &server);
-    let slots = settings.house_slots.map_or(1, std::num::NonZero::get);
-    let sparring = Sparring::start(&server.house_address(), &house, slots)?;
+    let sparring = Sparring::start(&server.house_address(), &house, settings.house_slots())?;
 
     runtime.block_on(server.arbiter().stopping().run_until_cancelled(interrupts.next()));
     tracing::info!("stopping; games in play are void, and are played again after a restart");
@@ -73,7 +76,11 @@ fn describe(config: &Config, server: &Server) {
     if config.admin == Admin::File {
         tracing::info!("the admin token is in {}", admin_token_path(&config.db).display());
     }
+    let (server_flag, db_flag) = (server_flag(&server.address()), db_flag(&config.db));
+    if !(server_flag.is_empty() && db_flag.is_empty()) {
+        tracing::info!("to steer this arbiter, give `fairply tournament` the flags{server_flag}{db_flag}");
+    }
     if config.needs_tokens() {
-        tracing::info!("every bot needs its name's token; make one with `fairply token add NAME`");
+        tracing::info!("every bot needs its name's token; make one with `fairply token add NAME{db_flag}`");
     }
 }

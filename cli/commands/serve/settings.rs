@@ -1,31 +1,22 @@
 //! The settings of `serve`. One type serves for the flags and for the config file, so the two cannot drift apart.
 
-use std::{
-    fmt::Display,
-    net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
-    num::NonZero,
-    path::PathBuf,
-    str::FromStr,
-    time::Duration,
-};
+use std::{net::Ipv4Addr, path::PathBuf, str::FromStr};
 
 use anyhow::Result;
-use fairply_games::Spec;
-use fairply_protocol::{Clock, excerpt, parse_duration};
+use fairply_protocol::Clock;
 use fairply_server::{Access, Admin, Config, Ladder, Resume, Tls};
-use serde::{Deserialize, Deserializer, de::Error as _};
+use serde::Deserialize;
 
 use super::{
     config_file::{ladder_list, limit_table},
     limits::Limit,
     logging::LogFormat,
+    values::{Count, DEFAULT_PORT, Host, LadderGame, Listen, Span, Text},
 };
 use crate::{
     failure::usage,
     source::{DbArg, setting},
 };
-
-const DEFAULT_PORT: u16 = 7440;
 
 #[derive(Debug, Default, clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -41,7 +32,7 @@ pub struct Settings {
     read_only: bool,
     /// The most games in play at once [default: as many as the bots have slots for]
     #[arg(long, value_name = "N")]
-    max_games: Option<NonZero<usize>>,
+    max_games: Option<Text<Count>>,
 
     /// Keep a ladder of this game, which every bot that plays it joins by connecting (repeatable)
     #[arg(long = "ladder", value_name = "GAME", help_heading = "Ladders")]
@@ -52,7 +43,7 @@ pub struct Settings {
     pub house: Vec<String>,
     /// The games that each sparring partner plays at once [default: 1]
     #[arg(long, value_name = "N", help_heading = "Ladders")]
-    pub house_slots: Option<NonZero<usize>>,
+    house_slots: Option<Text<Count>>,
     /// The ladders' clock, such as 200ms or 10s+100ms [default: as before, or 150ms]
     #[arg(long, help_heading = "Ladders")]
     clock: Option<Text<Clock>>,
@@ -175,11 +166,15 @@ impl Settings {
         let fallback = if self.read_only { Admin::Nobody } else { Admin::File };
         config.admin = setting("FAIRPLY_ADMIN_TOKEN").map_or(fallback, Admin::Token);
         config.allow_hosts = self.allow_hosts.iter().map(|host| host.0.0.clone()).collect();
-        config.max_games = self.max_games.map_or(usize::MAX, NonZero::get);
+        config.max_games = self.max_games.map_or(usize::MAX, |count| count.0.0);
         (config.resume, config.read_only) = (Resume::Served, self.read_only);
         config.ladders = self.ladders.iter().map(|ladder| self.ladder(ladder)).collect();
         self.limits.iter().for_each(|limit| limit.apply(&mut config.limits));
         Ok(config)
+    }
+
+    pub fn house_slots(&self) -> usize {
+        self.house_slots.map_or(1, |count| count.0.0)
     }
 
     fn ladder(&self, own: &LadderSettings) -> Ladder {
@@ -190,97 +185,6 @@ impl Settings {
             margin: span(own.margin, self.margin),
             max_lag: span(own.max_lag, self.max_lag),
             absence: span(own.absence, self.absence),
-        }
-    }
-}
-
-/// A value that a flag and a config file both give as text.
-#[derive(Debug, Clone, Copy)]
-pub struct Text<T>(pub T);
-
-impl<T: FromStr<Err: Display>> FromStr for Text<T> {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        text.trim().parse().map(Self).map_err(|why: T::Err| why.to_string())
-    }
-}
-
-impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // A bare number is read as its digits, so that the error is the value's own, which shows the right form.
-        match toml::Value::deserialize(deserializer)? {
-            toml::Value::String(text) => text.parse().map_err(D::Error::custom),
-            toml::Value::Integer(number) => number.to_string().parse().map_err(D::Error::custom),
-            other => Err(D::Error::custom(format!("expected text in quotes, not {}", other.type_str()))),
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Span(Duration);
-
-impl FromStr for Span {
-    type Err = fairply_protocol::DurationError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        parse_duration(text).map(Self)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-struct LadderGame(Spec);
-
-impl FromStr for LadderGame {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let game: Spec = text.parse().map_err(|why| format!("{why}"))?;
-        match game.start() {
-            Some(_) => Ok(Self(game)),
-            None => {
-                Err(format!("{game} has no ladder, as it is not for two players; hold a contest with `tournament new`"))
-            }
-        }
-    }
-}
-
-/// `host:port`, a host alone, or a port alone on loopback.
-#[derive(Debug, Clone, Copy)]
-struct Listen(SocketAddr);
-
-impl FromStr for Listen {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        if let Ok(port) = text.trim_start_matches(':').parse::<u16>()
-            && !text.starts_with("::")
-        {
-            return Ok(Self((Ipv4Addr::LOCALHOST, port).into()));
-        }
-        let addresses = match text.parse::<std::net::IpAddr>() {
-            Ok(ip) => (ip, DEFAULT_PORT).to_socket_addrs().map(Vec::from_iter),
-            Err(_) if text.contains(':') => text.to_socket_addrs().map(Vec::from_iter),
-            Err(_) => (text, DEFAULT_PORT).to_socket_addrs().map(Vec::from_iter),
-        };
-        // `localhost` has two addresses, and bots look for the first kind by default.
-        let best = addresses.ok().and_then(|all| all.into_iter().min_by_key(SocketAddr::is_ipv6));
-        best.map(Self).ok_or_else(|| {
-            format!("`{}` is not an address; write 127.0.0.1:7440, or 0.0.0.0:7440 for other machines", excerpt(text))
-        })
-    }
-}
-
-#[derive(Debug, Clone)]
-struct Host(String);
-
-impl FromStr for Host {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.parse::<ureq::http::uri::Authority>() {
-            Ok(_) if !text.contains(['@', '*']) => Ok(Self(text.to_owned())),
-            _ => Err(format!("`{}` is not a host; write the name alone, as in club.example.org", excerpt(text))),
         }
     }
 }
