@@ -1,0 +1,140 @@
+//! Time is charged to a bot only when the bot spent it.
+
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::{
+    cast::*,
+    relay,
+    support::{Client, eventually, hello},
+};
+
+#[test]
+fn a_silent_bot_loses_at_its_deadline_and_the_tournament_goes_on() {
+    let (scratch, served) = arbiter(&[]);
+    let began = Instant::now();
+    let Duel { id, mut ada, mut bo, .. } = duel(&served, json!({"clock": "200ms"}));
+    let over = bo.expect("game_over");
+    assert!(began.elapsed() > Duration::from_millis(225));
+    assert_has(&over, json!({"result": "0-1", "reason": "timeout", "last_move": null}));
+    assert_says(text(&over["detail"]), &["ada", "200 ms allowed", "25 ms"]);
+
+    assert_eq!(ada.expect("game_over"), over);
+    assert_eq!(ada.expect("game_start")["seat"], 1);
+    assert_eq!(served.finished(&id)["games_played"], 2);
+    assert_eq!(count(&scratch, "SELECT count(*) FROM games WHERE reason = 'timeout'"), 2);
+}
+
+#[test]
+fn a_bank_is_charged_the_stored_time_and_gains_the_increment() {
+    let (_scratch, served) = arbiter(&[]);
+    let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"clock": "300+2", "max_lag": "0ms"}));
+    assert_has(&turn, json!({"time_ms": 300_000, "opponent_time_ms": 300_000}));
+    std::thread::sleep(Duration::from_millis(50));
+    ada.answer(&turn);
+    let reply = bo.expect("turn");
+    bo.answer(&reply);
+    let next = ada.expect("turn");
+    ada.send(&resign(&next));
+
+    let game = served.get(&format!("/games/{}", text(&ada.expect("game_over")["game_id"])));
+    let (used, credit) = (number(&game["times_ms"][0]), number(&game["credits_ms"][0]));
+    assert!(used + credit >= 50.0, "{game}");
+    assert_eq!(number(&next["time_ms"]), (302_000.0 - used).floor());
+    assert_eq!(reply["opponent_time_ms"], next["time_ms"]);
+}
+
+#[test]
+fn network_delay_is_not_billed_as_thought_but_its_credit_is_capped() {
+    let (scratch, served) = arbiter(&[]);
+    let mut ada = Client::join(&relay::start(served.authority(), Duration::from_millis(450)), &hello("ada", 1));
+    eventually("a round trip to be measured", || {
+        ada.poll(Duration::from_millis(20));
+        served.get("/bots")["bots"][0]["round_trip_ms"].as_f64()
+    });
+    let _bo = regular(&served, "bo", 1);
+    let mut first_game = |max_lag: &str| {
+        let id = served.create(rules(json!({"game": "nim:heaps=1", "clock": "800ms", "max_lag": max_lag})));
+        let turn = ada.skip_to("turn");
+        ada.send(&with(Client::reply(&turn, &turn["legal"][0]), json!({"info": {"time_ms": 0}})));
+        // Read from the history, since bo's win in the second game needs nothing more from ada.
+        let games = await_page(&served, &format!("/games?tournament={id}"), |page| !list(&page["games"]).is_empty());
+        list(&games["games"]).last().unwrap().clone()
+    };
+    assert_has(&first_game("5s"), json!({"result": "1-0", "reason": "normal"}));
+    assert!(count(&scratch, "SELECT max(credit_ms) FROM moves") >= 900);
+
+    // Time for which a busy machine starves the arbiter is credited too, and may save the move.
+    let capped = first_game("10ms");
+    assert!(capped["reason"] == "timeout" || number(&capped["credits_ms"][0]) > 75.0, "{capped}");
+    assert!(capped["reason"] == "timeout" || metric(&served, "stalled_seconds_total") > 0.06, "{capped}");
+}
+
+#[cfg(unix)]
+mod stalls {
+    use std::collections::HashSet;
+
+    use nix::sys::signal::Signal::{SIGCONT, SIGSTOP};
+    use serde_json::Value;
+
+    use super::*;
+
+    #[test]
+    fn a_frozen_arbiter_costs_a_prompt_bot_nothing_and_does_not_save_a_silent_one() {
+        let (_scratch, served) = arbiter(&[]);
+        let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"clock": "1500ms"}));
+        served.process.signal(SIGSTOP);
+        std::thread::sleep(Duration::from_millis(50));
+        ada.answer(&turn);
+        std::thread::sleep(Duration::from_secs(2));
+        served.process.signal(SIGCONT);
+
+        assert_has(&bo.expect("turn"), json!({"ply": 1, "time_ms": 1500}));
+        let over = ada.expect("game_over");
+        assert_has(&over, json!({"result": "1-0", "reason": "timeout"}));
+        let game = served.get(&format!("/games/{}", text(&over["game_id"])));
+        assert!(number(&game["credits_ms"][0]) > 1500.0, "{game}");
+    }
+
+    /// Plays `games` games at once. Gives how they ended, and those in which this thread was itself ever slow.
+    fn hurry(mut client: Client, games: usize) -> (Vec<Value>, HashSet<String>) {
+        let (mut endings, mut slow, mut last_empty) = (Vec::new(), HashSet::new(), Instant::now());
+        while endings.len() < games {
+            assert!(!client.closed);
+            let asked = Instant::now();
+            match client.poll(Duration::ZERO) {
+                None => last_empty = asked,
+                Some(turn) if turn["type"] == "turn" => {
+                    client.answer(&turn);
+                    if last_empty.elapsed() > Duration::from_millis(25) {
+                        slow.insert(turn["game_id"].to_string());
+                    }
+                }
+                Some(over) if over["type"] == "game_over" => endings.push(over),
+                Some(_) => {}
+            }
+        }
+        (endings, slow)
+    }
+
+    #[test]
+    fn a_starved_arbiter_with_256_games_blames_no_prompt_bot() {
+        let (scratch, served) = arbiter(&[]);
+        let bots = ["ada", "bo"].map(|name| served.join(name, 256)).map(|bot| std::thread::spawn(|| hurry(bot, 512)));
+        served.create(rules(json!({"game": "nim:heaps=8", "pairs": 256, "clock": "50ms", "max_lag": "0ms"})));
+        for _ in 0..10 {
+            served.process.signal(SIGSTOP);
+            std::thread::sleep(Duration::from_millis(100));
+            served.process.signal(SIGCONT);
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let [(endings, ada_slow), (_, bo_slow)] = bots.map(|bot| bot.join().unwrap());
+        let is_slow =
+            |over: &Value| [&ada_slow, &bo_slow].iter().any(|slow| slow.contains(&over["game_id"].to_string()));
+        let blamed: Vec<_> = endings.iter().filter(|over| over["reason"] != "normal" && !is_slow(over)).collect();
+        assert!(blamed.is_empty(), "{} prompt games were lost, such as {}", blamed.len(), blamed[0]);
+        assert_eq!(count(&scratch, "SELECT count(*) FROM games"), 512);
+        assert!(metric(&served, "stalled_seconds_total") > 0.0);
+    }
+}
