@@ -82,14 +82,16 @@ private:
         const char letter = take(rest);
         const std::size_t control = std::string_view("bfnrt").find(letter);
         if (letter != 'u') return {control == std::string_view::npos ? letter : "\b\f\n\r\t"[control]};
-        const auto unit = [&] { return std::stoul({take(rest), take(rest), take(rest), take(rest)}, nullptr, 16); };
+        const auto unit = [&] {
+            return std::stoul(std::string{take(rest), take(rest), take(rest), take(rest)}, nullptr, 16);
+        };
         unsigned long code = unit();
         if (code >> 10 == 0x36 && skip(rest, '\\') && skip(rest, 'u')) {
             code = 0x10000 + ((code & 0x3ff) << 10) + (unit() & 0x3ff);
         }
         int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        std::string utf8(1, static_cast<char>("\x00\xc0\xe0\xf0"[more] | code >> 6 * more));
-        while (more--) utf8 += static_cast<char>(0x80 | (code >> 6 * more & 0x3f));
+        std::string utf8(1, static_cast<char>("\x00\xc0\xe0\xf0"[more] | code >> (6 * more)));
+        while (more--) utf8 += static_cast<char>(0x80 | (code >> (6 * more) & 0x3f));
         return utf8;
     }
 };
