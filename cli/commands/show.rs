@@ -1,13 +1,14 @@
 //! `fairply show`.
 
 use anyhow::Result;
+use fairply_competition::Rules;
 use fairply_games::sokoban::Direction;
-use fairply_protocol::printable;
-use fairply_server::{Attempt, Game, Played};
+use fairply_protocol::{FromArbiter, GameStart, Player, printable};
+use fairply_server::{Attempt, Game, Played, ReportOptions};
 
 use crate::{
     output::{json_line, say, short_id, short_time},
-    source::SourceArgs,
+    source::{Source, SourceArgs},
 };
 
 /// An attempt with more pushes than this shows only its first and last boards.
@@ -18,7 +19,7 @@ const MOST_BOARDS: u32 = 200;
 #[command(after_help = "Examples:
   fairply show 9c41d7e2
   fairply show 9c41d7e2 --json
-  fairply show 9c41d7e2 --turn 12 | FAIRPLY_STDIO=1 python3 my_bot.py")]
+  fairply show 9c41d7e2 --turn 12 --with-start | FAIRPLY_STDIO=1 python3 my_bot.py")]
 pub struct Args {
     /// The id of a game or an attempt, or any unique start or end of it
     #[arg(value_name = "GAME_ID")]
@@ -26,6 +27,9 @@ pub struct Args {
     /// Print only the `turn` message of this ply, to feed to a bot in a debugger
     #[arg(long, value_name = "PLY")]
     turn: Option<usize>,
+    /// Before that `turn`, print the `game_start` that an SDK bot builds its position from
+    #[arg(long, requires = "turn")]
+    with_start: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -35,13 +39,48 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let flags = args.source.as_flags();
-    match (args.source.open()?.played(&args.id)?, args.turn) {
-        (Played::Game(game), Some(ply)) => Ok(say!("{}", game.turn(ply)?)?),
-        (Played::Attempt(attempt), Some(ply)) => Ok(say!("{}", attempt.turn(ply)?)?),
-        (played, None) if args.json => json_line(&played),
-        (Played::Game(game), None) => print_game(&game, &flags),
-        (Played::Attempt(attempt), None) => print_attempt(&attempt),
+    let source = args.source.open()?;
+    let played = source.played(&args.id)?;
+    let Some(ply) = args.turn else {
+        return match &played {
+            _ if args.json => json_line(&played),
+            Played::Game(game) => print_game(game, &flags),
+            Played::Attempt(attempt) => print_attempt(attempt),
+        };
+    };
+    let turn = match &played {
+        Played::Game(game) => game.turn(ply)?,
+        Played::Attempt(attempt) => attempt.turn(ply)?,
+    };
+    if args.with_start {
+        say!("{}", FromArbiter::GameStart(game_start(&source, played, ply)?).to_json())?;
     }
+    Ok(say!("{turn}")?)
+}
+
+/// What the seat to move at `ply` would be sent if it reconnected just then.
+fn game_start(source: &Source, played: Played, ply: usize) -> Result<GameStart> {
+    let game = match played {
+        Played::Game(game) => game,
+        Played::Attempt(Attempt { id, game, clock, .. }) => {
+            let clock = clock.parse()?;
+            return Ok(GameStart { game_id: id, game, seat: 0, opponent: None, clock, moves: Vec::new(), seed: 0 });
+        }
+    };
+    let (seat, clock) = (game.positions()?[ply].to_move(), game.clock.parse()?);
+    let seed = match source.tournament(Some(&game.tournament_id), &ReportOptions::default())?.seed {
+        // Of a tournament's rules only the seed goes into a game's, so any rules with that seed will do.
+        Some(seed) => {
+            let players = game.bots.iter().map(|bot| bot.parse()).collect::<Result<Vec<Player>, _>>()?;
+            Rules::ladder(game.game.parse()?, clock, seed)?.game_seed(&players, game.pair, seat.index())
+        }
+        None => {
+            crate::fleet::warn("the tournament's seed is hidden while it runs, so `seed` is 0");
+            0
+        }
+    };
+    let (opponent, moves) = (Some(game.bots[seat.other().index()].clone()), game.moves[..ply].to_vec());
+    Ok(GameStart { game_id: game.id, game: game.game, seat: seat.index() as u8, opponent, clock, moves, seed })
 }
 
 fn line(text: &str) -> Result<()> {

@@ -112,6 +112,10 @@ impl Remote {
             let why = error.to_string();
             let why = why.trim_start_matches("io: ");
             let remedy = match error {
+                _ if why.contains("CaUsedAsEndEntity") => {
+                    "its certificate is marked as an authority's, so its operator must make it again, giving `openssl \
+                     req` the option `-addext basicConstraints=critical,CA:FALSE`"
+                }
                 _ if why.contains("certificate") => {
                     "check the host's name, or set FAIRPLY_CA_CERT to the PEM file of a private authority"
                 }

@@ -158,6 +158,27 @@ fn the_views_have_their_fixed_columns_and_read_as_the_api_does() {
 }
 
 #[test]
+fn show_with_start_gives_what_a_bot_that_reconnected_at_that_ply_was_sent() {
+    let (scratch, served) = arbiter(&[]);
+    let Duel { mut ada, bo, turn, .. } = duel(&served, json!({"game": "connect4", "opening_plies": 2}));
+    drop(bo);
+    ada.answer(&turn);
+    await_bot(&served, "bo", |bot| bot["online"] == false);
+    // Once this is refused, the move before it has been read.
+    ada.answer(&turn);
+    ada.expect("error");
+    let mut bo = served.join("bo", 1);
+    let start = bo.expect("game_start");
+    bo.send(&resign(&start));
+    bo.skip_to("game_over");
+
+    let show = ["show", text(&turn["game_id"]), "--turn", "3", "--with-start"];
+    let lines = scratch.json(&show);
+    assert_eq!((&lines[0], column(&lines, "type")), (&start, json!(["game_start", "turn"])));
+    assert_eq!(Scratch::new().json(&[&show[..], &["--server", &served.url]].concat())[0]["seed"], 0);
+}
+
+#[test]
 fn sql_changes_nothing_and_writes_no_file() {
     let scratch = Scratch::new();
     scratch.ok(&["token", "add", "ada"]);
