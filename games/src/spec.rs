@@ -22,6 +22,7 @@ const SOKOBAN: &str = "sokoban";
 /// What a Sokoban solution is ranked by.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Metric {
     /// Every step of the player.
     #[default]
@@ -32,6 +33,7 @@ pub enum Metric {
 
 impl Metric {
     /// Reads the `metric` option.
+    #[doc(hidden)]
     pub fn from_options(options: &mut Options) -> Result<Self, SpecError> {
         options.choice("metric", &[Metric::Moves, Metric::Pushes].map(|metric| (metric.as_str(), metric)))
     }
@@ -79,6 +81,7 @@ impl Spec {
     }
 
     /// The length of a random opening, unless a tournament sets its own.
+    #[doc(hidden)]
     pub fn default_opening_plies(&self) -> u32 {
         match self.0.start {
             Start::TwoPlayer { opening_plies, .. } => opening_plies,
@@ -87,6 +90,7 @@ impl Spec {
     }
 
     /// The start position. Only Sokoban has none.
+    #[doc(hidden)]
     pub fn start(&self) -> Option<Box<dyn AnyGame>> {
         match &self.0.start {
             Start::TwoPlayer { erased, .. } => Some(erased.boxed_clone()),
@@ -95,6 +99,7 @@ impl Spec {
     }
 
     /// What solutions are ranked by, if the game is Sokoban.
+    #[doc(hidden)]
     pub fn sokoban_metric(&self) -> Option<Metric> {
         match self.0.start {
             Start::TwoPlayer { .. } => None,
@@ -103,6 +108,7 @@ impl Spec {
     }
 
     /// Hands the start position, as its concrete type, to generic code. Only Sokoban gives `None`.
+    #[doc(hidden)]
     pub fn visit<V: Visitor>(&self, visitor: V) -> Option<V::Output> {
         registry::visit(self, visitor)
     }

@@ -181,8 +181,8 @@ impl Search<'_> {
     /// Opens the position in `boxes`, or reopens it if `way` is cheaper than any before.
     fn offer(&mut self, zobrist: u64, player: Cell, way: Node, estimate: u32) {
         let player = match self.metric {
-            Metric::Moves => player,
             Metric::Pushes => self.regions.find_own(self.board, &self.boxes, player),
+            _ => player,
         };
         let (node, is_new) = self.store.intern(&self.boxes, zobrist, player, || way);
         if is_new || way.cost < self.store[node].cost {
