@@ -66,13 +66,14 @@ pub fn run(mut args: Args) -> Result<()> {
         return Err(usage(format!("there is no folder {}; check --svg", folder.display())));
     }
 
-    let games = play(&studies)?;
-    if args.format.json {
-        games.iter().try_for_each(json_line)?;
-    } else if args.format.csv {
+    let games = play(&studies, |game| match args.format {
+        Format { json: true, .. } => json_line(game),
+        Format { csv: true, .. } => Ok(()),
+        _ => print_game(game),
+    })?;
+    if args.format.csv {
         lines(&games).print(args.format)?;
-    } else {
-        games.iter().try_for_each(print_game)?;
+    } else if !args.format.json {
         summary(&games).print(args.format)?;
     }
     args.svg.map_or(Ok(()), |path| write_svg(&path, &plot(&games)))
@@ -84,7 +85,8 @@ fn prepare(args: &Args, game: &Spec) -> Result<(Study, Position)> {
     Ok((Study { depths, eval, pairs: args.pairs as usize, opening_plies: args.opening_plies, seed: args.seed }, start))
 }
 
-fn play(studies: &[(Study, Position)]) -> Result<Vec<Balance>> {
+/// Each game is reported as it ends, so that an interrupted study is not lost.
+fn play(studies: &[(Study, Position)], report: impl Fn(&Balance) -> Result<()>) -> Result<Vec<Balance>> {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} pairs, {elapsed}  {wide_msg}")?;
     let total = studies.iter().map(|(study, _)| study.total_pairs() as u64).sum();
     let bar = ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear);
@@ -100,7 +102,9 @@ fn play(studies: &[(Study, Position)]) -> Result<Vec<Balance>> {
                 studies.len()
             );
         }
-        games.push(study.run(start, &|| bar.inc(1)));
+        let game = study.run(start, &|| bar.inc(1));
+        bar.suspend(|| report(&game))?;
+        games.push(game);
     }
     Ok(games)
 }
