@@ -13,25 +13,29 @@ use fairply_protocol::Clock;
 pub use launched::{Answer, Launched};
 use sitting::{Sitting, Who};
 
-use crate::failure::usage;
+use crate::{commands::solve::keys, failure::usage, fleet::BotKind};
+
+const DEFAULT_CLOCK: Clock = Clock::PerMove { move_ms: 150 };
 
 /// Play one game in the terminal, move by move
 ///
-/// Nothing is stored. A person has no clock, and a bot may overstep its own by a second.
+/// Nothing is stored. A person has no clock, and a bot may overstep its own by a second. Sokoban has one player:
+/// `me`, with the arrow keys, or a house solver.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply play nim:heaps=1-2-3 mm ab2
   fairply play connect4 me ab4
-  fairply play isolation \"python3 my_bot.py\" mcts --clock 1s")]
+  fairply play isolation \"python3 my_bot.py\" mcts --clock 1s
+  fairply play sokoban --levels levels/examples.xsb me")]
 pub struct Args {
     /// The game and its options, such as nim:heaps=1-2-3
     game: Spec,
     /// Seat 0 and seat 1, each a house bot, a command line, or `me` for a person at the keyboard
     #[arg(required = true, value_name = "BOT")]
     players: Vec<Who>,
-    /// The bots' time: a limit for each move, or a bank such as 10s+100ms
-    #[arg(long, default_value = "150ms")]
-    clock: Clock,
+    /// The bots' time: a limit for each move, or a bank such as 10s+100ms [default: 150ms]
+    #[arg(long)]
+    clock: Option<Clock>,
     /// Start after these moves, separated by spaces
     #[arg(long)]
     moves: Option<String>,
@@ -41,14 +45,40 @@ pub struct Args {
     /// Print the finished game as JSON, and nothing else
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    sokoban: keys::Args,
 }
 
 pub fn run(args: Args) -> Result<()> {
+    if args.game.sokoban_metric().is_some() {
+        return sokoban(args);
+    }
+    if args.sokoban.levels.is_some() || args.sokoban.level.is_some() {
+        return Err(usage(format!("--levels and --level are for sokoban; leave them out for {}", args.game.name())));
+    }
     let position = Position::new(&args.game, args.moves.as_deref().unwrap_or_default()).map_err(usage)?;
     let Ok(players) = <[Who; 2]>::try_from(args.players) else {
         return Err(usage(format!("{0} takes two players, as in: fairply play {0} me ab", args.game)));
     };
     // The standard library seeds each `RandomState` from the system.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
-    Sitting::new(position.unfinished().map_err(usage)?, &players, args.clock, seed, args.json)?.play()
+    let clock = args.clock.unwrap_or(DEFAULT_CLOCK);
+    Sitting::new(position.unfinished().map_err(usage)?, &players, clock, seed, args.json)?.play()
+}
+
+fn sokoban(args: Args) -> Result<()> {
+    if args.json || args.clock.is_some() || args.moves.is_some() || args.seed.is_some() {
+        return Err(usage(
+            "--json, --clock, --moves and --seed are for two-player games; `fairply solve` takes the first two",
+        ));
+    }
+    let player = match args.players.as_slice() {
+        [Who::Person] => "me".to_owned(),
+        [Who::Bot(bot)] => match &bot.kind {
+            BotKind::House(solver) => solver.check(&args.game).map(|()| solver.to_string()).map_err(usage)?,
+            BotKind::Program(_) => return Err(usage("a program solves levels in `fairply run --game sokoban`")),
+        },
+        _ => return Err(usage("sokoban takes one player, as in: fairply play sokoban me")),
+    };
+    keys::play(args.sokoban, &player)
 }
