@@ -73,12 +73,12 @@ fn network_delay_is_not_billed_as_thought_but_its_credit_is_capped() {
 
 #[cfg(unix)]
 mod stalls {
-    use std::collections::HashSet;
+    use std::collections::HashMap;
 
     use nix::sys::signal::Signal::{SIGCONT, SIGSTOP};
-    use serde_json::Value;
 
     use super::*;
+    use crate::support::PATIENCE;
 
     #[test]
     fn a_frozen_arbiter_costs_a_prompt_bot_nothing_and_does_not_save_a_silent_one() {
@@ -97,44 +97,38 @@ mod stalls {
         assert!(number(&game["credits_ms"][0]) > 1500.0, "{game}");
     }
 
-    /// Plays `games` games at once. Gives how they ended, and those in which this thread was itself ever slow.
-    fn hurry(mut client: Client, games: usize) -> (Vec<Value>, HashSet<String>) {
-        let (mut endings, mut slow, mut last_empty) = (Vec::new(), HashSet::new(), Instant::now());
-        while endings.len() < games {
-            assert!(!client.closed);
-            let asked = Instant::now();
-            match client.poll(Duration::ZERO) {
-                None => last_empty = asked,
-                Some(turn) if turn["type"] == "turn" => {
-                    client.answer(&turn);
-                    if last_empty.elapsed() > Duration::from_millis(25) {
-                        slow.insert(turn["game_id"].to_string());
-                    }
-                }
-                Some(over) if over["type"] == "game_over" => endings.push(over),
-                Some(_) => {}
-            }
-        }
-        (endings, slow)
-    }
-
+    /// The arbiter runs in short bursts, and the bots answer between them. However slow this test's own thread is, a
+    /// bot has then had a turn in hand, while the arbiter could run, for one burst at most.
     #[test]
     fn a_starved_arbiter_with_256_games_blames_no_prompt_bot() {
-        let (scratch, served) = arbiter(&[]);
-        let bots = ["ada", "bo"].map(|name| served.join(name, 256)).map(|bot| std::thread::spawn(|| hurry(bot, 512)));
-        served.create(rules(json!({"game": "nim:heaps=8", "pairs": 256, "clock": "50ms", "max_lag": "0ms"})));
-        for _ in 0..10 {
+        let (_scratch, served) = arbiter(&[]);
+        // For each of a bot's games: whether it has seat 0, and whether its latest answer was prompt.
+        let mut bots = ["ada", "bo"].map(|name| (served.join(name, 256), HashMap::new()));
+        let mut resumed = Instant::now();
+        served.create(rules(json!({"game": "nim:heaps=12", "pairs": 10_000, "clock": "50ms", "max_lag": "0ms"})));
+        let (mut played, deadline) = (0, resumed + PATIENCE);
+        while played < 256 {
+            assert!(Instant::now() < deadline, "only {played} prompt moves were played");
             served.process.signal(SIGSTOP);
-            std::thread::sleep(Duration::from_millis(100));
+            let short_burst = resumed.elapsed() < Duration::from_millis(30);
+            for (bot, answered) in &mut bots {
+                while let Some(message) = bot.poll(Duration::ZERO) {
+                    let game = message["game_id"].to_string();
+                    if message["type"] == "turn" {
+                        bot.answer(&message);
+                        let before = answered.insert(game, (message["seat"] == 0, short_burst));
+                        played += usize::from(before.is_some_and(|(_, prompt)| prompt));
+                    } else if message["reason"] == "timeout" {
+                        let lost_in_seat_0 = message["result"] == "0-1";
+                        assert_ne!(answered.get(&game), Some(&(lost_in_seat_0, true)), "{message}");
+                    }
+                }
+            }
+            std::thread::sleep(Duration::from_millis(80));
+            resumed = Instant::now();
             served.process.signal(SIGCONT);
-            std::thread::sleep(Duration::from_millis(20));
+            std::thread::sleep(Duration::from_millis(12));
         }
-        let [(endings, ada_slow), (_, bo_slow)] = bots.map(|bot| bot.join().unwrap());
-        let is_slow =
-            |over: &Value| [&ada_slow, &bo_slow].iter().any(|slow| slow.contains(&over["game_id"].to_string()));
-        let blamed: Vec<_> = endings.iter().filter(|over| over["reason"] != "normal" && !is_slow(over)).collect();
-        assert!(blamed.is_empty(), "{} prompt games were lost, such as {}", blamed.len(), blamed[0]);
-        assert_eq!(count(&scratch, "SELECT count(*) FROM games"), 512);
-        assert!(metric(&served, "stalled_seconds_total") > 0.0);
+        assert!(metric(&served, "stalled_seconds_total") > 0.1);
     }
 }

@@ -179,7 +179,7 @@ fn show_with_start_gives_what_a_bot_that_reconnected_at_that_ply_was_sent() {
 }
 
 #[test]
-fn sql_changes_nothing_and_writes_no_file() {
+fn sql_changes_nothing_and_copies_nothing() {
     let scratch = Scratch::new();
     scratch.ok(&["token", "add", "ada"]);
     for query in [
