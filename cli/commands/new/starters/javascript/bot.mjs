@@ -30,7 +30,7 @@ send({ type: "hello", protocol: 1, name: "starter", version: "1" });
 let unfinished = "";
 for await (const chunk of process.stdin.setEncoding("utf8")) {
   const lines = (unfinished + chunk).split("\n");
-  unfinished = lines.pop();
+  unfinished = lines.pop() ?? "";
   for (const message of lines.map((line) => JSON.parse(line))) {
     if (message.type === "turn") {
       send({ type: "move", game_id: message.game_id, ply: message.ply, move: choose(message) });
