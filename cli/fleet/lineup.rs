@@ -112,7 +112,8 @@ fn roster_bot(name: &str, command: &str, folder: &Path) -> Result<BotArg> {
     let kind = if is_path {
         BotKind::Program(CommandLine { program: command.to_owned(), args: Vec::new() })
     } else {
-        command.parse().map_err(usage)?
+        // Text that was pasted from a web page may have no-break spaces between its words.
+        command.replace('\u{a0}', " ").parse().map_err(usage)?
     };
     Ok(BotArg { name: Some(name.parse()?), kind })
 }

@@ -4,7 +4,7 @@ mod split;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::{cmp::Reverse, path::Path};
 
 use anyhow::Result;
 use fairply_protocol::excerpt;
@@ -97,9 +97,18 @@ impl<'a> Header<'a> {
         self.places.iter().flatten().count()
     }
 
-    fn merit(&self) -> (usize, usize, bool) {
+    /// Of readings that are otherwise equal, the shortest is the one that dropped the delimiters of empty columns.
+    fn merit(&self) -> impl Ord + use<> {
         let width = self.row.cells.len();
-        (self.named(), width, self.below.iter().all(|row| row.cells.len() <= width))
+        let length: usize = self.below.iter().chain([self.row]).flat_map(|row| &row.cells).map(String::len).sum();
+        let header_length: usize = self.row.cells.iter().map(String::len).sum();
+        (
+            self.named(),
+            width,
+            Reverse(header_length),
+            self.below.iter().all(|row| row.cells.len() <= width),
+            Reverse(length),
+        )
     }
 
     fn rows(&self, columns: &[Column]) -> Result<Vec<Row>, String> {
@@ -155,7 +164,7 @@ fn without_header(readings: &[Vec<Row>], columns: &[Column]) -> Result<Vec<Row>,
         // With nothing split, the shortest reading is the one that dropped the delimiters of empty columns.
         _ => {
             let length = |rows: &Vec<Row>| rows.iter().map(|row| row.cells[0].len()).sum::<usize>();
-            let likeliest = readings.iter().max_by_key(|rows| (rows_split(rows), std::cmp::Reverse(length(rows))));
+            let likeliest = readings.iter().max_by_key(|rows| (rows_split(rows), Reverse(length(rows))));
             likeliest.map_or(Ok(Vec::new()), read)
         }
     }

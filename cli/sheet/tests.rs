@@ -31,8 +31,16 @@ fn quotes_are_kept_unless_they_enclose_the_cell() {
 
 #[test]
 fn a_single_column_needs_no_delimiter() {
-    for text in ["ada\nbo", "ada,,\nbo,,\n", "ada;\nbo;\n", "Class list\n\nStudent\nada\nbo\n", "Title\nname\nada\nbo"]
-    {
+    for text in [
+        "ada\nbo",
+        "ada,,\nbo,,\n",
+        "ada;\nbo;\n",
+        "name,\nada,\nbo,\n",
+        "name;;\nada;;\nbo;;",
+        "name\nada,\nbo,",
+        "Class list\n\nStudent\nada\nbo\n",
+        "Title\nname\nada\nbo",
+    ] {
         assert_eq!(cells(text, &[NAME]), [["ada"], ["bo"]], "{text:?}");
     }
     assert_eq!(cells("Name\nLi, Bo\n", &[NAME]), [["Li, Bo"]]);

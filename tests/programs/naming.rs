@@ -14,12 +14,12 @@ fn exactly_the_quoted_program_runs_and_crlf_reads_as_lf() {
     let scratch = with_bot("touch wrong; hello; play");
     script(&scratch, "bot 1/run", r"end='\r\n'; hello one; play");
     script(&scratch, "bot_2/run", "hello two; play");
-    scratch.write("roster.csv", "name,command\r\nlisted,bot 1/run\r\n");
+    scratch.write("roster.csv", "name,command\r\nlisted,bot 1/run\r\npasted,bot_2/run\u{a0}-v\r\n");
     let tournament =
         run(&scratch, "--game nim --pairs 1 --clock 1m --roster roster.csv", &["\"bot 1/run\"", "bot_2/run"]);
-    for bot in ["one", "two", "listed"] {
+    for bot in ["one", "two", "listed", "pasted"] {
         let row = standing(&tournament, bot);
-        assert_eq!((&row["games"], &row["forfeits"]), (&json!(4), &json!(0)), "{bot}");
+        assert_eq!((&row["games"], &row["forfeits"]), (&json!(6), &json!(0)), "{bot}");
     }
     assert!(!scratch.dir().join("wrong").exists());
 }
