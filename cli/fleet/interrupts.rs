@@ -5,7 +5,7 @@ use std::io;
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-/// While one exists, and from then on, these signals no longer end the process by themselves.
+/// While one exists, and from then on, neither these signals nor SIGXFSZ end the process by themselves.
 pub struct Interrupts {
     #[cfg(unix)]
     signals: [Signal; 2],
@@ -16,6 +16,9 @@ pub struct Interrupts {
 impl Interrupts {
     /// Must be called within a tokio runtime.
     pub fn listen() -> io::Result<Self> {
+        // Past a file-size limit a write then fails as on a full disk, which an arbiter outlasts.
+        #[cfg(unix)]
+        drop(signal(SignalKind::from_raw(nix::sys::signal::Signal::SIGXFSZ as i32))?);
         Ok(Self {
             #[cfg(unix)]
             signals: [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?],

@@ -85,6 +85,7 @@ impl Examiner {
         if let Some(cause) = self.garbled() {
             return cause;
         }
+        self.remember("to bot:  ", "(no answer came, so its input was ended)");
         self.program.close_input();
         let answered_at_once = matches!(self.receive(Instant::now() + SUSPICIOUS), Ok(Some(_)));
         if answered_at_once {
