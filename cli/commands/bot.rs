@@ -108,7 +108,7 @@ async fn connect_program(args: &Args) -> Result<()> {
         games: args.game_names(),
         pace: args.pace,
         may_leave: true,
-        listener: Arc::new(|(Notice::Connection(text) | Notice::Trouble(text))| note(&text)),
+        listener: Arc::new(|notice: Notice| note(&notice.to_string())),
     };
     let (controls, mut first, mut slots) = (Controls::default(), Some(greeted), JoinSet::new());
     for _ in 0..args.slots {

@@ -7,10 +7,10 @@ use std::{
 };
 
 use anyhow::Result;
-use fairply_protocol::{Address, Player};
-use fairply_runner::{Carrier, Failure, Fault, Notice, Pool};
+use fairply_protocol::Player;
+use fairply_runner::{Carrier, EXIT_GRACE, Failure, Fault, Notice, Pool};
 use fairply_sdk::link::Dialer;
-use fairply_server::Demand;
+use fairply_server::{Arbiter, Demand, Server};
 use indicatif::ProgressBar;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -56,7 +56,7 @@ impl Crew {
     /// Connects the `members` that work. What they have to tell is printed above `bar`.
     pub fn connect(
         members: Vec<Member>,
-        address: &Address,
+        server: &Server,
         token: &str,
         concurrency: usize,
         bar: &ProgressBar,
@@ -69,6 +69,7 @@ impl Crew {
             sources: HashMap::new(),
             concurrency,
         };
+        let address = server.address();
         let dialer = Dialer::new(address.clone(), None, None)?;
         for Member { player, source, state } in members {
             crew.sources.insert(player.clone(), source);
@@ -77,14 +78,14 @@ impl Crew {
                 State::House { spec } => {
                     let worker =
                         Worker { bot: &spec, player: Some(&player), token, slots: concurrency, pace: Duration::ZERO };
-                    let kept = workers::keep(worker.launch(address)?, crew.stop_house.clone());
+                    let kept = workers::keep(worker.launch(&address)?, crew.stop_house.clone());
                     crew.house.spawn(async { kept.await.map_err(|fault| (player, fault)) });
                 }
                 State::Ready(launch, first) => {
                     let carrier = Carrier {
                         launch,
                         dialer: dialer.clone(),
-                        listener: first_trouble(&player, bar),
+                        listener: listener(&player, server.arbiter(), bar),
                         player,
                         token: Some(token.to_owned()),
                         games: None,
@@ -122,6 +123,12 @@ impl Crew {
         self.pool.retire_all();
     }
 
+    /// Lets the programs leave a tournament that is over, so that the log of a forfeit in its last games is stored.
+    pub async fn see_off(&mut self) {
+        self.pool.retire_all();
+        let _ = tokio::time::timeout(EXIT_GRACE, self.pool.retired()).await;
+    }
+
     /// Ends the programs' input and waits for them. House bots have nothing to save, and are killed.
     pub async fn dismiss(self) {
         self.stop_house.cancel();
@@ -129,12 +136,15 @@ impl Crew {
     }
 }
 
-/// Shows a program's first trouble as it happens. The rest is in the history, and would flood the terminal.
-fn first_trouble(player: &Player, bar: &ProgressBar) -> Arc<dyn Fn(Notice) + Send + Sync> {
+/// Stores a program's output with each forfeit, and shows its first trouble. The rest would flood the terminal.
+fn listener(player: &Player, arbiter: Arbiter, bar: &ProgressBar) -> Arc<dyn Fn(Notice) + Send + Sync> {
     let (player, bar, first) = (player.clone(), bar.clone(), Once::new());
     Arc::new(move |notice| {
-        if let Notice::Trouble(text) = notice {
-            first.call_once(|| bar.suspend(|| warn(&format!("{player}: {text}"))));
+        match &notice {
+            Notice::Connection(_) => return,
+            Notice::Forfeit { game_id, fault } => arbiter.attach_log(game_id, &fault.log.text()),
+            Notice::Trouble(_) => {}
         }
+        first.call_once(|| bar.suspend(|| warn(&format!("{player}: {notice}"))));
     })
 }

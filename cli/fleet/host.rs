@@ -125,9 +125,12 @@ impl Host {
         }
         let members = bots.members.into_iter().filter(|member| field.contains(&member.player)).collect();
         let bar = progress::games(tournament.games_played, tournament.games_planned);
-        let mut crew = Crew::connect(members, &self.server.address(), &self.secret, self.concurrency, &bar)?;
+        let mut crew = Crew::connect(members, &self.server, &self.secret, self.concurrency, &bar)?;
         let end = self.conduct(id, &mut crew, &mut field, &bar).await;
         bar.finish_and_clear();
+        if matches!(end, Ok(End::Finished)) {
+            crew.see_off().await;
+        }
         self.crew = Some(crew);
         end
     }

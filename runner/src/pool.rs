@@ -106,9 +106,14 @@ impl Pool {
         self.programs.iter().flat_map(|member| &member.kept).for_each(|(_, controls)| controls.retire.cancel());
     }
 
+    /// Waits until every process that was retired has read its last message and ended. Safe to cancel.
+    pub async fn retired(&mut self) {
+        while self.tasks.join_next().await.is_some() {}
+    }
+
     /// Ends every program's input, and waits until each has exited or been killed.
     pub async fn stop(mut self) {
         self.stop.cancel();
-        while self.tasks.join_next().await.is_some() {}
+        self.retired().await;
     }
 }

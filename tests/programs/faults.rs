@@ -50,8 +50,20 @@ fn a_program_that_hangs_loses_that_game_on_time_and_is_started_afresh() {
     let scratch = with_bot("on_turn() { once && echo stuck >&2 && sleep 600; answer; }; hello; play");
     let output = scratch.output(&run_args(&format!("{ONE_AT_A_TIME} --clock 1s"), &["./bot", "random"]));
     assert_has(&String::from_utf8_lossy(&output.stderr), &["sh: lost game", "by timeout", "stuck"]);
-    assert_eq!(forfeits(&scratch), [json!({"reason": "timeout", "log": null})]);
+    assert_eq!(forfeits(&scratch), [json!({"reason": "timeout", "log": "stderr:\nstuck"})]);
     assert_eq!(scratch.sql("SELECT count(*) AS games FROM games")[0]["games"], 4);
+}
+
+#[test]
+fn show_gives_the_offending_text_and_stderr_of_every_illegal_move_to_the_last() {
+    let scratch = with_bot(r#"on_turn() { echo "trying 99" >&2; answer 99; }; hello sh "$1"; play"#);
+    run(&scratch, &format!("{ONE_AT_A_TIME} --clock 1m"), &["./bot", "random"]);
+    run(&scratch, "--game sokoban --count 1 --clock 1m", &[r#"./bot ',"games":["sokoban"]'"#]);
+    let lost = scratch.sql("SELECT id FROM games UNION SELECT id FROM attempts");
+    assert_eq!(lost.len(), 5);
+    for game in lost {
+        assert_has(&scratch.ok(&["show", game["id"].as_str().unwrap()]), &["illegal_move", "trying 99"]);
+    }
 }
 
 #[test]

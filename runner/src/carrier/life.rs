@@ -185,7 +185,7 @@ impl<'a> Life<'a> {
         // A crash has been told already, with its exit status.
         if reason != Reason::Crash {
             let fault = self.process.fault(format!("lost game {} by {reason}: {}", game.id, over.detail));
-            self.tell(Notice::Trouble(fault.with_log()));
+            self.tell(Notice::Forfeit { game_id: game.id.clone(), fault });
         }
     }
 

@@ -3,7 +3,7 @@
 mod activity;
 mod life;
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
 pub use activity::Activity;
 use fairply_protocol::Player;
@@ -50,8 +50,24 @@ pub struct Controls {
 pub enum Notice {
     /// A connection was made or lost.
     Connection(String),
-    /// The program crashed, forfeited a game or sent something wrong. This may hold the end of its output.
+    /// The program crashed or sent something wrong. This may hold the end of its output.
     Trouble(String),
+    /// It forfeited a game and is still alive, so that the arbiter has none of its output.
+    Forfeit {
+        /// The game.
+        game_id: String,
+        /// How it lost, and the end of its output.
+        fault: Fault,
+    },
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Connection(text) | Self::Trouble(text) => f.write_str(text),
+            Self::Forfeit { fault, .. } => f.write_str(&fault.with_log()),
+        }
+    }
 }
 
 /// Why a program is no longer kept connected.

@@ -133,6 +133,13 @@ impl Arbiter {
         self.change(|core| core.reinstate(seq, name)).await
     }
 
+    /// Adds the end of its loser's output to the stored game with the whole id `id`. It is written with the next batch.
+    pub fn attach_log(&self, id: &str, log: &str) {
+        if !log.is_empty() {
+            self.core().note().batch.logs.insert(id.to_owned(), log.to_owned());
+        }
+    }
+
     /// Starts no more games. Those in play go on.
     pub fn wind_down(&self) {
         self.core().wind_down();

@@ -23,6 +23,8 @@ pub(crate) struct Batch {
     /// By tournament and encounter.
     pub encounters: BTreeMap<(i64, u32), Encounter>,
     pub games: Vec<FinishedGame>,
+    /// By game: the logs of losers that came after their games were stored.
+    pub logs: BTreeMap<String, String>,
     /// By tournament and player.
     pub ratings: BTreeMap<(i64, i64), RatingRow>,
 }

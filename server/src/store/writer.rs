@@ -52,6 +52,7 @@ impl Writer {
         write_competitions(db, batch).await?;
         write_games(db, &batch.games).await?;
         write_attempts(db, &batch.games).await?;
+        write_logs(db, batch).await?;
         sqlx::query("COMMIT").execute(db).await.map(drop)
     }
 
@@ -186,6 +187,18 @@ async fn write_attempts(db: &mut SqliteConnection, finished: &[FinishedGame]) ->
         row.push_bind(&attempt.log).push_bind(solution.map(|solution| &solution.lurd));
     })
     .await
+}
+
+async fn write_logs(db: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
+    for (id, log) in &batch.logs {
+        for update in [
+            "UPDATE game SET log = ? WHERE id = ? AND log IS NULL",
+            "UPDATE attempt SET log = ? WHERE id = ? AND log IS NULL",
+        ] {
+            sqlx::query(update).bind(log).bind(id).execute(&mut *db).await?;
+        }
+    }
+    Ok(())
 }
 
 fn micros(time: Duration) -> i64 {
