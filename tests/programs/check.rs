@@ -17,6 +17,19 @@ fn the_rust_sdk_passes_on_stdio() {
     assert_has(&Scratch::new().ok(&["check", "random", "--clock", "1m"]), &["All 10 steps passed"]);
 }
 
+#[test]
+fn the_rust_sdk_repeats_a_stored_move_from_the_lines_that_show_prints() {
+    let scratch = Scratch::new();
+    crate::run(&scratch, "--game connect4 --pairs 1 --clock 1m", &["ab2", "ab3"]);
+    let game = scratch.json(&["history"]).remove(0);
+    let lines = scratch.ok(&["show", game["id"].as_str().unwrap(), "--turn", "4", "--with-start"]);
+    let input = std::fs::File::open(scratch.write("lines", lines)).unwrap();
+    let mut bot = scratch.command(&["bot", game["bots"][0].as_str().unwrap()]);
+    let output = String::from_utf8(bot.env("FAIRPLY_STDIO", "1").stdin(input).output().unwrap().stdout).unwrap();
+    let answer: Value = serde_json::from_str(output.lines().last().unwrap()).unwrap();
+    assert_eq!(answer["move"], game["moves"][4]);
+}
+
 /// The step that fails, checked in Nim alone.
 fn failing_step(body: &str, clock: &str) -> Value {
     let output = with_bot(body).output(&["check", "./bot", "--game", "nim", "--clock", clock, "--json"]);
