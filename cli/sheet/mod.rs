@@ -97,18 +97,12 @@ impl<'a> Header<'a> {
         self.places.iter().flatten().count()
     }
 
-    /// Of readings that are otherwise equal, the shortest is the one that dropped the delimiters of empty columns.
-    fn merit(&self) -> impl Ord + use<> {
+    /// Of readings that are otherwise equal, the best is the one that dropped the delimiters of empty columns.
+    fn merit(&self) -> (usize, usize, bool, bool, bool) {
         let width = self.row.cells.len();
-        let length: usize = self.below.iter().chain([self.row]).flat_map(|row| &row.cells).map(String::len).sum();
-        let header_length: usize = self.row.cells.iter().map(String::len).sum();
-        (
-            self.named(),
-            width,
-            Reverse(header_length),
-            self.below.iter().all(|row| row.cells.len() <= width),
-            Reverse(length),
-        )
+        let is_tidy = |row: &Row| !row.cells.iter().any(|cell| cell.ends_with(DELIMITERS));
+        let fits = self.below.iter().all(|row| row.cells.len() <= width);
+        (self.named(), width, is_tidy(self.row), fits, self.below.iter().all(is_tidy))
     }
 
     fn rows(&self, columns: &[Column]) -> Result<Vec<Row>, String> {
