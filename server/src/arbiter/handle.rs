@@ -10,7 +10,7 @@ use fairply_protocol::Player;
 use tokio::{runtime, sync::watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{BotStatus, Core, Demand, LiveGame, Progress, Signals};
+use super::{BotStatus, Core, Demand, LiveGame, Progress, Signals, moves::cut_log};
 use crate::{Error, History, Limits, Result, access::random_bytes, store::Stored};
 
 /// Who made a tournament, and so who resumes it.
@@ -136,7 +136,7 @@ impl Arbiter {
     /// Adds the end of its loser's output to the stored game with the whole id `id`. It is written with the next batch.
     pub fn attach_log(&self, id: &str, log: &str) {
         if !log.is_empty() {
-            self.core().note().batch.logs.insert(id.to_owned(), log.to_owned());
+            self.core().note().batch.logs.insert(id.to_owned(), cut_log(log));
         }
     }
 

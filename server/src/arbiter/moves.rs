@@ -112,7 +112,7 @@ impl Core {
 }
 
 /// A long log keeps its first line, where a launcher puts the exit status, and its end, where the error is.
-fn cut_log(log: &str) -> String {
+pub(super) fn cut_log(log: &str) -> String {
     if log.len() <= LOG_SIZE {
         return log.to_owned();
     }
