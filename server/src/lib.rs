@@ -11,6 +11,7 @@ mod error;
 mod export;
 mod listener;
 mod lobby;
+mod memo;
 mod outbox;
 mod referee;
 mod server;
@@ -20,7 +21,7 @@ mod time;
 mod web;
 
 pub use access::{Viewer, admin_token_path, new_token};
-pub use arbiter::{Arbiter, BotStatus, Demand, LiveGame, Origin, Progress};
+pub use arbiter::{Arbiter, BotStatus, Demand, Origin, Progress};
 pub use config::{Access, Admin, Config, Ladder, Limits, Resume, Tls};
 pub use error::{Error, Result};
 pub use export::games_csv;

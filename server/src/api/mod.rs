@@ -6,6 +6,7 @@ mod games;
 mod guard;
 mod metrics;
 mod params;
+mod sample;
 mod site;
 mod socket;
 mod status;
@@ -13,6 +14,7 @@ mod tournaments;
 
 use axum::{Json, Router, middleware, routing::get};
 pub(crate) use params::Params;
+pub(crate) use sample::Sample;
 pub(crate) use site::Site;
 use utoipa::{
     Modify, OpenApi,

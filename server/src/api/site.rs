@@ -10,8 +10,8 @@ use fairply_competition::Tournament;
 use tokio::runtime;
 use tokio_util::task::TaskTracker;
 
-use super::guard::Hosts;
-use crate::{Arbiter, Config, History, ReportOptions, Result, Viewer, access::TokenHash};
+use super::{guard::Hosts, sample::Sampler};
+use crate::{Arbiter, Config, History, ReportOptions, Result, Viewer, access::TokenHash, web::Web};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Site(Arc<SiteState>);
@@ -24,6 +24,8 @@ pub(crate) struct SiteState {
     pub read_only: bool,
     /// The bots' sessions, so that stopping can wait for them.
     pub sessions: TaskTracker,
+    pub web: Web,
+    pub(super) sampler: Sampler,
     /// The thread that sessions run on.
     pub(super) sockets: runtime::Handle,
     pub(super) hosts: Hosts,
@@ -46,6 +48,8 @@ impl Site {
             history: history.apart().with_time_limit(config.limits.query_timeout),
             read_only: config.read_only,
             sessions: TaskTracker::new(),
+            web: Web::new(config),
+            sampler: Sampler::new(&config.limits),
             sockets: runtime::Handle::current(),
             hosts: Hosts::new(config),
             admin,

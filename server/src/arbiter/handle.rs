@@ -10,7 +10,7 @@ use fairply_protocol::Player;
 use tokio::{runtime, sync::watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{BotStatus, Core, Demand, LiveGame, Progress, Signals, moves::cut_log};
+use super::{BotStatus, Core, Demand, Progress, Signals, moves::cut_log};
 use crate::{Error, History, Limits, Result, access::random_bytes, store::Stored};
 
 /// Who made a tournament, and so who resumes it.
@@ -165,16 +165,6 @@ impl Arbiter {
         let mut bots = self.core().bots();
         bots.sort_by_cached_key(|bot| bot.name.to_ascii_lowercase());
         bots
-    }
-
-    /// The `limit` oldest two-player games in play, and how many there are in all.
-    pub fn live_games(&self, limit: usize) -> (Vec<LiveGame>, usize) {
-        self.core().live_games(Instant::now(), limit, |_| true)
-    }
-
-    /// The game with the whole id `id`, while it is in play.
-    pub fn live_game(&self, id: &str) -> Option<LiveGame> {
-        self.core().live_games(Instant::now(), 1, |candidate| candidate == id).0.pop()
     }
 
     /// Reads the tokens again if they have changed. If they cannot be read, the last known ones stay in force.

@@ -6,6 +6,7 @@
 mod connections;
 mod dispatch;
 mod endings;
+mod glance;
 mod handle;
 mod journal;
 mod ladders;
@@ -26,13 +27,14 @@ use std::{
 
 pub(crate) use connections::Heard;
 use foldhash::HashMap;
+pub(crate) use glance::{Glance, LiveGame};
 pub(crate) use handle::draw_seed;
 pub use handle::{Arbiter, Origin};
 use journal::Journal;
 pub(crate) use ladders::WITHDRAWN_BY_NAME;
 use running::Running;
 use status::Counters;
-pub use status::{BotStatus, Demand, LiveGame, Progress};
+pub use status::{BotStatus, Demand, Progress};
 use tables::{BegunPair, Table};
 pub(crate) use tasks::{keep_time, watch_tokens, write_journal};
 use tokio::sync::Notify;

@@ -6,7 +6,6 @@ use std::{
 };
 
 use fairply_competition::{Presence, Seats, Status};
-use fairply_games::Seat;
 use fairply_protocol::{Player, Reason};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -36,31 +35,6 @@ pub struct BotStatus {
     pub round_trip_ms: Option<f64>,
     /// When it last said `hello`: RFC 3339, in UTC.
     pub connected_at: String,
-}
-
-/// A two-player game in play.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct LiveGame {
-    /// The game's id.
-    pub id: String,
-    /// Its tournament or ladder.
-    pub tournament_id: String,
-    /// Shared with the other game on the same opening.
-    pub pair_id: String,
-    /// The canonical spec.
-    pub game: String,
-    /// The players, by seat.
-    pub bots: Vec<String>,
-    /// The time control.
-    pub clock: String,
-    /// How many of the moves were given.
-    pub opening_plies: u32,
-    /// The moves so far.
-    pub moves: Vec<String>,
-    /// The most that each seat's next move may take from now.
-    pub time_left_ms: [u64; 2],
-    /// RFC 3339, in UTC.
-    pub started_at: String,
 }
 
 /// How far a tournament has come.
@@ -146,32 +120,6 @@ impl Core {
             }
         };
         self.lobby.members().iter().enumerate().map(status).collect()
-    }
-
-    /// The `limit` oldest two-player games in play whose id passes `wanted`, and how many pass in all.
-    pub fn live_games(&mut self, now: Instant, limit: usize, wanted: impl Fn(&str) -> bool) -> (Vec<LiveGame>, usize) {
-        let now = self.clock.read(now);
-        let games = self.tables.iter().filter(|(_, table)| table.referee.seats().len() == 2 && wanted(&table.id_text));
-        let mut games = Vec::from_iter(games);
-        let count = games.len();
-        if count > limit {
-            games.select_nth_unstable_by_key(limit, |&(id, _)| id);
-            games.truncate(limit);
-        }
-        games.sort_unstable_by_key(|&(id, _)| id);
-        let live = games.into_iter().map(|(_, table)| LiveGame {
-            id: table.id_text.clone(),
-            tournament_id: self.tournaments[&table.pair.tournament].id.clone(),
-            pair_id: table.pair.id.to_string(),
-            game: table.game.to_string(),
-            bots: table.referee.players().iter().map(Player::to_string).collect(),
-            clock: table.referee.clock().to_string(),
-            opening_plies: table.referee.transcript().opening_plies(),
-            moves: table.referee.transcript().move_list(),
-            time_left_ms: Seat::BOTH.map(|seat| table.referee.time_left(now, seat).as_millis() as u64),
-            started_at: rfc3339(table.started_at),
-        });
-        (live.collect(), count)
     }
 
     /// By entrant, if this arbiter is playing the tournament.

@@ -1,6 +1,6 @@
 //! Reading the attempts of a contest.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use fairply_competition::{AttemptScore, Rules};
 use fairply_games::sokoban::Level;
@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use sqlx::{AssertSqlSafe, Row, SqliteConnection, sqlite::SqliteRow};
 use utoipa::ToSchema;
 
-use super::{History, corrupt, from_json, parse, tournaments::find_tournament};
+use super::{History, corrupt, from_json, parse};
 use crate::{
     Error, Result, Viewer,
     referee::{Position, TurnMessage},
@@ -157,10 +157,16 @@ pub(super) async fn scores(db: &mut SqliteConnection, tournament: i64) -> Result
 impl History {
     /// The attempts of a contest, by level, without their boards and solutions.
     pub async fn attempts(&self, tournament: &str, viewer: &Viewer) -> Result<Vec<Attempt>> {
-        let mut db = self.connection().await?;
-        let seq = find_tournament(&mut db, tournament).await?;
-        let sql = format!("{SELECT} {FROM} WHERE a.tournament = ? ORDER BY a.pair, a.encounter");
-        let rows = sqlx::query(AssertSqlSafe(sql)).bind(seq).fetch_all(&mut *db).await?;
+        self.attempts_at(self.find(tournament).await?, 0..i64::MAX, viewer).await
+    }
+
+    /// The same, for the levels with these indexes among the contest's.
+    pub(crate) async fn attempts_at(&self, seq: i64, levels: Range<i64>, viewer: &Viewer) -> Result<Vec<Attempt>> {
+        let sql = format!(
+            "{SELECT} {FROM} WHERE a.tournament = ? AND a.pair >= ? AND a.pair < ? ORDER BY a.pair, a.encounter"
+        );
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(seq).bind(levels.start).bind(levels.end);
+        let rows = query.fetch_all(&mut *self.connection().await?).await?;
         rows.iter().map(|row| Attempt::from_row(row, viewer)).collect()
     }
 }

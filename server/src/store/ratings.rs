@@ -31,7 +31,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, value: i32, reason: Reason, games: u64) {
+    pub(crate) fn add(&mut self, value: i32, reason: Reason, games: u64) {
         self.games += games;
         self.points += f64::from(value + 1) / 2.0 * games as f64;
         *[&mut self.losses, &mut self.draws, &mut self.wins][(value + 1) as usize] += games;

@@ -1,0 +1,117 @@
+// The real binary in a scratch folder, and a browser whose every complaint fails the test.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+/** How long to wait for what should happen at once. It is generous, as the machine may be busy. */
+const PATIENCE = 60_000;
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const FAIRPLY = resolve(process.env.FAIRPLY ?? here("../target/debug/fairply"));
+
+export function launchBrowser() {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  assert.ok(executablePath, "there is no `chromium` on PATH; install it, or name a browser in CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Runs `work` on a new page, and then checks that the console had no error and nothing came from another host. */
+export async function withPage(browser, arbiter, work, options = {}) {
+  const context = await browser.newContext({ baseURL: arbiter.url, ...options });
+  context.setDefaultTimeout(PATIENCE);
+  const [page, complaints] = [await context.newPage(), []];
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  page.on("pageerror", (error) => complaints.push(String(error)));
+  page.on("dialog", (dialog) => (complaints.push(dialog.message()), dialog.dismiss()));
+  page.on("request", (request) => request.url().startsWith(arbiter.url) || complaints.push(request.url()));
+  try {
+    await work(page, complaints);
+    assert.deepEqual(complaints, []);
+  } finally {
+    await context.close();
+  }
+}
+
+export async function eventually(what, probe) {
+  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await sleep(50)) {
+    const found = await probe();
+    if (found) return found;
+  }
+  assert.fail(`gave up waiting for ${what}`);
+}
+
+export class Arbiter {
+  #folder = mkdtempSync(join(tmpdir(), "fairply-browser-"));
+  #children = [];
+  #env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("FAIRPLY_"))),
+    FAIRPLY_ADMIN_TOKEN: "a-token-for-the-browser-tests",
+  };
+
+  static async start(...args) {
+    const arbiter = new Arbiter();
+    const child = arbiter.#spawn(["serve", "--listen", "127.0.0.1:0", ...args], "pipe");
+    for await (const line of createInterface({ input: child.stdout })) {
+      arbiter.url = line.replace("listening on ", "");
+      return arbiter;
+    }
+    assert.fail("the arbiter did not start");
+  }
+
+  #spawn(args, stdout) {
+    const child = spawn(FAIRPLY, args, { cwd: this.#folder, env: this.#env, stdio: ["ignore", stdout, "ignore"] });
+    this.#children.push({ child, closed: once(child, "exit") });
+    return child;
+  }
+
+  /** Connects a house bot. */
+  house(bot) {
+    this.#spawn(["bot", bot, "--server", this.url], "ignore");
+  }
+
+  /** Connects `bot.js`. */
+  program(name, pause) {
+    this.house([process.execPath, here("bot.js"), name, pause].map((word) => `"${word}"`).join(" "));
+  }
+
+  /** The output of a command that reads the database. */
+  run(...args) {
+    return execFileSync(FAIRPLY, args, { cwd: this.#folder, env: this.#env, encoding: "utf8" });
+  }
+
+  async api(path, method = "GET", body = undefined) {
+    const headers = { authorization: `Bearer ${this.#env.FAIRPLY_ADMIN_TOKEN}` };
+    const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+    const answer = await response.json();
+    assert.ok(response.ok, JSON.stringify(answer));
+    return answer;
+  }
+
+  /** Starts a tournament in which nobody can lose on time, and gives its id. */
+  async create(request) {
+    return (await this.api("/tournaments", "POST", { clock: "600s", ...request })).id;
+  }
+
+  async play(request) {
+    const id = await this.create(request);
+    await eventually(
+      "the tournament to finish",
+      async () => (await this.api(`/tournaments/${id}`)).status === "finished",
+    );
+    return id;
+  }
+
+  async stop() {
+    for (const { child } of this.#children) child.kill();
+    await Promise.all(this.#children.map(({ closed }) => closed));
+    rmSync(this.#folder, { recursive: true });
+  }
+}
