@@ -83,7 +83,7 @@ fn refit(players: usize, neighbours: usize, pairs: u32) {
     let (_, next) = timed(|| refit.run());
     let (_, report) = timed(|| ladder.report(&ReportContext::default()));
     println!(
-        "{players:7} {pairings:9} {games:11} {restore:9.0?} {first:12.0?} {next:11.0?} {set_up:11.0?} {report:9.0?}"
+        "{players:7} {pairings:9} {games:11} {restore:>9.1?} {first:>12.1?} {next:>11.1?} {set_up:>11.1?} {report:>9.1?}"
     );
 }
 

@@ -21,6 +21,8 @@ use crate::{
 
 const REFIT_AFTER_PAIRS: usize = 8;
 const REFIT_INTERVAL: Duration = Duration::from_millis(100);
+/// With more players than this, the interval grows as a fit's cost does, which leaves most of a core to the bots.
+const REFIT_SLOWS_FROM: f64 = 700.0;
 /// How many of the last pairs' durations give the usual one.
 const DURATIONS: usize = 32;
 
@@ -133,7 +135,8 @@ impl Ladder {
     }
 
     pub fn refit_due(&mut self, ledger: &Ledger, now: Instant) -> Option<Refit> {
-        let too_soon = self.last_refit.is_some_and(|last| now.saturating_duration_since(last) < REFIT_INTERVAL);
+        let interval = REFIT_INTERVAL.mul_f64((ledger.entrants.len() as f64 / REFIT_SLOWS_FROM).powi(3).max(1.0));
+        let too_soon = self.last_refit.is_some_and(|last| now.saturating_duration_since(last) < interval);
         if too_soon || !(self.outdated || self.unfitted.len() >= REFIT_AFTER_PAIRS) {
             return None;
         }

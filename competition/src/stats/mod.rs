@@ -1,7 +1,9 @@
 //! Ratings and tests, as pure functions of counts. The manual's page on statistics has the formulas.
 
 mod fit;
+mod groups;
 mod inverse;
+mod likelihood;
 mod pentanomial;
 mod pool;
 mod sprt;

@@ -1,0 +1,169 @@
+//! The Bradley–Terry model's optimum, and the matrices that say how sure it is.
+//!
+//! `theta` holds a rating for each bot and, last, the seat term, all in log-odds.
+
+use nalgebra::{DMatrix, DVector};
+
+use super::{PRIOR_PRECISION, PairTable, inverse::inverse, sigmoid};
+
+/// The pairs of two rated bots, by their places in `theta`, with `a < b`.
+pub(super) struct Pairing {
+    pub a: usize,
+    pub b: usize,
+    pub table: PairTable,
+}
+
+/// A symmetric 2×2 matrix over a pairing's two games.
+#[derive(Clone, Copy)]
+struct Block {
+    first: f64,
+    both: f64,
+    second: f64,
+}
+
+impl Pairing {
+    /// The points that `a` is expected to take when it moves first, and when it moves second.
+    fn expected(&self, theta: &[f64]) -> [f64; 2] {
+        let (gap, seat) = (theta[self.a] - theta[self.b], theta[theta.len() - 1]);
+        [sigmoid(gap + seat), sigmoid(gap - seat)]
+    }
+
+    /// Each cell as its count and the points by which its two games exceed what is expected.
+    fn for_each_residual(&self, [first, second]: [f64; 2], mut visit: impl FnMut(f64, f64, f64)) {
+        for (x, row) in self.table.0.iter().enumerate() {
+            for (y, &count) in row.iter().enumerate() {
+                visit(f64::from(count), x as f64 / 2.0 - first, y as f64 / 2.0 - second);
+            }
+        }
+    }
+
+    /// The information that the model finds in these pairs.
+    fn information(&self, [first, second]: [f64; 2]) -> Block {
+        let pairs = self.table.pairs() as f64;
+        Block { first: pairs * first * (1.0 - first), both: 0.0, second: pairs * second * (1.0 - second) }
+    }
+}
+
+/// The prior's precision plus a block for each pairing, spread over its two bots and the seat term.
+struct SparseMatrix {
+    diagonal: Vec<f64>,
+    /// By bot, its cell with the seat term.
+    with_seat: Vec<f64>,
+    between_bots: Vec<(usize, usize, f64)>,
+}
+
+impl SparseMatrix {
+    fn new(pairings: &[Pairing], size: usize, mut block_of: impl FnMut(&Pairing) -> Block) -> Self {
+        let (mut diagonal, mut with_seat) = (vec![PRIOR_PRECISION; size], vec![0.0; size - 1]);
+        let between_bots = pairings.iter().map(|pairing| {
+            let (Block { first, both, second }, a, b) = (block_of(pairing), pairing.a, pairing.b);
+            let gap = first + 2.0 * both + second;
+            diagonal[a] += gap;
+            diagonal[b] += gap;
+            diagonal[size - 1] += first - 2.0 * both + second;
+            with_seat[a] += first - second;
+            with_seat[b] -= first - second;
+            (a, b, -gap)
+        });
+        Self { between_bots: between_bots.collect(), diagonal, with_seat }
+    }
+
+    /// The cells above the diagonal.
+    fn cells(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        let with_seat = self.with_seat.iter().enumerate().map(|(bot, &cell)| (bot, self.with_seat.len(), cell));
+        self.between_bots.iter().copied().chain(with_seat)
+    }
+
+    fn to_dense(&self) -> DMatrix<f64> {
+        let mut matrix = DMatrix::from_diagonal(&DVector::from_column_slice(&self.diagonal));
+        self.cells().for_each(|(row, column, cell)| {
+            matrix[(row, column)] += cell;
+            matrix[(column, row)] += cell;
+        });
+        matrix
+    }
+
+    fn times(&self, vector: &[f64]) -> DVector<f64> {
+        let mut product: Vec<_> = self.diagonal.iter().zip(vector).map(|(cell, factor)| cell * factor).collect();
+        self.cells().for_each(|(row, column, cell)| {
+            product[row] += cell * vector[column];
+            product[column] += cell * vector[row];
+        });
+        product.into()
+    }
+
+    /// The vector that this matrix turns into `target`, by conjugate gradients scaled by the diagonal.
+    ///
+    /// Its cost follows the number of pairings, where a factorisation's is the cube of the number of bots.
+    fn solve(&self, target: DVector<f64>) -> DVector<f64> {
+        let diagonal = DVector::from_column_slice(&self.diagonal);
+        let (mut solution, mut residual) = (DVector::zeros(target.len()), target);
+        let mut direction = residual.component_div(&diagonal);
+        let mut error = residual.dot(&direction);
+        let tolerance = 1e-10 * error;
+        for _ in 0..10 * solution.len() {
+            if error <= tolerance {
+                break;
+            }
+            let effect = self.times(direction.as_slice());
+            let length = error / direction.dot(&effect);
+            solution.axpy(length, &direction, 1.0);
+            residual.axpy(-length, &effect, 1.0);
+            let scaled = residual.component_div(&diagonal);
+            let before = std::mem::replace(&mut error, residual.dot(&scaled));
+            direction.axpy(1.0, &scaled, error / before);
+        }
+        solution
+    }
+}
+
+/// Newton's method from `theta`, with long steps shortened so that it cannot overshoot.
+pub(super) fn optimum(pairings: &[Pairing], mut theta: DVector<f64>) -> DVector<f64> {
+    let seat = theta.len() - 1;
+    for _ in 0..200 {
+        let mut gradient: Vec<_> = theta.iter().map(|parameter| -PRIOR_PRECISION * parameter).collect();
+        let curvature = SparseMatrix::new(pairings, theta.len(), |pairing| {
+            let expected = pairing.expected(theta.as_slice());
+            let (mut by_gap, mut by_seat) = (0.0, 0.0);
+            pairing.for_each_residual(expected, |count, first, second| {
+                by_gap += count * (first + second);
+                by_seat += count * (first - second);
+            });
+            gradient[pairing.a] += by_gap;
+            gradient[pairing.b] -= by_gap;
+            gradient[seat] += by_seat;
+            pairing.information(expected)
+        });
+        let step = curvature.solve(gradient.into());
+        let longest = step.amax();
+        if longest < 1e-7 {
+            break;
+        }
+        theta.axpy((3.0 * longest).ln_1p() / (3.0 * longest), &step, 1.0);
+    }
+    theta
+}
+
+/// The inverse of the curvature at `theta`.
+pub(super) fn covariance(pairings: &[Pairing], theta: &DVector<f64>) -> DMatrix<f64> {
+    let information = |pairing: &Pairing| pairing.information(pairing.expected(theta.as_slice()));
+    inverse(SparseMatrix::new(pairings, theta.len(), information).to_dense())
+}
+
+/// The scatter of whole pairs, giving way to the model's own variance where a gap is poorly measured.
+pub(super) fn sandwich_middle(pairings: &[Pairing], theta: &DVector<f64>, covariance: &DMatrix<f64>) -> DMatrix<f64> {
+    let scatter = |pairing: &Pairing| {
+        let (a, b, expected) = (pairing.a, pairing.b, pairing.expected(theta.as_slice()));
+        let floor = (2.0 * (covariance[(a, a)] + covariance[(b, b)] - 2.0 * covariance[(b, a)])).min(1.0);
+        let model = pairing.information(expected);
+        let mut block = Block { first: floor * model.first, both: 0.0, second: floor * model.second };
+        pairing.for_each_residual(expected, |count, first, second| {
+            let weight = (1.0 - floor) * count;
+            block.first += weight * first * first;
+            block.both += weight * first * second;
+            block.second += weight * second * second;
+        });
+        block
+    };
+    SparseMatrix::new(pairings, theta.len(), scatter).to_dense()
+}
