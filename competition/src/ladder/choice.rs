@@ -16,6 +16,9 @@ const SETTLED_WITHIN: f64 = 10.0;
 const SETTLED_AFTER_PAIRS: u64 = 5000;
 /// How long two bots with little to teach each other must both have rested before they meet.
 const REST: Duration = Duration::from_secs(60);
+/// The share of the best gain open to either bot that a pair must bring to start at once. In simulation a half keeps
+/// bots busier, 95% of the time against 85%, but learns less from each game.
+const WORTHWHILE: f64 = 0.75;
 /// About the most gains that one choice works out, which is all of them for up to 64 bots. In a larger ladder the
 /// free bots take turns at being weighed against all the others.
 const MOST_GAINS: usize = 4096;
@@ -129,7 +132,8 @@ impl Ladder {
         }
         // Without this test, two bots that finish together are the only free ones, and meet again and again.
         let worthwhile = |&(gain, a, b): &(f64, &Candidate, &Candidate)| {
-            (a.waited && b.waited) || 2.0 * gain >= self.rungs[a.entrant].best_gain.max(self.rungs[b.entrant].best_gain)
+            let best = self.rungs[a.entrant].best_gain.max(self.rungs[b.entrant].best_gain);
+            (a.waited && b.waited) || gain >= WORTHWHILE * best
         };
         largest(ledger, options.into_iter().filter(worthwhile))
     }

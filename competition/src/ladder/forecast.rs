@@ -9,6 +9,9 @@ use crate::stats::{Fit, sigmoid};
 /// Up to this many members, a booking is worked out in full. That costs the square of their number, so in a larger
 /// ladder it only narrows the two ratings concerned, until the next fit.
 const EXACT_UP_TO: usize = 128;
+/// Choosing opponents by their estimated ratings feeds luck back into the fit, which stretches the scale. Taking gaps
+/// at less than their estimate mixes in more distant opponents, who hold the scale in place.
+const GAP_BELIEVED: f64 = 0.8;
 
 /// The ratings of a ladder's connected bots, its members, and how uncertain they will be once the booked pairs end.
 #[derive(Debug, Default)]
@@ -82,7 +85,8 @@ impl Forecast {
             (sum - 2.0 * of_a * of_b * cells[a * size + b]).max(0.0)
         };
         let variance = across(&self.covariance, of_a, of_b);
-        let chance = sigmoid((self.strengths[a] - self.strengths[b]) / (1.0 + PI * variance / 8.0).sqrt());
+        let gap = GAP_BELIEVED * (self.strengths[a] - self.strengths[b]);
+        let chance = sigmoid(gap / (1.0 + PI * variance / 8.0).sqrt());
         let reach = across(&self.squared, of_a * of_a, of_b * of_b);
         Terms { variance, reach, information: 2.0 * chance * (1.0 - chance) }
     }

@@ -1,12 +1,20 @@
-//! The statistics against bots of known strength. `cargo test simulation -- --nocapture` prints the figures.
+//! The statistics against bots of known strength. The manual's figures come from the larger samples of a release
+//! build: `cargo test --release -p fairply-competition simulation -- --nocapture`.
 
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, ops::Range};
 
 use fairply_competition::{Rules, Verdict};
 use fairply_games::Rng;
 use serde_json::{Value, json};
 
 use crate::arena::{Arena, request, uniform};
+
+const FULL_SAMPLE: bool = !cfg!(debug_assertions);
+
+/// The seeds of a simulation's runs. The ladder's constants were chosen on seeds below 1,000, so these start there.
+fn seeds(quick: u64, full: u64) -> Range<u64> {
+    1000..1000 + if FULL_SAMPLE { full } else { quick }
+}
 
 /// Ratings that average 0, from a normal distribution.
 fn true_ratings(seed: u64, bots: usize, deviation: f64) -> Vec<f64> {
@@ -57,7 +65,7 @@ fn assert_coverage(what: &str, covered: impl Iterator<Item = bool>) {
 fn pool_intervals_cover_the_truth() {
     for (bots, pairs, runs) in [(2, 50, 600), (8, 10, 150), (32, 5, 30)] {
         let tournament = tournaments(bots, json!({"pairs": pairs}));
-        let covered = (0..runs).flat_map(|seed| {
+        let covered = seeds(runs, 10 * runs).flat_map(|seed| {
             let mut arena = tournament(seed, &true_ratings(seed, bots, 200.0));
             arena.seat_advantage = 60.0;
             arena.play_until(usize::MAX);
@@ -70,7 +78,7 @@ fn pool_intervals_cover_the_truth() {
 #[test]
 fn a_duel_covers_the_truth_when_openings_tie_a_pairs_games_together() {
     let tournament = tournaments(2, json!({"pairs": 100}));
-    let covered = (0..600).map(|seed| {
+    let covered = seeds(600, 6000).map(|seed| {
         let mut arena = tournament(seed, &[0.0; 2]);
         (arena.seat_advantage, arena.opening_bias) = (60.0, 600.0);
         let record = arena.finish().head_to_head.remove(0);
@@ -83,35 +91,32 @@ fn a_duel_covers_the_truth_when_openings_tie_a_pairs_games_together() {
 fn a_ladder_matches_round_robin_in_six_tenths_of_the_games_with_honest_intervals() {
     const GAMES: usize = 3968;
     let (round_robin, ladder) = (tournaments(32, json!({"pairs": 4})), ladders());
-    let (mut planned, mut halfway, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
-    for seed in 0..20 {
+    let (mut planned, mut chosen) = (Vec::new(), Vec::new());
+    for seed in seeds(12, 1000) {
         let elos = true_ratings(seed, 32, 400.0);
         let mut arena = round_robin(seed, &elos);
         assert_eq!(arena.finish().games_played, GAMES as u64);
         planned.extend(misses(&arena));
         let mut arena = ladder(seed, &elos);
-        arena.play_until(GAMES / 2);
-        halfway.extend(misses(&arena));
         arena.play_until(GAMES * 6 / 10);
         chosen.extend(misses(&arena));
     }
-    let [planned_error, halfway_error, chosen_error] =
-        [&planned, &halfway, &chosen].map(|misses| root_mean_square(misses.iter().map(|(error, _)| *error)));
-    println!(
-        "RMSE: round robin {planned_error:.1}; ladder {halfway_error:.1} at 50%, {chosen_error:.1} at 60% of its games"
-    );
-    assert!(chosen_error <= planned_error);
+    let [planned_error, chosen_error] =
+        [&planned, &chosen].map(|misses| root_mean_square(misses.iter().map(|(error, _)| *error)));
+    println!("RMSE: round robin {planned_error:.1}; ladder {chosen_error:.1} in 60% of its games");
+    // The quick sample's ratio is only good to about a tenth. Pairing that ignored ratings would give 1.3.
+    assert!(chosen_error / planned_error <= if FULL_SAMPLE { 1.0 } else { 1.12 });
     assert_coverage("ladder of 32 bots", chosen.into_iter().map(|(_, covered)| covered));
 }
 
 #[test]
 fn a_sequential_test_errs_about_as_often_as_it_says() {
-    const RUNS: u64 = 400;
     let tournament = tournaments(2, json!({"opening_plies": 8, "sprt": {"elo0": 0, "elo1": 50}}));
     for (gap, wrong) in [(0.0, Verdict::H1), (50.0, Verdict::H0)] {
-        let tests: Vec<_> = (0..RUNS).map(|seed| tournament(seed, &[gap, 0.0]).finish().sprt.unwrap()).collect();
-        let percent = 100.0 * tests.iter().filter(|test| test.verdict == Some(wrong)).count() as f64 / RUNS as f64;
-        let pairs = tests.iter().map(|test| test.pairs).sum::<u64>() / RUNS;
+        let tests: Vec<_> = seeds(400, 4000).map(|seed| tournament(seed, &[gap, 0.0]).finish().sprt.unwrap()).collect();
+        let percent =
+            100.0 * tests.iter().filter(|test| test.verdict == Some(wrong)).count() as f64 / tests.len() as f64;
+        let pairs = tests.iter().map(|test| test.pairs).sum::<u64>() / tests.len() as u64;
         println!("test of [0, 50] at a true gap of {gap}: {percent:.1}% wrong, {pairs} pairs on average");
         assert!((2.0..=8.0).contains(&percent), "{percent}% wrong at a gap of {gap}");
     }
