@@ -5,7 +5,7 @@ use std::time::Instant;
 use fairply_protocol::{Player, Reason};
 
 use crate::{
-    Encounter, Entrant, Pair, PairKey, Played, Presence, Refit, Refitted, Rules, Seats,
+    Encounter, Entrant, Format, Pair, PairKey, Played, Presence, Refit, Refitted, Rules, Seats,
     ladder::Ladder,
     ledger::Ledger,
     report::{openings_warning, truncation_warning},
@@ -140,7 +140,7 @@ impl Competition {
             return;
         }
         let (round, unfinished) = match &self.picker {
-            Picker::Agenda(agenda) => (agenda.round(), agenda.has_unfinished(&self.ledger, entrant)),
+            Picker::Agenda(agenda) => (self.round_in_play(agenda), agenda.has_unfinished(&self.ledger, entrant)),
             Picker::Ladder(_) => (1, false),
         };
         self.ledger.entrants[entrant].withdraw(cause, round, unfinished);
@@ -157,12 +157,18 @@ impl Competition {
             Picker::Agenda(_) if self.is_finished() => {
                 return Err(ReinstateError::Finished(player));
             }
-            Picker::Agenda(agenda) => agenda.round(),
+            Picker::Agenda(agenda) => self.round_in_play(agenda),
             Picker::Ladder(_) => 1,
         };
         self.ledger.entrants[entrant].reinstate(round);
         self.field_changed();
         Ok(())
+    }
+
+    /// A Swiss is in round 0 until a pair starts, so that whoever leaves by then is not paired and gives nobody a bye.
+    fn round_in_play(&self, agenda: &Agenda) -> u32 {
+        let unbegun = self.rules().format == Format::Swiss && self.ledger.encounters().next().is_none();
+        if unbegun { 0 } else { agenda.round() }
     }
 
     fn field_changed(&mut self) {

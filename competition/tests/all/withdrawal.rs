@@ -48,6 +48,7 @@ fn in_a_swiss_the_opponent_gets_a_bye_and_past_rounds_stay() {
 #[test]
 fn a_bot_reinstated_in_a_swiss_is_paired_from_the_next_round() {
     let mut arena = Arena::new(&[0.0; 4], json!({"format": "swiss", "rounds": 3, "pairs": 1})).by_rank();
+    arena.fill();
     arena.withdraw(3);
     arena.play_until(3);
     arena.competition.reinstate(3).unwrap();
@@ -82,4 +83,15 @@ fn a_tournament_that_everyone_leaves_is_over() {
         (0..5).for_each(|bot| arena.withdraw(bot));
         assert_eq!(arena.finish().summary, "every bot has been withdrawn", "{format}");
     }
+}
+
+#[test]
+fn a_bot_that_leaves_a_swiss_before_it_begins_gives_nobody_a_bye() {
+    let mut arena = Arena::new(&[0.0; 6], json!({"format": "swiss", "rounds": 1, "pairs": 1}));
+    [1, 2, 5].into_iter().for_each(|bot| arena.withdraw(bot));
+    arena.competition.reinstate(2).unwrap();
+    arena.play_until(1);
+    arena.kill_and_restore();
+    arena.finish();
+    assert_eq!(Vec::from_iter(arena.meetings(|_| true).into_keys()), [[0, 2], [3, 4]]);
 }
