@@ -45,9 +45,8 @@ impl Rules {
             for text in moves(line) {
                 if let Err(why) = position.try_play_noted(text, &mut canonical) {
                     refuse!(
-                        "line {number} of the openings: `{}` cannot be played in {}: {why}; write one opening to a \
-                         line, with spaces between its moves, and start any other line with #",
-                        excerpt(text),
+                        "line {number} of the openings: {why}; write one opening of {} to a line, with spaces between \
+                         its moves, and start any other line with #",
                         self.game
                     );
                 }
@@ -81,8 +80,13 @@ impl Rules {
     }
 }
 
-/// The moves of a line, as an editor or a spreadsheet may have saved it. `#` starts a comment.
+/// The moves of a line, as an editor, a spreadsheet or a paste from a page may have left it. `#` starts a comment.
 fn moves(line: &str) -> impl Iterator<Item = &str> {
-    let before_comment = line.split('#').next().unwrap_or(line);
-    before_comment.split(|c: char| c.is_whitespace() || ",;\"\u{feff}".contains(c)).filter(|text| !text.is_empty())
+    let is_markup = ["sep=", "```"].iter().any(|start| line.trim_start_matches(is_separator).starts_with(start));
+    let before_comment = line.split('#').next().filter(|_| !is_markup).unwrap_or_default();
+    before_comment.split(is_separator).filter(|text| !text.is_empty())
+}
+
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || ",;\"\u{feff}\u{200b}".contains(c)
 }
