@@ -1,13 +1,13 @@
-//! Who met whom: a duel's pairs, a crosstable, a gauntlet's opponents, or rounds.
+//! Who met whom: a duel's pairs, a crosstable, or a gauntlet's opponents.
 
 use std::collections::HashMap;
 
 use fairply_competition::{
-    Decision, Format, HeadToHead, Match, Pentanomial, Tournament,
+    Format, HeadToHead, Pentanomial, Standing, Tournament,
     wording::{counted, gap_with_interval, grouped},
 };
 
-use super::lines;
+use super::{lines, rounds};
 use crate::output::Table;
 
 /// The most bots that a crosstable is drawn for, however wide the terminal.
@@ -17,7 +17,7 @@ const CORNER: &str = "share against";
 /// Whatever suits the format, to go under the standings.
 pub(super) fn paragraphs(tournament: &Tournament, width: usize) -> Vec<String> {
     match (tournament.format, tournament.head_to_head.as_slice()) {
-        (Format::Swiss | Format::Knockout, _) => vec![rounds(tournament)],
+        (Format::Swiss | Format::Knockout, _) => vec![rounds::table(tournament)],
         (_, []) => Vec::new(),
         (_, [record]) if tournament.standings.len() == 2 => vec![duel(record, tournament.count_repeats)],
         (Format::Gauntlet, _) => tournament.challengers.iter().map(|bot| gauntlet(tournament, bot)).collect(),
@@ -47,31 +47,36 @@ fn share(wins: u64, draws: u64, losses: u64) -> f64 {
     (wins as f64 + draws as f64 / 2.0) / (wins + draws + losses).max(1) as f64
 }
 
-/// Each bot's share of the points against each other, if that fits in `width`.
+/// Each bot's share of the points against each other, for as many of the first bots as fit in `width`.
 fn crosstable(tournament: &Tournament, width: usize) -> Option<String> {
-    let rows = Some(&tournament.standings).filter(|rows| rows.len() <= LARGEST_CROSSTABLE)?;
+    let all = tournament.standings.as_slice();
+    let by_name = |rows: &[Standing]| rows.iter().map(|row| row.bot.clone()).collect();
+    let by_rank = |rows: &[Standing]| rows.iter().map(|row| format!("#{}", row.rank)).collect();
+    let sizes = (2..=all.len().min(LARGEST_CROSSTABLE)).rev().map(|size| &all[..size]);
+    let mut layouts =
+        sizes.flat_map(|rows| -> [(_, Vec<String>); 2] { [(rows, by_name(rows)), (rows, by_rank(rows))] });
+    let (rows, titles) = layouts.find(|(rows, titles)| {
+        // A name may hold characters of double width. They are rare enough to be left to wrap.
+        let names = rows.iter().map(|row| row.bot.chars().count()).fold(CORNER.len(), usize::max);
+        6 + names + titles.iter().map(|title| 2 + title.chars().count().max(4)).sum::<usize>() <= width
+    })?;
+
     let mut shares = HashMap::new();
     for &HeadToHead { ref a, ref b, wins, draws, losses, .. } in &tournament.head_to_head {
         shares.insert((a, b), share(wins, draws, losses));
         shares.insert((b, a), share(losses, draws, wins));
     }
-    // A title may hold characters of double width. They are rare enough to be left to wrap.
-    let names_width = rows.iter().map(|row| row.bot.chars().count()).fold(CORNER.len(), usize::max);
-    let draw = |titles: Vec<String>| {
-        let needed = 4 + names_width + titles.iter().map(|title| 2 + title.chars().count().max(4)).sum::<usize>();
-        let mut table = Table::new(["#".to_owned(), CORNER.to_owned()].into_iter().chain(titles));
-        for row in rows {
-            let cells = rows.iter().map(|other| match shares.get(&(&row.bot, &other.bot)) {
-                Some(share) => format!("{:.0}%", 100.0 * share),
-                None if row.rank == other.rank => "-".to_owned(),
-                None => String::new(),
-            });
-            table.row([row.rank.to_string(), row.bot.clone()].into_iter().chain(cells));
-        }
-        (needed <= width).then(|| table.aligned())
-    };
-    draw(rows.iter().map(|row| row.bot.clone()).collect())
-        .or_else(|| draw(rows.iter().map(|row| format!("#{}", row.rank)).collect()))
+    let mut table = Table::new(["#".to_owned(), CORNER.to_owned()].into_iter().chain(titles));
+    for row in rows {
+        let cells = rows.iter().map(|other| match shares.get(&(&row.bot, &other.bot)) {
+            Some(share) => format!("{:.0}%", 100.0 * share),
+            None if row.rank == other.rank => "-".to_owned(),
+            None => String::new(),
+        });
+        table.row([row.rank.to_string(), row.bot.clone()].into_iter().chain(cells));
+    }
+    let caption = format!("The first {} of {}:\n", rows.len(), counted(all.len() as u64, "bot"));
+    Some(if rows.len() < all.len() { caption + &table.aligned() } else { table.aligned() })
 }
 
 /// A challenger's results against each opponent, and against all.
@@ -102,34 +107,4 @@ fn gauntlet_row(opponent: &str, games: [u64; 3], pairs: Pentanomial) -> Vec<Stri
         ]
     }));
     cells
-}
-
-fn rounds(tournament: &Tournament) -> String {
-    let mut table = Table::new(["round", "bot", "points", "opponent", "note"]);
-    for round in &tournament.rounds {
-        let mut number = Some(round.round.to_string());
-        for cells in round.matches.iter().filter_map(match_row) {
-            table.row([number.take().unwrap_or_default()].into_iter().chain(cells));
-        }
-    }
-    table.aligned()
-}
-
-/// A match with its winner first. An empty place in a bracket has no row.
-fn match_row(game: &Match) -> Option<[String; 4]> {
-    let a = game.a.clone()?;
-    let Some(b) = game.b.clone() else { return Some([a, String::new(), String::new(), "bye".to_owned()]) };
-    let mut sides = [(a, game.points_a), (b, game.points_b)];
-    if game.winner.is_some() && game.winner == game.b {
-        sides.reverse();
-    }
-    let [(first, ours), (second, theirs)] = sides;
-    let note = match game.decided_by {
-        None => "in play".to_owned(),
-        Some(Decision::StartingRank) => "won by starting rank".to_owned(),
-        Some(Decision::Withdrawal) if game.winner.is_some() => format!("{second} withdrew"),
-        Some(Decision::Withdrawal) => "both withdrew".to_owned(),
-        Some(Decision::Points | Decision::Bye) => String::new(),
-    };
-    Some([first, format!("{ours:.1} - {theirs:.1}"), second, note])
 }

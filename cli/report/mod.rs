@@ -1,14 +1,15 @@
 //! Printing a tournament or a rating list: as JSON, as CSV, or for a person.
 
 mod meetings;
+mod rounds;
 mod standings;
 
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use fairply_competition::{
-    EntrantStatus, Format as Schedule, Interval, RatingList, SprtReport, Status, Tournament,
-    wording::{counted, grouped, signed},
+    EntrantStatus, Format as Schedule, Interval, RatingList, Sprt, SprtReport, Status, Tournament,
+    wording::{counted, grouped, listed, rated_with_interval},
 };
 use fairply_protocol::printable;
 
@@ -16,6 +17,8 @@ use crate::output::{Format, Table, json_line, say};
 
 /// The width that a table may take where there is no terminal to ask.
 const PAGE_WIDTH: usize = 120;
+/// The most absent bots that are named.
+const MOST_AWAITED: usize = 10;
 
 /// Prints `tournament`. CSV holds only the standings, so the warnings then go to stderr.
 pub fn print(tournament: &Tournament, format: Format) -> Result<()> {
@@ -26,7 +29,7 @@ pub fn print(tournament: &Tournament, format: Format) -> Result<()> {
         tournament.warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
         return standings::for_spreadsheets(tournament).print(format);
     }
-    Ok(say!("{}", text(tournament, page_width()))?)
+    Ok(say!("{}", text(tournament, terminal_width().unwrap_or(PAGE_WIDTH)))?)
 }
 
 /// Prints `list`: in JSON, one bot to a line, with the warnings on stderr as for CSV.
@@ -57,14 +60,15 @@ pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
             [row.rank.to_string(), row.bot.clone(), whole(row.elo), whole(row.elo_high - row.elo), grouped(row.pairs)];
         table.row(cells.into_iter().chain((!list.connected).then(|| row.group.to_string())));
     }
-    let basis = format!("Rated from {}; ± is a 95% interval.", counted(list.pairs, "pair"));
+    let anchor = list.ratings.iter().find(|row| row.elo_low == row.elo_high).map(|row| row.bot.as_str());
+    let basis = format!("{} counted. {}", counted(list.pairs, "pair"), legend(anchor));
     let notes = [basis].into_iter().chain(list.seat_advantage.map(seat_advantage)).chain(warnings(&list.warnings));
     Ok(say!("{}\n\n{}", table.aligned(), lines(notes))?)
 }
 
-fn page_width() -> usize {
-    let terminal = io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
-    terminal.map(|(columns, _)| usize::from(columns)).filter(|&columns| columns > 0).unwrap_or(PAGE_WIDTH)
+fn terminal_width() -> Option<usize> {
+    let (columns, _) = io::stdout().is_terminal().then(crossterm::terminal::size)?.ok()?;
+    Some(usize::from(columns)).filter(|&columns| columns > 0)
 }
 
 /// The whole report, in paragraphs that end with the plain sentence.
@@ -80,9 +84,26 @@ fn text(tournament: &Tournament, width: usize) -> String {
     paragraphs.join("\n\n")
 }
 
-/// One line for each of `texts`, with nothing in them that could steer the terminal.
+/// One line for each of `texts`, with nothing in them that could steer the terminal. Only a terminal wraps them.
 fn lines(texts: impl IntoIterator<Item = String>) -> String {
-    texts.into_iter().map(|text| printable(&text).into_owned()).collect::<Vec<_>>().join("\n")
+    let width = terminal_width().unwrap_or(usize::MAX);
+    texts.into_iter().map(|text| wrapped(&printable(&text), width)).collect::<Vec<_>>().join("\n")
+}
+
+/// `text` broken between words, with its later lines indented.
+fn wrapped(text: &str, width: usize) -> String {
+    let (mut out, mut column) = (String::new(), 0);
+    for word in text.split(' ') {
+        let length = word.chars().count();
+        let (gap, start) = match column {
+            0 => ("", 0),
+            _ if column + 1 + length > width => ("\n  ", 2),
+            _ => (" ", column + 1),
+        };
+        out.extend([gap, word]);
+        column = start + length;
+    }
+    out
 }
 
 /// A rating without decimals, and never `-0`.
@@ -117,12 +138,15 @@ fn heading(tournament: &Tournament) -> [String; 2] {
 fn notes(tournament: &Tournament) -> Vec<String> {
     let withdrawn = tournament.standings.iter().filter(|row| row.status == EntrantStatus::Withdrawn);
     let mut notes: Vec<_> = tournament.sprt.iter().map(sprt).collect();
-    notes.extend(tournament.seat_advantage.map(seat_advantage));
+    if let Some(advantage) = tournament.seat_advantage {
+        let anchor = tournament.standings.iter().find(|row| row.elo.is_some() && row.elo_low == row.elo_high);
+        notes.extend([legend(anchor.map(|row| row.bot.as_str())), seat_advantage(advantage)]);
+    }
     notes.extend(
         withdrawn.map(|row| format!("{} was withdrawn: {}", row.bot, row.cause.as_deref().unwrap_or("no cause given"))),
     );
     if tournament.status == Status::Running && !tournament.waiting_for.is_empty() {
-        notes.push(format!("Waiting for {} to connect.", tournament.waiting_for.join(", ")));
+        notes.push(format!("Waiting for {} to connect.", listed(&tournament.waiting_for, MOST_AWAITED)));
     }
     notes.extend(tournament.failure.iter().map(|failure| format!("It failed: {failure}")));
     notes.extend(warnings(&tournament.warnings));
@@ -133,18 +157,31 @@ fn warnings(warnings: &[String]) -> impl Iterator<Item = String> {
     warnings.iter().map(|warning| format!("warning: {warning}"))
 }
 
+/// What the columns of ratings mean. Only an `anchor` has an interval without width.
+fn legend(anchor: Option<&str>) -> String {
+    format!("Elo is measured from {}, and ± is its 95% interval.", anchor.unwrap_or("the average bot"))
+}
+
 fn seat_advantage(Interval { elo, low, high }: Interval) -> String {
-    format!("Moving first is worth {} Elo ({} to {}).", signed(elo), whole(low), whole(high))
+    format!("Moving first is worth {}.", rated_with_interval(elo, low, high))
 }
 
 fn sprt(&SprtReport { llr, lower, upper, pairs, test, .. }: &SprtReport) -> String {
+    let Sprt { elo0, elo1, alpha, beta, model } = test;
     format!(
-        "SPRT of {} against {} {} Elo, alpha {}, beta {}: LLR {llr:.2} after {} (H0 at {lower:.2}, H1 at {upper:.2}).",
-        test.elo1,
-        test.elo0,
-        test.model,
-        test.alpha,
-        test.beta,
+        "SPRT of H0 = {elo0} against H1 = {elo1} {model} Elo, alpha {alpha}, beta {beta}: LLR {llr:.2} after {} \
+         (H0 at {lower:.2}, H1 at {upper:.2}).",
         counted(pairs, "pair")
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::wrapped;
+
+    #[test]
+    fn lines_break_between_words_and_never_within_one() {
+        assert_eq!(wrapped("one two three seventeenth x", 7), "one two\n  three\n  seventeenth\n  x");
+        assert_eq!(wrapped("one  two", usize::MAX), "one  two");
+    }
 }

@@ -10,8 +10,9 @@ use serde_json::json;
 const CONNECTED: usize = 500;
 
 fn main() {
-    println!("players  pairings       games   restore  first refit  next refit  its set-up    report");
-    for (players, neighbours, pairs) in [(500, 500, 1), (500, 500, 40), (500, 500, 4000), (3000, 50, 10)] {
+    println!("players  pairings       games   restore  first refit  next refit  its set-up  report as JSON");
+    for (players, neighbours, pairs) in [(500, 40, 25), (500, 500, 1), (500, 500, 40), (500, 500, 4000), (3000, 50, 10)]
+    {
         refit(players, neighbours, pairs);
     }
     for bots in [32, 64, CONNECTED] {
@@ -81,9 +82,10 @@ fn refit(players: usize, neighbours: usize, pairs: u32) {
     (1..=8).for_each(|minutes| play_pair(&mut ladder, later(minutes), &presence, &mut rng));
     let (refit, set_up) = timed(|| ladder.refit_due(later(9)).expect("eight pairs have finished"));
     let (_, next) = timed(|| refit.run());
-    let (_, report) = timed(|| ladder.report(&ReportContext::default()));
+    let (_, report) =
+        timed(|| serde_json::to_vec(&ladder.report(&ReportContext::default())).expect("it is plain data"));
     println!(
-        "{players:7} {pairings:9} {games:11} {restore:>9.1?} {first:>12.1?} {next:>11.1?} {set_up:>11.1?} {report:>9.1?}"
+        "{players:7} {pairings:9} {games:11} {restore:>9.1?} {first:>12.1?} {next:>11.1?} {set_up:>11.1?} {report:>15.1?}"
     );
 }
 

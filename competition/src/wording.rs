@@ -19,6 +19,20 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
+/// Names as a sentence lists them, such as `a, b and c`, or `a, b and 7 more` where they are more than `most`.
+pub fn listed(names: &[impl AsRef<str>], most: usize) -> String {
+    let mut items: Vec<_> = names.iter().take(most).map(|name| name.as_ref().to_owned()).collect();
+    match &names[items.len()..] {
+        [] => {}
+        [last] => items.push(last.as_ref().to_owned()),
+        rest => items.push(format!("{} more", grouped(rest.len() as u64))),
+    }
+    match items.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 /// A whole number of Elo with its sign, such as `+34`, `0` or `-12`.
 pub fn signed(elo: f64) -> String {
     match elo.round() as i64 {
@@ -36,7 +50,12 @@ pub fn gap(elo: f64) -> String {
     }
 }
 
-/// A gap with its interval, such as `+34 Elo (12 to 56)`.
+/// A figure from a pool's ratings, which is never clamped, with its interval.
+pub fn rated_with_interval(elo: f64, low: f64, high: f64) -> String {
+    format!("{} Elo ({} to {})", signed(elo), low.round() as i64, high.round() as i64)
+}
+
+/// The gap between two bots with its interval, such as `+34 Elo (12 to 56)`.
 pub fn gap_with_interval(elo: f64, low: f64, high: f64) -> String {
     let [from, to] = [low, high].map(|end| end.round() as i64);
     let interval = match (low < -Comparison::ELO_BOUND, high > Comparison::ELO_BOUND) {
@@ -58,6 +77,13 @@ mod tests {
         assert_eq!(counted(1, "ply"), "1 ply");
         assert_eq!(counted(0, "ply"), "0 plies");
         assert_eq!(counted(1_002_030, "pair"), "1,002,030 pairs");
+    }
+
+    #[test]
+    fn a_long_list_is_cut_short_but_never_by_one() {
+        let names = ["a", "b", "c", "d"];
+        let lists = [0, 1, 2, 3, 4].map(|count| listed(&names[..count], 2));
+        assert_eq!(lists, ["", "a", "a and b", "a, b and c", "a, b and 2 more"]);
     }
 
     #[test]

@@ -7,8 +7,6 @@ mod summary;
 mod tournament;
 mod warnings;
 
-use std::collections::BTreeMap;
-
 pub use contest::AttemptScore;
 pub use tournament::{
     ContestScore, Decision, EntrantStatus, HeadToHead, Match, Round, SprtReport, Standing, Status, Tournament,
@@ -16,8 +14,12 @@ pub use tournament::{
 pub(crate) use warnings::{openings_warning, truncation_warning};
 
 use crate::{
-    Anchor, Competition, Format, PairTable, Pentanomial, Presence, Rules, ledger::Ledger, schedule, stats::Fit,
+    Anchor, Competition, Encounter, Format, PairTable, Pentanomial, Presence, Progress, Rules, ledger::Ledger,
+    schedule, stats::Fit,
 };
+
+/// How many of a ladder's bots have their records against each other listed. All of 500 would be 40 MB of JSON.
+const LADDER_HEAD_TO_HEAD: usize = 100;
 
 /// What a report needs that a [`Competition`] does not know.
 #[derive(Debug, Clone, Default)]
@@ -45,22 +47,24 @@ pub struct ReportContext {
 }
 
 /// All the encounters of two entrants, added up, from the side of the better starting rank.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 struct Record {
+    a: usize,
+    b: usize,
     table: PairTable,
     results: [u64; 3],
     repeats: u64,
 }
 
 impl Competition {
-    /// The standings as they are now. Ratings are fitted afresh, which for hundreds of bots takes tenths of a second.
+    /// The standings as they are now. Ratings are fitted afresh, which is too slow for the thread that referees.
     pub fn report(&self, context: &ReportContext) -> Tournament {
         let (ledger, rules) = (&self.ledger, self.rules());
         let players: Vec<_> = ledger.entrants.iter().map(|entrant| entrant.player.clone()).collect();
         let name = |entrant: usize| players[entrant].to_string();
         let records = records(ledger);
         let rated = |entrant: usize| rules.format != Format::Ladder || ledger.entrants[entrant].is_active();
-        let tables = records.iter().map(|(&(a, b), record)| (a, b, record.table));
+        let tables = records.iter().map(|record| (record.a, record.b, record.table));
         let fit = Fit::new(&players, tables.filter(|&(a, b, _)| rated(a) && rated(b)), |_| 0.0);
         let (ratings, rating_warnings) = fit.explained(&players, context.anchor.as_ref());
         let history = schedule::of(rules.format).and_then(|schedule| schedule.history(ledger));
@@ -73,7 +77,9 @@ impl Competition {
 
         let running = context.status == Status::Running;
         let waiting_for = context.presence.iter().filter(|_| running).flat_map(|presence| self.waiting_for(presence));
-        let shown_records = records.iter().filter(|((a, b), _)| table.shown[*a] && table.shown[*b]);
+        let last_listed = if rules.format == Format::Ladder { LADDER_HEAD_TO_HEAD } else { usize::MAX };
+        let is_listed = |entrant: usize| table.ranks[entrant].is_some_and(|rank| rank <= last_listed);
+        let listed = records.iter().filter(|record| is_listed(record.a) && is_listed(record.b));
         let mut tournament = Tournament {
             id: context.id.clone(),
             name: rules.name.clone(),
@@ -92,7 +98,7 @@ impl Competition {
             games_planned: self.planned_games(),
             waiting_for: waiting_for.map(name).collect(),
             warnings,
-            head_to_head: shown_records.map(|(&(a, b), record)| record.head_to_head(name(a), name(b))).collect(),
+            head_to_head: listed.map(|record| record.head_to_head(name(record.a), name(record.b))).collect(),
             standings: table.rows,
             seat_advantage: fit.seat_advantage(),
             connected: fit.group_count() <= 1,
@@ -103,20 +109,31 @@ impl Competition {
             sprt: sprt_report(ledger),
             summary: String::new(),
         };
-        tournament.summary = summary::of(&tournament);
+        tournament.summary = summary::of(&tournament, &|first, second| {
+            let entrant = |row: &Standing| table.ranks.iter().position(|&rank| rank == Some(row.rank));
+            fit.gap(entrant(first)?, entrant(second)?)
+        });
         tournament
     }
 }
 
-fn records(ledger: &Ledger) -> BTreeMap<(usize, usize), Record> {
-    let mut records: BTreeMap<_, Record> = BTreeMap::new();
-    for encounter in ledger.encounters().filter(|encounter| encounter.progress.games() > 0) {
-        let Some(b) = encounter.b else { continue };
-        let (record, progress) = (records.entry((encounter.a, b)).or_default(), &encounter.progress);
-        record.table += progress.table;
-        record.repeats += progress.repeats;
-        record.results.iter_mut().zip(progress.results).for_each(|(total, games)| *total += games);
-    }
+/// In the order of their entrants.
+fn records(ledger: &Ledger) -> Vec<Record> {
+    let record = |&Encounter { a, b, ref progress, .. }: &Encounter| {
+        let Progress { table, results, repeats, .. } = *progress;
+        Some(Record { a, b: b.filter(|_| progress.games() > 0)?, table, results, repeats })
+    };
+    let mut records: Vec<_> = ledger.encounters().filter_map(record).collect();
+    records.sort_unstable_by_key(|record| (record.a, record.b));
+    records.dedup_by(|rematch, record| {
+        let same = (rematch.a, rematch.b) == (record.a, record.b);
+        if same {
+            record.table += rematch.table;
+            record.repeats += rematch.repeats;
+            record.results.iter_mut().zip(rematch.results).for_each(|(total, games)| *total += games);
+        }
+        same
+    });
     records
 }
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use foldhash::HashMap;
 
 use super::{EntrantStatus, ReportContext, Standing, contest};
-use crate::{Format, Interval, ledger::Ledger, schedule::History, stats::Fit};
+use crate::{Format, Interval, ledger::Ledger, schedule::History, stats::Fit, wording::listed};
 
 /// How many ties are named one by one, and how many bots of each.
 const MOST_NAMED: usize = 5;
@@ -13,8 +13,8 @@ const MOST_NAMED: usize = 5;
 pub(super) struct Table {
     /// Best first.
     pub rows: Vec<Standing>,
-    /// By entrant, whether it has a row.
-    pub shown: Vec<bool>,
+    /// By entrant, if it has a row.
+    pub ranks: Vec<Option<usize>>,
     /// A warning for each set of bots that only their starting ranks put in order.
     pub ties: Vec<String>,
 }
@@ -44,10 +44,14 @@ impl Table {
             contest::score(&ledger.rules, &context.attempts, &mut rows);
         }
         let shown = shown(ledger, context);
-        let mut rows: Vec<_> = rows.into_iter().zip(&shown).filter_map(|(row, shown)| shown.then_some(row)).collect();
-        rows.sort_by(|a, b| compare(format, b, a));
-        rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = rank);
-        Self { ties: ties(format, &rows), rows, shown }
+        let mut order: Vec<_> = rows.into_iter().enumerate().filter(|&(entrant, _)| shown[entrant]).collect();
+        order.sort_by(|(_, a), (_, b)| compare(format, b, a));
+        let (mut rows, mut ranks) = (Vec::new(), vec![None; shown.len()]);
+        for ((entrant, row), rank) in order.into_iter().zip(1..) {
+            ranks[entrant] = Some(rank);
+            rows.push(Standing { rank, ..row });
+        }
+        Self { ties: ties(format, &rows), rows, ranks }
     }
 }
 
@@ -99,7 +103,7 @@ fn shown(ledger: &Ledger, context: &ReportContext) -> Vec<bool> {
 }
 
 /// Which of two rows is the better, by everything but starting rank.
-fn compare(format: Format, a: &Standing, b: &Standing) -> Ordering {
+pub(super) fn compare(format: Format, a: &Standing, b: &Standing) -> Ordering {
     let merit = |row: &Standing| {
         let figures = match format {
             Format::RoundRobin | Format::Gauntlet => [row.share, None, None],
@@ -123,12 +127,8 @@ fn ties(format: Format, rows: &[Standing]) -> Vec<String> {
     let mut level =
         level.filter(|rows| rows.len() > 1 && rows[0].status == EntrantStatus::Active && format != Format::Knockout);
     let named = level.by_ref().take(MOST_NAMED).map(|rows| {
-        let mut names: Vec<_> = rows.iter().take(MOST_NAMED).map(|row| row.bot.as_str()).collect();
-        let last = match rows.len() - names.len() {
-            0 => names.pop().unwrap_or_default().to_owned(),
-            more => format!("{more} more"),
-        };
-        format!("{} and {last} are level: the tie is broken by starting rank", names.join(", "))
+        let names: Vec<_> = rows.iter().map(|row| &row.bot).collect();
+        format!("{} are level: the tie is broken by starting rank", listed(&names, MOST_NAMED))
     });
     let mut warnings: Vec<_> = named.collect();
     if level.next().is_some() {

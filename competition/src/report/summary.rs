@@ -1,15 +1,19 @@
 //! The result of a tournament in one plain sentence.
 
-use super::{EntrantStatus, HeadToHead, SprtReport, Standing, Status, Tournament};
+use super::{EntrantStatus, HeadToHead, SprtReport, Standing, Status, Tournament, standings::compare};
 use crate::{
-    Comparison, Format, SprtModel, Verdict,
-    wording::{counted, gap_with_interval, signed},
+    Comparison, Format, Interval, SprtModel, Verdict,
+    wording::{counted, gap_with_interval, listed, rated_with_interval},
 };
 
 /// A gap that would take more pairs than this to settle is as good as none.
 const MOST_PAIRS_TO_SUGGEST: f64 = 100_000.0;
+const NO_PAIR: &str = "no pair is complete yet";
 
-pub(super) fn of(tournament: &Tournament) -> String {
+/// How far one bot is rated above another, from everyone's games.
+type RatedGap<'a> = &'a dyn Fn(&Standing, &Standing) -> Option<Interval>;
+
+pub(super) fn of(tournament: &Tournament, rated_gap: RatedGap) -> String {
     let active: Vec<_> = tournament.standings.iter().filter(|row| row.status == EntrantStatus::Active).collect();
     let by_ladder = tournament.format == Format::Ladder;
     let is_duel = tournament.standings.len() == 2 && !by_ladder && tournament.format != Format::Knockout;
@@ -27,19 +31,26 @@ pub(super) fn of(tournament: &Tournament) -> String {
             (Format::Knockout, _) if tournament.status != Status::Finished => knockout_so_far(tournament),
             (Format::Gauntlet, [challenger]) => lone_challenger(tournament, challenger),
             (Format::Gauntlet, challengers) => {
-                let rivals: Vec<_> = active.iter().filter(|row| challengers.contains(&row.bot)).collect();
-                match rivals.as_slice() {
-                    [best, next, ..] => {
-                        format!("{} did best of the challengers{}", best.bot, lead(tournament, best, next))
-                    }
-                    _ => format!("{} {}", first.bot, wins_or_leads(tournament)),
+                let rivals: Vec<_> = active.iter().copied().filter(|row| challengers.contains(&row.bot)).collect();
+                match rivals.len() {
+                    0 => "every challenger has been withdrawn".into(),
+                    _ => top(tournament, &rivals, "did best of the challengers", rated_gap),
                 }
             }
-            _ => {
-                let lead = rest.first().map(|second| lead(tournament, first, second)).unwrap_or_default();
-                format!("{} {}{lead}", first.bot, wins_or_leads(tournament))
-            }
+            _ => top(tournament, &active, wins_or_leads(tournament), rated_gap),
         },
+    }
+}
+
+/// What the first of `rows` has done, and how sure it is to be the strongest.
+fn top(tournament: &Tournament, rows: &[&Standing], feat: &str, rated_gap: RatedGap) -> String {
+    let (first, format) = (rows[0], tournament.format);
+    let level: Vec<_> = rows.iter().take_while(|row| compare(format, first, row).is_eq()).map(|row| &row.bot).collect();
+    match rows.get(1) {
+        _ if first.elo.is_none() && format == Format::Ladder => NO_PAIR.into(),
+        _ if level.len() > 1 => format!("too close to call: {} are level at the top", listed(&level, 3)),
+        Some(second) => format!("{} {feat}{}", first.bot, lead(tournament, first, second, rated_gap(first, second))),
+        None => format!("{} {feat}", first.bot),
     }
 }
 
@@ -54,7 +65,7 @@ fn gap(comparison: &Comparison) -> String {
 /// Which of two bots is the stronger, or what it would take to know.
 fn duel(record: &HeadToHead) -> String {
     let Some((forward, backward)) = record.pentanomial.compare().zip(record.pentanomial.reversed().compare()) else {
-        return "no pair is complete yet".into();
+        return NO_PAIR.into();
     };
     let (ahead, behind, result) =
         if forward.score >= 0.5 { (&record.a, &record.b, forward) } else { (&record.b, &record.a, backward) };
@@ -94,32 +105,29 @@ fn test_result(status: Status, report: &SprtReport, record: &HeadToHead) -> Stri
 }
 
 /// Whether the first of two rows is shown to be the stronger, as the end of a sentence about it.
-fn lead(tournament: &Tournament, first: &Standing, second: &Standing) -> String {
+fn lead(tournament: &Tournament, first: &Standing, second: &Standing, rated: Option<Interval>) -> String {
     let direct = tournament.head_to_head.iter().find_map(|record| match (&record.a, &record.b) {
         (a, b) if *a == first.bot && *b == second.bot => record.pentanomial.compare(),
         (a, b) if *a == second.bot && *b == first.bot => record.pentanomial.reversed().compare(),
         _ => None,
     });
-    let second_name = &second.bot;
-    let pooled = first.elo.zip(second.elo).map(|(first, second)| first - second);
-    match (direct, pooled.filter(|_| first.group == second.group)) {
+    let rival = &second.bot;
+    match (direct, rated) {
         (Some(result), _) if result.score_low > 0.5 => {
-            format!(", and is stronger than {second_name}: {} in their games", gap(&result))
+            format!(", and is stronger than {rival}: {} in their games", gap(&result))
         }
         (Some(result), _) if result.score_high < 0.5 => {
-            format!(", but loses to {second_name}: {} in their games", gap(&result))
+            format!(", but loses to {rival}: {} in their games", gap(&result))
         }
-        // Intervals about a common mean are correlated. Not overlapping is a safe test whatever the correlation.
-        (_, Some(gap)) if first.elo_low > second.elo_high => {
-            format!(", and is rated clearly above {second_name}: {} Elo", signed(gap))
+        (_, Some(Interval { elo, low, high })) => {
+            let finding = match (low > 0.0, high < 0.0) {
+                (true, _) => "and is rated clearly above",
+                (_, true) => "but is rated clearly below",
+                _ => "but it is too close to call against",
+            };
+            format!(", {finding} {rival}: {}", rated_with_interval(elo, low, high))
         }
-        (Some(result), _) => {
-            format!(", but it is too close to call against {second_name}: {} in their games", gap(&result))
-        }
-        (None, Some(gap)) => {
-            format!(", but its rating overlaps that of {second_name}: {} Elo apart", gap.abs().round())
-        }
-        (None, None) => String::new(),
+        _ => String::new(),
     }
 }
 
@@ -135,12 +143,9 @@ fn lone_challenger(tournament: &Tournament, challenger: &str) -> String {
     ];
     let parts: Vec<_> =
         parts.iter().filter(|(_, count)| *count > 0).map(|(how, count)| format!("{how} {count}")).collect();
+    let parts = listed(&parts, 3);
     let share = tournament.standings.iter().find(|row| row.bot == challenger).and_then(|row| row.share).unwrap_or(0.0);
-    format!(
-        "{challenger} took {:.1}% of the points: of {opponents} opponents, it is {}",
-        100.0 * share,
-        parts.join(", and ")
-    )
+    format!("{challenger} took {:.1}% of the points: of {opponents} opponents, it is {parts}", 100.0 * share)
 }
 
 fn knockout_so_far(tournament: &Tournament) -> String {

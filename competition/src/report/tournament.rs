@@ -47,7 +47,7 @@ pub struct Tournament {
     pub warnings: Vec<String>,
     /// The entrants, best first.
     pub standings: Vec<Standing>,
-    /// Every two entrants of the standings that have met.
+    /// Every two entrants of the standings that have met. On a ladder, only those among the first 100.
     pub head_to_head: Vec<HeadToHead>,
     /// What moving first is worth. Null without a counted pair.
     pub seat_advantage: Option<Interval>,

@@ -1,6 +1,10 @@
 //! What the rules and the games give cause to warn of.
 
-use crate::{Encounter, Format, Rules, ledger::Ledger, wording::counted};
+use crate::{
+    Encounter, Format, Rules,
+    ledger::Ledger,
+    wording::{counted, listed},
+};
 
 pub(super) fn of_rules_and_games(ledger: &Ledger) -> Vec<String> {
     let rules = &ledger.rules;
@@ -54,7 +58,7 @@ pub(crate) fn truncation_warning(ledger: &Ledger) -> Option<String> {
         format!(
             "the clock truncated the fixed-depth search of {}: such games are weaker than that depth and do not \
              repeat; use a longer clock",
-            bots.join(", ")
+            listed(&bots, 5)
         )
     })
 }

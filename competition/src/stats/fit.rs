@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::{
     ELO, Interval, PRIOR_PRECISION, PairTable, Z,
-    groups::connectivity,
+    groups::{Split, connectivity},
     likelihood::{Pairing, covariance, optimum, sandwich_middle},
 };
 
@@ -17,7 +17,7 @@ pub(crate) struct Fit {
     rows: Vec<Option<usize>>,
     pairs: Vec<u64>,
     groups: Vec<usize>,
-    separated: bool,
+    split: Option<Split>,
     theta: DVector<f64>,
     /// The inverse of the curvature at `theta`.
     covariance: DMatrix<f64>,
@@ -59,8 +59,8 @@ impl Fit {
         let theta = optimum(&pairings, start);
         let covariance = covariance(&pairings, &theta);
         let scatter = sandwich_middle(&pairings, &theta, &covariance) * &covariance;
-        let (groups, separated) = connectivity(rated.len(), &pairings);
-        Self { rows, pairs, groups, separated, theta, covariance, scatter }
+        let (groups, split) = connectivity(rated.len(), &pairings);
+        Self { rows, pairs, groups, split, theta, covariance, scatter }
     }
 
     /// The counted pairs of `player`.
@@ -79,7 +79,16 @@ impl Fit {
 
     /// Whether some group splits into two sets, one of which has taken no points from the other.
     pub fn separated(&self) -> bool {
-        self.separated
+        self.split.is_some()
+    }
+
+    /// If the pool is separated, some players and those from whom they have taken no points.
+    pub fn split(&self) -> Option<[Vec<usize>; 2]> {
+        let Split { above, below } = self.split.as_ref()?;
+        Some([below, above].map(|rows| {
+            let is_in = |player: &usize| self.row(*player).is_some_and(|row| rows.binary_search(&row).is_ok());
+            (0..self.rows.len()).filter(is_in).collect()
+        }))
     }
 
     /// A rating in log-odds, as fitted. It is 0 for an unrated player.
@@ -100,6 +109,12 @@ impl Fit {
     pub fn seat_advantage(&self) -> Option<Interval> {
         let seat = self.groups.len();
         (seat > 0).then(|| self.contrast(seat, &self.mean_of(&[]), 0.0))
+    }
+
+    /// How far `a` is rated above `b`, if games link them.
+    pub fn gap(&self, a: usize, b: usize) -> Option<Interval> {
+        let (a, b) = self.row(a).zip(self.row(b)).filter(|&(a, b)| self.groups[a] == self.groups[b])?;
+        Some(self.contrast(a, &self.mean_of(&[b]), 0.0))
     }
 
     /// Each player's rating. A group averages 0, except that of the `anchor`, a player with its Elo.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Fit, PairTable, half_points};
+use crate::wording::{counted, listed};
 
 /// An Elo figure and its 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -78,12 +79,15 @@ impl Fit {
                 self.group_count()
             ));
         }
-        if self.separated() {
-            warnings.push(
-                "some bots have taken no points from those above them, so the prior sets that gap and it may be far \
-                 larger: add a bot of middle strength, or measure from one bot with an anchor"
-                    .to_owned(),
-            );
+        if let Some(sides) = self.split() {
+            let verb = if sides[0].len() == 1 { "has" } else { "have" };
+            let [below, above] =
+                sides.map(|side| listed(&Vec::from_iter(side.iter().map(|&bot| players[bot].as_str())), 3));
+            let or_anchor = if anchor.is_none() { ", or measure from one bot with an anchor" } else { "" };
+            warnings.push(format!(
+                "{below} {verb} taken no points from {above}, so the prior sets that gap and it may be far larger: add \
+                 a bot of middle strength{or_anchor}"
+            ));
         }
         let origin = anchor.and_then(|Anchor { bot, elo }| {
             let rated = (0..players.len()).filter(|&player| self.pairs(player) > 0 && bot.selects(&players[player]));
@@ -190,7 +194,7 @@ impl Pool {
         if self.repeats > 0 {
             warnings.push(format!(
                 "{} not counted, because the same two bots had played the opening before: use longer openings",
-                crate::wording::counted(self.repeats, "pair")
+                counted(self.repeats, "pair")
             ));
         }
         let rating = |player: usize| {

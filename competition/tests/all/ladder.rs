@@ -45,6 +45,18 @@ fn everyone_in_a_large_ladder_gets_varied_games_and_a_sound_rating() {
 }
 
 #[test]
+fn a_large_ladder_lists_the_records_among_its_first_hundred() {
+    let mut arena = Arena::ladder("connect4", &[0.0; 140]);
+    arena.play_until(1200);
+    let report = arena.report();
+    let first: BTreeSet<usize> = order(&report)[..100].iter().map(|bot| bot[1..].parse().unwrap()).collect();
+    let among_them = arena.games.iter().filter(|game| game.pair.seats.entrants().iter().all(|bot| first.contains(bot)));
+    let listed: u64 = report.head_to_head.iter().map(|record| record.wins + record.draws + record.losses).sum();
+    assert_eq!((report.standings.len(), listed), (140, among_them.count() as u64));
+    assert!(report.standings.iter().all(|row| row.elo.is_some()));
+}
+
+#[test]
 fn instant_bots_slow_down_whatever_their_gaps_and_openings() {
     for (game, elos, most_games) in [
         ("connect4", &[0.0, 0.0][..], 2000),

@@ -4,6 +4,7 @@ mod arena;
 mod formats;
 mod ladder;
 mod openings;
+mod oracle;
 mod reports;
 mod requests;
 mod resume;

@@ -78,6 +78,38 @@ fn a_duel_ends_with_a_plain_sentence() {
 }
 
 #[test]
+fn a_larger_field_ends_with_how_sure_its_winner_is() {
+    let summary = |elos: &[f64], options| Arena::new(elos, options).finish().summary;
+    let clear = summary(&[400.0, 0.0, 0.0], json!({"pairs": 30}));
+    assert!(clear.starts_with("b0 wins, and is stronger than b") && clear.ends_with("in their games"), "{clear}");
+    let close = summary(&[0.0; 3], json!({"pairs": 31}));
+    assert!(close.contains("wins, but it is too close to call against"), "{close}");
+    // The challengers never meet, and a hopeless opponent makes each one's own interval far wider than their gap's.
+    let apart = summary(&[200.0, 0.0, 100.0, -5000.0], json!({"format": "gauntlet", "challengers": 2, "pairs": 100}));
+    assert!(apart.starts_with("b0 did best of the challengers, and is rated clearly above b1: +"), "{apart}");
+    let drawn = Arena::new(&[0.0; 3], json!({})).judged(|_, _| Outcome::Draw).finish();
+    assert_eq!(drawn.summary, "too close to call: b0, b1 and b2 are level at the top");
+}
+
+#[test]
+fn a_gap_that_no_game_measures_is_named() {
+    for (weak, warning) in [
+        (&[0][..], "b0 has taken no points from b1, b2 and b3, so the prior"),
+        (&[3], "b3 has taken no points from b0, b1 and b2, so the prior"),
+        (&[1, 2], "b1 and b2 have taken no points from b0 and b3, so the prior"),
+    ] {
+        let mut arena =
+            Arena::new(&[0.0; 4], json!({})).judged(|seats, _| match seats.map(|bot| weak.contains(&bot)) {
+                [true, false] => Outcome::Win(Seat::Second),
+                [false, true] => Outcome::Win(Seat::First),
+                _ => Outcome::Draw,
+            });
+        let report = arena.finish();
+        assert!(report.separated && warns(&report, warning), "{:?}", report.warnings);
+    }
+}
+
+#[test]
 fn an_anchor_moves_the_scale_and_an_unknown_one_is_named() {
     let mut arena = Arena::new(&[100.0, 0.0, -100.0], json!({"pairs": 50}));
     let plain = arena.finish();

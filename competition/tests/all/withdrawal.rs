@@ -48,12 +48,11 @@ fn in_a_swiss_the_opponent_gets_a_bye_and_past_rounds_stay() {
 #[test]
 fn a_bot_reinstated_in_a_swiss_is_paired_from_the_next_round() {
     let mut arena = Arena::new(&[0.0; 4], json!({"format": "swiss", "rounds": 3, "pairs": 1})).by_rank();
-    arena.fill();
     arena.withdraw(3);
     arena.play_until(3);
     arena.competition.reinstate(3).unwrap();
     arena.kill_and_restore();
-    assert_eq!(rounds(&arena.finish()), ["b0-b1 b2-b3", "b0-b2 b1", "b0-b3 b1-b2"]);
+    assert_eq!(rounds(&arena.finish()), ["b0-b1 b2", "b0-b2 b1", "b0-b3 b1-b2"]);
 }
 
 #[test]

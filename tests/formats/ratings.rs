@@ -1,0 +1,48 @@
+//! Ratings across tournaments, anchors, and a ladder's table.
+
+use crate::{
+    SMALL_NIM, assert_has_line, run,
+    support::{Scratch, eventually},
+};
+
+#[test]
+fn ratings_link_tournaments_and_count_a_rerun_once() {
+    let scratch = Scratch::new();
+    let ratings = || scratch.ok(&["ratings", "connect4", "--anchor", "ab1=1000"]);
+    scratch.ok(&run("connect4", &["ab1", "ab2"], &["--pairs", "3"]));
+    scratch.ok(&run("connect4", &["ab3", "ab4"], &["--pairs", "3"]));
+    assert_has_line(&ratings(), "warning: the bots fall into 2 groups");
+
+    scratch.ok(&run("connect4", &["ab2", "ab3"], &["--pairs", "3"]));
+    let (linked, rows) = (ratings(), scratch.json(&["ratings", "connect4", "--anchor", "ab1=1000"]));
+    assert!(!linked.contains("group"), "{linked}");
+    assert_has_line(&linked, "9 pairs counted. Elo is measured from ab1");
+    let anchor = rows.iter().find(|row| row["bot"] == "ab1").unwrap();
+    assert_eq!([&anchor["elo_low"], &anchor["elo_high"]], [1000.0; 2]);
+
+    scratch.ok(&run("connect4", &["ab2", "ab1"], &["--pairs", "3"]));
+    assert_has_line(&ratings(), "warning: 3 pairs not counted");
+    assert_eq!(scratch.json(&["ratings", "connect4", "--anchor", "ab1=1000"]), rows);
+}
+
+#[test]
+fn a_ladder_rates_whoever_connects_as_a_fresh_fit_of_its_games_does() {
+    let scratch = Scratch::new();
+    let served = scratch.serve(&["--ladder", SMALL_NIM, "--clock", "60s"]);
+    assert_has_line(&scratch.ok(&["ladder", SMALL_NIM]), "no games have been played yet");
+    let bots = ["random", "nim-perfect", "ab1"].map(|bot| scratch.spawn(&["bot", bot, "--server", &served.url]));
+    eventually("every pairing to have had all 8 openings", || {
+        let rows = served.get(&format!("/ladders/{SMALL_NIM}"))["standings"].as_array().unwrap().clone();
+        (rows.len() == 3 && rows.iter().all(|row| row["pairs"] == 16)).then_some(())
+    });
+    drop((served, bots));
+
+    let text = scratch.ok(&["ladder", SMALL_NIM]);
+    assert_has_line(&text, "# share against");
+    assert_has_line(&text, "warning: only 8 distinct openings");
+    let (ladder, fresh) = (scratch.json(&["ladder", SMALL_NIM]).remove(0), scratch.json(&["ratings", SMALL_NIM]));
+    assert_eq!(fresh.len(), 3);
+    for (row, expected) in ladder["standings"].as_array().unwrap().iter().zip(&fresh) {
+        assert!(["bot", "elo", "elo_low", "pairs"].iter().all(|key| row[key] == expected[key]), "{row} {expected}");
+    }
+}
