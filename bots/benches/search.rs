@@ -6,7 +6,7 @@ use std::{process::ExitCode, time::Instant};
 use fairply_bots::{HouseBot, lab::Position, search::Decision};
 use fairply_games::{Rng, two_player_games};
 
-const ISOLATION_POSITIONS: u64 = 21;
+const ISOLATION_POSITIONS: usize = 21;
 
 fn start(spec: &str) -> Position {
     Position::new(&spec.parse().expect("a known game"), "").expect("a two-player game")
@@ -20,17 +20,20 @@ fn search(bot: &str, position: &Position, clock: Option<&str>) -> (Decision<Stri
     (decision, began.elapsed().as_secs_f64())
 }
 
-fn isolation_at_ply_6(seed: u64) -> Position {
+/// `None` if the random moves end the game.
+fn isolation_at_ply_6(seed: u64) -> Option<Position> {
     let (mut position, mut rng) = (start("isolation"), Rng::new(seed));
     for _ in 0..6 {
         let legal = position.game().legal();
         position.play(&legal[rng.below(legal.len())]).expect("a listed move is legal");
+        position = position.unfinished().ok()?;
     }
-    position
+    Some(position)
 }
 
 fn isolation_depth() -> bool {
-    let searches = (0..ISOLATION_POSITIONS).map(|seed| search("ab", &isolation_at_ply_6(seed), Some("150ms")).0);
+    let positions = (0..).filter_map(isolation_at_ply_6).take(ISOLATION_POSITIONS);
+    let searches = positions.map(|position| search("ab", &position, Some("150ms")).0);
     // A proof ends the search early, so its depth says nothing about speed.
     let mut depths: Vec<_> = searches.filter(|found| found.value.is_none()).map(|found| found.depth).collect();
     depths.sort_unstable();
