@@ -66,6 +66,7 @@ def test_the_default_games_are_those_of_the_rules():
 def test_a_turn_can_be_read_from_a_saved_file():
     saved = "\ufeff" + json.dumps(game_start(moves=["0:3"])) + "\r\n" + json.dumps(turn(ply=1)) + "\r\n"
     assert fairply.Turn.from_json(saved).position().state() == {"heaps": [0, 4, 5]}
-    assert fairply.Turn.from_json(json.dumps(turn(), indent=2)).legal == ["0:1", "0:2"]
+    for encoding in "utf-8", "utf-8-sig", "utf-16":
+        assert fairply.Turn.from_json(json.dumps(turn(), indent=2).encode(encoding)).legal == ["0:1", "0:2"]
     with pytest.raises(ValueError, match="no `turn` message"):
         fairply.Turn.from_json("")

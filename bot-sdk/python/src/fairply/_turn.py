@@ -67,8 +67,11 @@ class Turn:
         self._deadline = read_at + self.time
 
     @classmethod
-    def from_json(cls, text: str) -> Turn:
+    def from_json(cls, text: str | bytes) -> Turn:
         """Reads a `turn` message, after its `game_start` or alone, to call a bot from a test or a debugger."""
+        if isinstance(text, bytes):
+            # Windows PowerShell saves a command's output as UTF-16.
+            text = text.decode(json.detect_encoding(text))
         rest, messages = text.lstrip("\ufeff"), {}
         while rest := rest.lstrip():
             _, end = json.JSONDecoder().raw_decode(rest)
