@@ -65,7 +65,7 @@ fn the_letter_sample_has_its_optima_and_its_pattern_database() {
 fn quick_solves_the_small_collections_from_both_ends_and_forwards_alone() {
     let quick: SolverSpec = "quick:memory=64m".parse().unwrap();
     for level in ["boxoban_hard_000.txt", "sokevo.sok"].into_iter().flat_map(levels) {
-        for solver in [&quick, &quick.clone().without(Technique::Backward)] {
+        for solver in [&quick, &quick.clone().without(Technique::Backward).without(Technique::Sweep)] {
             assert_eq!(status(solver, &level, Metric::Moves).name(), "solved", "{level}");
         }
     }

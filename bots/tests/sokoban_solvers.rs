@@ -91,10 +91,12 @@ fn every_solver_agrees_with_breadth_first_search() {
         for spec in ["astar:heuristic=steps", "quick"] {
             assert_eq!(solve(spec).is_some(), moves.is_some(), "{spec}, seed {seed}\n{level}");
         }
-        // On so small a level the backward search would reach the start before any pruning mattered.
-        let forward = "quick".parse::<SolverSpec>().unwrap().without(Technique::Backward);
-        let found = verdict(forward.solve(&level, Metric::Moves, AMPLE).status);
-        assert_eq!(found.is_some(), moves.is_some(), "forward, seed {seed}\n{level}");
+        // On so small a level the other searches would end it before the forward pruning mattered.
+        let features = "quick".parse::<SolverSpec>().unwrap().without(Technique::Sweep);
+        for (name, solver) in [("forward", features.clone().without(Technique::Backward)), ("no sweep", features)] {
+            let found = verdict(solver.solve(&level, Metric::Moves, AMPLE).status);
+            assert_eq!(found.is_some(), moves.is_some(), "{name}, seed {seed}\n{level}");
+        }
         solvable += u64::from(moves.is_some_and(|moves| moves > 0));
     }
     assert!((count / 5..count * 4 / 5).contains(&solvable), "{solvable} of {count} is too one-sided to test both");

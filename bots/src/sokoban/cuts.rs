@@ -47,8 +47,8 @@ impl Cuts {
                 order.push(next);
                 let found = order.len() as u16;
                 // Every neighbour found before a cell is its ancestor. The subtraction makes 0 the largest.
-                let earliest = board.neighbours[next].map(|other| vertices[other].found.wrapping_sub(1));
-                let low = earliest.into_iter().fold(found, u16::min) + 1;
+                let earliest = board.neighbours[next].iter().map(|&other| vertices[other].found.wrapping_sub(1));
+                let low = earliest.fold(found, u16::min) + 1;
                 vertices[next] = Vertex { found, low, subtree: 1, parent: cell, block: next };
                 cell = next;
                 continue;
@@ -73,37 +73,20 @@ impl Cuts {
         self.vertices[cell].found != 0
     }
 
-    pub fn area(&self) -> usize {
-        self.order.len()
-    }
-
     /// The block of the edge on each side of `cell`, and `WALL` where there is none.
     fn blocks(&self, board: &Board, cell: Cell) -> [Cell; 4] {
         let own = self.vertices[cell];
-        board.neighbours[cell].map(|next| {
-            let next = self.vertices[next];
+        let block = |side| {
+            let next = self.vertices[board.next(cell, side)];
             if next.found == 0 || next.found > own.found { next.block } else { own.block }
-        })
+        };
+        [block(0), block(1), block(2), block(3)]
     }
 
     /// The sides of a box on `cell` that the player can walk to from `side`, as a mask.
     pub fn joined(&self, board: &Board, cell: Cell, side: Side) -> u8 {
         let blocks = self.blocks(board, cell);
         (0..4).fold(0, |mask, other| mask | u8::from(blocks[other] == blocks[side]) << other)
-    }
-
-    /// Into how many pieces a box on `cell` parts the region, and the area of the piece on `side`.
-    pub fn pieces(&self, board: &Board, cell: Cell, side: Side) -> (u16, u16) {
-        let blocks = self.blocks(board, cell);
-        let above = self.vertices[cell].block;
-        let (mut count, mut rest) = (0, self.area() as u16 - 1);
-        for (index, &block) in blocks.iter().enumerate() {
-            if block != WALL && !blocks[..index].contains(&block) {
-                count += 1;
-                rest -= if block == above { 0 } else { self.vertices[block].subtree };
-            }
-        }
-        (count, if blocks[side] == above { rest } else { self.vertices[blocks[side]].subtree })
     }
 
     /// A side of a box on `cell` that a player elsewhere in the region can walk to.

@@ -11,6 +11,8 @@ mod deadlock;
 mod distances;
 mod haul;
 mod heatmap;
+mod index;
+mod islands;
 mod quick;
 mod solver;
 mod spec;

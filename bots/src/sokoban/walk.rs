@@ -86,8 +86,28 @@ impl Regions {
 
     /// How many regions touch `cell`.
     pub fn around(&self, board: &Board, cell: Cell) -> u16 {
-        let labels = board.neighbours[cell].map(|next| self.labels[next]);
-        (0..4).filter(|&side| labels[side] < UNSEEN && !labels[..side].contains(&labels[side])).count() as u16
+        self.touching(board, cell).count() as u16
+    }
+
+    /// Each region that touches `cell`, once.
+    pub fn touching(&self, board: &Board, cell: Cell) -> impl Iterator<Item = u16> + use<> {
+        let [a, b, c, d] = board.neighbours[cell];
+        let [a, b, c, d] = [self.labels[a], self.labels[b], self.labels[c], self.labels[d]];
+        let unless = |is_repeat: bool, label: u16| if is_repeat { OBSTACLE } else { label };
+        let labels = [a, unless(b == a, b), unless((c == a) | (c == b), c), unless((d == a) | (d == b) | (d == c), d)];
+        labels.into_iter().filter(|&label| label < UNSEEN)
+    }
+
+    /// The size of the player's region once the box on `from` has been moved to where it makes `pieces`. With several
+    /// pieces this is a guess, which steers a search as well as the true figure does.
+    pub fn area_after(&self, board: &Board, from: Cell, pieces: u8) -> u16 {
+        let opened: usize = self.touching(board, from).map(|region| self.cells(region).len()).sum();
+        (if pieces == 1 { opened } else { (self.cells(OWN).len() + opened) / 2 - 1 }) as u16
+    }
+
+    /// The sides of `cell` that the player can walk to, as a mask.
+    pub fn reached_sides(&self, board: &Board, cell: Cell) -> u8 {
+        (0..4).fold(0, |mask, side| mask | u8::from(self.reaches(board.next(cell, side))) << side)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Every box needs a target of its own that it can still reach, with frozen boxes counted as walls.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::sokoban::{
     board::{Board, Way},
@@ -41,7 +41,7 @@ impl Matching {
         (board.goals.iter().count() <= MAX_TARGETS && capacity > 0 && budget.afford(capacity * each)).then(|| Self {
             way,
             hauler: Hauler::new(board),
-            cache: HashMap::new(),
+            cache: HashMap::default(),
             capacity,
             choices: Vec::new(),
         })

@@ -1,6 +1,6 @@
 //! Corral deadlocks: a pocket of floor whose fence cannot be opened, even with every other box taken away.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Freeze;
 use crate::sokoban::{
@@ -12,9 +12,9 @@ use crate::sokoban::{
 };
 
 /// A search that has not opened the pocket after this many positions proves nothing.
-const MAX_POSITIONS: usize = 64;
+const MAX_POSITIONS: usize = 32;
 /// Larger fences are rarely met twice, and are slow to search.
-const MAX_FENCE: usize = 16;
+const MAX_FENCE: usize = 12;
 const MAX_CACHE_BYTES: usize = 16 << 20;
 /// The size of a cache entry, with the table's spare room and its copy while it grows.
 const ENTRY_BYTES: usize = 64;
@@ -38,13 +38,13 @@ impl Pockets {
     pub fn new(board: &Board, budget: &mut Budget) -> Option<Self> {
         let bytes = MAX_CACHE_BYTES.min(budget.memory / 16);
         budget.afford(bytes).then(|| Self {
-            verdicts: HashMap::new(),
+            verdicts: HashMap::default(),
             capacity: bytes / ENTRY_BYTES,
             regions: Regions::new(board),
             freeze: Freeze::new(board, Way::Push),
             area: board.empty_set(),
             fence: board.empty_set(),
-            seen: HashSet::new(),
+            seen: HashSet::default(),
             work: 0,
         })
     }
@@ -58,15 +58,14 @@ impl Pockets {
         regions: &Regions,
         moved: Cell,
     ) -> bool {
-        let player = regions.cells(OWN)[0];
-        let beside = board.neighbours[moved].map(|next| regions.of(next).filter(|&region| region != OWN));
-        (0..4).any(|side| {
-            let Some(region) = beside[side].filter(|_| !beside[..side].contains(&beside[side])) else { return false };
+        regions.touching(board, moved).filter(|&region| region != OWN).any(|region| {
             if !self.enclose(board, boxes, regions, region) {
                 return false;
             }
             let seed = regions.cells(region)[0];
-            let player = self.regions.find_own(board, &self.fence, player);
+            // Any cell of the player's will do. One by the fence depends least on the boxes elsewhere.
+            let beside = self.fence.iter().flat_map(|cell| board.neighbours[cell]).find(|&cell| regions.reaches(cell));
+            let player = beside.unwrap_or(regions.cells(OWN)[0]);
             let hash = position_hash(self.fence.zobrist(), player);
             if self.verdicts.len() >= self.capacity {
                 self.verdicts.clear();

@@ -30,40 +30,44 @@ pub(super) struct Features {
 /// Each advisor favours the best move that improves one feature.
 pub(super) const ADVISORS: usize = 6;
 
+/// The bits of a rank that come from the features of the class.
+pub(super) const CLASS_BITS: u64 = u64::MAX << 36;
+/// The bits of a rank that only break ties: `distance` and `area`.
+pub(super) const TIE_BITS: u64 = (1 << 20) - 1;
+
 impl Features {
     pub fn class(&self) -> Class {
         [self.packed, self.regions, self.stranded, self.doors]
     }
 
     /// Orders positions, best first.
+    #[inline]
     pub fn rank(&self) -> u64 {
-        let fields = [
-            (self.stranded.into(), 5),
-            (u32::from(1023 - self.packed.min(1023)), 10),
-            (self.regions.into(), 7),
-            (self.doors.into(), 6),
-            (self.clashes.into(), 8),
-            (self.urgency, 8),
-            (self.distance, 12),
-            (u32::from(255 - self.area.min(255)), 8),
-        ];
-        fields
-            .into_iter()
-            .fold(0, |rank, (value, bits): (u32, u32)| rank << bits | u64::from(value.min((1 << bits) - 1)))
+        let field = |value: u32, bits: u32, shift: u32| u64::from(value.min((1 << bits) - 1)) << shift;
+        field(self.stranded.into(), 5, 59)
+            | field(u32::from(1023 - self.packed.min(1023)), 10, 49)
+            | field(self.regions.into(), 7, 42)
+            | field(self.doors.into(), 6, 36)
+            | field(self.clashes.into(), 8, 28)
+            | field(self.urgency, 8, 20)
+            | field(self.distance, 12, 8)
+            | field(u32::from(255 - self.area.min(255)), 8, 0)
     }
 
-    /// Which advisors favour going here from `before`. The first is the one for packing.
-    pub fn advice(&self, before: &Self) -> [bool; ADVISORS] {
-        let no_loss = self.packed >= before.packed && self.stranded <= before.stranded;
-        let no_harm = no_loss && self.regions <= before.regions;
-        [
-            no_harm && self.packed > before.packed,
-            no_loss && self.regions < before.regions,
-            no_harm && self.doors < before.doors,
-            no_harm && self.clashes < before.clashes,
-            no_harm && self.stranded < before.stranded,
-            no_harm && self.area > before.area + 1,
-        ]
+    /// Which advisors favour going here from `before`, as a mask. The first is the one for packing.
+    #[inline]
+    pub fn advice(&self, before: &Self) -> u8 {
+        let no_loss = (self.packed >= before.packed) & (self.stranded <= before.stranded);
+        let no_harm = no_loss & (self.regions <= before.regions);
+        let favours: [bool; ADVISORS] = [
+            no_harm & (self.packed > before.packed),
+            no_loss & (self.regions < before.regions),
+            no_harm & (self.doors < before.doors),
+            no_harm & (self.clashes < before.clashes),
+            no_harm & (self.stranded < before.stranded),
+            no_harm & (self.area > before.area + 1),
+        ];
+        (0..ADVISORS).fold(0, |mask, index| mask | u8::from(favours[index]) << index)
     }
 }
 
@@ -146,6 +150,7 @@ impl Gauge {
     }
 
     /// The features with the lifted box put on `cell`, but for `regions` and `area`.
+    #[inline]
     pub fn place(&self, course: &Course, plan: Option<&Plan>, cell: Cell) -> Features {
         let mut features = self.rest;
         match (plan, self.completions.iter().find(|&&(lack, _)| lack == cell)) {

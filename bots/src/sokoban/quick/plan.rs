@@ -8,16 +8,16 @@ use std::cmp::Reverse;
 use super::agenda::Agenda;
 use crate::sokoban::{
     board::{Board, Way},
-    budget::{Budget, Exhausted},
     cells::{Cell, CellMap, CellSet, WALL},
     distances::Distances,
     haul::{Hauler, Stop},
+    islands::Islands,
     store::{NodeId, Store},
-    walk::{OWN, Regions},
+    walk::Regions,
 };
 
-/// The cells that the reverse search may visit before it settles for the best that it has.
-const MAX_WORK: usize = 3_000_000;
+/// The work that the reverse search may do before it settles for the best that it has.
+const MAX_WORK: u64 = 3_000_000;
 
 /// A series of stages, from an empty board to one with every target filled.
 #[derive(Debug)]
@@ -48,7 +48,8 @@ struct Task {
     player: Cell,
 }
 
-struct Planner<'a> {
+/// The reverse search.
+pub(super) struct Planner<'a> {
     board: &'a Board,
     /// The way that the planner moves boxes: against the plan's.
     way: Way,
@@ -56,23 +57,19 @@ struct Planner<'a> {
     /// How many targets each sink can be reached from.
     demand: CellMap<u16>,
     hauler: Hauler,
+    islands: [Islands; 2],
     regions: Regions,
     store: Store<Node>,
     agenda: Agenda<Task>,
-    work: usize,
-}
-
-impl Plan {
-    /// A plan for moving the boxes `way`.
-    pub fn new(board: &Board, way: Way, budget: &Budget) -> Result<Self, Exhausted> {
-        let mut planner = Planner::new(board, way.reversed());
-        let last = planner.search(budget)?;
-        Ok(planner.plan(last))
-    }
+    /// The fewest boxes left so far, and the node that has them.
+    best: (usize, NodeId),
+    work: u64,
 }
 
 impl<'a> Planner<'a> {
-    fn new(board: &'a Board, way: Way) -> Self {
+    /// A search for a plan that moves the boxes `way`.
+    pub fn new(board: &'a Board, way: Way) -> Self {
+        let way = way.reversed();
         let mut hauler = Hauler::new(board);
         hauler.cuts.analyse(board, &board.empty_set(), board.player);
         let mut demand = board.map(0);
@@ -83,50 +80,68 @@ impl<'a> Planner<'a> {
                 .for_each(|cell| demand[cell] += 1);
         }
         let distances = Distances::on_empty(board, way);
+        let root = |player| Task { parkings: 0, rank: (0, 0), parent: None, from: WALL, to: WALL, sink: WALL, player };
+        let mut agenda = Agenda::new(true);
+        agenda.add([0; 4], super::first_players(board, way).into_iter().map(root));
         let (regions, store) = (Regions::new(board), Store::new(&board.boxes));
-        Self { board, way, distances, demand, hauler, regions, store, agenda: Agenda::new(), work: 0 }
+        Self {
+            board,
+            way,
+            distances,
+            demand,
+            hauler,
+            islands: [Islands::new(board), Islands::new(board)],
+            regions,
+            store,
+            agenda,
+            best: (usize::MAX, 0),
+            work: 0,
+        }
     }
 
-    /// The node with the fewest boxes left.
-    fn search(&mut self, budget: &Budget) -> Result<NodeId, Exhausted> {
+    pub fn bytes(&self) -> usize {
+        self.store.bytes() + self.agenda.bytes()
+    }
+
+    /// Tries one more position. Gives the plan once it is whole, or as good as it will get.
+    pub fn turn(&mut self, work: &mut u64) -> Option<Plan> {
         let board = self.board;
-        let root = |player| Task { parkings: 0, rank: (0, 0), parent: None, from: WALL, to: WALL, sink: WALL, player };
-        self.agenda.add([0; 4], super::first_players(board, self.way).into_iter().map(root));
-        let mut best = (usize::MAX, 0);
-        while let Some(task) = self.agenda.take().filter(|_| best.0 > 0 && self.work < MAX_WORK) {
-            budget.check(self.store.bytes() + self.agenda.bytes())?;
-            let (mut boxes, mut sinks) = (board.targets(self.way.reversed()).clone(), board.targets(self.way).clone());
-            if let Some(parent) = task.parent {
-                boxes.load(self.store.boxes(parent));
-                boxes.shift(task.from, task.to);
-                boxes.remove(WALL);
-                sinks.load(self.store[parent].sinks.words());
-                sinks.remove(task.sink);
-            }
-            self.work += board.size();
-            let player = self.regions.find_own(board, &boxes, task.player);
-            let make = || Node { parent: task.parent, from: task.from, sinks };
-            if let (node, true) = self.store.intern(&boxes, boxes.zobrist(), player, make) {
-                best = best.min((boxes.iter().count(), node));
-                self.expand(node, boxes, &task);
-            }
+        let Some(task) = self.agenda.take().filter(|_| self.best.0 > 0 && self.work < MAX_WORK) else {
+            return Some(self.plan());
+        };
+        let (mut boxes, mut sinks) = (board.targets(self.way.reversed()).clone(), board.targets(self.way).clone());
+        if let Some(parent) = task.parent {
+            boxes.load(self.store.boxes(parent));
+            boxes.shift(task.from, task.to);
+            boxes.remove(WALL);
+            sinks.load(self.store[parent].sinks.words());
+            sinks.remove(task.sink);
         }
-        Ok(best.1)
+        self.work += board.size() as u64;
+        let player = self.regions.find_own(board, &boxes, task.player);
+        let make = || Node { parent: task.parent, from: task.from, sinks };
+        if let (node, true) = self.store.intern(&boxes, boxes.zobrist(), player, make) {
+            self.best = self.best.min((boxes.iter().count(), node));
+            self.expand(node, boxes, &task);
+        }
+        *work = self.work;
+        None
     }
 
     /// A box that can vanish never hinders the others by doing so, so parking is tried only when none can.
     fn expand(&mut self, node: NodeId, mut boxes: CellSet, last: &Task) {
-        let Self { board, way, distances, demand, hauler, regions, .. } = self;
+        let Self { board, way, distances, demand, hauler, islands: [whole, islands], regions, .. } = self;
         regions.find_others(board);
         let sinks = &self.store[node].sinks;
-        let player = regions.cells(OWN)[0];
+        whole.survey(&boxes);
         let listed: Vec<_> = boxes.iter().collect();
         let (mut exits, mut parkings) = (Vec::new(), Vec::new());
         for &from in listed.iter().filter(|&&cell| board.neighbours[cell].iter().any(|&next| regions.reaches(next))) {
             boxes.remove(from);
-            hauler.haul(board, *way, &boxes, from, player, |cell, side| distances.is_live(cell, side));
+            islands.lift(whole, &boxes, from);
+            hauler.haul_among(board, *way, islands, &boxes, (from, regions.reached_sides(board, from)), distances);
             boxes.insert(from);
-            self.work += board.size();
+            self.work += 60 + 8 * hauler.stops().len() as u64;
             let parts = regions.count() + 1 - regions.around(board, from);
             let task = |stop: &Stop, rank, to, sink| {
                 let parkings = last.parkings + u16::from(to != WALL);
@@ -140,17 +155,17 @@ impl<'a> Planner<'a> {
                 exits.push(task(end, rank, WALL, end.cell));
             } else if exits.is_empty() && from != last.to {
                 parkings.extend(hauler.stops()[1..].iter().map(|stop| {
-                    let (pieces, area) = hauler.cuts.pieces(board, stop.cell, stop.side.into());
-                    task(stop, (parts + pieces - 1, u32::from(u16::MAX - area)), stop.cell, WALL)
+                    let area = regions.area_after(board, from, stop.pieces);
+                    task(stop, (parts + u16::from(stop.pieces) - 1, u32::from(u16::MAX - area)), stop.cell, WALL)
                 }));
             }
         }
-        let class = [listed.len() as u16, regions.count(), 0, 0];
+        let class = [(board.goals.iter().count() - listed.len()) as u16, regions.count(), 0, 0];
         self.agenda.add(class, exits.into_iter().min().map_or(parkings, |exit| vec![exit]));
     }
 
-    fn plan(mut self, last: NodeId) -> Plan {
-        let board = self.board;
+    fn plan(&mut self) -> Plan {
+        let (board, (_, last)) = (self.board, self.best);
         let boxes_of = |node| {
             let mut boxes = board.empty_set();
             boxes.load(self.store.boxes(node));

@@ -4,15 +4,16 @@ use super::{
     Technique, Techniques,
     agenda::Agenda,
     course::Course,
-    features::{ADVISORS, Features, Gauge},
+    features::{ADVISORS, CLASS_BITS, Features, Gauge, TIE_BITS},
     graph::{Graph, Meeting, Move},
     plan::Plan,
 };
 use crate::sokoban::{
     board::Board,
     budget::{Budget, Exhausted},
-    cells::{Cell, CellSet, WALL, key},
+    cells::{Cell, CellSet, WALL, bits, key},
     haul::Hauler,
+    islands::Islands,
     store::NodeId,
     walk::{OWN, Regions},
 };
@@ -25,7 +26,7 @@ const HASTY_SIZE: usize = 20_000;
 /// Something to do in a position. The lightest goes first, and of those the one with the best result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Task {
-    /// How many moves on the way here no advisor favoured.
+    /// One for each move on the way here that no advisor favoured, or two if it also led to a worse class.
     weight: u32,
     rank: u64,
     job: Job,
@@ -57,12 +58,14 @@ pub(super) struct Search<'a> {
     /// This search's bit among a node's visitors.
     mark: u8,
     agenda: Agenda<Task>,
-    /// Cells visited so far, as a measure of time that is the same on every run.
-    pub work: u64,
+    /// The work done in this turn.
+    work: u64,
     boxes: CellSet,
     regions: Regions,
     probe: Regions,
     hauler: Hauler,
+    /// The islands of the position, and of the position without the box being moved.
+    islands: [Islands; 2],
     gauge: Gauge,
     movable: Vec<Cell>,
     ranked: Vec<(u64, Move)>,
@@ -70,7 +73,7 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(board: &'a Board, plan: Option<Plan>, techniques: Techniques, index: usize, roots: &[NodeId]) -> Self {
-        let mut agenda = Agenda::new();
+        let mut agenda = Agenda::new(techniques.has(Technique::Favourites));
         let start = |&node| Task { weight: 1, rank: 0, job: Job::List { node, moved: WALL, done: 0 } };
         agenda.add([0; 4], roots.iter().map(start));
         Self {
@@ -84,6 +87,7 @@ impl<'a> Search<'a> {
             regions: Regions::new(board),
             probe: Regions::new(board),
             hauler: Hauler::new(board),
+            islands: [Islands::new(board), Islands::new(board)],
             gauge: Gauge::new(board),
             movable: Vec::new(),
             ranked: Vec::new(),
@@ -94,8 +98,21 @@ impl<'a> Search<'a> {
         self.agenda.bytes() + self.ranked.capacity() * size_of::<(u64, Move)>()
     }
 
-    /// Does the next task.
-    pub fn turn(&mut self, course: &mut Course, graph: &mut Graph, budget: &mut Budget) -> Result<Turn, Exhausted> {
+    /// Does the next task, and adds the time that it took to `work`.
+    pub fn turn(
+        &mut self,
+        course: &mut Course,
+        graph: &mut Graph,
+        budget: &mut Budget,
+        work: &mut u64,
+    ) -> Result<Turn, Exhausted> {
+        let turn = self.do_task(course, graph, budget);
+        *work += std::mem::take(&mut self.work)
+            + course.pockets.as_mut().map_or(0, |pockets| std::mem::take(&mut pockets.work));
+        turn
+    }
+
+    fn do_task(&mut self, course: &mut Course, graph: &mut Graph, budget: &mut Budget) -> Result<Turn, Exhausted> {
         let board = self.board;
         let Some(Task { weight, job, .. }) = self.agenda.take() else { return Ok(Turn::Unsolvable) };
         self.work += board.size() as u64;
@@ -132,7 +149,7 @@ impl<'a> Search<'a> {
 
     /// Ranks the moves of the position in `boxes` and `regions`, and queues the next batch of them.
     fn expand(&mut self, course: &mut Course, graph: &Graph, budget: &Budget, visit: Visit) -> Result<Turn, Exhausted> {
-        let Self { board, boxes, regions, hauler, gauge, ranked, .. } = self;
+        let Self { board, boxes, regions, hauler, islands: [whole, islands], gauge, ranked, .. } = self;
         let plan = self.plan.as_ref();
         let area = regions.cells(OWN).len() as u16;
         let here = Features { regions: regions.count(), area, ..gauge.measure(course, plan, boxes) };
@@ -143,16 +160,29 @@ impl<'a> Search<'a> {
         course.list_movable(board, boxes, regions, &mut self.movable);
         let is_hasty = visit.done.is_none() && board.size() * self.movable.len() > HASTY_SIZE;
         ranked.clear();
+        whole.survey(boxes);
+        // No move that ranks after this can be among those wanted.
+        let mut cutoff = u64::MAX;
+        // Following a plan, the nearest place for a box is no better than another, and always choosing it makes the
+        // same mistake in every position. The hash is as good as chance, and the same when the moves are listed again.
+        let shuffled = if plan.is_some() && self.techniques.has(Technique::Shuffle) { TIE_BITS } else { 0 };
         // Moving the last box again leads only where the position before could go at once.
         let macros = self.techniques.has(Technique::Macros);
         for &from in self.movable.iter().filter(|&&cell| cell != visit.moved || !macros) {
             budget.check_clock()?;
             boxes.remove(from);
-            hauler.haul(board, course.way, boxes, from, regions.cells(OWN)[0], |cell, side| {
-                course.distances.is_live(cell, side)
-            });
+            islands.lift(whole, boxes, from);
+            hauler.haul_among(
+                board,
+                course.way,
+                islands,
+                boxes,
+                (from, regions.reached_sides(board, from)),
+                &course.distances,
+            );
+            let areas = [1, 2].map(|pieces| regions.area_after(board, from, pieces));
             gauge.lift(course, plan, boxes, from);
-            self.work += (2 * hauler.cuts.area() + 4 * hauler.stops().len()) as u64;
+            self.work += (60 + 6 * hauler.stops().len()) as u64;
             let other_regions = regions.count() - regions.around(board, from);
             for stop in hauler.stops()[1..].iter().take_while(|stop| macros || stop.length == 1) {
                 let by = Move { parent: visit.node, from, to: stop.cell, player: stop.player(board) };
@@ -165,20 +195,26 @@ impl<'a> Search<'a> {
                     }
                     boxes.remove(by.to);
                 }
-                let (pieces, area) = hauler.cuts.pieces(board, by.to, stop.side.into());
+                let pieces = u16::from(stop.pieces);
+                let area = areas[usize::from(pieces > 1)];
                 let there = Features { regions: other_regions + pieces, area, ..gauge.place(course, plan, by.to) };
-                let candidate = (there.rank(), by);
-                for (best, _) in advised.iter_mut().zip(there.advice(&here)).filter(|&(_, favoured)| favoured) {
-                    *best = Some(best.map_or(candidate, |best| best.min(candidate)));
+                let candidate = (there.rank() & !shuffled | zobrist & shuffled, by);
+                for advisor in bits(there.advice(&here).into()) {
+                    if advised[advisor].is_none_or(|(rank, _)| candidate.0 < rank) {
+                        advised[advisor] = Some(candidate);
+                    }
                 }
-                ranked.push(candidate);
+                if candidate.0 <= cutoff {
+                    ranked.push(candidate);
+                }
             }
             boxes.insert(from);
             if is_hasty && advised[0].is_some() {
                 break;
             }
-            if ranked.len() > 4096 + 2 * wanted {
+            if ranked.len() > 3 * wanted {
                 keep_best(ranked, wanted + 1);
+                cutoff = ranked.iter().fold(0, |worst, &(rank, _)| worst.max(rank));
             }
         }
 
@@ -199,7 +235,8 @@ impl<'a> Search<'a> {
         }
         keep_best(ranked, wanted + 1);
         ranked.sort_unstable();
-        let batch = ranked.iter().take(wanted).skip(done as usize).map(|&next| play(visit.weight + 1, next));
+        let cost = |rank: u64| 1 + u32::from(rank & CLASS_BITS > here.rank() & CLASS_BITS);
+        let batch = ranked.iter().take(wanted).skip(done as usize).map(|&next| play(visit.weight + cost(next.0), next));
         self.agenda.add(class, batch.chain(ranked.get(wanted).map(|&(rank, _)| list(rank, wanted as u32))));
         Ok(Turn::Continue)
     }
