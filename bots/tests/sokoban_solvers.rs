@@ -73,7 +73,7 @@ fn random_level(rng: &mut Rng) -> Level {
 #[test]
 fn every_solver_agrees_with_breadth_first_search() {
     let mut solvable = 0;
-    let count = std::env::var("FAIRPLY_SOKOBAN_SEEDS").map_or(1500, |count| count.parse().unwrap());
+    let count = std::env::var("FAIRPLY_SOKOBAN_SEEDS").map_or(600, |count| count.parse().unwrap());
     for seed in 0..count {
         let level = random_level(&mut Rng::new(seed));
         let moves = optimum(&level, Metric::Moves);

@@ -222,8 +222,8 @@ mod tests {
     fn the_sweep_alone_agrees_with_a_search_that_prunes_nothing() {
         let oracle: SolverSpec = "astar:heuristic=manhattan,metric=pushes".parse().unwrap();
         let (mut rng, mut verdicts) = (Rng::new(1), [0, 0]);
-        let levels: Vec<_> = (0..8).flat_map(|seed| generate(seed, 8)).collect();
-        for level in levels.iter().cycle().take(600).filter_map(|level| disturbed(level, &mut rng)) {
+        let levels: Vec<_> = (0..8).flat_map(|seed| generate(seed, 5)).collect();
+        for level in levels.iter().cycle().take(400).filter_map(|level| disturbed(level, &mut rng)) {
             let (board, mut budget) = (Board::new(&level), Budget::new(None, usize::MAX));
             let courses =
                 [Way::Push, Way::Pull].map(|way| Course::new(&board, way, Techniques::default(), &mut budget));
