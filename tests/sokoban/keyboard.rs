@@ -1,0 +1,33 @@
+//! `fairply play sokoban`, with the keys piped in as a terminal would send them.
+
+use crate::{piped, with_levels};
+
+const UP: &str = "\x1b[A";
+const DOWN: &str = "\x1b[B";
+const RIGHT: &str = "\x1b[C";
+const LEFT: &str = "\x1b[D";
+
+fn play(keys: &[&str]) -> String {
+    piped(&with_levels(), &["play", "sokoban", "--levels", "levels.xsb", "me"], &keys.concat())
+}
+
+#[test]
+fn undo_takes_a_push_back_and_a_blocked_move_is_not_counted() {
+    let summary = play(&[UP, RIGHT, RIGHT, "u"]);
+    assert!(summary.contains("# @$ .#") && summary.contains("unsolved after 1 move, 0 pushes"), "{summary}");
+    assert!(play(&[RIGHT, RIGHT, "r", "u"]).contains("#@ $ .#"));
+}
+
+#[test]
+fn going_on_skips_a_refused_level_and_keeps_every_solution() {
+    let summary = play(&[RIGHT, RIGHT, RIGHT, "nn", LEFT, UP, LEFT, DOWN, DOWN, "qr"]);
+    let reports =
+        "level 1 (Corridor): solved in 3 moves, 2 pushes\nrRR\nlevel 4 (Bend): solved in 5 moves, 3 pushes\nLulDD\n";
+    assert!(summary.ends_with(reports), "{summary}");
+}
+
+#[test]
+fn a_solver_shows_its_solution() {
+    let shown = with_levels().ok(&["play", "sokoban", "--levels", "levels.xsb", "--level", "4", "astar"]);
+    assert!(shown.ends_with("astar solved it in 5 moves, 3 pushes\nLulDD\n"), "{shown}");
+}
