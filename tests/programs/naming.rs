@@ -62,6 +62,7 @@ fn a_class_of_200_with_15_broken_finishes_with_few_processes() {
     let flags = "--game nim --roster class/roster.csv --format swiss --rounds 1 --pairs 1 --clock 1m --concurrency 2";
     let tournament = run(&scratch, flags, &[]);
     assert_eq!(tournament["status"], "finished");
+    assert_eq!(tournament["games_played"], 184, "a broken program gives nobody a bye");
     for student in 0..200 {
         let row = standing(&tournament, &format!("Zoë {student}"));
         match fault(student) {
