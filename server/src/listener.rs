@@ -3,6 +3,7 @@
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::{Extension, Router};
+use fairply_protocol::format_duration;
 use hyper::server::conn::http1;
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
@@ -10,7 +11,7 @@ use hyper_util::{
 };
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
+    io::{AsyncRead, AsyncWrite, AsyncWriteExt},
     net::{TcpListener, TcpSocket, TcpStream},
     runtime,
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -129,18 +130,29 @@ where
     let service = TowerToHyperService::new(tower_layer::Layer::layer(&Extension(permit), router));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(HEAD_SIZE);
-    if let Err(error) = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await {
-        tracing::debug!("an HTTP connection ended: {error}");
+    let mut connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+    let Err(error) = (&mut connection).await else { return };
+    tracing::debug!("an HTTP connection ended: {error}");
+    // One that has sent nothing was only being kept alive, and is closed without a word.
+    if let Some(parts) = connection.into_parts().filter(|parts| error.is_timeout() && !parts.read_buf.is_empty()) {
+        let message = format!("no whole request within {} (limit `request_timeout`)", format_duration(patience));
+        let (mut stream, response) = (parts.io.into_inner(), limit_response("408 Request Timeout", &message));
+        let _ =
+            timeout(patience, async { stream.write_all(response.as_bytes()).await.and(stream.shutdown().await) }).await;
     }
 }
 
+/// A refusal for a client whose request never reached the router.
+fn limit_response(status: &str, message: &str) -> String {
+    let body = serde_json::json!({"error": {"code": "limit", "message": message}}).to_string();
+    let headers = format!("connection: close\r\ncontent-type: application/json\r\ncontent-length: {}", body.len());
+    format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{body}")
+}
+
 fn turn_away(stream: TcpStream) {
-    let body =
-        r#"{"error":{"code":"limit","message":"too many sockets are open (limit `connections`); try again later"}}"#;
-    let head = "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-type: application/json";
+    let message = "too many sockets are open (limit `connections`); try again later";
     if let Ok(mut stream) = stream.into_std() {
-        let _ =
-            io::Write::write(&mut stream, format!("{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).as_bytes());
+        let _ = io::Write::write(&mut stream, limit_response("503 Service Unavailable", message).as_bytes());
     }
 }
 

@@ -191,7 +191,7 @@ fn sql_changes_nothing_and_copies_nothing() {
     ] {
         assert_says(&scratch.fails(2, &["sql", query]), &["read-only"]);
     }
-    assert!(scratch.dir().join("copy.db").metadata().map_or(true, |file| file.len() == 0));
+    assert!(!scratch.dir().join("copy.db").exists());
     assert_eq!((scratch.json(&["token", "list"]).len(), count(&scratch, "SELECT count(*) FROM games")), (1, 0));
     assert_eq!(scratch.ok(&["sql", "SELECT 1 AS a, 'x,y' AS a, NULL AS b", "--csv"]), "a,a,b\n1,\"x,y\",\n");
 }

@@ -126,7 +126,7 @@ fn a_request_that_never_ends_is_cut_off() {
     let head =
         format!("POST /api/v1/tournaments HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {}\r\n", served.admin);
     std::thread::scope(|scope| {
-        scope.spawn(|| assert!(!raw(&served, &head).contains("201")));
+        scope.spawn(|| assert_says(&raw(&served, &head), &["408", "`request_timeout`"]));
         assert_says(&raw(&served, &format!("{head}content-length: 99\r\n\r\n{{")), &["408", "`request_timeout`"]);
     });
 }

@@ -24,8 +24,8 @@ impl History {
     pub async fn sql<R: SqlRows>(&self, query: &str, out: &mut R) -> Result<(), R::Error> {
         // Detached, so that the query's pragmas and open transactions reach no other reader.
         let mut db = self.connection().await?.detach();
-        // The file is open read-only. This also stops `VACUUM INTO` from writing another one.
-        db.execute("PRAGMA query_only = ON").await.map_err(refused)?;
+        // The file is open read-only. Inside a transaction `VACUUM INTO` cannot create another one either.
+        db.execute("PRAGMA query_only = ON; BEGIN").await.map_err(refused)?;
         let sql = AssertSqlSafe(query.to_owned()).into_sql_str();
         let names = |columns: &[sqlx::sqlite::SqliteColumn]| columns.iter().map(|c| c.name().to_owned()).collect();
         let mut columns: Vec<String> = names(db.prepare(sql.clone()).await.map_err(refused)?.columns());
