@@ -18,11 +18,10 @@ use crate::{
     throughput::{connect, names},
 };
 
-const BOTS: usize = 100;
 const SLOTS: usize = 32;
 const LADDER: [&str; 4] = ["--ladder", "connect4", "--clock", "5s"];
 
-/// A hundred bots in a round robin and on a ladder, one of them dropping and returning ten times a second.
+/// Bots in a round robin and on a ladder, one of them dropping and returning ten times a second.
 struct Crowd {
     arbiter: Arbiter,
     names: Vec<String>,
@@ -32,9 +31,9 @@ struct Crowd {
 }
 
 impl Crowd {
-    async fn gather(dir: &Path) -> Result<Self> {
-        let (arbiter, tally, names) = (Arbiter::start(dir, &LADDER)?, Shared::default(), names(BOTS));
-        let bots = connect(&arbiter, &names, [BOTS, SLOTS], Duration::ZERO, &tally).await?;
+    async fn gather(dir: &Path, count: usize) -> Result<Self> {
+        let (arbiter, tally, names) = (Arbiter::start(dir, &LADDER)?, Shared::default(), names(count));
+        let bots = connect(&arbiter, &names, [count, SLOTS], Duration::ZERO, &tally).await?;
         // The ladder plays first, since a bot that owes tournament games starts no ladder pair.
         if round_robin(&arbiter)?.is_none() {
             sleep(Duration::from_secs(10)).await;
@@ -47,7 +46,7 @@ impl Crowd {
         let start = Instant::now();
         while start.elapsed() < time {
             sleep(Duration::from_millis(90)).await;
-            let index = self.rng.below(BOTS);
+            let index = self.rng.below(self.names.len());
             drop(self.bots.remove(index));
             // Time for the arbiter to see the socket close, so that the new one adopts its games.
             sleep(Duration::from_millis(10)).await;
@@ -72,8 +71,8 @@ fn mebibytes(file: &Path) -> f64 {
     file.metadata().map_or(0.0, |file| file.len() as f64 / f64::from(1 << 20))
 }
 
-pub async fn soak(dir: &Path, time: Duration) -> Result<()> {
-    let mut crowd = Crowd::gather(dir).await?;
+pub async fn soak(dir: &Path, bots: usize, time: Duration) -> Result<()> {
+    let mut crowd = Crowd::gather(dir, bots).await?;
     let start = Instant::now();
     for _ in 0..10 {
         crowd.churn(time / 10).await?;
@@ -93,10 +92,10 @@ fn stored_games(dir: &Path) -> Result<u64> {
     Ok(serde_json::from_slice::<Value>(&output.stdout).ok().and_then(|row| row["games"].as_u64()).unwrap_or(0))
 }
 
-pub async fn history(dir: &Path, wanted: u64) -> Result<()> {
+pub async fn history(dir: &Path, bots: usize, wanted: u64) -> Result<()> {
     let missing = wanted.saturating_sub(stored_games(dir)?);
     if missing > 0 {
-        let mut crowd = Crowd::gather(dir).await?;
+        let mut crowd = Crowd::gather(dir, bots).await?;
         while crowd.games() < missing {
             let before = crowd.games();
             crowd.churn(Duration::from_secs(2)).await?;

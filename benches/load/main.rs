@@ -44,6 +44,9 @@ struct Options {
     /// How many games `history` needs
     #[arg(long, default_value_t = 1_000_000)]
     games: u64,
+    /// How many bots play in `soak` and `history`
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u16).range(8..=1000))]
+    bots: u16,
     /// Keep the database in this folder, so that one run can build on another
     #[arg(long)]
     dir: Option<PathBuf>,
@@ -65,7 +68,7 @@ fn main() -> Result<()> {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         let dir = options.dir.as_deref().unwrap_or(scratch.path());
         std::fs::create_dir_all(dir)?;
-        let time = Duration::from_secs(options.seconds);
+        let (time, bots) = (Duration::from_secs(options.seconds), usize::from(options.bots));
         // All bots share one thread, which leaves the arbiter a core on a machine with two.
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         tokio::task::LocalSet::new().block_on(&runtime, async {
@@ -75,8 +78,8 @@ fn main() -> Result<()> {
                 Scenario::Multiplexed => throughput::instant("64 games, two sockets", dir, 2, 64, time).await,
                 Scenario::Idle => throughput::idle(dir, 10_000).await,
                 Scenario::Thinking => throughput::thinking(dir, 3 * time).await,
-                Scenario::Soak => endurance::soak(dir, Duration::from_secs(60 * options.minutes)).await,
-                Scenario::History => endurance::history(dir, options.games).await,
+                Scenario::Soak => endurance::soak(dir, bots, Duration::from_secs(60 * options.minutes)).await,
+                Scenario::History => endurance::history(dir, bots, options.games).await,
             }
         })?;
     }
