@@ -16,8 +16,8 @@ use crate::{
     time::Moment,
 };
 
-/// How long a socket may be quiet before it is pinged.
-const QUIET: Duration = Duration::from_secs(10);
+/// Busy sockets are pinged too, so that a round trip measured at a bad moment does not stand as the lag for good.
+const PING_EVERY: Duration = Duration::from_secs(10);
 /// The most of a `hello`'s free text that is kept for the life of a connection.
 const MOST_GAME_NAMES: usize = 256;
 const LONGEST_TEXT: usize = 256;
@@ -59,7 +59,7 @@ impl Core {
         let member = self.lobby.arrive(player, Timestamp::now());
         let row = self.lobby.member(member).row.clone();
         tracing::debug!(bot = row.player.as_str(), "connected");
-        let mut connection = Connection::new(member, hello, token, outbox.clone(), now);
+        let mut connection = Connection::new(member, hello, token, outbox.clone());
         // Before `welcome`, which every bot waits for, so that even one that reads only when it must answers at once.
         connection.ping(now);
         let id = self.lobby.insert(connection);
@@ -117,7 +117,7 @@ impl Core {
     pub fn hear(&mut self, now: Instant, id: ConnectionId, heard: Heard<'_>) {
         let moment = self.clock.read(now);
         let Some(connection) = self.lobby.connection_mut(id) else { return };
-        (connection.pulse.heard, connection.pulse.unanswered_since) = (moment.running, None);
+        connection.pulse.unanswered_since = None;
         if connection.standing == Standing::Silent {
             self.heard_again(id);
         }
@@ -200,12 +200,12 @@ impl Core {
         }
     }
 
-    /// Pings quiet sockets, and closes those that have stayed mute.
+    /// Pings the sockets that are due, and closes those that have stayed mute.
     pub(super) fn check_pulses(&mut self, now: Moment) {
         let patience = self.limits.ping_timeout;
         let due = |connection: &Connection| match connection.pulse.unanswered_since {
             Some(since) => now.running >= since + patience,
-            None => now.running >= connection.pulse.heard + QUIET.min(patience),
+            None => now.running >= connection.pulse.pinged + PING_EVERY.min(patience),
         };
         for id in Vec::from_iter(self.lobby.connections().filter(|(_, c)| due(c)).map(|(id, _)| id)) {
             let thinking = self.is_thinking(id);

@@ -78,7 +78,7 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub fn new(member: MemberId, hello: Hello, token: Option<TokenHash>, outbox: Arc<Outbox>, now: Moment) -> Self {
+    pub fn new(member: MemberId, hello: Hello, token: Option<TokenHash>, outbox: Arc<Outbox>) -> Self {
         Self {
             member,
             outbox,
@@ -91,7 +91,7 @@ impl Connection {
             pairs: 0,
             leaving: false,
             standing: Standing::Ready,
-            pulse: Pulse { heard: now.running, ..Pulse::default() },
+            pulse: Pulse::default(),
             errors: ErrorCount::default(),
         }
     }
@@ -106,6 +106,7 @@ impl Connection {
 
     pub fn ping(&mut self, now: Moment) {
         self.pulse.pings += 1;
+        self.pulse.pinged = now.running;
         self.pulse.ping_sent = Some(now.real());
         self.pulse.unanswered_since = Some(now.running);
         self.outbox.push(Frame::Ping(self.pulse.pings));
@@ -137,7 +138,8 @@ pub(crate) fn lists(names: Option<&[String]>, game: &Spec) -> bool {
 /// Signs of life, in the running time of the fair clock.
 #[derive(Debug, Default)]
 pub(crate) struct Pulse {
-    pub heard: Duration,
+    /// When the last ping was sent.
+    pub pinged: Duration,
     /// Since when nothing at all has come in answer to a ping.
     pub unanswered_since: Option<Duration>,
     /// The lowest measured.
