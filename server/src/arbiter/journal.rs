@@ -47,6 +47,11 @@ impl Core {
         receiver
     }
 
+    /// Whether the games in play so outnumber the finished ones that a short wait for more idles few slots.
+    pub fn expects_more_results(&self) -> bool {
+        self.tables.len() > 4 * self.unannounced.max(1)
+    }
+
     /// Hands over what is to be written, to be given back to [`Self::stored`].
     pub fn take_journal(&mut self) -> Option<Journal> {
         self.journal.has_news.then(|| std::mem::take(&mut self.journal))

@@ -239,6 +239,23 @@ fn whatever_bots_and_the_store_do_every_game_ends_exactly_once() {
 }
 
 #[test]
+fn a_slow_first_round_trip_is_measured_again_although_the_bot_is_never_quiet() {
+    let mut world = World::new(0);
+    world.connect("stranger", true);
+    let mut play = |round_trip, rounds| {
+        for _ in 0..rounds {
+            world.deliver();
+            world.pass(round_trip);
+            world.answer(0, true);
+            world.core.hear(world.now, world.peers[0].id, Heard::Pong(None));
+        }
+        world.core.bots()[0].round_trip_ms
+    };
+    assert_eq!(play(80, 5), Some(80.0));
+    assert!(play(5, 2100) <= Some(10.0));
+}
+
+#[test]
 fn a_withdrawal_and_a_cancellation_at_any_moment_leave_no_game_open() {
     for_seeds(|world| {
         (0..world.rng.below(300)).for_each(|_| world.misbehave());

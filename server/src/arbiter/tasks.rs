@@ -10,6 +10,8 @@ use tokio::time::{sleep, timeout};
 use super::Arbiter;
 use crate::store::Writer;
 
+/// How long a few results wait for others. Much of the cost of a commit is the same however little is in it.
+const GATHER: Duration = Duration::from_millis(1);
 const RETRY_STORE: Duration = Duration::from_millis(250);
 const CHECK_TOKENS: Duration = Duration::from_millis(250);
 
@@ -36,6 +38,9 @@ pub(crate) async fn keep_time(arbiter: Arbiter) -> Infallible {
 pub(crate) async fn write_journal(arbiter: &Arbiter, writer: &mut Writer) -> Infallible {
     loop {
         arbiter.shared.signals.write.notified().await;
+        if arbiter.core().expects_more_results() {
+            sleep(GATHER).await;
+        }
         let Some(mut journal) = arbiter.core().take_journal() else { continue };
         while let Err(error) = writer.commit(&journal.batch).await {
             arbiter.core().store_failed(&mut journal, error.to_string());
