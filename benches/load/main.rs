@@ -21,6 +21,8 @@ enum Scenario {
     Sockets,
     /// 64 games over two sockets
     Multiplexed,
+    /// The same with 250 spectators, half of whom never read
+    Watched,
     /// 10,000 connected bots with nothing to play
     Idle,
     /// 5,000 games over 100 sockets, the bots thinking for 100 of their 150 ms
@@ -33,7 +35,7 @@ enum Scenario {
 
 #[derive(Debug, Parser)]
 struct Options {
-    #[arg(default_values = ["single", "sockets", "multiplexed", "idle", "thinking"])]
+    #[arg(default_values = ["single", "sockets", "multiplexed", "watched", "idle", "thinking"])]
     scenarios: Vec<Scenario>,
     /// How long a short scenario is measured
     #[arg(long, default_value_t = 4)]
@@ -73,9 +75,10 @@ fn main() -> Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         tokio::task::LocalSet::new().block_on(&runtime, async {
             match scenario {
-                Scenario::Single => throughput::instant("one game", dir, 2, 1, time).await,
-                Scenario::Sockets => throughput::instant("64 games, a socket a seat", dir, 128, 1, time).await,
-                Scenario::Multiplexed => throughput::instant("64 games, two sockets", dir, 2, 64, time).await,
+                Scenario::Single => throughput::instant("one game", dir, [2, 1], 0, time).await,
+                Scenario::Sockets => throughput::instant("64 games, a socket a seat", dir, [128, 1], 0, time).await,
+                Scenario::Multiplexed => throughput::instant("64 games, two sockets", dir, [2, 64], 0, time).await,
+                Scenario::Watched => throughput::instant("64 games, 250 spectators", dir, [2, 64], 250, time).await,
                 Scenario::Idle => throughput::idle(dir, 10_000).await,
                 Scenario::Thinking => throughput::thinking(dir, 3 * time).await,
                 Scenario::Soak => endurance::soak(dir, bots, Duration::from_secs(60 * options.minutes)).await,

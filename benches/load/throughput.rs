@@ -6,7 +6,11 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use tokio::time::sleep;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt, copy, sink},
+    net::TcpStream,
+    time::sleep,
+};
 
 use crate::{
     arbiter::Arbiter,
@@ -34,10 +38,26 @@ pub async fn connect(
     Ok(connected)
 }
 
-/// Two players whose sockets answer at once.
-pub async fn instant(title: &str, dir: &Path, sockets: usize, slots: usize, time: Duration) -> Result<()> {
+/// Opens the live feed `count` times, and reads every other one.
+async fn spectate(arbiter: &Arbiter, count: usize) -> Result<()> {
+    for index in 0..count {
+        let mut feed = TcpStream::connect(&arbiter.authority).await?;
+        feed.write_all(b"GET /api/v1/events HTTP/1.1\r\nhost: localhost\r\n\r\n").await?;
+        let mut status = [0; 12];
+        feed.read_exact(&mut status).await?;
+        ensure!(&status == b"HTTP/1.1 200", "a spectator was refused");
+        tokio::task::spawn_local(async move {
+            if index % 2 == 0 { copy(&mut feed, &mut sink()).await } else { std::future::pending().await }
+        });
+    }
+    Ok(())
+}
+
+/// Two players whose sockets answer at once. `shape` is the sockets and the slots of each.
+pub async fn instant(title: &str, dir: &Path, shape: [usize; 2], spectators: usize, time: Duration) -> Result<()> {
     let (arbiter, tally, names) = (Arbiter::start(dir, &[])?, Shared::default(), names(2));
-    let _bots = connect(&arbiter, &names, [sockets, slots], Duration::ZERO, &tally).await?;
+    let _bots = connect(&arbiter, &names, shape, Duration::ZERO, &tally).await?;
+    spectate(&arbiter, spectators).await?;
     arbiter.tournament(&names, "150ms")?;
     sleep(WARM_UP).await;
     tally.borrow_mut().restart();
