@@ -37,11 +37,6 @@ pub fn short_id(id: &str) -> &str {
     fairply_protocol::tail(id, 8)
 }
 
-/// An RFC 3339 time, to the second.
-pub fn short_time(time: &str) -> String {
-    fairply_protocol::head(time, 19).replace('T', " ")
-}
-
 /// Rows of text under a header. Cells may hold anything that a user or a bot wrote.
 #[derive(Debug, Clone)]
 pub struct Table {

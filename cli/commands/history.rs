@@ -3,10 +3,11 @@
 use std::io::Write;
 
 use anyhow::Result;
+use fairply_competition::wording::short_time;
 use fairply_server::{Game, PAGE_LIMIT, games_csv};
 
 use crate::{
-    output::{Format, Table, short_id, short_time},
+    output::{Format, Table, short_id},
     source::{FilterArgs, SourceArgs},
 };
 

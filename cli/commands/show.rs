@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use fairply_competition::Rules;
+use fairply_competition::wording::short_time;
 use fairply_games::sokoban::Direction;
 use fairply_protocol::{FromArbiter, GameStart, Player, printable};
 use fairply_server::{Attempt, Game, Played, ReportOptions};
 
 use crate::{
-    output::{json_line, say, short_id, short_time},
+    output::{json_line, say, short_id},
     source::{Source, SourceArgs},
 };
 

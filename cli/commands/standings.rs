@@ -1,11 +1,11 @@
 //! `fairply standings`.
 
 use anyhow::Result;
-use fairply_competition::Anchor;
+use fairply_competition::{Anchor, wording::short_time};
 use fairply_server::{ReportOptions, TournamentEntry};
 
 use crate::{
-    output::{Format, Table, json_line, short_id, short_time},
+    output::{Format, Table, json_line, short_id},
     report,
     source::SourceArgs,
 };

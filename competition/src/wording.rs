@@ -1,4 +1,4 @@
-//! Numbers as sentences and tables show them.
+//! Numbers and times as sentences and tables show them.
 
 use crate::Comparison;
 
@@ -31,6 +31,11 @@ pub fn listed(names: &[impl AsRef<str>], most: usize) -> String {
         Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
         _ => items.concat(),
     }
+}
+
+/// An RFC 3339 time, to the second.
+pub fn short_time(time: &str) -> String {
+    fairply_protocol::head(time, 19).replace('T', " ")
 }
 
 /// A whole number of Elo with its sign, such as `+34`, `0` or `-12`.

@@ -5,10 +5,8 @@ use fairply_protocol::Reason;
 use serde::Serialize;
 use sqlx::{AssertSqlSafe, Row, sqlite::SqliteRow};
 
-use super::{Filter, History, TournamentEntry, from_json, parse};
+use super::{Filter, History, TournamentEntry, from_json, parse, tournaments::TOURNAMENTS};
 use crate::Result;
-
-const TOURNAMENTS: &str = "SELECT seq, id, name, game, format, clock, status, created_at FROM tournament";
 
 /// A stored game, as the event feed announces it.
 #[derive(Debug, Serialize)]

@@ -10,11 +10,14 @@ use fairply_games::Spec;
 use fairply_protocol::excerpt;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
-use sqlx::{Connection, Row, SqliteConnection};
+use sqlx::{AssertSqlSafe, Connection, Row, SqliteConnection};
 use uuid::Uuid;
 
 use super::{History, attempts, from_json, games::parse_cursor, match_id, parse};
 use crate::{Error, Result, Viewer};
+
+/// The start of every query for a [`TournamentEntry`].
+pub(super) const TOURNAMENTS: &str = "SELECT seq, id, name, game, format, clock, status, created_at FROM tournament";
 
 /// How to present a tournament.
 #[derive(Debug, Clone, Default)]
@@ -136,10 +139,7 @@ impl History {
     /// Up to `limit` tournaments, newest first, from `cursor` on.
     pub async fn tournaments(&self, cursor: Option<&str>, limit: usize) -> Result<TournamentPage> {
         let limit = limit.clamp(1, 1 << 30);
-        let query = sqlx::query_as(
-            "SELECT seq, id, name, game, format, clock, status, created_at FROM tournament
-             WHERE seq < ? ORDER BY seq DESC LIMIT ?",
-        );
+        let query = sqlx::query_as(AssertSqlSafe(format!("{TOURNAMENTS} WHERE seq < ? ORDER BY seq DESC LIMIT ?")));
         let query = query.bind(cursor.map_or(Ok(i64::MAX), parse_cursor)?).bind(limit as i64 + 1);
         let mut tournaments: Vec<TournamentEntry> = query.fetch_all(&mut *self.connection().await?).await?;
         let next = (tournaments.len() > limit).then(|| tournaments[limit - 1].seq.to_string());

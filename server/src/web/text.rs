@@ -1,11 +1,7 @@
 //! Numbers, times and addresses, as pages write them.
 
+pub use fairply_competition::wording::short_time;
 use fairply_games::{Outcome, Seat};
-
-/// `2026-01-31 09:30:05`, from RFC 3339 in UTC.
-pub fn when(time: &str) -> String {
-    time.get(..19).unwrap_or(time).replace('T', " ")
-}
 
 /// A duration to about three figures, such as `0.42 ms`, `150 ms`, `1.50 s` or `2:05`.
 pub fn millis(ms: f64) -> String {
