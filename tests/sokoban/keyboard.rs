@@ -1,6 +1,6 @@
 //! `fairply play sokoban`, with the keys piped in as a terminal would send them.
 
-use crate::{piped, with_levels};
+use crate::{piped, support::Scratch, with_levels};
 
 const UP: &str = "\x1b[A";
 const DOWN: &str = "\x1b[B";
@@ -30,4 +30,19 @@ fn going_on_skips_a_refused_level_and_keeps_every_solution() {
 fn a_solver_shows_its_solution() {
     let shown = with_levels().ok(&["play", "sokoban", "--levels", "levels.xsb", "--level", "4", "astar"]);
     assert!(shown.ends_with("astar solved it in 5 moves, 3 pushes\nLulDD\n"), "{shown}");
+}
+
+#[test]
+fn a_solver_minimises_the_metric_of_the_game_unless_it_has_its_own() {
+    let scratch = Scratch::new();
+    // The way with fewer pushes has the longer walk.
+    scratch.write("one.xsb", "#######\n#     #\n#   # #\n# $   #\n##@. ##\n#######\n");
+    for (game, solver, length) in [
+        ("sokoban", "astar", "8 moves, 4 pushes"),
+        ("sokoban:metric=pushes", "astar", "moves, 2 pushes"),
+        ("sokoban:metric=pushes", "astar:metric=moves", "8 moves, 4 pushes"),
+    ] {
+        let shown = scratch.ok(&["play", game, "--levels", "one.xsb", solver]);
+        assert!(shown.contains(length), "{game} {solver}: {shown}");
+    }
 }

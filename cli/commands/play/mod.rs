@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use anyhow::Result;
 use fairply_bots::lab::Position;
-use fairply_games::Spec;
+use fairply_games::{Metric, Spec};
 use fairply_protocol::Clock;
 pub use launched::{Answer, Launched};
 use sitting::{Sitting, Who};
@@ -50,8 +50,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    if args.game.sokoban_metric().is_some() {
-        return sokoban(args);
+    if let Some(metric) = args.game.sokoban_metric() {
+        return sokoban(args, metric);
     }
     if args.sokoban.levels.is_some() || args.sokoban.level.is_some() {
         return Err(usage(format!("--levels and --level are for sokoban; leave them out for {}", args.game.name())));
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<()> {
     Sitting::new(position.unfinished().map_err(usage)?, &players, clock, seed, args.json)?.play()
 }
 
-fn sokoban(args: Args) -> Result<()> {
+fn sokoban(args: Args, metric: Metric) -> Result<()> {
     if args.json || args.clock.is_some() || args.moves.is_some() || args.seed.is_some() {
         return Err(usage(
             "--json, --clock, --moves and --seed are for two-player games; `fairply solve` takes the first two",
@@ -80,5 +80,5 @@ fn sokoban(args: Args) -> Result<()> {
         },
         _ => return Err(usage("sokoban takes one player, as in: fairply play sokoban me")),
     };
-    keys::play(args.sokoban, &player)
+    keys::play(args.sokoban, &player, metric)
 }

@@ -33,8 +33,8 @@ pub struct Args {
     pub level: Option<usize>,
 }
 
-/// Plays as `bot`, which is `me` or a house solver.
-pub fn play(args: Args, bot: &str) -> Result<()> {
+/// Plays as `bot`, which is `me` or a house solver. A solver is told the game's `metric`.
+pub fn play(args: Args, bot: &str, metric: Metric) -> Result<()> {
     let solver = (bot != "me").then(|| bot.parse()).transpose().map_err(|error| usage(format!("{error}, me")))?;
     let levels = match &args.levels {
         Some(path) => level_file::read(path)?,
@@ -43,7 +43,7 @@ pub fn play(args: Args, bot: &str) -> Result<()> {
     let number = args.level.unwrap_or(1);
     let level = level_file::pick(&levels, number)?;
     if let Some(solver) = solver {
-        return show_solution(&solver, number, level);
+        return show_solution(&solver, number, level, metric);
     }
     let mut game = Game::new(&levels, number, level);
     if stdin().is_terminal() && stdout().is_terminal() {
@@ -57,9 +57,9 @@ pub fn play(args: Args, bot: &str) -> Result<()> {
 }
 
 /// Prints the board before and after, and the solution.
-fn show_solution(solver: &SolverSpec, number: usize, level: &Level) -> Result<()> {
+fn show_solution(solver: &SolverSpec, number: usize, level: &Level, metric: Metric) -> Result<()> {
     say!("{}\n{level}\n", label(number, level))?;
-    let status = solver.solve(level, Metric::Moves, SOLVER_CLOCK).status;
+    let status = solver.solve(level, metric, SOLVER_CLOCK).status;
     let Some(solution) = status.solution() else {
         bail!("{solver} found no solution: {}; `fairply solve` takes a --clock and a --memory", status.name());
     };
