@@ -5,7 +5,8 @@ use std::time::Duration;
 use fairply_bots::sokoban::{SolverSpec, Status, Technique, heatmap};
 use fairply_games::{
     Metric,
-    sokoban::{Level, decode, read_levels},
+    sokoban::{Level, read_levels},
+    text::decode,
 };
 
 fn read(name: &str) -> Vec<u8> {

@@ -189,6 +189,7 @@ fn more_than_64_boxes_are_no_obstacle() {
 fn a_spec_is_canonical_and_a_bad_one_names_the_choices() {
     let parse = |text: &str| text.parse::<SolverSpec>().map(|spec| spec.to_string()).map_err(|error| error.to_string());
     assert_eq!(parse("AStar:memory=2G, heuristic=matching").unwrap(), "astar:memory=2g");
+    assert_eq!(parse("quick:memory=1 TiB").unwrap(), "quick:memory=1tib");
     assert_eq!(parse("astar:metric=moves").unwrap(), "astar:metric=moves");
     for (text, remedy) in [("fast", "astar, quick"), ("astar:heuristic=x", "manhattan"), ("quick:memory=5", "512M")] {
         assert!(parse(text).unwrap_err().contains(remedy), "{text}");

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use fairply_games::sokoban::decode;
+use fairply_games::text::decode;
 use serde_json::json;
 
 use super::solve::level_file::{self, label, length};

@@ -6,8 +6,8 @@ use std::{
 };
 
 use anyhow::Result;
-use fairply_protocol::parse_duration;
-use fairply_runner::{DEFAULT_START_TIMEOUT, Launch, parse_size};
+use fairply_protocol::{parse_duration, parse_size};
+use fairply_runner::{DEFAULT_START_TIMEOUT, Launch};
 use serde::{Deserialize, Serialize};
 
 use crate::failure::usage;

@@ -21,6 +21,7 @@ mod sith_vs_rebels;
 pub mod sokoban;
 mod spec;
 mod square;
+pub mod text;
 mod tictactoe;
 
 pub use any_game::AnyGame;

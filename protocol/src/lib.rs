@@ -12,6 +12,7 @@ mod player;
 mod reason;
 #[cfg(feature = "schema")]
 mod schema;
+mod size;
 mod text;
 
 pub use address::{Address, AddressError, DEFAULT_ADDRESS};
@@ -23,6 +24,7 @@ pub use player::{NameError, Player};
 pub use reason::Reason;
 #[cfg(feature = "schema")]
 pub use schema::json_schema;
+pub use size::{SizeError, parse_size};
 pub use text::{excerpt, head, printable, spreadsheet_text, tail};
 
 /// The version of the protocol that `hello` and `welcome` carry.

@@ -15,7 +15,6 @@ mod pipes;
 mod pool;
 mod process;
 mod program;
-mod size;
 
 pub use carrier::{Activity, Carrier, Controls, Failure, Notice};
 pub use command_line::{CommandLine, CommandLineError};
@@ -24,4 +23,3 @@ pub use log::Log;
 pub use pool::Pool;
 pub use process::{EXIT_GRACE, Fault, Greeted, Process, START_ATTEMPTS, read_hello};
 pub use program::Program;
-pub use size::{SizeError, parse_size};

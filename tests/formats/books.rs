@@ -14,6 +14,7 @@ fn a_book_reads_the_same_however_it_was_saved() {
         "\u{feff}sep=;\r\n\"A1\";\"B2\";\"C3\"\r\n;;\r\n\"B1\";;\r\n".as_bytes(),
         "```text\na1,\u{a0}b2, c3\u{200b}\nb1\n```\n".as_bytes(),
         b"a1 b2 c3\rb1 # caf\xe9\r",
+        "\u{feff}a1 b2 c3\r\n\u{feff}b1\r\n".as_bytes(),
         &utf16,
     ] {
         let scratch = Scratch::new();
@@ -27,7 +28,11 @@ fn a_book_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_faulty_book_is_refused_by_its_line_before_anything_is_created() {
-    for (book, cause) in [("a1\r\n\r\nb2 b2\r\n", "line 3 of the openings: `b2`"), ("", "no moves")] {
+    for (book, cause) in [
+        ("a1\r\n\r\nb2 b2\r\n", "line 3 of the openings: `b2`"),
+        ("a1\r\r\nb2 b2\r\r\n", "line 2 of"),
+        ("", "no moves"),
+    ] {
         let scratch = Scratch::new();
         scratch.write("book.txt", book);
         let error = scratch.fails(2, &arguments());

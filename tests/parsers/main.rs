@@ -104,7 +104,7 @@ fn clocks_names_addresses_and_other_small_values() {
     survives(&["25ms", "1.5h"], 5000, |text| {
         parse_duration(text).inspect(|&time| assert_eq!(parse_duration(&format_duration(time)), Ok(time))).is_ok()
     });
-    survives(&["512M", "2GiB"], 5000, |text| fairply_runner::parse_size(text).is_ok());
+    survives(&["512M", "2GiB"], 5000, |text| fairply_protocol::parse_size(text).is_ok());
     survives(&["1-20,25"], 5000, |text| text.parse::<LevelList>().is_ok_and(|list| list.select(30).is_ok()));
 }
 

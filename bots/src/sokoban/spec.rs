@@ -6,6 +6,7 @@ use fairply_games::{
     Metric, SpecError,
     options::{Options, split_name},
 };
+use fairply_protocol::parse_size;
 
 use super::{
     astar::Heuristic,
@@ -88,7 +89,7 @@ impl FromStr for SolverSpec {
             known.clone().find(|&known| known == name).ok_or_else(|| SpecError::unknown("solver", &name, known))?;
         let mut options = Options::new(name, rest)?;
         let method = if name == "astar" { astar(&mut options)? } else { Method::Quick(Techniques::default()) };
-        let size = |text: &str| Some((parse_size(text)?, text.replace(' ', "")));
+        let size = |text: &str| Some((parse_size(text).ok()?, text.replace(' ', "")));
         let memory = options.get("memory", "a size such as 512M or 2G", size)?;
         memory.iter().for_each(|(_, text)| options.note("memory", text));
         Ok(Self { canonical: options.finish()?, method, memory: memory.map(|(bytes, _)| bytes) })
@@ -108,14 +109,4 @@ fn astar(options: &mut Options) -> Result<Method, SpecError> {
     let metric = Some(Metric::from_options(options)?).filter(|_| options.has("metric"));
     metric.iter().for_each(|metric| options.note("metric", metric));
     Ok(Method::AStar(heuristic, metric))
-}
-
-/// A number of KiB, MiB or GiB, in lower case: `512m`, `1.5gb`, `2gib`.
-fn parse_size(text: &str) -> Option<u64> {
-    let short = text.strip_suffix("ib").or_else(|| text.strip_suffix('b')).unwrap_or(text);
-    let (number, unit) = [('k', 1 << 10), ('m', 1 << 20), ('g', 1 << 30)]
-        .into_iter()
-        .find_map(|(letter, unit)| Some((short.strip_suffix(letter)?, f64::from(unit))))?;
-    let bytes = number.trim().parse::<f64>().ok()? * unit;
-    (bytes.is_finite() && bytes >= 1.0).then_some(bytes as u64)
 }

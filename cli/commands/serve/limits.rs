@@ -2,8 +2,7 @@
 
 use std::{str::FromStr, time::Duration};
 
-use fairply_protocol::{excerpt, parse_duration};
-use fairply_runner::parse_size;
+use fairply_protocol::{excerpt, parse_duration, parse_size};
 use fairply_server::Limits;
 
 #[derive(Debug, Clone, Copy)]

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, default_value = "10s")]
     clock: Clock,
     /// Each solver's memory cap, unless its spec has its own [default: 1G]
-    #[arg(long, value_name = "SIZE", value_parser = fairply_runner::parse_size)]
+    #[arg(long, value_name = "SIZE", value_parser = fairply_protocol::parse_size)]
     memory: Option<u64>,
     /// Instead of solving, show on each cell the fewest moves that bring a lone box from there to a goal
     #[arg(long, conflicts_with = "bots")]

@@ -6,6 +6,7 @@ mod titles;
 mod xsb;
 
 use super::{Level, LevelError, MAX_SIDE, level::Fault};
+use crate::text::decode;
 
 /// The largest level file, in bytes.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -47,18 +48,6 @@ pub fn read_levels(bytes: &[u8]) -> Result<Vec<Result<Level, LevelError>>, FileE
         xsb::read(&text)?
     };
     if levels.is_empty() { Err(FileError::NoLevel) } else { Ok(levels) }
-}
-
-/// The text of a level file, with `\n` line ends and no byte-order mark.
-///
-/// Bytes that are neither UTF-8 nor marked as UTF-16 are Latin-1, in its Windows form: that has `…` and quotation
-/// marks where the ISO form has only control codes.
-pub fn decode(bytes: &[u8]) -> String {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let unmarked = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    // Joining files leaves marks in the middle, and DOS editors end a file with Ctrl-Z.
-    let text = unmarked.decode(bytes).0.replace(['\u{feff}', '\u{1a}'], "");
-    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// A row of XSB, or why it cannot be one, with its line in the file.

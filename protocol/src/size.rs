@@ -1,6 +1,6 @@
 //! Sizes of memory as people type them.
 
-use fairply_protocol::excerpt;
+use crate::excerpt;
 
 /// Text that is not a size.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
