@@ -65,8 +65,9 @@ fn declared_delimiter(text: &str) -> Option<char> {
     line[4..].chars().next().filter(char::is_ascii)
 }
 
+/// A remark, or the Markdown fence that a pasted list brings along.
 fn is_comment(row: &Row) -> bool {
-    row.cells[0].starts_with("# ")
+    ["# ", "```"].iter().any(|start| row.cells[0].starts_with(start))
 }
 
 /// A row that names at least one of the columns.

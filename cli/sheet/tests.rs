@@ -18,6 +18,7 @@ fn every_way_of_saving_a_roster_reads_the_same() {
         "Class of 2026, spring;;\n;;\n Folder ;E-mail;NAME:;Command\nx;a@x;ada;run a\n;;;\n;b@x;bo;run b;;\n",
         "# submissions\n\"name\", \"command\", \"folder\"\n \"ada\" , \"run a\",x\n\nbo\u{a0},run b\n",
         "name,command,folder\nada,run a,x\nname,command,folder\nbo,run b\n",
+        "```csv\nname,command,folder\nada,run a,x\nbo,run b\n```\n",
     ] {
         assert_eq!(cells(text, &ROSTER), [["ada", "run a", "x"], ["bo", "run b", ""]], "{text:?}");
     }
@@ -40,6 +41,7 @@ fn a_single_column_needs_no_delimiter() {
         "name\nada,\nbo,",
         "Class list\n\nStudent\nada\nbo\n",
         "Title\nname\nada\nbo",
+        "```\nada\nbo\n```\n",
     ] {
         assert_eq!(cells(text, &[NAME]), [["ada"], ["bo"]], "{text:?}");
     }
