@@ -81,6 +81,14 @@ impl HouseBot {
         }
     }
 
+    /// Its solver, if it plays Sokoban.
+    pub fn solver(&self) -> Option<&SolverSpec> {
+        match &self.role {
+            Role::Player(_) => None,
+            Role::Solver(solver) => Some(solver),
+        }
+    }
+
     /// Registers its players with `client`.
     pub fn install(&self, client: Client) -> Client {
         match &self.role {

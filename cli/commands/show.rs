@@ -1,8 +1,7 @@
 //! `fairply show`.
 
 use anyhow::Result;
-use fairply_competition::Rules;
-use fairply_competition::wording::short_time;
+use fairply_competition::{Rules, wording::short_time};
 use fairply_games::sokoban::Direction;
 use fairply_protocol::{FromArbiter, GameStart, Player, printable};
 use fairply_server::{Attempt, Game, Played, ReportOptions};

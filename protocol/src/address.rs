@@ -7,6 +7,9 @@ use crate::excerpt;
 /// Where `fairply serve` listens unless told otherwise.
 pub const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7440";
 
+/// The port of [`DEFAULT_ADDRESS`], and of a host that is typed without one.
+pub const DEFAULT_PORT: u16 = 7440;
+
 /// An arbiter's address, typed as `host`, `host:port`, or an `http`, `https`, `ws` or `wss` URL.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Address {
@@ -79,7 +82,7 @@ impl FromStr for Address {
         }
         let path = path.trim_end_matches('/');
         let prefix = path.strip_suffix("/ws").or(path.strip_suffix("/api/v1")).unwrap_or(path).to_owned();
-        let default_port = if scheme.is_empty() && port.is_none() { ":7440" } else { "" };
+        let default_port = if scheme.is_empty() && port.is_none() { format!(":{DEFAULT_PORT}") } else { String::new() };
         Ok(Self { secure, authority: format!("{authority}{default_port}"), prefix })
     }
 }

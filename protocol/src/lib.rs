@@ -15,7 +15,7 @@ mod schema;
 mod size;
 mod text;
 
-pub use address::{Address, AddressError, DEFAULT_ADDRESS};
+pub use address::{Address, AddressError, DEFAULT_ADDRESS, DEFAULT_PORT};
 pub use clock::{Clock, ClockError};
 pub use duration::{DurationError, format_duration, parse_duration};
 pub use from_arbiter::{ErrorCode, ErrorMessage, FromArbiter, GameOver, GameStart, Turn, Welcome};
@@ -25,7 +25,7 @@ pub use reason::Reason;
 #[cfg(feature = "schema")]
 pub use schema::json_schema;
 pub use size::{SizeError, parse_size};
-pub use text::{excerpt, head, printable, spreadsheet_text, tail};
+pub use text::{excerpt, head, printable, shortened, spreadsheet_text, tail};
 
 /// The version of the protocol that `hello` and `welcome` carry.
 pub const PROTOCOL: u32 = 1;

@@ -25,11 +25,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(out)
 }
 
+/// The [`head`] of `text`, with an ellipsis if that is not all of it.
+pub fn shortened(text: &str, bytes: usize) -> String {
+    format!("{}{}", head(text, bytes), if text.len() > bytes { "…" } else { "" })
+}
+
 /// The printable start of `text`, short enough to quote in a message.
 pub fn excerpt(text: &str) -> String {
-    let start = head(text, 80);
-    let ellipsis = if start.len() < text.len() { "…" } else { "" };
-    format!("{}{ellipsis}", printable(start))
+    printable(&shortened(text, 80)).into_owned()
 }
 
 /// `cell` behind an apostrophe if a spreadsheet would run it as a formula. A number stays a number.

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fairply_protocol::{FromArbiter, Hello, PROTOCOL, Player, Welcome, format_duration, head};
+use fairply_protocol::{FromArbiter, Hello, PROTOCOL, Player, Welcome, format_duration, shortened};
 use fairply_runner::{EXIT_GRACE, Fault, Launch, Log, Program};
 
 use super::Verdict;
@@ -135,8 +135,7 @@ impl Examiner {
     }
 
     fn remember(&mut self, direction: &str, line: &str) {
-        let start = head(line, 600);
-        self.lines.push_back(format!("{direction} {start}{}", if start.len() < line.len() { "…" } else { "" }));
+        self.lines.push_back(format!("{direction} {}", shortened(line, 600)));
         if self.lines.len() > LINES_SHOWN {
             self.lines.pop_front();
         }

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use fairply_games::two_player_games;
-use fairply_protocol::Clock;
+use fairply_protocol::{Clock, DEFAULT_PORT};
 use fairply_server::{Config, Ladder, Server, new_token};
 
 use super::Args;
@@ -50,6 +50,6 @@ pub async fn watch(args: &Args) -> Result<()> {
 }
 
 fn usual_or_free_port() -> SocketAddr {
-    let usual = SocketAddr::from((Ipv4Addr::LOCALHOST, 7440));
+    let usual = SocketAddr::from((Ipv4Addr::LOCALHOST, DEFAULT_PORT));
     if TcpListener::bind(usual).is_ok() { usual } else { (Ipv4Addr::LOCALHOST, 0).into() }
 }

@@ -72,13 +72,13 @@ fn sokoban(args: Args, metric: Metric) -> Result<()> {
             "--json, --clock, --moves and --seed are for two-player games; `fairply solve` takes the first two",
         ));
     }
-    let player = match args.players.as_slice() {
-        [Who::Person] => "me".to_owned(),
+    let solver = match args.players.as_slice() {
+        [Who::Person] => None,
         [Who::Bot(bot)] => match &bot.kind {
-            BotKind::House(solver) => solver.check(&args.game).map(|()| solver.to_string()).map_err(usage)?,
+            BotKind::House(house) => house.check(&args.game).map(|()| house.solver()).map_err(usage)?,
             BotKind::Program(_) => return Err(usage("a program solves levels in `fairply run --game sokoban`")),
         },
         _ => return Err(usage("sokoban takes one player, as in: fairply play sokoban me")),
     };
-    keys::play(args.sokoban, &player, metric)
+    keys::play(args.sokoban, solver, metric)
 }

@@ -51,9 +51,6 @@ pub fn run(args: Args) -> Result<()> {
     let runtime = runtime()?;
     let _context = runtime.enter();
     let mut interrupts = Interrupts::listen()?;
-    // Past a file-size limit a write then fails as on a full disk, which the arbiter outlasts, rather than killing it.
-    #[cfg(unix)]
-    let _file_too_large = tokio::signal::unix::signal((nix::sys::signal::Signal::SIGXFSZ as i32).into())?;
     let server = Server::start(config.clone())?;
     say!("listening on {}://{}", if config.tls.is_some() { "https" } else { "http" }, server.bound())?;
     describe(&config, &server);

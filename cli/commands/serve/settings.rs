@@ -3,7 +3,7 @@
 use std::{net::Ipv4Addr, path::PathBuf, str::FromStr};
 
 use anyhow::Result;
-use fairply_protocol::Clock;
+use fairply_protocol::{Clock, DEFAULT_PORT};
 use fairply_server::{Access, Admin, Config, Ladder, Resume, Tls};
 use serde::Deserialize;
 
@@ -11,7 +11,7 @@ use super::{
     config_file::{ladder_list, limit_table},
     limits::Limit,
     logging::LogFormat,
-    values::{Count, DEFAULT_PORT, Host, LadderGame, Listen, Span, Text},
+    values::{Count, Host, LadderGame, Listen, Span, Text},
 };
 use crate::{
     failure::usage,

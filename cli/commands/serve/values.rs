@@ -8,10 +8,8 @@ use std::{
 };
 
 use fairply_games::Spec;
-use fairply_protocol::{excerpt, parse_duration};
+use fairply_protocol::{DEFAULT_PORT, excerpt, parse_duration};
 use serde::{Deserialize, Deserializer, de::Error as _};
-
-pub const DEFAULT_PORT: u16 = 7440;
 
 /// A value that a flag and a config file both give as text.
 #[derive(Debug, Clone, Copy)]

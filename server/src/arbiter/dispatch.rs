@@ -7,7 +7,7 @@ use fairply_games::Spec;
 use fairply_protocol::{Reason, format_duration};
 use uuid::Uuid;
 
-use super::{BegunPair, Core, Phase, running::Reserved, tables::sides};
+use super::{BegunPair, Core, Phase, running::Reserved};
 use crate::{lobby::ConnectionId, time::Moment};
 
 impl Core {
@@ -56,7 +56,7 @@ impl Core {
         pair.absent = [0, 1].into_iter().find(|&side| !present[side] && present[1 - side]).map(|side| {
             (side, pair.absent.filter(|&(known, _)| known == side).map_or(now.running, |(_, since)| since))
         });
-        let withdrawn = sides(&pair.plan.seats).iter().position(|&e| competition.entrants()[e].withdrawn.is_some());
+        let withdrawn = pair.plan.seats.entrants().iter().position(|&e| competition.entrants()[e].withdrawn.is_some());
         let (loser, why) = match (withdrawn, pair.absent) {
             (Some(side), _) => (side, "was withdrawn before the second game of the pair".to_owned()),
             (None, Some((side, since))) if now.running >= since + rules.absence => {
@@ -106,7 +106,7 @@ impl Core {
             && let Some(running) = self.tournaments.get_mut(&seq)
             && let Some(plan) = running.competition.next_pair(real, &presence)
         {
-            let entrants = sides(&plan.seats).to_vec();
+            let entrants = plan.seats.entrants().to_vec();
             let (mut members, mut connections, mut newly_pinned) = ([0; 2], [None; 2], Vec::new());
             for (side, &entrant) in entrants.iter().enumerate() {
                 let member = running.member(&self.lobby, entrant).expect("a free entrant is connected");

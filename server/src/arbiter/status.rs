@@ -10,7 +10,7 @@ use fairply_protocol::{Player, Reason};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Core, running::Reserved, tables::sides};
+use super::{Core, running::Reserved};
 use crate::time::{Moment, rfc3339};
 
 /// How long bots sit idle before the operator is told how to start something.
@@ -143,7 +143,8 @@ impl Core {
         let presence = self.presence(seq)?;
         let running = self.tournaments.get(&seq).filter(|running| running.is_on())?;
         let entrants = running.competition.entrants();
-        let players = |seats: &Seats| sides(seats).iter().map(|&entrant| entrants[entrant].player.clone()).collect();
+        let players =
+            |seats: &Seats| seats.entrants().iter().map(|&entrant| entrants[entrant].player.clone()).collect();
         Some(Demand {
             begun: running.begun.values().map(players).collect(),
             upcoming: running.competition.upcoming(pairs, &presence).iter().map(players).collect(),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fairply_competition::{Pair, Seats};
+use fairply_competition::Pair;
 use fairply_games::{Seat, Spec};
 use fairply_protocol::{FromArbiter, GameStart};
 use jiff::Timestamp;
@@ -42,14 +42,6 @@ impl BegunPair {
 
     pub fn seat(&self, side: usize) -> Seat {
         Seat::BOTH[side ^ usize::from(self.leg)]
-    }
-}
-
-/// The entrant on each side.
-pub(super) fn sides(seats: &Seats) -> &[usize] {
-    match seats {
-        Seats::Two(entrants) => entrants,
-        Seats::Solo(entrant) => std::slice::from_ref(entrant),
     }
 }
 

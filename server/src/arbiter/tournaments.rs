@@ -7,7 +7,7 @@ use fairply_protocol::{Player, Reason};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use super::{BegunPair, Core, Running, tables::sides};
+use super::{BegunPair, Core, Running};
 use crate::{
     Error, Result,
     store::{Stored, TournamentRow},
@@ -43,7 +43,8 @@ impl Core {
         let mut running = Running::new(id, competition);
         let mut owed = Vec::new();
         for plan in running.competition.half_played() {
-            let members: Option<Vec<_>> = sides(&plan.seats).iter().map(|&e| running.member(&self.lobby, e)).collect();
+            let members: Option<Vec<_>> =
+                plan.seats.entrants().iter().map(|&e| running.member(&self.lobby, e)).collect();
             let (Some(&[first, second]), Some(&pair_id)) = (members.as_deref(), pair_ids.get(&plan.key)) else {
                 let id = &running.id;
                 return Err(Error::Unreadable(format!(
@@ -136,7 +137,7 @@ impl Core {
             self.note_entrant(seq, rank);
             let tables = self.tables.iter().filter(|(_, table)| table.pair.tournament == seq);
             let seats = tables.filter_map(|(&game, table)| {
-                let side = sides(&table.pair.plan.seats).iter().position(|&entrant| entrant == rank)?;
+                let side = table.pair.plan.seats.entrants().iter().position(|&entrant| entrant == rank)?;
                 Some((game, table.pair.seat(side)))
             });
             for (game, seat) in Vec::from_iter(seats) {

@@ -79,6 +79,11 @@ impl History {
         Ok(query.bind(seq).fetch_one(&mut *self.connection().await?).await?)
     }
 
+    /// The tournament with this whole id, as a game or an attempt gives it.
+    pub(crate) async fn entry_of(&self, id: &str) -> Result<TournamentEntry> {
+        self.entry(self.find(id).await?).await
+    }
+
     /// Every ladder, by game.
     pub(crate) async fn ladders(&self) -> Result<Vec<TournamentEntry>> {
         let query = sqlx::query_as(AssertSqlSafe(format!("{TOURNAMENTS} WHERE format = 'ladder' ORDER BY game")));

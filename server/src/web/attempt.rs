@@ -2,7 +2,7 @@
 
 use askama::Template;
 use fairply_competition::wording::{counted, grouped};
-use fairply_protocol::head;
+use fairply_protocol::shortened;
 
 use super::{
     board::Warehouse,
@@ -68,12 +68,12 @@ impl AttemptPage {
 
     fn solution(&self) -> Option<String> {
         let whole = self.attempt.solution.as_deref().filter(|solution| !solution.is_empty())?;
-        Some(format!("{}{}", head(whole, MOST_LETTERS), if whole.len() > MOST_LETTERS { "…" } else { "" }))
+        Some(shortened(whole, MOST_LETTERS))
     }
 }
 
 pub(super) async fn page(site: &Site, attempt: Attempt, ply: Option<usize>) -> Page {
-    let tournament = site.history.entry(site.history.find(&attempt.tournament_id).await?).await?;
+    let tournament = site.history.entry_of(&attempt.tournament_id).await?;
     let last = attempt.solution.as_ref().map_or(0, String::len);
     let (autoplay, ply) = (ply.is_none(), ply.unwrap_or(0).min(last));
     let page = off_thread(move || {

@@ -111,7 +111,7 @@ impl GamePage {
 }
 
 pub(super) async fn finished(site: &Site, game: Game, ply: Option<usize>) -> Page {
-    let tournament = site.history.entry(site.history.find(&game.tournament_id).await?).await?;
+    let tournament = site.history.entry_of(&game.tournament_id).await?;
     let last = game.moves.len();
     let ply = ply.unwrap_or(last).min(last);
     render(&GamePage {
@@ -142,7 +142,7 @@ impl LivePage {
 }
 
 pub(super) async fn in_play(site: &Site, game: LiveGame) -> Page {
-    let tournament = site.history.entry(site.history.find(&game.tournament_id).await?).await?;
+    let tournament = site.history.entry_of(&game.tournament_id).await?;
     let frame = Frame::new(&game.game, &game.bots, &game.moves, game.time_left_ms.map(|ms| ms as f64), None)?;
     render(&LivePage { game, tournament, frame })
 }

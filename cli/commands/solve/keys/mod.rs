@@ -18,7 +18,7 @@ use fairply_games::{
 use game::{Game, Key};
 
 use super::level_file::{self, label, length};
-use crate::{failure::usage, output::say};
+use crate::output::say;
 
 const SOLVER_CLOCK: Duration = Duration::from_secs(10);
 
@@ -33,9 +33,8 @@ pub struct Args {
     pub level: Option<usize>,
 }
 
-/// Plays as `bot`, which is `me` or a house solver. A solver is told the game's `metric`.
-pub fn play(args: Args, bot: &str, metric: Metric) -> Result<()> {
-    let solver = (bot != "me").then(|| bot.parse()).transpose().map_err(|error| usage(format!("{error}, me")))?;
+/// Shows what `solver` finds under the game's `metric`. Without one, a person plays.
+pub fn play(args: Args, solver: Option<&SolverSpec>, metric: Metric) -> Result<()> {
     let levels = match &args.levels {
         Some(path) => level_file::read(path)?,
         None => generate(1, 20).into_iter().map(Ok).collect(),
@@ -43,7 +42,7 @@ pub fn play(args: Args, bot: &str, metric: Metric) -> Result<()> {
     let number = args.level.unwrap_or(1);
     let level = level_file::pick(&levels, number)?;
     if let Some(solver) = solver {
-        return show_solution(&solver, number, level, metric);
+        return show_solution(solver, number, level, metric);
     }
     let mut game = Game::new(&levels, number, level);
     if stdin().is_terminal() && stdout().is_terminal() {
