@@ -1,8 +1,18 @@
-//! Databases that released versions wrote must open whole, and their tournaments must go on. The files beside this
-//! one are never changed: a release with a new schema adds its own.
+//! What was written against a release must keep working, and its databases must open whole. The golden files, databases
+//! and archives here are never changed: a later release adds its own. See README.md.
 
+mod answers;
+mod database;
+mod events;
+mod flags;
+mod masks;
+mod pin;
+mod replay;
+mod requests;
+mod resume;
 #[path = "../support/mod.rs"]
 mod support;
+mod wire;
 
 use serde_json::json;
 use support::{Scratch, eventually};
