@@ -2,14 +2,19 @@
 //! and archives here are never changed: a later release adds its own. See README.md.
 
 mod answers;
+mod archive;
 mod database;
 mod events;
 mod flags;
 mod masks;
 mod pin;
+mod python_sdk;
 mod replay;
 mod requests;
 mod resume;
+mod rust_bot;
+mod rust_sdk;
+mod sdk_games;
 #[path = "../support/mod.rs"]
 mod support;
 mod wire;
