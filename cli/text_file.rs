@@ -1,6 +1,6 @@
-//! Reading a text file however an editor or a spreadsheet saved it.
+//! Reading a text file that a user names.
 
-use std::{io::Read, path::Path};
+use std::{fmt::Display, fs::File, io::Read, path::Path};
 
 use anyhow::Result;
 use fairply_games::text::decode;
@@ -11,17 +11,31 @@ const LARGEST: u64 = 64 << 20;
 
 /// The text of the file at `path`, with `\n` line ends. `what` names the file in an error, as in "opening book".
 pub fn read(what: &str, path: &Path) -> Result<String> {
-    let refuse = |why: &dyn std::fmt::Display| usage(format!("cannot read the {what} {}: {why}", path.display()));
+    decode(&read_bytes(what, path)?).map_err(|why| unreadable(what, path, why))
+}
+
+/// Like [`read`], for standard input.
+pub fn read_stdin(what: &str) -> Result<String> {
+    let text = read_all(std::io::stdin()).and_then(|bytes| decode(&bytes).map_err(|why| why.to_string()));
+    text.map_err(|why| usage(format!("cannot read the {what} on standard input: {why}")))
+}
+
+/// The bytes of the file at `path`, for a format that may declare its own encoding.
+pub fn read_bytes(what: &str, path: &Path) -> Result<Vec<u8>> {
+    let file = File::open(path).map_err(|error| format!("{error}; check the path"));
+    file.and_then(read_all).map_err(|why| unreadable(what, path, why))
+}
+
+/// The error for a file that is refused.
+pub fn unreadable(what: &str, path: &Path, why: impl Display) -> anyhow::Error {
+    usage(format!("cannot read the {what} {}: {why}", path.display()))
+}
+
+fn read_all(source: impl Read) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes))
-        .map_err(|error| refuse(&format!("{error}; check the path")))?;
+    source.take(LARGEST + 1).read_to_end(&mut bytes).map_err(|error| format!("{error}; check the path"))?;
     if bytes.len() as u64 > LARGEST {
-        return Err(refuse(&"it is larger than 64 MiB; check that it is the right file"));
+        return Err("it is larger than 64 MiB; check that it is the right file".into());
     }
-    let text = decode(&bytes);
-    if text.contains('\0') {
-        return Err(refuse(&"it is not text; save it as plain text or CSV"));
-    }
-    Ok(text)
+    Ok(bytes)
 }

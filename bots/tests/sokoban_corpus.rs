@@ -20,7 +20,7 @@ fn levels(name: &str) -> Vec<Level> {
 /// The first four columns of a table. A cell that is not a number is none.
 fn numbers(name: &str) -> Vec<[Option<u32>; 4]> {
     let row = |line: &str| std::array::from_fn(|column| line.split('\t').nth(column)?.parse().ok());
-    decode(&read(name)).lines().skip(1).map(row).collect()
+    decode(&read(name)).unwrap().lines().skip(1).map(row).collect()
 }
 
 /// A memory cap ends a search at the same point on any machine, which a clock does not.

@@ -1,16 +1,13 @@
 //! `fairply verify`: the judge of Sokoban solutions, without an arbiter.
 
-use std::{
-    io::{Read, stdin},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use fairply_games::text::decode;
 use serde_json::json;
 
 use super::solve::level_file::{self, label, length};
 use crate::{
+    fleet::warn,
     output::{json_line, say},
     text_file,
 };
@@ -41,7 +38,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let levels = level_file::read(&args.file)?;
     let level = level_file::pick(&levels, args.level)?;
-    let verdict = level.judge(&solution_text(args.solution)?);
+    let text = solution_text(args.solution)?;
+    let verdict = level.judge(&text);
     let label = label(args.level, level);
     let solution = verdict.as_ref().ok();
     if args.json {
@@ -57,19 +55,33 @@ pub fn run(args: Args) -> Result<()> {
     } else if let Some(solution) = solution {
         say!("{label}: solved in {}", length(solution.moves as usize, solution.pushes as usize))?;
     }
-    verdict.map(drop).map_err(|error| anyhow!("{label}: {error}"))
+    verdict.map(drop).map_err(|error| anyhow!("{label}: {}{error}", stray_line(&text)))
 }
 
 /// Text that could be moves is moves, even if a file has that name. A mistyped path is not judged as a solution.
 fn solution_text(argument: String) -> Result<String> {
-    let is_moves = argument.chars().all(|c| "lurdLURD()".contains(c) || c.is_ascii_digit() || c.is_whitespace());
+    let is_moves = argument.chars().all(is_notation);
+    let is_file = Path::new(&argument).is_file();
     if argument == "-" {
-        let mut bytes = Vec::new();
-        stdin().read_to_end(&mut bytes)?;
-        Ok(decode(&bytes))
-    } else if !is_moves && (Path::new(&argument).is_file() || argument.contains(['.', '/', '\\'])) {
+        text_file::read_stdin("solution")
+    } else if !is_moves && (is_file || argument.contains(['.', '/', '\\'])) {
         text_file::read("solution", Path::new(&argument))
     } else {
+        if is_file {
+            warn(&format!("`{argument}` is read as moves; write ./{argument} for the file of that name"));
+        }
         Ok(argument)
+    }
+}
+
+fn is_notation(c: char) -> bool {
+    "lurdLURD()".contains(c) || c.is_ascii_digit() || c.is_whitespace()
+}
+
+/// Where a solution of several lines has something other than moves, as the start of a message.
+fn stray_line(text: &str) -> String {
+    match text.lines().position(|line| !line.chars().all(is_notation)) {
+        Some(index) if text.trim_end().contains('\n') => format!("line {} of the solution: ", index + 1),
+        _ => String::new(),
     }
 }

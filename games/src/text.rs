@@ -1,27 +1,70 @@
-//! Text however an editor or a spreadsheet saved it.
+//! Turning the bytes of a file into text.
 
-/// The text of a file, with `\n` line ends and no byte-order mark.
-///
-/// Bytes that are neither UTF-8 nor marked as UTF-16 are Latin-1, in its Windows form: that has `…` and quotation
-/// marks where the ISO form has only control codes.
-pub fn decode(bytes: &[u8]) -> String {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let unmarked = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+use encoding_rs::{Encoding, UTF_8};
+
+/// Why the bytes of a file are not text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum TextError {
+    /// They are not UTF-8, or not what their byte-order mark says.
+    #[error("line {line} is not UTF-8; save the file as UTF-8, which a spreadsheet calls \"CSV UTF-8\"")]
+    Encoding {
+        /// The first line that cannot be read, from 1.
+        line: usize,
+    },
+    /// They hold a zero byte.
+    #[error(
+        "line {line} is not text: the file is a workbook or another binary file, or UTF-16 without a byte-order mark; \
+         save it as plain text or CSV, in UTF-8"
+    )]
+    Binary {
+        /// The line of the first zero byte, from 1.
+        line: usize,
+    },
+}
+
+/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. It has `\n` line ends and no mark.
+pub fn decode(bytes: &[u8]) -> Result<String, TextError> {
+    let (text, is_damaged) = decode_as(UTF_8, bytes);
+    let line_of = |found: char| text.find(found).map(|at| text[..at].matches('\n').count() + 1);
+    if let Some(line) = line_of('\0') {
+        return Err(TextError::Binary { line });
+    }
+    match line_of(char::REPLACEMENT_CHARACTER) {
+        Some(line) if is_damaged => Err(TextError::Encoding { line }),
+        _ => Ok(text),
+    }
+}
+
+/// The text in `encoding`, unless a byte-order mark names another, and whether any bytes had to be replaced.
+pub(crate) fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> (String, bool) {
+    let (text, _, is_damaged) = encoding.decode(bytes);
     // Joining files leaves marks in the middle, and DOS editors end a file with Ctrl-Z.
-    let text = unmarked.decode(bytes).0.replace(['\u{feff}', '\u{1a}'], "");
-    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    let text = text.replace(['\u{feff}', '\u{1a}'], "");
+    (text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"), is_damaged)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::decode;
+    use super::{TextError, decode};
+
+    fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(to_bytes).collect()
+    }
 
     #[test]
     fn every_common_way_of_saving_reads_the_same() {
-        let utf16: Vec<u8> = "\u{feff}Zoë\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let utf8 = ["Zoë\nb", "\u{feff}Zoë\r\nb", "\u{feff}Zoë\n\u{feff}b", "Zoë\r\r\nb\u{1a}"].map(str::as_bytes);
-        for bytes in utf8.into_iter().chain([&b"Zo\xeb\rb"[..], &utf16]) {
-            assert_eq!(decode(bytes), "Zoë\nb");
+        let utf8 =
+            ["Zoë\nb", "Zoë\rb", "\u{feff}Zoë\r\nb", "\u{feff}Zoë\n\u{feff}b", "Zoë\r\r\nb\u{1a}"].map(Vec::from);
+        let marked = [u16::to_le_bytes, u16::to_be_bytes].map(|order| utf16("\u{feff}Zoë\r\nb", order));
+        for bytes in utf8.iter().chain(&marked) {
+            assert_eq!(decode(bytes).as_deref(), Ok("Zoë\nb"));
         }
+    }
+
+    #[test]
+    fn any_other_encoding_is_refused_with_its_line() {
+        assert_eq!(decode(b"name\r\nada\r\n\xc8\xe2\xe0\xed\r\n"), Err(TextError::Encoding { line: 3 }));
+        assert_eq!(decode(b"\xef\xbb\xbfada\rZo\xeb"), Err(TextError::Encoding { line: 2 }));
+        assert_eq!(decode(&utf16("ada\nZoë", u16::to_le_bytes)), Err(TextError::Binary { line: 1 }));
     }
 }

@@ -2,7 +2,7 @@
 
 use fairply_games::{
     Rng,
-    sokoban::{FileError, Level, LevelList, MAX_FILE_BYTES, read_levels},
+    sokoban::{FileError, Level, LevelList, MAX_FILE_BYTES, decode_levels, read_levels},
 };
 
 const ROWS: [&str; 5] = [" #####", "##@$.#", "# *  #", "#  ###", "####"];
@@ -76,6 +76,87 @@ fn bytes_that_are_not_utf8_are_latin1() {
 }
 
 #[test]
+fn only_an_encoding_that_the_file_does_not_state_is_in_doubt() {
+    let xml = |encoding: &str| {
+        let start = format!("<?xml version='1.0' encoding='{encoding}'?>\n<SokobanLevels><Level Id='");
+        [start.as_bytes(), b"\xc4\xee\xec'><L>#####</L><L>#@$.#</L><L>#####</L></Level></SokobanLevels>"].concat()
+    };
+    for (encoding, title, doubtful_line) in
+        [("windows-1251", "Дом", None), ("ISO-8859-1", "Äîì", None), ("UTF-8", "Äîì", Some(2))]
+    {
+        assert_eq!(titles(xml(encoding)), [title]);
+        assert_eq!(decode_levels(&xml(encoding)).doubtful_line, doubtful_line, "{encoding}");
+    }
+    let unmarked: Vec<u8> = SMALL.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(read_levels(&unmarked).unwrap_err().to_string().contains("UTF-16 without a byte-order mark"));
+}
+
+#[test]
+fn a_title_is_the_last_line_above_but_never_a_comment_or_a_ruler() {
+    for above in [
+        "::::::::\n:: A set ::\n::::::::\nOne\n",
+        "One\n:: remark\n",
+        "One\n\n:: remark\n\n",
+        "--------\nOne\n========\n",
+        "A set for beginners\nOne\n\n",
+        "One\nAuthor: Ada\n",
+        "One\n01234\n",
+        ";------\n;\n; One\n; a remark\n",
+        "; One\n'A nickname'\n",
+        "```\nOne\n",
+    ] {
+        assert_eq!(titles(format!("{above}{SMALL}\n{above}{SMALL}")), ["One", "One"], "{above}");
+    }
+    assert_eq!(titles(format!(":: remark\n{SMALL}\n=====\n{SMALL}")), ["1", "2"]);
+    assert_eq!(titles(format!("A\n{SMALL}Z\n{SMALL}## C ##\n{SMALL}")), ["A", "Z", "## C ##"]);
+    assert_eq!(titles(format!("Title: A\n{SMALL}\nTitle: B\n{SMALL}\n{SMALL}")), ["A", "B", "3"]);
+}
+
+#[test]
+fn banners_remarks_and_boards_in_comments_take_no_number() {
+    for text in [
+        "##########\n# My set #\n##########\n\n",
+        "#######\n# @author Ada\n#######\n\n",
+        "#######\nby ada@example.org\n#######\n\n",
+        "; #####\n; #@$.#\n; #####\n",
+        "A row such as #@$.# has every symbol.\n\n",
+        "# # ###\n###  #\n# # ###\n\n",
+        "+-----+\n",
+        "### Level 1\n",
+    ] {
+        let rows: Vec<_> = levels(format!("{text}{SMALL}\n{text}{SMALL}")).iter().map(Level::to_string).collect();
+        assert_eq!(rows, [SMALL.trim_end(); 2], "{text}");
+    }
+}
+
+#[test]
+fn broken_levels_in_a_row_each_keep_their_number() {
+    let broken =
+        ["#####\n# $.#\n#####\n", "#####\n#@$.#  ; start\n#####\n", "#####\n#@$. \n#####\n", "#####\n\n#@$.#\n#####\n"];
+    for (first, second) in broken.iter().flat_map(|first| broken.map(|second| (first, second))) {
+        let text = format!("{first}\n{second}\n{SMALL}");
+        let usable: Vec<_> = read_levels(text.as_bytes()).unwrap().iter().map(Result::is_ok).collect();
+        assert_eq!(usable, [false, false, true], "{text}");
+    }
+}
+
+#[test]
+fn in_the_letter_format_neither_a_title_nor_a_blank_line_takes_a_number() {
+    let text = "wwwww\nwpbgw\nwwwww\n\nLevel two\n\nwwwww\nwpbgw\n\nw...w\nwwwww\n\nwwwww\nwpbgw ; x\nwwwww\n\nwwwww\nwgbpw\nwwwww";
+    let read = read_levels(text.as_bytes()).unwrap();
+    assert_eq!(read.iter().map(Result::is_ok).collect::<Vec<_>>(), [true, false, false, true]);
+    assert_eq!(refusal(text), "level 2, line 9: a blank line or text interrupts the board; remove it");
+}
+
+#[test]
+fn an_slc_row_outside_its_element_is_refused() {
+    let text = slc("<Level><L>#####</L>\n<L>#@$.#</L>\n<l>#   #</l>\n<L>#####</L></Level>");
+    assert!(refusal(&text).starts_with("level 1, line 6: a row stands outside an `L` element"));
+    let text = slc("<level>\n<L>#####</L></level>");
+    assert!(matches!(read_levels(text.as_bytes()), Err(FileError::Xml { line: 5, .. })));
+}
+
+#[test]
 fn slc_titles_are_ids_with_entities_decoded() {
     let rows = "<L>#####</L><L>#@$.#</L><L>#####</L>";
     let text = slc(&format!("<Title>R & D</Title><Level Id=\"A &amp; B\">{rows}</Level><Level>{rows}</Level>"));
@@ -93,6 +174,28 @@ fn a_refusal_names_the_level_the_line_and_the_reason() {
         ("##x##\n#@$.#\n#####", "level 2, line 5: unknown character 'x'"),
         ("## ##\n#@$.#\n#####", "level 2, line 5: not enclosed: the player can walk off the board from (0,2)"),
         ("#####\n#@$.#\n###", "level 2, line 6: not enclosed: the player can walk off the board from (1,3)"),
+        ("######\n#@$ .#  ; start\n######", "level 2, line 6: unknown character ';'"),
+        ("######\n#@$ .#\n#    # <- here\n######", "level 2, line 7: unknown character '<'"),
+        ("##### ; top\n#@$.#\n#####", "level 2, line 5: unknown character ';'"),
+        ("#####\n#@$.#\n##### end", "level 2, line 7: unknown character 'e'"),
+        ("#####\nx #@$.#\n#####", "level 2, line 6: unknown character 'x'"),
+        ("####\n#@ #\nx ## #\n#$.#\n####", "level 2, line 7: unknown character 'x'"),
+        ("> #####\n> #@$.#\n> #####", "level 2, line 5: unknown character '>'"),
+        ("#####,\n#@$.#,\n#####,", "level 2, line 5: unknown character ','"),
+        ("#####\n#@$.#\n#####\n#$ .# ; more", "level 2, line 8: unknown character ';'"),
+        ("5#|#@$.#|5# ; one line", "level 2, line 5: unknown character ';'"),
+        ("#####\n#@$.# 2\n#####", "level 2, line 6: the row has a count with nothing after it"),
+        ("#####\n#@$.x\n#####", "level 2, line 6: unknown character 'x'"),
+        ("#####\n#@$.#\n\n#$ .#\n#####", "level 2, line 7: a blank line or text interrupts the board; remove it"),
+        ("#####\n#@$.#\n; x\n#$ .#\n#####", "level 2, line 7: a blank line or text interrupts the board; remove it"),
+        ("#####\n\n#@$.#\n\n#####", "level 2, line 6: a blank line or text interrupts the board; remove it"),
+        ("#####\n#@$.", "level 2, line 6: not enclosed: the player can walk off the board from (1,1)"),
+        ("#####\n# *.#\n#####", "level 2, line 5: no player"),
+        ("#####\n#   #\n#####", "level 2, line 5: no player"),
+        (
+            "#####\n\t#@$.#\n#####",
+            "level 2, line 6: tabs indent this row differently from the first; indent the rows with spaces",
+        ),
         ("5#|#@$.*|5#", "level 2, line 5: not enclosed: the player can walk off the board from (1,4)"),
         ("5#\n#@$(.#\n5#", "level 2, line 6: the row has unbalanced brackets"),
         ("256#|#@$.#|5#", "level 2, line 5: too large: a level has at most 255 rows and 255 columns"),

@@ -95,7 +95,7 @@ fn a_class_list_gets_one_token_for_each_new_name_or_none_at_all() {
     assert!(scratch.json(&["token", "list"]).is_empty());
 
     token(&scratch, "cy");
-    scratch.write("class.csv", b"AI 101\r\n\r\nEmail;Name\r\na@x; Ada \r\nz@x;Zo\xeb\r\n;;\r\nc@x;cy\r\n");
+    scratch.write("class.csv", "AI 101\r\n\r\nEmail;Name\r\na@x; Ada \r\nz@x;Zoë\r\n;;\r\nc@x;cy\r\n");
     let printed = scratch.ok(&["token", "add", "--from", "class.csv"]);
     let rows: Vec<(String, String)> =
         csv::Reader::from_reader(printed.as_bytes()).deserialize().map(Result::unwrap).collect();

@@ -13,7 +13,7 @@ fn a_book_reads_the_same_however_it_was_saved() {
         "# two openings\na1 b2 c3\n\nb1  # an edge".as_bytes(),
         "\u{feff}sep=;\r\n\"A1\";\"B2\";\"C3\"\r\n;;\r\n\"B1\";;\r\n".as_bytes(),
         "```text\na1,\u{a0}b2, c3\u{200b}\nb1\n```\n".as_bytes(),
-        b"a1 b2 c3\rb1 # caf\xe9\r",
+        "a1 b2 c3\rb1 # café\r".as_bytes(),
         "\u{feff}a1 b2 c3\r\n\u{feff}b1\r\n".as_bytes(),
         &utf16,
     ] {

@@ -1,19 +1,31 @@
 //! Reading the level file that a command was given.
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
 use anyhow::Result;
-use fairply_games::sokoban::{Level, LevelError, LevelListError, MAX_FILE_BYTES, read_levels};
+use fairply_games::sokoban::{Level, LevelError, LevelListError, LevelText, decode_levels, read_levels};
 
-use crate::failure::usage;
+use crate::{failure::usage, fleet::warn, text_file};
 
 /// Every level of the file at `path`. A refused level keeps its place.
 pub fn read(path: &Path) -> Result<Vec<Result<Level, LevelError>>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| usage(format!("cannot read the level file {}: {error}; check the path", path.display())))?;
-    read_levels(&bytes).map_err(|error| usage(format!("{}: {error}", path.display())))
+    read_with_text(path).map(|(levels, _)| levels)
+}
+
+/// Like [`read`], with the text of the file, which is how a request carries the levels.
+pub fn read_with_text(path: &Path) -> Result<(Vec<Result<Level, LevelError>>, String)> {
+    let bytes = text_file::read_bytes("level file", path)?;
+    let levels = read_levels(&bytes).map_err(|why| text_file::unreadable("level file", path, why))?;
+    let LevelText { text, doubtful_line } = decode_levels(&bytes);
+    let doubtful_title = levels.iter().flatten().map(Level::title).find(|title| !title.is_ascii());
+    if let Some((line, title)) = doubtful_line.zip(doubtful_title) {
+        warn(&format!(
+            "{}: line {line} is not UTF-8, so the file is read as Latin-1 and titles such as `{title}` may be wrong; \
+             save it as UTF-8",
+            path.display()
+        ));
+    }
+    Ok((levels, text))
 }
 
 /// Level `number`, counted from 1.

@@ -207,6 +207,12 @@ pub(super) enum Fault {
     Character(char),
     #[error("not enclosed: the player can walk off the board from ({0},{1})")]
     NotEnclosed(usize, usize),
+    #[error("a blank line or text interrupts the board; remove it")]
+    Interrupted,
+    #[error("tabs indent this row differently from the first; indent the rows with spaces")]
+    UnevenTabs,
+    #[error("a row stands outside an `L` element; write each row as <L>...</L>")]
+    OutsideRow,
     #[error("the row has {0}")]
     Notation(RunLengthError),
     #[error("too large: a level has at most {MAX_SIDE} rows and {MAX_SIDE} columns")]

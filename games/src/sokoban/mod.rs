@@ -10,7 +10,7 @@ mod position;
 mod run_length;
 mod solution;
 
-pub use file::{FileError, MAX_FILE_BYTES, MAX_LEVELS, read_levels};
+pub use file::{FileError, LevelText, MAX_FILE_BYTES, MAX_LEVELS, decode_levels, read_levels};
 pub use generate::generate;
 pub use level::{Level, LevelError, MAX_SIDE};
 pub use list::{LevelList, LevelListError};

@@ -1,12 +1,17 @@
 //! Level files. Their content decides their format, never their name.
 
+mod boards;
+mod encoding;
 mod letters;
+mod shape;
 mod slc;
 mod titles;
 mod xsb;
 
+pub use encoding::{LevelText, decode_levels};
+
 use super::{Level, LevelError, MAX_SIDE, level::Fault};
-use crate::text::decode;
+use crate::text::{TextError, decode};
 
 /// The largest level file, in bytes.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -20,6 +25,9 @@ pub enum FileError {
     /// Nothing in it is a board.
     #[error("the file holds no level; levels are read from XSB, .sok, SLC, boxoban and letter files")]
     NoLevel,
+    /// It is not text.
+    #[error(transparent)]
+    Text(TextError),
     /// It is past [`MAX_FILE_BYTES`] or [`MAX_LEVELS`], or its run-length rows expand too far.
     #[error("the file is too large: the limits are 16 MiB, 100,000 levels and 64 MiB of expanded rows; split it")]
     TooLarge,
@@ -39,7 +47,7 @@ pub fn read_levels(bytes: &[u8]) -> Result<Vec<Result<Level, LevelError>>, FileE
         return Err(FileError::TooLarge);
     }
     // Boards copied from a web page come with no-break spaces as floor.
-    let text = decode(bytes).replace('\u{a0}', " ");
+    let text = decode_levels(bytes).text.replace('\u{a0}', " ");
     let levels = if slc::matches(&text) {
         slc::read(&text)?
     } else if letters::matches(&text) {
@@ -47,7 +55,14 @@ pub fn read_levels(bytes: &[u8]) -> Result<Vec<Result<Level, LevelError>>, FileE
     } else {
         xsb::read(&text)?
     };
-    if levels.is_empty() { Err(FileError::NoLevel) } else { Ok(levels) }
+    if levels.is_empty() { Err(why_no_level(bytes)) } else { Ok(levels) }
+}
+
+fn why_no_level(bytes: &[u8]) -> FileError {
+    match decode(bytes) {
+        Err(error @ TextError::Binary { .. }) => FileError::Text(error),
+        _ => FileError::NoLevel,
+    }
 }
 
 /// A row of XSB, or why it cannot be one, with its line in the file.

@@ -6,8 +6,8 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use super::{Collection, FileError, Row, push_row};
-use crate::sokoban::{Level, LevelError};
+use super::{Collection, FileError, Row, push_row, shape::is_walled};
+use crate::sokoban::{Level, LevelError, level::Fault};
 
 pub(super) fn matches(text: &str) -> bool {
     text.trim_start().starts_with('<') && (text.contains("<SokobanLevels") || text.contains(":SokobanLevels"))
@@ -22,9 +22,12 @@ struct OpenLevel {
 }
 
 impl OpenLevel {
-    fn append(&mut self, text: &str) {
+    /// Takes text that starts on `line`. Outside an `L` it is a remark, unless it looks like a row.
+    fn append(&mut self, text: &str, line: usize) {
         if let Some(row) = &mut self.row {
             row.text += text;
+        } else if let Some(offset) = text.lines().position(|text| is_walled(text.trim())) {
+            push_row(&mut self.rows, Row { line: line + offset, text: String::new(), fault: Some(Fault::OutsideRow) });
         }
     }
 }
@@ -52,12 +55,15 @@ pub(super) fn read(text: &str) -> Result<Vec<Result<Level, LevelError>>, FileErr
             (Event::Start(tag), Some(level)) if tag.local_name().as_ref() == "Level" => {
                 return Err(broken(format!("the `Level` on line {} is not closed", level.line)));
             }
-            (Event::Text(part), Some(level)) => level.append(&part.xml10_content()),
-            (Event::CData(part), Some(level)) => level.append(&part.xml10_content()),
+            (Event::Start(tag), None) if tag.local_name().as_ref() == "L" => {
+                return Err(broken("this row is in no `Level` element; check the spelling of the one round it".into()));
+            }
+            (Event::Text(part), Some(level)) => level.append(&part.xml10_content(), line),
+            (Event::CData(part), Some(level)) => level.append(&part.xml10_content(), line),
             (Event::GeneralRef(name), Some(level)) => {
                 // An unknown entity stays as written, and is then refused as an unknown character.
                 let entity = format!("&{};", name.xml10_content());
-                level.append(&unescape(&entity).unwrap_or_else(|_| entity.as_str().into()));
+                level.append(&unescape(&entity).unwrap_or_else(|_| entity.as_str().into()), line);
             }
             (Event::End(tag), Some(level)) if tag.local_name().as_ref() == "L" => {
                 level.row.take().into_iter().for_each(|row| push_row(&mut level.rows, row));

@@ -1,18 +1,27 @@
 //! Finding the titles of boards in the text around them.
 
+/// The keys of the notes that collections put beside a title.
+const NOTE_KEYS: [&str; 9] =
+    ["title", "author", "collection", "comment", "copyright", "date", "difficulty", "email", "website"];
+
 /// The title of each board. `gaps` is the text before each board, and then the text after the last.
 pub(super) fn titles<'a>(gaps: &[&'a str]) -> Vec<Option<&'a str>> {
     let Some((last, before)) = gaps.split_last() else { return Vec::new() };
     let headings: Vec<_> = before.iter().enumerate().map(|(index, gap)| heading(gap, index > 0)).collect();
-    // A `Title:` note belongs to the board above it, except in a file that has one over every board and none below.
-    if note(last).is_none() && headings.iter().all(|heading| heading.and_then(note).is_some()) {
-        return headings.into_iter().map(|heading| heading.and_then(note)).collect();
-    }
-    let title = |(index, heading): (usize, Option<&'a str>)| {
-        let own = heading.and_then(first_line).filter(|line| index == 0 || note(line).is_none());
-        note(gaps[index + 1]).or(own)
+    let note_above = |heading: &[&'a str]| heading.iter().copied().find_map(note);
+    // A `Title:` note belongs to the board above it, except in a file that puts one over its first board and none below.
+    let notes_are_above = note(last).is_none()
+        && headings.first().is_some_and(|heading| note_above(heading).is_some())
+        && before
+            .iter()
+            .zip(&headings)
+            .skip(1)
+            .all(|(gap, heading)| note(gap).is_none() || note_above(heading).is_some());
+    let title = |(heading, gap_below): (&Vec<&'a str>, &&'a str)| {
+        let noted = if notes_are_above { note_above(heading) } else { note(gap_below) };
+        noted.or_else(|| title_line(heading))
     };
-    headings.into_iter().enumerate().map(title).collect()
+    headings.iter().zip(&gaps[1..]).map(title).collect()
 }
 
 /// The value of the first `Title:` note in `text`.
@@ -21,17 +30,47 @@ fn note(text: &str) -> Option<&str> {
     notes
         .filter(|(key, _)| key.trim().eq_ignore_ascii_case("title"))
         .map(|(_, title)| title.trim())
-        .find(|t| !t.is_empty())
+        .find(|title| !title.is_empty())
 }
 
-/// The last paragraph of `gap`, unless it touches a board above.
-fn heading(gap: &str, follows_board: bool) -> Option<&str> {
-    let text = gap.trim_end();
-    let lines = text.split_inclusive('\n').rev();
-    let length: usize = lines.take_while(|line| !line.trim().is_empty()).map(str::len).sum();
-    (length < text.len() || !follows_board).then(|| &text[text.len() - length..])
+/// The lines of the last paragraph of `gap`. One that touches a board above belongs to that board, unless it is a
+/// single line that touches both.
+fn heading(gap: &str, follows_board: bool) -> Vec<&str> {
+    let lines: Vec<_> = gap.lines().map(str::trim).filter(|line| !is_decoration(line)).collect();
+    let end = lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1);
+    match lines[..end].iter().rposition(|line| line.is_empty()) {
+        Some(blank) => lines[blank + 1..end].to_vec(),
+        None if !follows_board || lines.len() == 1 => lines[..end].to_vec(),
+        None => Vec::new(),
+    }
 }
 
-fn first_line(paragraph: &str) -> Option<&str> {
-    paragraph.lines().map(|line| line.trim().trim_start_matches(';').trim()).find(|line| !line.is_empty())
+/// XSB starts a heading of `;` comments with the title, and `.sok` has the title on the last line before the board.
+fn title_line<'a>(heading: &[&'a str]) -> Option<&'a str> {
+    let mut lines = heading.iter().filter(|line| !is_note(line)).map(|line| without_semicolons(line));
+    if heading.first()?.starts_with(';') { lines.next() } else { lines.next_back() }
+}
+
+fn without_semicolons(line: &str) -> &str {
+    line.trim_start_matches(';').trim()
+}
+
+fn is_note(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(key, _)| NOTE_KEYS.iter().any(|known| key.trim().eq_ignore_ascii_case(known)))
+}
+
+/// A `::` comment, an empty `;` comment, a Markdown fence or a ruler.
+fn is_decoration(line: &str) -> bool {
+    let text = without_semicolons(line);
+    let is_rule = text.len() >= 3 && text.chars().all(|c| "-=_~*#+|. ─═—".contains(c));
+    let numbers_columns = text.len() >= 5 && text.bytes().zip(text.bytes().skip(1)).all(is_next_digit);
+    line.starts_with("::")
+        || line.starts_with("```")
+        || line.starts_with(';') && text.is_empty()
+        || is_rule
+        || numbers_columns
+}
+
+fn is_next_digit((digit, next): (u8, u8)) -> bool {
+    digit.is_ascii_digit() && next == b'0' + (digit - b'0' + 1) % 10
 }
