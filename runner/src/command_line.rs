@@ -27,6 +27,9 @@ pub enum CommandLineError {
     /// A quote is left open.
     #[error("`{0}` has a quote that is never closed; close it")]
     OpenQuote(String),
+    /// A word starts with `#`, from which a shell would drop the rest of the line.
+    #[error("`{0}` has a word that starts with #, which would end the command; put quotes round it, or remove it")]
+    Comment(String),
 }
 
 impl CommandLine {
@@ -50,7 +53,11 @@ impl FromStr for CommandLine {
 
     fn from_str(text: &str) -> Result<Self, CommandLineError> {
         let words = if cfg!(windows) { split_as_windows(text) } else { shell_words::split(text.trim()).ok() };
-        let mut words = words.ok_or_else(|| CommandLineError::OpenQuote(excerpt(text)))?.into_iter();
+        let words = words.ok_or_else(|| CommandLineError::OpenQuote(excerpt(text)))?;
+        if words.concat().matches('#').count() < text.matches('#').count() {
+            return Err(CommandLineError::Comment(excerpt(text)));
+        }
+        let mut words = words.into_iter();
         let program = words.next().filter(|program| !program.is_empty()).ok_or(CommandLineError::Empty)?;
         Ok(Self { program, args: words.collect() })
     }
@@ -97,6 +104,13 @@ mod tests {
     fn an_empty_or_open_line_is_refused() {
         assert_eq!(" ".parse::<CommandLine>(), Err(CommandLineError::Empty));
         assert!(matches!("python3 \"bot.py".parse::<CommandLine>(), Err(CommandLineError::OpenQuote(_))));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn no_word_is_dropped_as_a_comment() {
+        assert!(matches!("./bot --colour #fff".parse::<CommandLine>(), Err(CommandLineError::Comment(_))));
+        assert_eq!("./bot '#fff' c#".parse::<CommandLine>().unwrap().args, ["#fff", "c#"]);
     }
 
     #[test]
