@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use fairply_competition::{Request, SprtModel, SprtRequest};
 
-use crate::{failure::usage, text_file};
+use crate::{commands::solve::level_file, failure::usage, text_file};
 
 /// The rules of a tournament, as `run` and `tournament new` take them.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -19,9 +19,9 @@ pub struct RuleArgs {
     /// Rounds of a Swiss [default: log2 of the number of bots, rounded up]
     #[arg(long, value_name = "N", help_heading = "Rules")]
     pub rounds: Option<u32>,
-    /// How many of the first bots meet all the others in a gauntlet [default: 1]
-    #[arg(long, value_name = "N", help_heading = "Rules")]
-    pub challengers: Option<usize>,
+    /// How many of the first bots meet all the others in a gauntlet [default: 1]; in run, `roster` for the roster's bots
+    #[arg(long, value_name = "N", value_parser = challengers, help_heading = "Rules")]
+    pub challengers: Option<Challengers>,
     /// The source of all randomness, to repeat a tournament [default: drawn, and recorded]
     #[arg(long, value_name = "N", help_heading = "Rules")]
     pub seed: Option<u64>,
@@ -77,14 +77,28 @@ pub struct RuleArgs {
     pub count: Option<usize>,
 }
 
+/// Who meets all the others in a gauntlet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Challengers {
+    First(usize),
+    Roster,
+}
+
 impl RuleArgs {
     /// The request for a tournament of `bots` at `game`, with the files that the flags name read into it.
     pub fn into_request(self, game: &str, bots: Vec<String>) -> Result<Request> {
         let book = self.openings.map(|path| text_file::read("opening book", &path)).transpose()?;
-        let levels = self.levels.map(|path| text_file::read("level file", &path)).transpose()?;
+        let levels = self.levels.map(|path| level_file::read_with_text(&path)).transpose()?.map(|(_, text)| text);
         if [self.alpha, self.beta].into_iter().flatten().any(|chance| !chance.is_finite()) {
             return Err(usage("--alpha and --beta are chances; use numbers between 0 and 1, such as 0.05"));
         }
+        let challengers = match self.challengers {
+            Some(Challengers::Roster) => {
+                return Err(usage("--challengers roster needs `run` with a --roster; give one, or a number of bots"));
+            }
+            Some(Challengers::First(count)) => Some(count),
+            None => None,
+        };
         let (alpha, beta, model) = (self.alpha, self.beta, self.sprt_model);
         Ok(Request {
             game: game.to_owned(),
@@ -99,7 +113,7 @@ impl RuleArgs {
             opening_plies: self.opening_plies,
             openings: book.map(|text| text.lines().map(str::to_owned).collect()),
             rounds: self.rounds,
-            challengers: self.challengers,
+            challengers,
             count_repeats: self.count_repeats.then_some(true),
             sprt: self.sprt.map(|(elo0, elo1)| SprtRequest { elo0, elo1, alpha, beta, model }),
             name: self.name,
@@ -108,6 +122,13 @@ impl RuleArgs {
             count: self.count,
         })
     }
+}
+
+fn challengers(text: &str) -> Result<Challengers, &'static str> {
+    if text.eq_ignore_ascii_case("roster") {
+        return Ok(Challengers::Roster);
+    }
+    text.parse().map(Challengers::First).map_err(|_| "write a number of bots, or `roster`")
 }
 
 /// Reads `0,20`, or `[0, 20]` as papers write it.

@@ -11,14 +11,18 @@ use fairply_server::TokenBook;
 use serde_json::json;
 
 use crate::{
-    failure::usage,
     output::{Format, Table, json_line, say},
-    sheet::{self, Column},
+    sheet::{self, Column, HeaderChoice},
     source::{DbArg, runtime},
+    text_file::unreadable,
 };
 
-/// The headers under which a class list may have the bots' names, best first.
-const NAME_HEADERS: &[&str] = &["bot", "bot name", "name", "team", "username", "login", "user", "student"];
+/// The column of a class list that holds the bots' names.
+const NAMES: Column = Column {
+    what: "name",
+    headers: &["bot", "bot name", "name", "team", "username", "login", "user", "student", "team name", "student name"],
+    required: true,
+};
 
 /// Add, list and revoke bots' tokens. A running arbiter follows at once
 #[derive(Debug, clap::Args)]
@@ -50,6 +54,9 @@ enum Action {
         /// The header of the list's column of names [default: bot, name, team, username, login, user or student]
         #[arg(long, value_name = "HEADER", requires = "from")]
         column: Option<String>,
+        /// The list has no header: every line is a name
+        #[arg(long, requires = "from", conflicts_with = "column")]
+        no_header: bool,
         #[command(flatten)]
         format: Format,
     },
@@ -78,8 +85,9 @@ fn bare_name(text: &str) -> Result<Player, fairply_protocol::NameError> {
 pub fn run(args: Args) -> Result<()> {
     let db = DbArg { db: args.db };
     match args.action {
-        Action::Add { from: Some(list), column, format, .. } => {
-            add(&db, &class_list(&list, column)?, Format { csv: !format.json, ..format })
+        Action::Add { from: Some(list), column, no_header, format, .. } => {
+            let names = class_list(&list, HeaderChoice::from_flags(column.as_deref(), no_header))?;
+            add(&db, &names, Format { csv: !format.json, ..format })
         }
         Action::Add { name, format, .. } => add(&db, name.as_slice(), format),
         Action::List { format } => list(&db, format),
@@ -127,18 +135,20 @@ fn add(db: &DbArg, names: &[Player], format: Format) -> Result<()> {
 }
 
 /// The names in a class list, all checked before any token is made.
-fn class_list(path: &Path, column: Option<String>) -> Result<Vec<Player>> {
-    let headers = column.map_or(NAME_HEADERS, |header| vec![&*header.leak()].leak());
+fn class_list(path: &Path, choice: HeaderChoice) -> Result<Vec<Player>> {
     let mut lines = HashMap::new();
     let name = |row: sheet::Row| {
-        let refuse = |why: String| usage(format!("{}, line {}: {why}", path.display(), row.line));
-        let name = bare_name(&row.cells[0]).map_err(|why| refuse(why.to_string()))?;
+        let refuse = |why: String| unreadable("class list", path, format!("line {}{why}", row.line));
+        if row.cells[0].is_empty() {
+            return Err(refuse(" has no name; fill it in or remove the row".into()));
+        }
+        let name = bare_name(&row.cells[0]).map_err(|why| refuse(format!(": {why}")))?;
         match lines.insert(name.clone(), row.line) {
-            Some(first) => Err(refuse(format!("{name} is also on line {first}; give each bot a name of its own"))),
+            Some(first) => Err(refuse(format!(": {name} is also on line {first}; give each bot a name of its own"))),
             None => Ok(name),
         }
     };
-    sheet::read("class list", path, &[Column { headers, required: true }])?.into_iter().map(name).collect()
+    sheet::read("class list", path, &[NAMES], choice)?.rows.into_iter().map(name).collect()
 }
 
 fn list(db: &DbArg, format: Format) -> Result<()> {

@@ -4,8 +4,10 @@ use std::{path::Path, str::FromStr};
 
 use anyhow::{Context, Result};
 use fairply_bots::HouseBot;
-use fairply_protocol::{Player, excerpt};
+use fairply_protocol::Player;
 use fairply_runner::{CommandLine, Launch};
+
+use super::slips::{refuse_assignment, refuse_mistyped, refuse_variable_as_name, unquoted_path};
 
 /// A house bot or a program, with the name that was put in front of it.
 #[derive(Debug, Clone)]
@@ -31,10 +33,20 @@ impl BotArg {
 
     /// How to start it as a program that speaks on stdio, as a house bot can too.
     pub fn launch(&self) -> Result<Launch> {
+        self.warn_of_unquoted_path();
         Ok(Launch::new(match &self.kind {
             BotKind::House(bot) => own_command(["bot".to_owned(), bot.to_string()])?,
             BotKind::Program(command) => command.clone(),
         }))
+    }
+
+    /// Warns of a path that its spaces have split into several words.
+    pub(super) fn warn_of_unquoted_path(&self) {
+        if let BotKind::Program(command) = &self.kind
+            && let Some(warning) = unquoted_path(command, Path::new("."))
+        {
+            super::warn(&warning);
+        }
     }
 }
 
@@ -52,6 +64,8 @@ impl FromStr for BotArg {
         let name = name.map(str::parse::<Player>).transpose().map_err(|error| error.to_string())?;
         let kind = rest.parse()?;
         if let BotKind::Program(command) = &kind {
+            name.iter().try_for_each(|name| refuse_variable_as_name(name.as_str(), command))?;
+            refuse_assignment(command, Path::new("."))?;
             refuse_mistyped(command, name.is_some())?;
         }
         Ok(Self { name, kind })
@@ -74,25 +88,26 @@ fn split_name(text: &str) -> (Option<&str>, &str) {
     let plain = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
     match text.split_once('=') {
         Some((name, rest)) if name.splitn(2, '@').all(plain) => (Some(name), rest),
+        Some((name, rest)) if cannot_start_a_command(name) && is_bot(rest) => (Some(name.trim_end()), rest),
         _ => (None, text),
     }
 }
 
-/// One bare word that is no program is a slip of the finger, not a broken entrant. With a name in front it is taken for
-/// a command unless it resembles a house bot.
-fn refuse_mistyped(command: &CommandLine, named: bool) -> Result<(), String> {
-    if !command.is_bare() || !command.args.is_empty() || command.find(Path::new(".")).is_some() {
-        return Ok(());
-    }
-    let word = excerpt(&command.program);
-    let remedy = match HouseBot::suggestion(&command.program) {
-        _ if Path::new(&command.program).is_file() => format!("write ./{word} to run the file in this folder"),
-        _ if word.starts_with('@') => "`run` takes the sets of bots that `fairply bots` lists".to_owned(),
-        Some(bot) => format!("did you mean `{bot}`? `fairply bots` lists the house bots"),
-        None if named => return Ok(()),
-        None => "`fairply bots` lists the house bots, and a program is a command line, such as ./my_bot".to_owned(),
-    };
-    Err(format!("`{word}` is not a house bot, and no such program was found in PATH; {remedy}"))
+/// Whether `text` is like `Team 1`, and unlike the start of `python3 bot.py depth=3` or `alphabeta:depth=3`.
+fn cannot_start_a_command(text: &str) -> bool {
+    let Some(first) = text.split_whitespace().next() else { return false };
+    let is_argument = |word: &str| word.len() > 1 && word.starts_with('-') || Path::new(word).is_file();
+    let program = CommandLine { program: first.to_owned(), args: Vec::new() };
+    !text.contains(['/', '\\', ':', '"'])
+        && !text.starts_with('\'')
+        && !text.split_whitespace().any(is_argument)
+        && program.find(Path::new(".")).is_none()
+}
+
+/// Whether `text` is a house bot, perhaps mistyped, or starts with a path or a program.
+fn is_bot(text: &str) -> bool {
+    let is_program = |command: CommandLine| !command.is_bare() || command.find(Path::new(".")).is_some();
+    HouseBot::is_named(text) || HouseBot::suggestion(text).is_some() || text.parse().is_ok_and(is_program)
 }
 
 #[cfg(test)]
@@ -113,6 +128,17 @@ mod tests {
     }
 
     #[test]
+    fn words_that_start_no_command_are_a_name() {
+        assert_eq!(name_of("Team 1=ab1").as_deref(), Some("Team 1"));
+        assert_eq!(name_of("Li, Bo@2 = ./bot --depth=3").as_deref(), Some("Li, Bo@2"));
+        assert_eq!(name_of("O'Neil's C++=ab1").as_deref(), Some("O'Neil's C++"));
+        assert_eq!(name_of("NEW=./not-built-yet --fast").as_deref(), Some("NEW"));
+        for command in ["cargo run opponent=random", "no-such-engine depth=3", "no-such-engine --vs=random"] {
+            assert_eq!(name_of(command), None, "{command}");
+        }
+    }
+
+    #[test]
     fn slips_are_refused_with_the_remedy() {
         for (text, remedy) in [
             ("alphabta", "did you mean `alphabeta`"),
@@ -120,6 +146,11 @@ mod tests {
             ("no-such-program-anywhere", "`fairply bots`"),
             ("alphabeta:dept=3", "depth"),
             ("x=", "empty"),
+            ("Team 1=alphabta", "did you mean `alphabeta`"),
+            ("OMP_NUM_THREADS=1 ./bot", "`env OMP_NUM_THREADS=1 ./bot`"),
+            ("RUST_LOG=debug cargo run", "`env RUST_LOG=debug cargo run`"),
+            ("DEBUG=true cargo run", "`env DEBUG=true cargo run`"),
+            ("ada=OMP_NUM_THREADS=1 ./bot", "`env OMP_NUM_THREADS=1 ./bot`"),
         ] {
             let why = text.parse::<BotArg>().unwrap_err();
             assert!(why.contains(remedy), "{text}: {why}");

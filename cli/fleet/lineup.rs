@@ -10,29 +10,7 @@ use fairply_runner::CommandLine;
 use serde::{Deserialize, Serialize};
 
 use super::{BotArg, BotKind, LaunchArgs};
-use crate::{
-    failure::usage,
-    sheet::{self, Column},
-};
-
-const ROSTER: [Column; 3] = [
-    Column { headers: &["name", "bot name", "bot", "team", "student", "student name", "username"], required: true },
-    Column { headers: &["command", "command line", "cmd", "run", "program"], required: true },
-    Column {
-        headers: &[
-            "folder",
-            "working folder",
-            "working directory",
-            "working dir",
-            "directory",
-            "dir",
-            "workdir",
-            "cwd",
-            "path",
-        ],
-        required: false,
-    },
-];
+use crate::failure::usage;
 
 /// Who plays, in the order of their starting ranks, and under which conditions.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -68,23 +46,15 @@ impl Lineup {
     /// Adds a BOT, or a set of them such as `@classic`, to play `game`.
     pub fn add(&mut self, text: &str, game: &Spec) -> Result<()> {
         let set = text.trim().starts_with('@').then(|| fairply_bots::set(text)).flatten();
-        let Some(members) = set else { return self.push(text.parse().map_err(usage)?, Path::new("."), game) };
-        members.iter().try_for_each(|(name, spec)| self.add(&format!("{name}={spec}"), game))
-    }
-
-    /// Adds each row of a roster. Its folders are relative to the one that it lies in.
-    pub fn add_roster(&mut self, path: &Path, game: &Spec) -> Result<()> {
-        for row in sheet::read("roster", path, &ROSTER)? {
-            let [name, command, folder] = &row.cells[..] else { unreachable!("a row has a cell for each column") };
-            let folder = Path::new(".").join(path).with_file_name("").join(folder);
-            roster_bot(name, command, &folder)
-                .and_then(|bot| self.push(bot, &folder, game))
-                .map_err(|why| usage(format!("cannot read the roster {}: line {}: {why}", path.display(), row.line)))?;
+        if let Some(members) = set {
+            return members.iter().try_for_each(|(name, spec)| self.add(&format!("{name}={spec}"), game));
         }
-        Ok(())
+        let bot: BotArg = text.parse().map_err(usage)?;
+        bot.warn_of_unquoted_path();
+        self.push(bot, Path::new("."), game)
     }
 
-    fn push(&mut self, bot: BotArg, folder: &Path, game: &Spec) -> Result<()> {
+    pub(super) fn push(&mut self, bot: BotArg, folder: &Path, game: &Spec) -> Result<()> {
         let player = bot.known_name();
         let source = match bot.kind {
             BotKind::House(house) => {
@@ -104,18 +74,6 @@ impl Lineup {
             Source::Program { .. } => true,
         })
     }
-}
-
-fn roster_bot(name: &str, command: &str, folder: &Path) -> Result<BotArg> {
-    // A cell loses the quotes that enclose all of it, so a path with a space in it arrives without them.
-    let is_path = command.contains(std::path::is_separator) && folder.join(command).is_file();
-    let kind = if is_path {
-        BotKind::Program(CommandLine { program: command.to_owned(), args: Vec::new() })
-    } else {
-        // Text that was pasted from a web page may have no-break spaces between its words.
-        command.replace('\u{a0}', " ").parse().map_err(usage)?
-    };
-    Ok(BotArg { name: Some(name.parse()?), kind })
 }
 
 impl Source {

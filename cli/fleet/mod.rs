@@ -9,6 +9,8 @@ mod lineup;
 mod muster;
 mod options;
 mod progress;
+mod roster;
+mod slips;
 mod workers;
 
 use std::io::Write;
@@ -19,6 +21,7 @@ pub use host::{End, Host, Mustered};
 pub use interrupts::Interrupts;
 pub use lineup::{Entry, Lineup, Source};
 pub use options::LaunchArgs;
+pub use roster::RosterArgs;
 pub use workers::{Sparring, Worker, house_name};
 
 /// The cores that this process may use.

@@ -1,30 +1,54 @@
-//! Reading a list as a spreadsheet saves it, or as a person types it.
+//! Reading a list of bots as a spreadsheet saves it, or as a person types it.
+//!
+//! Every line is an entry, or is named in a note, or stops the reading.
 
+mod header;
+mod headerless;
+mod people;
 mod split;
 #[cfg(test)]
 mod tests;
 
-use std::{cmp::Reverse, path::Path};
+use std::path::Path;
 
 use anyhow::Result;
 use fairply_protocol::excerpt;
+use header::Header;
+use split::{Record, Table};
 
-use crate::{failure::usage, text_file};
+use crate::{fleet::note, text_file};
 
-const DELIMITERS: [char; 3] = ['\t', ';', ','];
-/// How many rows of titles may stand above the header.
-const MOST_TITLE_ROWS: usize = 20;
+/// How many cells or lines one message names.
+const MOST_NAMED: usize = 12;
 
-/// A column that the caller wants.
+/// A column that the caller wants. The first is always that of the names.
 #[derive(Debug, Clone, Copy)]
 pub struct Column {
-    /// The headers that name it, best first. Case, spaces and punctuation do not matter.
+    /// What one cell of it holds.
+    pub what: &'static str,
+    /// The headers that name it, best first. Case, spaces, punctuation and a plural `s` do not matter.
     pub headers: &'static [&'static str],
-    /// Whether every row must fill it.
+    /// Whether a header must have it.
     pub required: bool,
 }
 
-/// One row of a list.
+/// What the user has said about a list's header.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HeaderChoice<'a> {
+    Unstated,
+    /// `--column`: the header of the column of names.
+    Names(&'a str),
+    /// `--no-header`.
+    Absent,
+}
+
+impl<'a> HeaderChoice<'a> {
+    pub fn from_flags(column: Option<&'a str>, no_header: bool) -> Self {
+        column.map_or(if no_header { Self::Absent } else { Self::Unstated }, Self::Names)
+    }
+}
+
+/// One entry of a list.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Row {
     /// The line of the file where it starts, from 1.
@@ -33,156 +57,145 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
-/// The rows of the list at `path`. Without a header, the file's columns are `columns` in order.
-/// `what` names the file in an error, as in "roster".
-pub fn read(what: &str, path: &Path, columns: &[Column]) -> Result<Vec<Row>> {
+/// A list, of at least one entry.
+#[derive(Debug)]
+pub struct List {
+    pub rows: Vec<Row>,
+    pub has_header: bool,
+    /// How the file was read, and what was left out.
+    notes: Vec<String>,
+}
+
+/// The list at `path`, with notes on stderr on how it was read. Without a header, the file's columns are `columns` in
+/// order. `what` names the file in an error, as in "roster".
+pub fn read(what: &str, path: &Path, columns: &[Column], choice: HeaderChoice) -> Result<List> {
     let text = text_file::read(what, path)?;
-    parse(&text, columns).map_err(|why| usage(format!("cannot read the {what} {}: {why}", path.display())))
+    let list = parse(&text, columns, choice).map_err(|why| text_file::unreadable(what, path, why))?;
+    list.notes.iter().for_each(|text| note(&format!("{}: {text}", path.display())));
+    Ok(list)
 }
 
-fn parse(text: &str, columns: &[Column]) -> Result<Vec<Row>, String> {
-    let declared = declared_delimiter(text);
-    let readings: Vec<Vec<Row>> = DELIMITERS
-        .into_iter()
-        .chain(declared.filter(|delimiter| !DELIMITERS.contains(delimiter)))
-        .filter(|&delimiter| declared.is_none_or(|declared| declared == delimiter))
-        .map(|delimiter| split::rows(text, delimiter))
-        .map(|rows| rows.into_iter().filter(|row| !is_comment(row) && (declared.is_none() || row.line > 1)).collect())
-        .collect();
-    // Of equally good headers `max_by_key` takes the last.
-    let headers = readings.iter().flat_map(|rows| Header::candidates(rows, columns));
-    let rows = match headers.rev().max_by_key(Header::merit) {
-        Some(header) => header.rows(columns)?,
-        None => without_header(&readings, columns)?,
+fn parse(text: &str, columns: &[Column], choice: HeaderChoice) -> Result<List, String> {
+    let tables = split::tables(text);
+    let header = match choice {
+        HeaderChoice::Unstated => Header::find(&tables, columns, None),
+        HeaderChoice::Names(chosen) => Header::find(&tables, columns, Some(chosen)),
+        HeaderChoice::Absent => None,
     };
-    if rows.is_empty() { Err("it lists nobody; write one row for each bot".into()) } else { Ok(rows) }
+    let list = match header {
+        Some(header) => below_header(&header, columns, choice)?,
+        None => without_header(headerless::choose(&tables, columns.len())?, columns, choice)?,
+    };
+    if list.rows.is_empty() { Err("it lists nobody; write one row for each bot".into()) } else { Ok(list) }
 }
 
-/// Excel's `sep=;` first line.
-fn declared_delimiter(text: &str) -> Option<char> {
-    let line = text.lines().next()?.trim_start_matches([' ', '"']);
-    line.get(..4).filter(|start| start.eq_ignore_ascii_case("sep="))?;
-    line[4..].chars().next().filter(char::is_ascii)
-}
-
-/// A remark, or the Markdown fence that a pasted list brings along.
-fn is_comment(row: &Row) -> bool {
-    ["# ", "```"].iter().any(|start| row.cells[0].starts_with(start))
-}
-
-/// A row that names at least one of the columns.
-struct Header<'a> {
-    above: &'a [Row],
-    row: &'a Row,
-    below: &'a [Row],
-    /// Where each column is.
-    places: Vec<Option<usize>>,
-}
-
-impl<'a> Header<'a> {
-    fn candidates(rows: &'a [Row], columns: &[Column]) -> Vec<Self> {
-        let header = |(index, row): (usize, &'a Row)| {
-            let mut places: Vec<Option<usize>> = Vec::new();
-            for column in columns {
-                let mut matches = column.headers.iter().flat_map(|header| places_of(row, header));
-                let place = matches.find(|&place| !places.contains(&Some(place)));
-                places.push(place);
-            }
-            let (above, below) = (&rows[..index], &rows[index + 1..]);
-            places.iter().any(Option::is_some).then_some(Self { above, row, below, places })
-        };
-        rows.iter().enumerate().take(MOST_TITLE_ROWS + 1).filter_map(header).collect()
+fn below_header(header: &Header, columns: &[Column], choice: HeaderChoice) -> Result<List, String> {
+    header.check_columns(columns)?;
+    if choice == HeaderChoice::Unstated {
+        header.check_titles()?;
+        people::check(header)?;
     }
-
-    fn named(&self) -> usize {
-        self.places.iter().flatten().count()
-    }
-
-    /// Of readings that are otherwise equal, the best is the one that dropped the delimiters of empty columns.
-    fn merit(&self) -> (usize, usize, bool, bool, bool) {
-        let width = self.row.cells.len();
-        let is_tidy = |row: &Row| !row.cells.iter().any(|cell| cell.ends_with(DELIMITERS));
-        let fits = self.below.iter().all(|row| row.cells.len() <= width);
-        (self.named(), width, is_tidy(self.row), fits, self.below.iter().all(is_tidy))
-    }
-
-    fn rows(&self, columns: &[Column]) -> Result<Vec<Row>, String> {
-        self.check(columns)?;
-        let repeats_header = |row: &Row| row.cells == self.row.cells;
-        let rows = self.below.iter().filter(|row| !repeats_header(row));
-        rows.map(|row| pick(row, self.row.cells.len(), &self.places, columns)).collect()
-    }
-
-    fn check(&self, columns: &[Column]) -> Result<(), String> {
-        let line = self.row.line;
-        for (column, place) in columns.iter().zip(&self.places) {
-            match place.map(|place| &self.row.cells[place]) {
-                None if column.required => {
-                    let headers = column.headers.join(", ");
-                    return Err(format!("line {line}: the header lacks a column; call it one of: {headers}"));
-                }
-                Some(header) if places_of(self.row, header).count() > 1 => {
-                    return Err(format!("line {line}: two columns are called `{}`; rename one", excerpt(header)));
-                }
-                _ => {}
-            }
+    let (mut rows, mut skipped) = (Vec::new(), Vec::from_iter(header.above));
+    for record in header.below {
+        let repeats_header = record.cells == header.row.cells;
+        if repeats_header && header.width() == 1 {
+            return Err(format!(
+                "line {} repeats the header; remove it, or if it is a bot's name, give the column another header",
+                record.line
+            ));
+        } else if repeats_header || people::is_points_row(record) {
+            skipped.push(record);
+        } else {
+            rows.push(pick(header.table, record, header.width(), &header.places)?);
         }
-        // A list without a header may hold a bot called `student`, and the rows above that are no titles.
-        let Some(last_title) = self.above.last() else { return Ok(()) };
-        let plainly_a_header = self.named() > 1
-            || columns.iter().any(|column| places_of(self.row, column.headers[0]).next().is_some())
-            || last_title.line + 1 < line && self.above.len() <= 3
-            || self.above.iter().all(|title| title.cells.len() < self.row.cells.len());
-        if plainly_a_header {
-            return Ok(());
-        }
-        Err(format!("line {line} could be a header or an entry; {}", add_header(columns)))
     }
+    let notes = std::iter::once(header.describe(columns)).chain(left_out(header.table, skipped)?).collect();
+    Ok(List { rows, has_header: true, notes })
 }
 
-fn places_of<'a>(row: &'a Row, header: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let letters = |text: &'a str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
-    (0..row.cells.len()).filter(move |&place| letters(&row.cells[place]).eq(letters(header)))
-}
-
-fn without_header(readings: &[Vec<Row>], columns: &[Column]) -> Result<Vec<Row>, String> {
+fn without_header(table: &Table, columns: &[Column], choice: HeaderChoice) -> Result<List, String> {
+    // Titles are narrower than the header that they stand above.
+    let widest = table.records.iter().take(20).rev().max_by_key(|row| row.cells.len());
+    let Some(top) = table.records.iter().find(|row| Some(row.line) == table.header_line).or(widest) else {
+        return Ok(List { rows: Vec::new(), has_header: false, notes: Vec::new() });
+    };
+    let is_first = top.line == table.records[0].line;
+    let is_too_wide = top.cells.len() > columns.len() && (is_first || columns.len() == 1);
+    match choice {
+        HeaderChoice::Names(chosen) => {
+            let (line, found) = (top.line, quoted_list(&top.cells));
+            return Err(format!(
+                "no column is called `{}`; give --column one of line {line}: {found}",
+                excerpt(chosen)
+            ));
+        }
+        HeaderChoice::Unstated if is_too_wide || table.header_line.is_some() => return Err(header::no_names(top)),
+        HeaderChoice::Unstated if columns.len() == 1 => headerless::check_names(&table.records)?,
+        _ => {}
+    }
     let places: Vec<_> = (0..columns.len()).map(Some).collect();
-    let read = |rows: &Vec<Row>| -> Result<Vec<Row>, String> {
-        let rows = rows.iter().map(|row| pick(row, columns.len(), &places, columns));
-        rows.collect::<Result<_, _>>().map_err(|why| format!("{why}, or {}", add_header(columns)))
-    };
-    let rows_split = |rows: &&Vec<Row>| rows.iter().filter(|row| row.cells.len() > 1).count();
-    let mut fitting = readings.iter().filter(|rows| rows_split(rows) > 0).filter_map(|rows| read(rows).ok());
-    match (fitting.next(), fitting.next()) {
-        (Some(rows), None) => Ok(rows),
-        (Some(_), Some(_)) => Err(format!("it is not clear what separates the columns; {}", add_header(columns))),
-        // With nothing split, the shortest reading is the one that dropped the delimiters of empty columns.
-        _ => {
-            let length = |rows: &Vec<Row>| rows.iter().map(|row| row.cells[0].len()).sum::<usize>();
-            let likeliest = readings.iter().max_by_key(|rows| (rows_split(rows), Reverse(length(rows))));
-            likeliest.map_or(Ok(Vec::new()), read)
-        }
-    }
+    let rows = table.records.iter().map(|row| pick(table, row, columns.len(), &places)).collect::<Result<_, _>>()?;
+    let (first, order) = (&table.records[0], Vec::from_iter(columns.iter().map(|column| column.what)).join(", "));
+    let how =
+        format!("no header; reading each row as {order}, from `{}` on line {}", excerpt(first.cell(0)), first.line);
+    Ok(List { rows, has_header: false, notes: std::iter::once(how).chain(left_out(table, Vec::new())?).collect() })
 }
 
-/// The cells of `row` at `places`, if it is no wider than `width` and fills every required column.
-fn pick(row: &Row, width: usize, places: &[Option<usize>], columns: &[Column]) -> Result<Row, String> {
-    let line = row.line;
-    if let Some(extra) = row.cells.iter().skip(width).find(|cell| !cell.is_empty()) {
-        let extra = excerpt(extra);
+/// The cells of `record` at `places`, if it is no wider than `width`.
+fn pick(table: &Table, record: &Record, width: usize, places: &[Option<usize>]) -> Result<Row, String> {
+    let line = record.line;
+    if table.header_line.is_some() && !record.text.contains('|') {
+        return Err(format!("line {line} is outside the table; remove it, or start it with `# `"));
+    }
+    let cells: Vec<_> = places.iter().map(|place| place.map_or("", |place| record.cell(place)).to_owned()).collect();
+    let is_open = |cell: &String| cell.strip_prefix('"').is_some_and(|rest| !rest.contains('"'));
+    if cells.iter().any(|cell| cell.contains('\n') || is_open(cell)) {
+        return Err(open_quote(line));
+    }
+    if let Some(extra) = record.cells.iter().skip(width).find(|cell| !cell.is_empty()) {
         return Err(format!(
-            "line {line}: `{extra}` is in no known column; put quotes round a cell with a separator in it"
+            "line {line}: `{}` is in no known column; put quotes round a cell with a separator in it, or give the \
+             column a header",
+            excerpt(extra)
         ));
     }
-    let cell = |place: &Option<usize>| place.and_then(|place| row.cells.get(place)).cloned().unwrap_or_default();
-    let cells: Vec<String> = places.iter().map(cell).collect();
-    match columns.iter().zip(&cells).find(|(column, cell)| column.required && cell.is_empty()) {
-        Some((column, _)) => Err(format!("line {line} has no {}; fill it in or remove the row", column.headers[0])),
-        None => Ok(Row { line, cells }),
-    }
+    Ok(Row { line, cells })
 }
 
-fn add_header(columns: &[Column]) -> String {
-    let headers: Vec<_> = columns.iter().map(|column| column.headers[0]).collect();
-    format!("start the file with a header such as `{}`", headers.join(","))
+/// Notes on the lines that are no entries: those `skipped`, remarks, and the later lines of a cell.
+fn left_out<'a>(table: &'a Table, mut skipped: Vec<&'a Record<'a>>) -> Result<Vec<String>, String> {
+    let mut notes = Vec::new();
+    for record in table.records.iter().chain(&table.remarks).filter(|record| record.text.contains('\n')) {
+        if holds_rows(record, table.delimiter) {
+            return Err(open_quote(record.line));
+        }
+        let last = record.line + record.text.matches('\n').count();
+        notes.push((record.line, format!("lines {} to {last} are one row, as quotes enclose a cell", record.line)));
+    }
+    skipped.extend(&table.remarks);
+    notes.extend(skipped.iter().map(|row| (row.line, format!("skipped line {}, `{}`", row.line, excerpt(row.text)))));
+    notes.sort();
+    let more = (notes.len() > MOST_NAMED).then(|| format!("and {} more such lines", notes.len() - MOST_NAMED));
+    Ok(notes.into_iter().take(MOST_NAMED).map(|(_, note)| note).chain(more).collect())
+}
+
+/// Whether the later lines of a cell are rows that an open quote took in. A note has a space after its commas.
+fn holds_rows(record: &Record, delimiter: char) -> bool {
+    let is_row = |line: &str| line.split(delimiter).skip(1).any(|rest| !rest.is_empty() && !rest.starts_with(' '));
+    let mut long_cells = record.cells.iter().filter(|cell| cell.contains('\n'));
+    long_cells.any(|cell| cell.lines().skip(1).filter(|line| !line.is_empty()).all(is_row))
+}
+
+fn open_quote(line: usize) -> String {
+    format!("line {line}: a quote opens a cell and is never closed on that line; close it, or remove it")
+}
+
+/// The cells that hold something, for a message.
+fn quoted_list(cells: &[impl AsRef<str>]) -> String {
+    let mut quoted = cells.iter().map(AsRef::as_ref).filter(|cell| !cell.is_empty()).map(excerpt);
+    let named: Vec<_> = quoted.by_ref().take(MOST_NAMED).map(|cell| format!("`{cell}`")).collect();
+    match quoted.count() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
 }

@@ -5,6 +5,7 @@ mod support;
 
 mod demo;
 mod house;
+mod lists;
 mod tls;
 
 // These launch shell scripts.

@@ -2,9 +2,15 @@
 
 use anyhow::Result;
 use fairply_competition::{Estimate, Rules, wording::counted};
+use fairply_protocol::printable;
 use serde::Serialize;
+use serde_json::Value;
 
-use crate::output::{Format, Table, json_line, say};
+use super::challengers;
+use crate::{
+    fleet::{Lineup, warn},
+    output::{Format, Table, json_line, say},
+};
 
 #[derive(Serialize)]
 struct Plan {
@@ -13,25 +19,32 @@ struct Plan {
     concurrency: usize,
     /// The longest from the first game to the last, if `concurrency` games can always be played at once.
     longest_elapsed_s: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    challengers: Vec<String>,
 }
 
-pub fn print(rules: &Rules, bots: usize, concurrency: usize, format: Format) -> Result<()> {
+pub fn print(rules: &Rules, lineup: &Lineup, concurrency: usize, format: Format) -> Result<()> {
+    rules.warnings.iter().for_each(|warning| warn(warning));
+    let bots = lineup.entries.len();
     let estimate = rules.estimate(bots);
     // A pair's two games never overlap, so a run takes whole pairs, in as many lanes as the concurrency allows.
     let in_a_row = if rules.levels.is_empty() { 2 } else { 1 };
     let longest_lane = estimate.most_games.map(|games| games.div_ceil(in_a_row * concurrency as u64) * in_a_row);
     let longest_elapsed_s = longest_lane.zip(estimate.longest_game_s).map(|(games, seconds)| games as f64 * seconds);
-    let plan = Plan { estimate, concurrency, longest_elapsed_s };
+    let plan = Plan { estimate, concurrency, longest_elapsed_s, challengers: challengers::names(lineup, rules) };
     if format.json {
         return json_line(&plan);
     }
     if format.csv {
         let fields: serde_json::Map<_, _> = serde_json::from_value(serde_json::to_value(&plan)?)?;
         let mut table = Table::new(fields.keys());
-        table.row(fields.values().map(|value| if value.is_null() { String::new() } else { value.to_string() }));
+        table.row(fields.values().map(cell));
         return table.print(format);
     }
     say!("{}: {}, clock {}", rules.name, counted(bots as u64, "bot"), rules.clock)?;
+    if !plan.challengers.is_empty() {
+        say!("Challengers: {}.", printable(&plan.challengers.join(", ")))?;
+    }
     say!("{}", games(rules, &estimate))?;
     match (estimate.longest_game_s, estimate.longest_s, longest_elapsed_s) {
         (Some(one), Some(all), Some(elapsed)) => say!(
@@ -44,6 +57,14 @@ pub fn print(rules: &Rules, bots: usize, concurrency: usize, format: Format) -> 
         (None, ..) => say!("This game has no ply limit, so nothing bounds the time; give it a max_plies."),
     }?;
     Ok(())
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::Array(names) => Vec::from_iter(names.iter().filter_map(Value::as_str)).join(", "),
+        other => other.to_string(),
+    }
 }
 
 fn games(rules: &Rules, estimate: &Estimate) -> String {

@@ -1,5 +1,6 @@
 //! `fairply run`.
 
+mod challengers;
 mod closing;
 mod dry_run;
 mod resume;
@@ -14,7 +15,7 @@ use fairply_runner::{DEFAULT_START_TIMEOUT, START_ATTEMPTS};
 
 use crate::{
     failure::usage,
-    fleet::{self, Host, LaunchArgs, Lineup, Mustered, note, warn},
+    fleet::{self, Host, LaunchArgs, Lineup, Mustered, RosterArgs, note, warn},
     output::Format,
     rules::RuleArgs,
 };
@@ -38,9 +39,8 @@ pub struct Args {
     /// A house bot, a set such as @classic, or a command line; NAME= or NAME@VERSION= in front names it (repeatable)
     #[arg(long = "bot", value_name = "BOT", required_unless_present_any = ["resume", "roster"])]
     bots: Vec<String>,
-    /// More bots, from a spreadsheet's CSV with the columns name, command and folder
-    #[arg(long, value_name = "FILE")]
-    roster: Option<PathBuf>,
+    #[command(flatten)]
+    roster: RosterArgs,
     /// How many games to play at once [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     concurrency: Option<u16>,
@@ -57,7 +57,7 @@ pub struct Args {
     #[arg(long, value_name = "BOT=ELO")]
     anchor: Option<Anchor>,
     /// Finish an interrupted run. Any unique start or end of its id will do
-    #[arg(long, value_name = "ID", conflicts_with_all = ["game", "bots", "roster", "dry_run", "RuleArgs"])]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["game", "bots", "RosterArgs", "dry_run", "RuleArgs"])]
     resume: Option<String>,
     /// Run the stored commands of --resume without asking
     #[arg(long, short)]
@@ -91,11 +91,11 @@ pub fn run(args: Args) -> Result<()> {
 async fn start(args: &Args, game: &Spec) -> Result<()> {
     let mut lineup = Lineup { entries: Vec::new(), conditions: args.launch.clone() };
     args.bots.iter().try_for_each(|text| lineup.add(text, game))?;
-    args.roster.iter().try_for_each(|path| lineup.add_roster(path, game))?;
-    let (request, rules) = args.settle(game, lineup.entries.len())?;
+    let listed = args.roster.add_to(&mut lineup, game)?;
+    let (request, rules) = args.settle(game, &mut lineup, listed)?;
     args.check_expectation(rules.sprt.is_some())?;
     if args.dry_run {
-        return dry_run::print(&rules, lineup.entries.len(), args.concurrency(), args.output);
+        return dry_run::print(&rules, &lineup, args.concurrency(), args.output);
     }
     let bots = args.muster(lineup, game).await?;
     let host = Host::start(&args.db, args.concurrency())?;
@@ -110,14 +110,16 @@ impl Args {
     }
 
     /// Checks the rules before anything is launched or created, with numbers in place of the bots' names.
-    fn settle(&self, game: &Spec, bots: usize) -> Result<(Request, Rules)> {
-        let mut request = self.rules.clone().into_request(game.as_str(), (0..bots).map(|n| n.to_string()).collect())?;
+    fn settle(&self, game: &Spec, lineup: &mut Lineup, listed: usize) -> Result<(Request, Rules)> {
+        let (flags, bots) = (challengers::put_roster_first(lineup, listed, &self.rules)?, lineup.entries.len());
+        let mut request = flags.into_request(game.as_str(), (0..bots).map(|n| n.to_string()).collect())?;
         request.max_lag.get_or_insert_with(|| "0".into());
         // A program that is being started afresh is not absent by its own choice.
         let loading = self.launch.start_timeout.unwrap_or(DEFAULT_START_TIMEOUT) * START_ATTEMPTS;
         let absence = (loading + DEFAULT_START_TIMEOUT).min(std::time::Duration::from_secs(24 * 3600));
         request.absence.get_or_insert_with(|| format_duration(absence));
         let (rules, _) = request.clone().settle(0).map_err(usage)?;
+        challengers::warn_if_roster_was_meant(lineup, listed, &self.rules, &rules);
         Ok((request, rules))
     }
 
