@@ -9,6 +9,7 @@ use serde::{
 };
 
 use super::{
+    config_checks,
     limits::Limit,
     settings::{LadderSettings, Settings},
     values::Text,
@@ -39,9 +40,11 @@ fn parse(text: &str) -> Result<Settings, String> {
         let remedy = "write TOML, as in clock = \"150ms\", with straight quotes and a Windows path in 'single' ones";
         format!("line {line}, `{quoted}`: {}; {remedy}", error.message())
     })?;
-    serde_path_to_error::deserialize(document).map_err(|error| {
+    let settings = serde_path_to_error::deserialize(document).map_err(|error| {
         format!("line {}, key `{}`: {}", line_of(error.inner()), error.path(), error.inner().message())
-    })
+    })?;
+    config_checks::check(text)?;
+    Ok(settings)
 }
 
 /// A list whose items are games, or tables with a `game`.
@@ -153,6 +156,16 @@ mod tests {
             ("[[ladder]]\ngame = \"nim\"\n[[ladder]]\ngame = \"chess\"", "line 4, key `ladder[1].game`"),
             ("[limits]\nslots = 1\nerrors = \"many\"", "line 3, key `limits.errors`"),
             ("[limits]\nslot = 1", "line 2, key `limits.slot`"),
+            (
+                "[limits]\nhello_timeout = '1s'\nhello-timeout = '2s'",
+                "line 3, key `limits`: `hello-timeout` is also on line 2",
+            ),
+            ("[[ladder]]\ngame = 'nim'\n[[ladder]]\ngame = 'Nim'", "line 4, key `ladder`: `Nim` is also on line 2"),
+            ("ladders = [\n'nim',\n{ game = 'nim' }]", "line 3, key `ladders`: `nim` is also on line 2"),
+            ("house = ['a=ab1',\n'A=ab2']", "line 2, key `house`: `A=ab2` is also on line 1"),
+            ("house = ['ab1',\n'alphabta']", "line 2, key `house`: `alphabta` is not a house bot"),
+            ("\ndb = \"C:\\temp\\new.db\"", "line 2, key `db`: `C:\\temp\\new.db` holds a control character"),
+            ("db = ''", "line 1, key `db`: the path is empty"),
             ("open = true\nclock = 150ms", "line 2, `clock = 150ms`"),
         ] {
             let error = parse(text).unwrap_err();

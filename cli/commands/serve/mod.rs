@@ -1,5 +1,6 @@
 //! `fairply serve`.
 
+mod config_checks;
 mod config_file;
 mod limits;
 mod logging;
@@ -43,6 +44,7 @@ pub fn run(args: Args) -> Result<()> {
         None => args.settings,
     };
     let mut config = settings.config()?;
+    settings.warn_of_unused();
     let house: Vec<(String, String)> = settings.house.iter().map(|bot| (bot.clone(), new_token())).collect();
     let name = |(bot, token): &(String, String)| Ok((house_name(bot)?, token.clone()));
     config.house_tokens = house.iter().map(name).collect::<Result<Vec<(Player, _)>>>()?;

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     failure::usage,
+    fleet::warn,
     source::{DbArg, setting},
 };
 
@@ -171,6 +172,19 @@ impl Settings {
         config.ladders = self.ladders.iter().map(|ladder| self.ladder(ladder)).collect();
         self.limits.iter().for_each(|limit| limit.apply(&mut config.limits));
         Ok(config)
+    }
+
+    /// Warns of settings that have nothing to act on.
+    pub fn warn_of_unused(&self) {
+        let spans = [("margin", self.margin), ("max_lag", self.max_lag), ("absence", self.absence)];
+        let time_rules =
+            spans.map(|(key, span)| (key, span.is_some())).into_iter().chain([("clock", self.clock.is_some())]);
+        for (key, _) in time_rules.filter(|&(_, is_set)| is_set && self.ladders.is_empty()) {
+            warn(&format!("`{key}` is not used, as it applies only to the ladders that `ladder` names"));
+        }
+        if self.house_slots.is_some() && self.house.is_empty() {
+            warn("`house_slots` is not used, as `house` names no sparring partner");
+        }
     }
 
     pub fn house_slots(&self) -> usize {
