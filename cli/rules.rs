@@ -48,6 +48,10 @@ pub struct RuleArgs {
     /// An opening book: one list of moves to a line
     #[arg(long, value_name = "FILE", conflicts_with = "opening_plies", help_heading = "Openings")]
     pub openings: Option<PathBuf>,
+    /// Each line of the book starts with its number; =false says that a leading 1, 2, 3 are moves
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(requires = "openings", help_heading = "Openings")]
+    pub numbered_openings: Option<bool>,
     /// Count pairs on a repeated opening as evidence; only for bots that randomise their play
     #[arg(long, help_heading = "Openings")]
     pub count_repeats: bool,
@@ -112,6 +116,7 @@ impl RuleArgs {
             seed: self.seed,
             opening_plies: self.opening_plies,
             openings: book.map(|text| text.lines().map(str::to_owned).collect()),
+            numbered_openings: self.numbered_openings,
             rounds: self.rounds,
             challengers,
             count_repeats: self.count_repeats.then_some(true),

@@ -2,9 +2,13 @@
 
 use fairply_games::AnyGame;
 use fairply_protocol::excerpt;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::{Rules, RulesError, refuse};
+use super::{
+    Rules, RulesError,
+    book_lines::{BookLine, book_lines, count_upwards, first_with_gap, start_with_a_cell},
+    refuse,
+};
 use crate::{
     openings::{Survey, playable_length},
     wording::counted,
@@ -14,6 +18,8 @@ use crate::{
 const ENOUGH: u64 = 5000;
 /// The longest that a default opening is made in order to have enough of them.
 const LONGEST_DEFAULT: u32 = 8;
+/// How many repeated lines of a book are named one by one.
+const MOST_NAMED: usize = 10;
 
 impl Rules {
     /// Sets the length of random openings: the one `asked` for, or else the shortest that gives enough of them.
@@ -37,56 +43,86 @@ impl Rules {
         self.distinct_openings = complete.then_some(found.len() as u64);
     }
 
-    /// Takes the openings from `lines`, in their order, without those that reach a position again.
-    pub(super) fn read_book(&mut self, start: &dyn AnyGame, lines: &[String]) -> Result<(), RulesError> {
-        let (mut book, mut keys, mut repeated) = (Vec::new(), HashSet::default(), Vec::new());
-        for (line, number) in lines.iter().zip(1..) {
-            let (mut position, mut canonical) = (start.boxed_clone(), String::new());
-            for text in moves(line) {
-                if let Err(why) = position.try_play_noted(text, &mut canonical) {
-                    refuse!(
-                        "line {number} of the openings: {why}; write one opening of {} to a line, with spaces between \
-                         its moves, and start any other line with #",
-                        self.game
-                    );
-                }
-                if position.is_over() {
-                    refuse!("line {number} of the openings ends the game at `{}`; shorten it", excerpt(text));
-                }
-                canonical.push(' ');
-            }
-            if canonical.pop().is_none() {
-                continue;
-            }
-            if keys.insert(position.key()) {
+    /// Takes the openings from `lines`, in their order, without those that reach a position again. `numbered` says
+    /// whether each starts with a line number, if the user has said so.
+    pub(super) fn read_book(
+        &mut self,
+        start: &dyn AnyGame,
+        lines: &[String],
+        numbered: Option<bool>,
+    ) -> Result<(), RulesError> {
+        let lines = book_lines(lines, numbered == Some(true))?;
+        let may_be_numbered = numbered.is_none() && count_upwards(&lines);
+        let (mut book, mut first_lines, mut repeats) = (Vec::new(), HashMap::default(), Vec::new());
+        for line in &lines {
+            let (position, moves) = match self.play_line(start, line) {
+                Err(why) if may_be_numbered => refuse!("{why}; if the lines are numbered, add --numbered-openings"),
+                played => played?,
+            };
+            let first = *first_lines.entry(position.key()).or_insert(line.number);
+            if first == line.number {
                 self.opening_plies = self.opening_plies.max(position.ply());
-                book.push(canonical);
+                book.push(moves);
             } else {
-                repeated.push(number);
+                repeats.push(format!("line {} (as line {first})", line.number));
             }
         }
         if book.is_empty() {
             refuse!("the openings hold no moves; write one opening to a line, with spaces between its moves");
         }
-        if let Some(first) = repeated.first() {
-            self.warnings.push(format!(
-                "left out {} of the openings, starting with line {first}, for reaching an earlier line's position",
-                counted(repeated.len() as u64, "line")
-            ));
+        if may_be_numbered {
+            self.doubt_numbers(&lines)?;
+        }
+        self.warn_of_repeats(&repeats);
+        if let Some(line) = first_with_gap(&lines) {
+            self.warnings
+                .push(format!("line {line} of the openings has an empty cell, so its later moves come sooner"));
         }
         self.distinct_openings = Some(book.len() as u64);
         self.book = book.into();
         Ok(())
     }
-}
 
-/// The moves of a line, as an editor, a spreadsheet or a paste from a page may have left it. `#` starts a comment.
-fn moves(line: &str) -> impl Iterator<Item = &str> {
-    let is_markup = ["sep=", "```"].iter().any(|start| line.trim_start_matches(is_separator).starts_with(start));
-    let before_comment = line.split('#').next().filter(|_| !is_markup).unwrap_or_default();
-    before_comment.split(is_separator).filter(|text| !text.is_empty())
-}
+    /// The position that `line` reaches, and its moves in their canonical form.
+    fn play_line(&self, start: &dyn AnyGame, line: &BookLine) -> Result<(Box<dyn AnyGame>, String), RulesError> {
+        let (mut position, mut canonical, number) = (start.boxed_clone(), String::new(), line.number);
+        for text in line.moves() {
+            if let Err(why) = position.try_play_noted(text, &mut canonical) {
+                refuse!(
+                    "line {number} of the openings: {why}; write one opening of {} to a line, with spaces between its \
+                     moves, and start any other line with #",
+                    self.game
+                );
+            }
+            if position.is_over() {
+                refuse!("line {number} of the openings ends the game at `{}`; shorten it", excerpt(text));
+            }
+            canonical.push(' ');
+        }
+        canonical.pop();
+        Ok((position, canonical))
+    }
 
-fn is_separator(c: char) -> bool {
-    c.is_whitespace() || ",;\"\u{feff}\u{200b}".contains(c)
+    /// First moves of 1, 2, 3 are usual in a typed book, but in a spreadsheet they are as likely to be line numbers.
+    fn doubt_numbers(&mut self, lines: &[BookLine]) -> Result<(), RulesError> {
+        let doubt = format!("from line {} the openings start with 1, 2 and so on", lines[0].number);
+        let remedy = "add --numbered-openings if they are line numbers, or --numbered-openings=false if they are moves";
+        if start_with_a_cell(lines) {
+            refuse!("{doubt}; {remedy}");
+        }
+        self.warnings.push(format!("{doubt}, which are played as moves; {remedy}"));
+        Ok(())
+    }
+
+    fn warn_of_repeats(&mut self, repeats: &[String]) {
+        if repeats.is_empty() {
+            return;
+        }
+        self.warnings.push(format!(
+            "left out {} of the openings for reaching an earlier line's position: {}{}",
+            counted(repeats.len() as u64, "line"),
+            repeats[..repeats.len().min(MOST_NAMED)].join(", "),
+            if repeats.len() > MOST_NAMED { " and more" } else { "" }
+        ));
+    }
 }

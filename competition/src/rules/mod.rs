@@ -1,6 +1,7 @@
 //! The rules of a tournament, fixed when it is created.
 
 mod book;
+mod book_lines;
 mod estimate;
 mod levels;
 mod request;

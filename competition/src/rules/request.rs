@@ -53,6 +53,9 @@ pub struct Request {
     /// An opening book: each line is a list of moves.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub openings: Option<Vec<String>>,
+    /// Whether each line of the book starts with its number, which is then not a move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub numbered_openings: Option<bool>,
     /// The rounds of a Swiss (default: log2 of the number of bots, rounded up).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rounds: Option<u32>,
@@ -153,7 +156,7 @@ impl Request {
         self.settle_schedule(&mut rules, entrants.len())?;
         match (&self.openings, self.opening_plies) {
             (Some(_), Some(_)) => refuse!("`openings` is a book, which has its own lengths; drop `opening_plies`"),
-            (Some(lines), None) => rules.read_book(&*start, lines)?,
+            (Some(lines), None) => rules.read_book(&*start, lines, self.numbered_openings)?,
             (None, Some(plies)) => rules.choose_length(&*start, Some(within("opening_plies", plies, 0..=500)?)),
             (None, None) => rules.choose_length(&*start, None),
         }
@@ -195,6 +198,9 @@ impl Request {
             if given && !formats.contains(&format) {
                 refuse!("`{option}` does not apply to a {format}; drop it, or choose {remedy}");
             }
+        }
+        if self.numbered_openings.is_some() && self.openings.is_none() {
+            refuse!("`numbered_openings` describes a book; drop it, or give one as `openings`");
         }
         if self.levels.is_some() && self.count.is_some() {
             refuse!("`count` is for generated levels; drop it, and narrow a file with `level`, such as 1-20");
