@@ -1,6 +1,6 @@
 //! How a command's failure becomes a message and an exit status.
 
-use std::{fmt::Display, io, process::ExitCode};
+use std::{fmt::Display, io::Write, process::ExitCode};
 
 use fairply_protocol::printable;
 use fairply_server::Error;
@@ -11,7 +11,7 @@ pub enum Failure {
     /// Wrong usage or unreadable input: status 2.
     #[error("{0}")]
     Usage(String),
-    /// Not the verdict that `--expect` asked for: status 3.
+    /// The gate of `--expect` is not passed: status 3.
     #[error("{0}")]
     Unexpected(String),
 }
@@ -21,13 +21,11 @@ pub fn usage(message: impl Display) -> anyhow::Error {
     Failure::Usage(format!("{message:#}")).into()
 }
 
-/// Prints `error` and gives its exit status. A reader that closed the pipe, as `head` does, is no failure.
+/// Prints `error` and gives its exit status.
 pub fn report(error: &anyhow::Error) -> ExitCode {
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
     let lines: Vec<_> = format!("{error:#}").lines().map(|line| printable(line).into_owned()).collect();
-    eprintln!("error: {}", lines.join("\n"));
+    // With stderr closed, the status is all that can be told.
+    let _ = writeln!(std::io::stderr(), "error: {}", lines.join("\n"));
     ExitCode::from(match (error.downcast_ref(), error.downcast_ref()) {
         (Some(Failure::Unexpected(_)), _) => 3,
         (Some(Failure::Usage(_)), _) | (_, Some(Error::Invalid(_) | Error::Unreadable(_))) => 2,

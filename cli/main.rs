@@ -1,9 +1,14 @@
 //! The `fairply` command. Each subcommand parses its arguments, calls a library and prints.
 
+// These macros panic when a pipe is closed, which would replace the exit status. Use `say!` and `note`.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod commands;
 mod failure;
 mod fleet;
+mod limits;
 mod output;
+mod prompt;
 mod report;
 mod rules;
 mod sheet;

@@ -1,6 +1,9 @@
 //! Printing results: tables for people, JSON lines and CSV for programs.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use anyhow::Result;
 use comfy_table::{CellAlignment, ContentArrangement};
@@ -18,11 +21,42 @@ pub struct Format {
     pub csv: bool,
 }
 
-/// Like `println!`, but a closed pipe is an error to return rather than a panic.
+/// Standard output that outlasts its reader. Once the pipe is closed, as `head` closes it, the rest is discarded, so
+/// that the command still ends with the status that its result deserves.
+pub struct Stdout;
+
+static READER_IS_GONE: AtomicBool = AtomicBool::new(false);
+
+/// Whether [`Stdout`] has lost its reader. A command whose only work is to print can then stop.
+pub fn reader_is_gone() -> bool {
+    READER_IS_GONE.load(Ordering::Relaxed)
+}
+
+fn unless_closed<T>(written: io::Result<T>, discarded: T) -> io::Result<T> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            READER_IS_GONE.store(true, Ordering::Relaxed);
+            Ok(discarded)
+        }
+        written => written,
+    }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(io::stdout().write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(io::stdout().flush(), ())
+    }
+}
+
+/// Like `println!`, but to [`Stdout`], and a failed write is an error to return rather than a panic.
 macro_rules! say {
     ($($arg:tt)*) => {{
         use std::io::Write as _;
-        writeln!(std::io::stdout(), $($arg)*)
+        writeln!($crate::output::Stdout, $($arg)*)
     }};
 }
 pub(crate) use say;
@@ -58,7 +92,7 @@ impl Table {
         if !format.csv {
             return Ok(say!("{}", self.aligned())?);
         }
-        let mut csv = Csv::new(io::stdout().lock());
+        let mut csv = Csv::new(Stdout);
         std::iter::once(&self.header).chain(&self.rows).try_for_each(|row| csv.row(row))?;
         csv.flush()
     }
@@ -91,7 +125,7 @@ pub struct Csv<W: Write>(csv::Writer<W>);
 
 impl<W: Write> Csv<W> {
     pub fn new(out: W) -> Self {
-        Self(csv::WriterBuilder::new().flexible(true).from_writer(out))
+        Self(fairply_server::csv_writer(out))
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {

@@ -35,7 +35,7 @@ pub struct RuleArgs {
     /// How far past its time a move may come [default: 25ms]
     #[arg(long, value_name = "TIME", help_heading = "Time")]
     pub margin: Option<String>,
-    /// The most that a move is credited for network delay [default: 100ms; in run: 0]
+    /// The most that a move is credited for network delay [default: a fifth of its time up to 100ms; 0 on this machine]
     #[arg(long, value_name = "TIME", help_heading = "Time")]
     pub max_lag: Option<String>,
     /// How long the second game of a pair waits for an absent bot [default: 60s]

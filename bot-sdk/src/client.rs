@@ -201,6 +201,7 @@ impl Client {
             version: self.version.clone(),
             games: Some(self.offered_games()?),
             slots: Some(self.slots as u64),
+            ready: Some(true),
             ..Hello::default()
         })
     }

@@ -23,6 +23,7 @@ mod client;
 mod error;
 #[doc(hidden)]
 pub mod link;
+mod readiness;
 mod session;
 mod table;
 mod thinking;

@@ -69,6 +69,7 @@ impl Session {
             };
             was_connected = true;
             notice(format_args!("{} is connected to {}", welcome.name, dialer.address()));
+            self.table.welcome(&welcome);
             self.table.resume(&welcome.resumed);
             let left = self.play(&mut socket).await?;
             if left && self.table.idle_since().is_some() {
@@ -124,7 +125,8 @@ impl Session {
                 Some(refused) => return Err(refused),
                 None => notice(format_args!("the arbiter says ({}): {}", error.code, error.message)),
             },
-            Ok(Some(FromArbiter::Welcome(_)) | None) => {}
+            Ok(Some(FromArbiter::Welcome(welcome))) => self.table.welcome(&welcome),
+            Ok(None) => {}
             Err(malformed) => notice(format_args!("ignoring a message from the arbiter: {malformed}")),
         }
         Ok(())

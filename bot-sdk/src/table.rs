@@ -9,11 +9,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fairply_protocol::{self as wire, Clock, GameStart};
+use fairply_protocol::{self as wire, Clock, Feature, FromBot, GameStart, Ready, Welcome};
 use tokio::task::JoinSet;
 
 use crate::{
     Turn,
+    readiness::Readiness,
     thinking::{Answer, Factory, Mind, think},
 };
 
@@ -22,6 +23,11 @@ pub(crate) struct Table {
     pace: Duration,
     games: HashMap<String, Game>,
     thoughts: JoinSet<Thought>,
+    /// The bots of finished games, while they are being dropped.
+    discards: JoinSet<()>,
+    readiness: Readiness,
+    /// Whether the present connection's arbiter waits for `ready`.
+    says_ready: bool,
     idle_since: Instant,
     /// Messages to send on the present connection.
     pub outbox: Vec<String>,
@@ -68,8 +74,17 @@ impl Game {
 
 impl Table {
     pub fn new(factory: Factory, pace: Duration) -> Self {
-        let (games, thoughts) = (HashMap::new(), JoinSet::new());
-        Self { factory, pace, games, thoughts, idle_since: Instant::now(), outbox: Vec::new() }
+        Self {
+            factory,
+            pace,
+            games: HashMap::new(),
+            thoughts: JoinSet::new(),
+            discards: JoinSet::new(),
+            readiness: Readiness::default(),
+            says_ready: false,
+            idle_since: Instant::now(),
+            outbox: Vec::new(),
+        }
     }
 
     /// Since when there has been no game.
@@ -80,6 +95,11 @@ impl Table {
     /// Whether a turn is still to be answered.
     pub fn owes_a_move(&self) -> bool {
         self.games.values().any(|game| game.asked.is_some())
+    }
+
+    /// Notes what the arbiter understands.
+    pub fn welcome(&mut self, welcome: &Welcome) {
+        self.says_ready = welcome.offers(Feature::Ready);
     }
 
     /// Begins a new connection, on which only the games in `resumed` go on.
@@ -93,19 +113,42 @@ impl Table {
     }
 
     pub fn start(&mut self, start: GameStart) {
-        match self.games.get_mut(&start.game_id) {
-            Some(game) => game.start = Arc::new(start),
-            None => drop(self.games.insert(start.game_id.clone(), Game::new(start))),
+        let game_id = start.game_id.clone();
+        let ready = if let Some(game) = self.games.get_mut(&game_id) {
+            game.start = Arc::new(start);
+            Some(game_id)
+        } else {
+            self.games.insert(game_id.clone(), Game::new(start));
+            self.readiness.game_started(game_id)
+        };
+        self.say_ready(ready);
+    }
+
+    fn say_ready(&mut self, game_id: Option<String>) {
+        if let Some(game_id) = game_id.filter(|_| self.says_ready) {
+            self.outbox.push(FromBot::Ready(Ready { game_id }).to_json());
         }
     }
 
     pub fn end(&mut self, game_id: &str) {
         let Some(game) = self.games.remove(game_id) else { return };
         self.idle_since = Instant::now();
-        discard(game.mind);
+        self.readiness.forget(game_id);
+        if game.thinking || game.mind.is_some() {
+            self.readiness.game_closing();
+        }
+        if game.mind.is_some() {
+            self.discard(game.mind);
+        }
+    }
+
+    /// Dropping a bot runs its code, which may be slow or panic, so that too stays off the socket's task.
+    fn discard(&mut self, mind: Option<Mind>) {
+        self.discards.spawn_blocking(move || drop(mind));
     }
 
     pub fn ask(&mut self, message: wire::Turn, read_at: Instant) {
+        self.readiness.forget(&message.game_id);
         let game = self.games.entry(message.game_id.clone()).or_insert_with(|| Game::new(start_of(&message)));
         game.record(message.ply.wrapping_sub(1), message.last_move.as_ref());
         game.asked = Some(message.ply);
@@ -127,7 +170,14 @@ impl Table {
 
     /// Waits for a thread to finish, and puts every answer that is ready in the outbox. Safe to cancel.
     pub async fn collect(&mut self) {
-        let Some(first) = self.thoughts.join_next().await else { return std::future::pending().await };
+        let first = tokio::select! {
+            Some(first) = self.thoughts.join_next() => first,
+            Some(_) = self.discards.join_next() => {
+                let ready = self.readiness.game_closed();
+                return self.say_ready(ready);
+            }
+            else => return std::future::pending().await,
+        };
         let mut next = Some(first);
         while let Some(joined) = next {
             joined.into_iter().for_each(|thought| self.accept(thought));
@@ -136,19 +186,12 @@ impl Table {
     }
 
     fn accept(&mut self, thought: Thought) {
-        let Some(game) = self.games.get_mut(&thought.game_id) else { return discard(thought.mind) };
+        let Some(game) = self.games.get_mut(&thought.game_id) else { return self.discard(thought.mind) };
         (game.thinking, game.mind, game.last_answer) = (false, thought.mind, Some(thought.answer));
         match game.queued.take() {
             Some((message, read_at)) => self.ask(message, read_at),
             None => self.outbox.extend(game.take_due_answer()),
         }
-    }
-}
-
-/// Dropping a bot runs its code, which may be slow or panic, so that too stays off the socket's task.
-fn discard(mind: Option<Mind>) {
-    if let Some(mind) = mind {
-        tokio::task::spawn_blocking(move || drop(mind));
     }
 }
 

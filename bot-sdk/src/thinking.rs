@@ -37,7 +37,8 @@ pub(crate) fn think(factory: &Factory, mind: &mut Option<Mind>, mut turn: Turn, 
     let chosen = chosen.unwrap_or_else(|panic| Err(format!("the bot panicked: {}", panic_text(&*panic))));
     let (game_id, ply) = (turn.message.game_id.as_str(), turn.ply());
     let resign = |log: Option<String>| {
-        let resign = Resign { game_id: game_id.to_owned(), crashed: log.is_some().then_some(true), log };
+        let resign =
+            Resign { game_id: game_id.to_owned(), crashed: log.is_some().then_some(true), log, signalled: None };
         Answer { ply, played: None, message: FromBot::Resign(resign).to_json() }
     };
     match chosen {

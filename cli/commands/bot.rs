@@ -111,7 +111,7 @@ async fn connect_program(args: &Args) -> Result<()> {
         listener: Arc::new(|notice: Notice| note(&notice.to_string())),
     };
     let (controls, mut first, mut slots) = (Controls::default(), Some(greeted), JoinSet::new());
-    for _ in 0..args.slots {
+    for _ in 0..crate::fleet::games_within_file_limit(args.slots as usize, 1) {
         slots.spawn(carrier.clone().keep(first.take(), controls.clone()));
     }
     let all_ended = async {

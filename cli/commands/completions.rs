@@ -1,6 +1,6 @@
 //! `fairply completions`.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use clap::CommandFactory;
@@ -23,5 +23,5 @@ pub fn run(args: Args) -> Result<()> {
     // Writing straight to a closed pipe would make `generate` panic.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Cli::command(), "fairply", &mut script);
-    Ok(io::stdout().write_all(&script)?)
+    Ok(crate::output::Stdout.write_all(&script)?)
 }

@@ -7,7 +7,8 @@ use fairply_competition::wording::short_time;
 use fairply_server::{Game, PAGE_LIMIT, games_csv};
 
 use crate::{
-    output::{Format, Table, short_id},
+    fleet::note,
+    output::{Format, Stdout, Table, reader_is_gone, short_id},
     source::{FilterArgs, SourceArgs},
 };
 
@@ -44,15 +45,15 @@ pub fn run(args: Args) -> Result<()> {
         let first = cursor.is_none();
         let page = source.games(&filter, cursor, left.min(PAGE_LIMIT))?;
         if first && page.games.is_empty() {
-            eprintln!("no stored game matches");
+            note("no stored game matches");
         }
         print(&page.games, first, format)?;
         left = left.saturating_sub(page.games.len());
         cursor = page.next;
         if left == 0 && cursor.is_some() && args.limit.is_none() {
-            eprintln!("there are older games too; --limit 0 prints them all");
+            note("there are older games too; --limit 0 prints them all");
         }
-        if left == 0 || cursor.is_none() {
+        if left == 0 || cursor.is_none() || reader_is_gone() {
             return Ok(());
         }
     }
@@ -77,5 +78,5 @@ fn print(games: &[Game], first: bool, format: Format) -> Result<()> {
         let rows = text.split_once('\n').map_or("", |(_header, rows)| rows);
         writeln!(bytes, "{}", if first { &text } else { rows })?;
     }
-    Ok(std::io::stdout().write_all(&bytes)?)
+    Ok(Stdout.write_all(&bytes)?)
 }

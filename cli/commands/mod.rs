@@ -13,6 +13,7 @@ pub mod new;
 pub mod play;
 pub mod ratings;
 pub mod record;
+pub mod restore;
 pub mod run;
 pub mod schema;
 pub mod serve;
@@ -43,6 +44,7 @@ pub enum Command {
     Show(Box<show::Args>),
     Sql(Box<sql::Args>),
     Backup(Box<backup::Args>),
+    Restore(Box<restore::Args>),
     Token(Box<token::Args>),
     Lab(Box<lab::Args>),
     Solve(Box<solve::Args>),
@@ -71,6 +73,7 @@ impl Command {
             Self::Show(args) => show::run(*args),
             Self::Sql(args) => sql::run(*args),
             Self::Backup(args) => backup::run(*args),
+            Self::Restore(args) => restore::run(*args),
             Self::Token(args) => token::run(*args),
             Self::Lab(args) => lab::run(*args),
             Self::Solve(args) => solve::run(*args),

@@ -4,6 +4,7 @@ use anyhow::Result;
 use fairply_server::{Filter, Record, Tally};
 
 use crate::{
+    fleet::note,
     output::{Format, Table, json_line},
     source::{FilterArgs, SourceArgs},
 };
@@ -30,7 +31,7 @@ pub fn run(args: Args) -> Result<()> {
         return records.iter().try_for_each(json_line);
     }
     if records.is_empty() {
-        eprintln!("no stored game matches; `fairply history` shows what there is");
+        note("no stored game matches; `fairply history` shows what there is");
     }
     let share = |tally: &Tally| match tally.games {
         0 => String::new(),

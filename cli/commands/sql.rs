@@ -1,13 +1,13 @@
 //! `fairply sql`.
 
-use std::io::{BufWriter, StdoutLock, Write};
+use std::io::{BufWriter, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fairply_server::SqlRows;
 use serde_json::Value;
 
 use crate::{
-    output::{Csv, Format, Table},
+    output::{Csv, Format, Stdout, Table, reader_is_gone},
     source::DbArg,
 };
 
@@ -19,7 +19,7 @@ use crate::{
   fairply sql \"SELECT bot, count(*) AS games, avg(score) AS score FROM results GROUP BY bot\"
   fairply sql \"SELECT * FROM moves WHERE time_ms > 100\" --csv")]
 pub struct Args {
-    /// The query, in SQLite's dialect
+    /// One statement, in SQLite's dialect
     query: String,
     #[command(flatten)]
     db: DbArg,
@@ -30,18 +30,20 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (runtime, history) = args.db.open()?;
     let mut printer = match args.format {
-        Format { json: true, .. } => Printer::Json(Vec::new(), BufWriter::new(std::io::stdout().lock())),
-        Format { csv: true, .. } => Printer::Csv(Box::new(Csv::new(std::io::stdout().lock()))),
+        Format { json: true, .. } => Printer::Json(Vec::new(), BufWriter::new(Stdout)),
+        Format { csv: true, .. } => Printer::Csv(Box::new(Csv::new(Stdout))),
         _ => Printer::Table(None),
     };
-    runtime.block_on(history.sql(&args.query, &mut printer))?;
-    printer.flush()
+    match runtime.block_on(history.sql(&args.query, &mut printer)) {
+        Err(_) if reader_is_gone() => Ok(()),
+        outcome => outcome.and_then(|()| printer.flush()),
+    }
 }
 
 /// JSON and CSV are printed as they are read. Only a table has to wait for its widest row.
 enum Printer {
-    Json(Vec<String>, BufWriter<StdoutLock<'static>>),
-    Csv(Box<Csv<StdoutLock<'static>>>),
+    Json(Vec<String>, BufWriter<Stdout>),
+    Csv(Box<Csv<Stdout>>),
     Table(Option<Table>),
 }
 
@@ -67,7 +69,6 @@ impl SqlRows for Printer {
     type Error = anyhow::Error;
 
     fn columns(&mut self, names: Vec<String>) -> Result<()> {
-        self.flush()?;
         match self {
             Self::Json(keys, _) => *keys = distinct(names),
             _ if names.is_empty() => {}
@@ -78,6 +79,7 @@ impl SqlRows for Printer {
     }
 
     fn row(&mut self, cells: Vec<Value>) -> Result<()> {
+        ensure!(!reader_is_gone(), "nobody reads the rows");
         match self {
             Self::Json(keys, out) => writeln!(out, "{}", Value::Object(keys.iter().cloned().zip(cells).collect()))?,
             Self::Csv(csv) => csv.row(cells.into_iter().map(text))?,

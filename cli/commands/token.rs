@@ -11,7 +11,8 @@ use fairply_server::TokenBook;
 use serde_json::json;
 
 use crate::{
-    output::{Format, Table, json_line, say},
+    fleet::note,
+    output::{Format, Table, json_line, reader_is_gone, say},
     sheet::{self, Column, HeaderChoice},
     source::{DbArg, runtime},
     text_file::unreadable,
@@ -101,7 +102,7 @@ pub fn run(args: Args) -> Result<()> {
                 book.close().await;
                 revoked
             })?;
-            eprintln!("revoked the token of {name}");
+            note(&format!("revoked the token of {name}"));
             if json { json_line(&json!({"name": name, "revoked": true})) } else { Ok(()) }
         }
     }
@@ -114,19 +115,25 @@ fn add(db: &DbArg, names: &[Player], format: Format) -> Result<()> {
             let kept = || format!("{name} already has a token; to replace it, first run `fairply token revoke`");
             match token {
                 None if names.len() == 1 => bail!(kept()),
-                None => eprintln!("{}", kept()),
+                None => note(&kept()),
                 Some(token) if format.json => json_line(&json!({"name": name, "token": token}))?,
                 Some(token) if format.csv => table.row([name.as_str(), token]),
                 Some(token) => say!("{token}")?,
             }
         }
-        if format.csv { table.print(format) } else { Ok(()) }
+        if format.csv {
+            table.print(format)?;
+        }
+        if reader_is_gone() {
+            bail!("the output was closed before the tokens were printed, so none was made");
+        }
+        Ok(())
     };
     let (path, is_new) = (db.path(), !db.path().exists());
     runtime()?.block_on(async {
         let mut book = TokenBook::open(&path).await?;
         if is_new {
-            eprintln!("created {}; if your arbiter uses another database, name that with --db", path.display());
+            note(&format!("created {}; if your arbiter uses another database, name that with --db", path.display()));
         }
         let added = book.add(names, print).await;
         book.close().await;

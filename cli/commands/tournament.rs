@@ -1,9 +1,12 @@
 //! `fairply tournament`.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, bail};
-use fairply_competition::{Status, Tournament};
+use fairply_competition::{Format as Schedule, Status, Tournament};
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player};
 use fairply_server::TournamentEntry;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -11,13 +14,16 @@ use ureq::http::Method;
 
 use super::standings::{ViewArgs, print_list};
 use crate::{
+    fleet::{note, warn},
     output::{Format, json_line, say, short_id},
     report,
     rules::RuleArgs,
-    source::{DbArg, Remote, Source, admin_token, segment, server_flag},
+    source::{DbArg, Remote, Source, Unreachable, admin_token, segment, server_flag},
 };
 
 const POLL: Duration = Duration::from_millis(200);
+/// How long `--wait` goes on asking an arbiter that has stopped answering, as one does while it is restarted.
+const RESTART_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Manage tournaments on a running arbiter
 #[derive(Debug, clap::Args)]
@@ -79,6 +85,18 @@ enum Action {
         /// The tournament: its id, a unique start or end of it, or its name
         id: String,
     },
+    /// Shut a ladder until it is reopened, also over restarts. Its table is then final
+    #[command(after_help = "Examples:\n  fairply tournament close \"isolation ladder\"")]
+    Close {
+        /// The ladder: its id, a unique start or end of it, or its name
+        id: String,
+    },
+    /// Open a ladder that was closed or cancelled
+    #[command(after_help = "Examples:\n  fairply tournament reopen \"isolation ladder\"")]
+    Reopen {
+        /// The ladder: its id, a unique start or end of it, or its name
+        id: String,
+    },
     /// Take a bot out. It loses what is left of its begun pairs, and starts no more
     #[command(after_help = "Examples:\n  fairply tournament withdraw \"isolation ladder\" bo")]
     Withdraw(Entrant),
@@ -119,16 +137,35 @@ pub fn run(args: Args) -> Result<()> {
         }
         Action::List => return print_list(&remote.tournaments::<TournamentEntry>(usize::MAX)?, format),
         Action::Show { id, view } => Source::Arbiter(remote).tournament(Some(&id), &view.into())?,
-        Action::Cancel { id } => remote.send(Method::DELETE, &path(&id), None::<&()>)?,
+        Action::Cancel { id } => cancel(&remote, &id)?,
+        Action::Close { id } => remote.send(Method::POST, &format!("{}/close", path(&id)), Some(&()))?,
+        Action::Reopen { id } => remote.send(Method::POST, &format!("{}/reopen", path(&id)), Some(&()))?,
         Action::Withdraw(entrant) => remote.send(Method::DELETE, &entrant.path(), None::<&()>)?,
         Action::Reinstate(entrant) => remote.send(Method::PUT, &entrant.path(), Some(&()))?,
     };
     report::print(&tournament, format)
 }
 
+fn cancel(remote: &Remote, id: &str) -> Result<Tournament> {
+    let cancelled: Tournament = remote.send(Method::DELETE, &path(id), None::<&()>)?;
+    if cancelled.format == Schedule::Ladder {
+        warn(&format!(
+            "a cancelled ladder opens again if the arbiter is restarted with it; `fairply tournament close {}` keeps it \
+             shut",
+            short_id(&cancelled.id)
+        ));
+    }
+    Ok(cancelled)
+}
+
+/// A line on whom `tournament` waits for, and why.
 fn waiting(tournament: &Tournament) -> Option<String> {
-    (!tournament.waiting_for.is_empty())
-        .then(|| format!("waiting for {} to connect", tournament.waiting_for.join(", ")))
+    let absent = tournament.not_connected();
+    let mut reasons = Vec::from_iter((!absent.is_empty()).then(|| format!("{} to connect", absent.join(", "))));
+    for bot in &tournament.playing_other_games {
+        reasons.push(format!("{bot}, which is connected but does not play {}", tournament.game));
+    }
+    (!reasons.is_empty()).then(|| format!("waiting for {}", reasons.join("; and for ")))
 }
 
 fn announce(created: &Tournament, server: &Address, format: Format) -> Result<()> {
@@ -137,26 +174,29 @@ fn announce(created: &Tournament, server: &Address, format: Format) -> Result<()
     } else {
         say!("{}", created.id)?
     }
-    let notes = created.warnings.iter().map(|warning| format!("warning: {warning}")).chain(waiting(created));
-    notes.for_each(|note| crate::fleet::note(&note));
-    eprintln!("follow it with `fairply tournament show {}{}`", short_id(&created.id), server_flag(server));
+    for warning in &created.warnings {
+        warn(warning);
+    }
+    if let Some(line) = waiting(created) {
+        note(&line);
+    }
+    note(&format!("follow it with `fairply tournament show {}{}`", short_id(&created.id), server_flag(server)));
     Ok(())
 }
 
 fn see_through(remote: &Remote, mut tournament: Tournament, format: Format) -> Result<()> {
-    eprintln!("started tournament {}; Ctrl-C stops the waiting, not the tournament", tournament.id);
+    note(&format!("started tournament {}; Ctrl-C stops the waiting, not the tournament", tournament.id));
     let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} games")?);
-    let mut last_note = None;
+    let mut last_line = None;
     while tournament.status == Status::Running {
         bar.set_length(tournament.games_planned.unwrap_or(tournament.games_played));
         bar.set_position(tournament.games_played);
-        let note = waiting(&tournament);
-        if let Some(note) = note.as_ref().filter(|_| note != last_note) {
-            bar.suspend(|| crate::fleet::note(note));
+        let line = waiting(&tournament);
+        if let Some(line) = line.as_ref().filter(|_| line != last_line) {
+            bar.suspend(|| note(line));
         }
-        last_note = note;
-        std::thread::sleep(POLL);
-        tournament = remote.get(&path(&tournament.id), Vec::new())?;
+        last_line = line;
+        tournament = poll(remote, &tournament.id, &bar)?;
     }
     bar.finish_and_clear();
     report::print(&tournament, format)?;
@@ -164,4 +204,21 @@ fn see_through(remote: &Remote, mut tournament: Tournament, format: Format) -> R
         bail!("the tournament ended as {}", tournament.status.as_str());
     }
     Ok(())
+}
+
+/// The tournament a moment from now, or once an arbiter that is being restarted is back.
+fn poll(remote: &Remote, id: &str, bar: &ProgressBar) -> Result<Tournament> {
+    let began = Instant::now();
+    let mut said = false;
+    loop {
+        std::thread::sleep(POLL);
+        match remote.get(&path(id), Vec::new()) {
+            Err(error) if error.is::<Unreachable>() && began.elapsed() < RESTART_TIMEOUT => {
+                if !std::mem::replace(&mut said, true) {
+                    bar.suspend(|| warn(&format!("{error} (still trying)")));
+                }
+            }
+            answer => return answer,
+        }
+    }
 }

@@ -48,6 +48,9 @@ pub(super) struct Crew {
 }
 
 impl Crew {
+    /// Two that play, two that are next in line, and two that are idle.
+    pub const PROCESSES_PER_GAME: usize = 6;
+
     /// How many processes may sit idle. So few programs that all their processes fit are never retired.
     pub fn most_spare(concurrency: usize) -> usize {
         SPARE + 2 * concurrency
@@ -112,7 +115,7 @@ impl Crew {
             Some(ended) = self.house.join_next() => ended?.expect_err("only a dismissal stops a house bot"),
             (carrier, failure) = self.pool.failure() => match failure {
                 Failure::CannotStart(fault) => (carrier.player.clone(), fault),
-                Failure::Arbiter(error) => (carrier.player.clone(), Fault { cause: error.to_string(), log: Default::default() }),
+                Failure::Arbiter(error) => (carrier.player.clone(), Fault::new(error.to_string(), Default::default())),
             },
         };
         Ok(Casualty { source: self.sources[&player].clone(), player, fault })

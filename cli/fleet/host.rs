@@ -2,17 +2,19 @@
 
 use std::{path::Path, time::Duration};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use fairply_competition::{MAX_ENTRANTS, Request, Status, Tournament};
 use fairply_games::Spec;
-use fairply_server::{Access, Arbiter, Config, History, Origin, ReportOptions, Server, new_token};
+use fairply_server::{Access, Arbiter, Config, History, Launch, Limits, Origin, ReportOptions, Server, new_token};
 use indicatif::ProgressBar;
+use serde::{Deserialize, Serialize};
 use tokio::time::sleep;
 
 use super::{
-    Interrupts, Lineup,
+    Builds, Interrupts, Lineup, Source,
     crew::{Casualty, Crew},
     field::Field,
+    games_within_file_limit,
     muster::{Member, State, muster},
     note, progress, warn,
 };
@@ -21,18 +23,46 @@ use super::{
 const SHORTEST_ROUND: Duration = Duration::from_millis(4);
 const LONGEST_ROUND: Duration = Duration::from_millis(100);
 
+/// What is stored with a run so that it can be resumed.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StoredLaunch {
+    #[serde(flatten)]
+    pub lineup: Lineup,
+    /// Empty in a run that an earlier release began.
+    #[serde(default)]
+    pub builds: Builds,
+}
+
+impl StoredLaunch {
+    /// `lineup`, with its programs as they are now.
+    pub fn of(lineup: &Lineup) -> Self {
+        Self { builds: Builds::of(lineup), lineup: lineup.clone() }
+    }
+
+    fn for_arbiter(&self) -> Result<Launch> {
+        Ok(Launch { commands: serde_json::to_value(self)?, builds: self.builds.ids() })
+    }
+}
+
 /// A lineup whose programs have been started once, and in which every bot has a name of its own.
 pub struct Mustered {
     pub lineup: Lineup,
+    /// How many games they can play at once.
+    pub concurrency: usize,
     members: Vec<Member>,
 }
 
 impl Mustered {
     /// Starts the programs of `lineup`, to hear what they are called and whether they play `game`.
-    pub async fn call(mut lineup: Lineup, game: &Spec, concurrency: usize) -> Result<Self> {
+    pub async fn call(mut lineup: Lineup, game: &Spec, mut concurrency: usize) -> Result<Self> {
         lineup.conditions.prepare()?;
+        if lineup.entries.iter().any(|entry| matches!(entry.source, Source::Program { .. })) {
+            concurrency = games_within_file_limit(concurrency, Crew::PROCESSES_PER_GAME);
+        }
         let members = muster(&mut lineup, game, Crew::most_spare(concurrency)).await?;
-        Ok(Self { lineup, members })
+        let bots = Self { lineup, concurrency, members };
+        check_host(&bots.casualties())?;
+        Ok(bots)
     }
 
     /// The bots' names, by starting rank.
@@ -51,6 +81,14 @@ impl Mustered {
     }
 }
 
+/// Fails if the machine is why one of `casualties` cannot play, since that must not put a bot out.
+fn check_host(casualties: &[Casualty]) -> Result<()> {
+    match casualties.iter().find(|casualty| casualty.fault.is_hosts) {
+        Some(Casualty { player, fault, .. }) => bail!("cannot launch {player}: {fault}"),
+        None => Ok(()),
+    }
+}
+
 /// Why [`Host::play`] returned.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum End {
@@ -62,7 +100,7 @@ pub enum End {
     TooFewBots(String),
 }
 
-/// Runs tournaments on one database. It must be used within a tokio runtime, and takes over Ctrl-C and SIGTERM.
+/// Runs tournaments on one database. It must be used within a tokio runtime, and takes over the signals to stop.
 pub struct Host {
     server: Server,
     arbiter: Arbiter,
@@ -76,9 +114,10 @@ pub struct Host {
 
 impl Host {
     /// Starts an arbiter on a free loopback port, which plays `concurrency` games at once.
-    pub fn start(db: &Path, concurrency: usize) -> Result<Self> {
+    pub fn start(db: &Path, concurrency: usize, limits: Limits) -> Result<Self> {
         let (secret, interrupts) = (new_token(), Interrupts::listen()?);
-        let mut config = Config { access: Access::Secret(secret.clone()), max_games: concurrency, ..Config::new(db) };
+        let mut config =
+            Config { access: Access::Secret(secret.clone()), max_games: concurrency, limits, ..Config::new(db) };
         (config.limits.entrants, config.limits.slots) = (MAX_ENTRANTS, concurrency);
         let server = Server::start(config)?;
         Ok(Self {
@@ -93,14 +132,14 @@ impl Host {
     }
 
     /// Stores a new tournament of `bots`, with what is needed to launch them again, and gives its id.
-    pub async fn create(&self, request: Request, bots: &Mustered) -> Result<String> {
-        let origin = Origin::Run { launch: serde_json::to_value(&bots.lineup)? };
+    pub async fn create(&self, request: Request, bots: &Mustered, launch: &StoredLaunch) -> Result<String> {
+        let origin = Origin::Run(launch.for_arbiter()?);
         Ok(self.arbiter.create(Request { bots: bots.names(), ..request }, origin).await?)
     }
 
-    /// Takes up the unfinished tournament `id`.
-    pub async fn resume(&self, id: &str) -> Result<()> {
-        self.arbiter.resume(id).await?;
+    /// Takes up the unfinished tournament `id`, and stores `launch` with it.
+    pub async fn resume(&self, id: &str, launch: &StoredLaunch) -> Result<()> {
+        self.arbiter.resume(id, launch.for_arbiter()?).await?;
         Ok(())
     }
 
@@ -159,8 +198,11 @@ impl Host {
                 _ = async { tokio::join!(sleep(SHORTEST_ROUND), self.arbiter.changed()) } => {}
                 () = sleep(LONGEST_ROUND) => bar.tick(),
                 () = stopping.cancelled() => bail!("the arbiter has stopped; finish with `fairply run --resume {id}`"),
-                casualty = crew.casualty() => {
-                    if let Some(causes) = self.withdraw(id, field, vec![casualty?], bar).await? {
+                // While the machine shuts down, a program that cannot be started again is not to blame.
+                casualty = crew.casualty(), if !winding_down => {
+                    let casualties = vec![casualty?];
+                    check_host(&casualties).map_err(|why| anyhow!("{why}; then finish with `fairply run --resume {id}`"))?;
+                    if let Some(causes) = self.withdraw(id, field, casualties, bar).await? {
                         return self.fail(id, causes).await;
                     }
                 }

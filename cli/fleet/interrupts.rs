@@ -1,7 +1,9 @@
-//! Ctrl-C and SIGTERM, as events to wait for.
+//! Ctrl-C, SIGTERM and SIGHUP, as events to wait for.
 
 use std::io;
 
+#[cfg(unix)]
+use futures::future::OptionFuture;
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
@@ -9,6 +11,9 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 pub struct Interrupts {
     #[cfg(unix)]
     signals: [Signal; 2],
+    /// Unless it is ignored.
+    #[cfg(unix)]
+    hangup: Option<Signal>,
     #[cfg(windows)]
     ctrl_c: tokio::signal::windows::CtrlC,
 }
@@ -22,6 +27,8 @@ impl Interrupts {
         Ok(Self {
             #[cfg(unix)]
             signals: [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?],
+            #[cfg(unix)]
+            hangup: hangup_would_kill().then(|| signal(SignalKind::hangup())).transpose()?,
             #[cfg(windows)]
             ctrl_c: tokio::signal::windows::ctrl_c()?,
         })
@@ -35,9 +42,20 @@ impl Interrupts {
             tokio::select! {
                 _ = interrupt.recv() => {}
                 _ = terminate.recv() => {}
+                Some(_) = OptionFuture::from(self.hangup.as_mut().map(Signal::recv)) => {}
             }
         }
         #[cfg(windows)]
         self.ctrl_c.recv().await;
     }
+}
+
+/// Whether SIGHUP is known not to be ignored. Under `nohup` it is, and listening for it would undo that. Only Linux
+/// tells without unsafe code.
+#[cfg(unix)]
+fn hangup_would_kill() -> bool {
+    const SIGHUP_BIT: u64 = 1;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|signals| signals & SIGHUP_BIT == 0)
 }

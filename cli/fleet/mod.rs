@@ -1,6 +1,7 @@
 //! The bots that a command launches: how they are typed, named, started and kept playing.
 
 mod bot_arg;
+mod builds;
 mod crew;
 mod field;
 mod host;
@@ -16,8 +17,9 @@ mod workers;
 use std::io::Write;
 
 pub use bot_arg::{BotArg, BotKind};
+pub use builds::Builds;
 use fairply_protocol::printable;
-pub use host::{End, Host, Mustered};
+pub use host::{End, Host, Mustered, StoredLaunch};
 pub use interrupts::Interrupts;
 pub use lineup::{Entry, Lineup, Source};
 pub use options::LaunchArgs;
@@ -51,4 +53,15 @@ pub fn db_flag(db: &std::path::Path) -> String {
         false if cfg!(windows) => format!(" --db \"{path}\""),
         false => format!(" --db '{}'", path.replace('\'', r"'\''")),
     }
+}
+
+/// `games`, or as many as the limit on open files allows when each needs `processes`.
+pub fn games_within_file_limit(games: usize, processes: usize) -> usize {
+    let allowed = (fairply_runner::max_processes() / processes).max(1);
+    if allowed < games {
+        warn(&format!(
+            "the limit on open files lowers the games at once from {games} to {allowed}; raise it with `ulimit -n`"
+        ));
+    }
+    games.min(allowed)
 }

@@ -83,7 +83,7 @@ async fn call(lineup: &Lineup, index: usize, game: &Spec, keep: bool) -> (Option
         return (heard, State::Ready(launch, None));
     }
     let cause = format!("the program does not play {0}; its hello must list \"{0}\" in `games`", game.name());
-    (heard, State::Broken(Fault { cause, log: greeted.process.log() }))
+    (heard, State::Broken(Fault::new(cause, greeted.process.log())))
 }
 
 fn offers(hello: &Hello, game: &Spec) -> bool {

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use fairply_competition::{
-    Format, HeadToHead, Pentanomial, Standing, Tournament,
-    wording::{counted, gap_with_interval, grouped},
+    Comparison, Format, HeadToHead, Pentanomial, Standing, Tournament,
+    wording::{counted, gap, grouped, percent},
 };
 
-use super::{lines, rounds};
+use super::{lines, rounds, whole};
 use crate::output::Table;
 
 /// The most bots that a crosstable is drawn for, however wide the terminal.
@@ -37,10 +37,25 @@ fn duel(record: &HeadToHead, count_repeats: bool) -> String {
         repeats if repeats == 0 || count_repeats => String::new(),
         repeats => format!(" ({} not counted)", counted(repeats, "repeat")),
     };
-    lines([
-        format!("Pairs in which {a} took 0, ½, 1, 1½ and 2 points: {counts}{uncounted}."),
-        format!("The likelihood that {a} is the stronger is {likelihood}%."),
-    ])
+    let mut sentences = vec![format!("Pairs in which {a} took 0, ½, 1, 1½ and 2 points: {counts}{uncounted}.")];
+    if record.pentanomial.pairs() > 1 {
+        sentences.push(format!("The likelihood that {a} is the stronger is {likelihood}%."));
+    }
+    lines(sentences)
+}
+
+/// The rating of the other bot of a match, by the same gap that the summary gives, if the games bound that gap.
+pub(super) fn anchored_rating(record: &HeadToHead, anchor: &Standing) -> Option<String> {
+    let (other, pairs) = if anchor.bot == record.a {
+        (&record.b, record.pentanomial.reversed())
+    } else {
+        (&record.a, record.pentanomial)
+    };
+    let (base, result) = (anchor.elo?, pairs.compare()?);
+    let figures = [result.elo, result.elo_low, result.elo_high];
+    let is_bounded = figures.iter().all(|figure| figure.abs() < Comparison::ELO_BOUND);
+    let [elo, low, high] = figures.map(|figure| whole(base + figure));
+    is_bounded.then(|| format!("With {} at {}, {other} is rated {elo} ({low} to {high}).", anchor.bot, whole(base)))
 }
 
 fn share(wins: u64, draws: u64, losses: u64) -> f64 {
@@ -95,7 +110,6 @@ fn gauntlet(tournament: &Tournament, challenger: &str) -> String {
 }
 
 fn gauntlet_row(opponent: &str, games: [u64; 3], pairs: Pentanomial) -> Vec<String> {
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let mut cells = vec![opponent.to_owned()];
     cells.extend(games.map(grouped));
     cells.push(percent(games[0] as f64 / games.iter().sum::<u64>().max(1) as f64));
@@ -103,7 +117,7 @@ fn gauntlet_row(opponent: &str, games: [u64; 3], pairs: Pentanomial) -> Vec<Stri
         [
             percent(result.score),
             format!("{:>5} to {:>6}", percent(result.score_low), percent(result.score_high)),
-            gap_with_interval(result.elo, result.elo_low, result.elo_high).replace(" Elo", ""),
+            gap(&result).unwrap_or_default().replace(" Elo", ""),
         ]
     }));
     cells

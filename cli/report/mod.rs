@@ -1,6 +1,7 @@
 //! Printing a tournament or a rating list: as JSON, as CSV, or for a person.
 
 mod meetings;
+mod ratings;
 mod rounds;
 mod standings;
 
@@ -9,11 +10,14 @@ use std::io::{self, IsTerminal};
 use anyhow::Result;
 use fairply_competition::{
     EntrantStatus, Format as Schedule, Interval, RatingList, Sprt, SprtReport, Status, Tournament,
-    wording::{counted, grouped, listed, rated_with_interval},
+    wording::{counted, fitted_gap, grouped, listed},
 };
 use fairply_protocol::printable;
 
-use crate::output::{Format, Table, json_line, say};
+use crate::{
+    fleet::warn,
+    output::{Format, Table, json_line, say},
+};
 
 /// The width that a table may take where there is no terminal to ask.
 const PAGE_WIDTH: usize = 120;
@@ -26,7 +30,7 @@ pub fn print(tournament: &Tournament, format: Format) -> Result<()> {
         return json_line(tournament);
     }
     if format.csv {
-        tournament.warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        tournament.warnings.iter().for_each(|warning| warn(warning));
         return standings::for_spreadsheets(tournament).print(format);
     }
     Ok(say!("{}", text(tournament, terminal_width().unwrap_or(PAGE_WIDTH)))?)
@@ -35,7 +39,7 @@ pub fn print(tournament: &Tournament, format: Format) -> Result<()> {
 /// Prints `list`: in JSON, one bot to a line, with the warnings on stderr as for CSV.
 pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
     if format.json || format.csv {
-        list.warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        list.warnings.iter().for_each(|warning| warn(warning));
     }
     if format.json {
         return list.ratings.iter().try_for_each(json_line);
@@ -53,17 +57,12 @@ pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
     if list.ratings.is_empty() {
         return Ok(say!("No complete pair matches, so there is nothing to rate.")?);
     }
-    let mut table =
-        Table::new(["#", "bot", "Elo", "±", "pairs"].into_iter().chain((!list.connected).then_some("group")));
-    for row in &list.ratings {
-        let cells =
-            [row.rank.to_string(), row.bot.clone(), whole(row.elo), whole(row.elo_high - row.elo), grouped(row.pairs)];
-        table.row(cells.into_iter().chain((!list.connected).then(|| row.group.to_string())));
-    }
     let anchor = list.ratings.iter().find(|row| row.elo_low == row.elo_high).map(|row| row.bot.as_str());
-    let basis = format!("{} counted. {}", counted(list.pairs, "pair"), legend(anchor));
-    let notes = [basis].into_iter().chain(list.seat_advantage.map(seat_advantage)).chain(warnings(&list.warnings));
-    Ok(say!("{}\n\n{}", table.aligned(), lines(notes))?)
+    let mut paragraphs = ratings::tables(list);
+    let basis = format!("{} counted. {}", counted(list.pairs, "pair"), legend(anchor.or(ratings::origin(list))));
+    let notes = [basis].into_iter().chain(list.seat_advantage.and_then(seat_advantage)).chain(warnings(&list.warnings));
+    paragraphs.push(lines(notes));
+    Ok(say!("{}", paragraphs.join("\n\n"))?)
 }
 
 fn terminal_width() -> Option<usize> {
@@ -138,15 +137,19 @@ fn heading(tournament: &Tournament) -> [String; 2] {
 fn notes(tournament: &Tournament) -> Vec<String> {
     let withdrawn = tournament.standings.iter().filter(|row| row.status == EntrantStatus::Withdrawn);
     let mut notes: Vec<_> = tournament.sprt.iter().map(sprt).collect();
-    if let Some(advantage) = tournament.seat_advantage {
-        let anchor = tournament.standings.iter().find(|row| row.elo.is_some() && row.elo_low == row.elo_high);
-        notes.extend([legend(anchor.map(|row| row.bot.as_str())), seat_advantage(advantage)]);
+    let anchor = tournament.standings.iter().find(|row| row.elo.is_some() && row.elo_low == row.elo_high);
+    if let Some(record) = tournament.duel() {
+        notes.extend(anchor.and_then(|anchor| meetings::anchored_rating(record, anchor)));
+    } else if tournament.standings.iter().any(|row| row.elo.is_some()) {
+        notes.push(legend(anchor.map(|row| row.bot.as_str())));
     }
+    notes.extend(tournament.seat_advantage.and_then(seat_advantage));
     notes.extend(
         withdrawn.map(|row| format!("{} was withdrawn: {}", row.bot, row.cause.as_deref().unwrap_or("no cause given"))),
     );
-    if tournament.status == Status::Running && !tournament.waiting_for.is_empty() {
-        notes.push(format!("Waiting for {} to connect.", listed(&tournament.waiting_for, MOST_AWAITED)));
+    let absent = tournament.not_connected();
+    if tournament.status == Status::Running && !absent.is_empty() {
+        notes.push(format!("Waiting for {} to connect.", listed(&absent, MOST_AWAITED)));
     }
     notes.extend(tournament.failure.iter().map(|failure| format!("It failed: {failure}")));
     notes.extend(warnings(&tournament.warnings));
@@ -162,8 +165,8 @@ fn legend(anchor: Option<&str>) -> String {
     format!("Elo is measured from {}, and ± is its 95% interval.", anchor.unwrap_or("the average bot"))
 }
 
-fn seat_advantage(Interval { elo, low, high }: Interval) -> String {
-    format!("Moving first is worth {}.", rated_with_interval(elo, low, high))
+fn seat_advantage(advantage: Interval) -> Option<String> {
+    Some(format!("Moving first is worth {}.", fitted_gap(advantage)?))
 }
 
 fn sprt(&SprtReport { llr, lower, upper, pairs, test, .. }: &SprtReport) -> String {

@@ -88,8 +88,11 @@ pub(super) fn for_people(tournament: &Tournament) -> Table {
         columns.add("time", |row| format!("{} ms", grouped(contest(row).time_ms.round() as u64)));
         columns.add_if_any("forfeits", forfeits);
     } else {
-        columns.add_if_any("Elo", |row| row.elo.map(whole));
-        columns.add_if_any("±", |row| Some(whole(row.elo_high? - row.elo?)));
+        // A match's summary gives its gap, which two ratings would only split in halves.
+        if tournament.duel().is_none() {
+            columns.add_if_any("Elo", |row| row.elo.map(whole));
+            columns.add_if_any("±", |row| Some(whole(row.elo_high? - row.elo?)));
+        }
         columns.add_if_any("group", |row| row.group.filter(|_| !tournament.connected).map(|group| group.to_string()));
         columns.add("games", |row| grouped(row.games));
         columns.add("won", |row| grouped(row.wins));

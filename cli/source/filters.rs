@@ -26,13 +26,30 @@ pub struct FilterArgs {
     /// Finished at or after: 2026-01-31, 2026-01-31T09:00:00Z, or an age such as 2h or 7d
     #[arg(long, value_name = "TIME")]
     since: Option<String>,
-    /// Finished at or before. A date includes that whole day, in UTC
+    /// Finished at or before. A date includes that whole day, in UTC, and a time that whole second
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
+    /// Only games under this clock, such as 150ms or 10s+100ms
+    #[arg(long)]
+    clock: Option<String>,
+    /// Leave this tournament out (repeatable)
+    #[arg(long, value_name = "ID")]
+    exclude_tournament: Vec<String>,
 }
 
 impl From<FilterArgs> for Filter {
-    fn from(FilterArgs { tournament, bot, opponent, game, result, reason, since, until }: FilterArgs) -> Self {
-        Self { tournament, bot, opponent, game, result, reason, since, until }
+    fn from(args: FilterArgs) -> Self {
+        Self {
+            tournament: args.tournament,
+            bot: args.bot,
+            opponent: args.opponent,
+            game: args.game,
+            result: args.result,
+            reason: args.reason,
+            since: args.since,
+            until: args.until,
+            clock: args.clock,
+            exclude_tournament: args.exclude_tournament,
+        }
     }
 }

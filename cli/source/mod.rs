@@ -11,11 +11,11 @@ use fairply_games::Spec;
 use fairply_protocol::Address;
 use fairply_server::{Filter, GamePage, History, Played, Record, ReportOptions, TournamentEntry, Viewer};
 pub use filters::FilterArgs;
-pub use remote::{Remote, admin_token, segment, server_flag};
+pub use remote::{Remote, Unreachable, admin_token, segment, server_flag};
 use serde::Deserialize;
 use tokio::runtime::Runtime;
 
-use crate::failure::usage;
+use crate::{failure::usage, fleet::note};
 
 const DEFAULT_DB: &str = "fairply.db";
 
@@ -80,7 +80,10 @@ impl SourceArgs {
             (None, Some(text)) if !has_file => text.parse().map_err(|why| usage(format!("FAIRPLY_SERVER: {why}")))?,
             (None, server) => {
                 if server.is_some() && self.db.db.is_none() {
-                    eprintln!("reading {}, not FAIRPLY_SERVER; --server asks the arbiter", self.db.path().display());
+                    note(&format!(
+                        "reading {}, not FAIRPLY_SERVER; --server asks the arbiter",
+                        self.db.path().display()
+                    ));
                 }
                 return self.db.open().map(|(runtime, history)| Source::File { history, runtime });
             }

@@ -4,11 +4,12 @@ use std::{fmt::Write as _, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow};
 use fairply_protocol::{Address, DEFAULT_ADDRESS};
+use fairply_sdk::link::{redirect_remedy, tls_remedy, unused_proxy_note};
 use fairply_server::{PAGE_LIMIT, admin_token_path};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use ureq::{
     Agent,
-    http::{Method, Request},
+    http::{Method, Request, StatusCode},
     tls::{PemItem, RootCerts, TlsConfig, parse_pem},
 };
 
@@ -44,6 +45,11 @@ pub struct Remote {
     agent: Agent,
 }
 
+/// The arbiter did not answer, or not yet. Asking again may work.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unreachable(String);
+
 #[derive(Deserialize)]
 struct Refusal {
     error: Fault,
@@ -59,14 +65,14 @@ impl Remote {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is small and builds everywhere")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider).root_certs(authorities(&server)?);
-        let mut config = Agent::config_builder()
+        // Directly, as bots connect, whatever proxy the environment names.
+        let config = Agent::config_builder()
+            .proxy(None)
+            .max_redirects(0)
             .tls_config(tls.build())
             .http_status_as_error(false)
             .timeout_connect(Some(Duration::from_secs(10)))
             .timeout_global(Some(Duration::from_secs(60)));
-        if server.is_loopback() {
-            config = config.proxy(None);
-        }
         Ok(Self { server, token, agent: config.build().into() })
     }
 
@@ -108,37 +114,29 @@ impl Remote {
             }
             None => self.agent.run(request.body(()).map_err(bad_token)?),
         };
-        let unreachable = |error: ureq::Error| {
-            let why = error.to_string();
-            let why = why.trim_start_matches("io: ");
-            let remedy = match error {
-                _ if why.contains("CaUsedAsEndEntity") => {
-                    "its certificate is marked as an authority's, so its operator must make it again, giving `openssl \
-                     req` the option `-addext basicConstraints=critical,CA:FALSE`"
-                }
-                _ if why.contains("certificate") => {
-                    "check the host's name, or set FAIRPLY_CA_CERT to the PEM file of a private authority"
-                }
-                // Each side has sent the other something that is not its protocol.
-                ureq::Error::Protocol(_) if !server.is_secure() => "if it uses TLS, start --server with https://",
-                _ if why.contains("corrupt message") => "if it does not use TLS, start --server with http://",
-                _ => "start one with `fairply serve`, or check --server",
-            };
-            anyhow!("cannot reach an arbiter at {server}: {why}; {remedy}")
-        };
-        let mut response = response.map_err(unreachable)?;
+        let mut response = response.map_err(|error| self.unreachable(&error))?;
         let status = response.status();
-        let bytes = response.body_mut().with_config().limit(1 << 30).read_to_vec().map_err(unreachable)?;
-        let stranger = || anyhow!("{server} does not answer as a fairply arbiter does ({status}); check --server");
-        if status.is_success() {
-            return serde_json::from_slice(&bytes).map_err(|_| stranger());
+        if status.is_redirection() {
+            let remedy = redirect_remedy(response.headers().get("location").map(|target| target.as_bytes()));
+            return Err(anyhow!("nothing was done, as {server} answered {status}: {remedy} with --server"));
         }
-        let message = serde_json::from_slice::<Refusal>(&bytes).map_err(|_| stranger())?.error.message;
-        Err(match status.as_u16() {
-            400 | 413 => usage(message),
-            401 => anyhow!(
-                "{server} {}; set FAIRPLY_ADMIN_TOKEN, or give the arbiter's database with --db so that the token is \
-                 read from <db>.token",
+        let body = response.body_mut().with_config().limit(1 << 30).read_to_vec();
+        let body = body.map_err(|error| self.unreachable(&error))?;
+        if status.is_success() {
+            return serde_json::from_slice(&body).map_err(|_| self.not_from_an_arbiter(status));
+        }
+        let refusal: Refusal = serde_json::from_slice(&body).map_err(|_| self.not_from_an_arbiter(status))?;
+        Err(self.refused(status, refusal.error.message))
+    }
+
+    fn refused(&self, status: StatusCode, message: String) -> anyhow::Error {
+        match status {
+            StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => usage(message),
+            StatusCode::SERVICE_UNAVAILABLE => Unreachable(message).into(),
+            StatusCode::UNAUTHORIZED => anyhow!(
+                "{} {}; set FAIRPLY_ADMIN_TOKEN, or give the arbiter's database with --db so that the token is read \
+                 from <db>.token",
+                self.server,
                 if self.token.is_some() {
                     "has another admin token than the one found"
                 } else {
@@ -146,7 +144,46 @@ impl Remote {
                 }
             ),
             _ => anyhow!(message),
-        })
+        }
+    }
+
+    /// The error for an answer that no arbiter wrote. Some statuses are a reverse proxy's own.
+    fn not_from_an_arbiter(&self, status: StatusCode) -> anyhow::Error {
+        let server = &self.server;
+        match status {
+            StatusCode::PAYLOAD_TOO_LARGE => usage(format!(
+                "a proxy at {server} refused the request as too large ({status}); send less, or raise the proxy's \
+                 limit, which nginx calls client_max_body_size"
+            )),
+            StatusCode::BAD_GATEWAY | StatusCode::SERVICE_UNAVAILABLE | StatusCode::GATEWAY_TIMEOUT => {
+                Unreachable(format!(
+                    "a proxy at {server} gets no answer from the arbiter behind it ({status}); check that it is running"
+                ))
+                .into()
+            }
+            _ => anyhow!("{server} does not answer as a fairply arbiter does ({status}); check --server"),
+        }
+    }
+
+    fn unreachable(&self, error: &ureq::Error) -> anyhow::Error {
+        let server = &self.server;
+        let cause = match error {
+            ureq::Error::Io(error) => error.to_string(),
+            other => other.to_string(),
+        };
+        let remedy = match error {
+            // Bots accept such a certificate if it is the very one in FAIRPLY_CA_CERT, but this client cannot.
+            _ if cause.contains("CaUsedAsEndEntity") => Some(
+                "its certificate is marked as an authority's, so its operator must make it again, giving `openssl req` \
+                 a subjectAltName and the option `-addext basicConstraints=critical,CA:FALSE`",
+            ),
+            ureq::Error::Io(error) => tls_remedy(error),
+            ureq::Error::Protocol(_) if !server.is_secure() => Some("if it uses TLS, start --server with https://"),
+            _ => None,
+        };
+        let remedy = remedy.unwrap_or("start one with `fairply serve`, or check --server");
+        Unreachable(format!("cannot reach an arbiter at {server}: {cause}; {remedy}{}", unused_proxy_note(server)))
+            .into()
     }
 }
 

@@ -39,6 +39,9 @@ pub enum ReinstateError {
     /// The tournament has ended.
     #[error("the tournament is over; start a new one to let {0} play")]
     Finished(Player),
+    /// Its begun pairs are not yet forfeited. Were it to play them, its score in a past round could change.
+    #[error("the forfeits of {0} are not stored yet; try again in a moment")]
+    StillForfeiting(Player),
 }
 
 impl Competition {
@@ -147,11 +150,33 @@ impl Competition {
         self.field_changed();
     }
 
+    /// Withdraws `entrant` if it is active, and with it every version of its name that joins from now on.
+    pub fn ban(&mut self, entrant: usize, cause: String) {
+        self.withdraw(entrant, cause);
+        self.ledger.entrants[entrant].banned = true;
+    }
+
+    /// Notes that `entrant` plays as the program with the hash `build` from now on.
+    pub fn add_build(&mut self, entrant: usize, build: String) {
+        let builds = &mut self.ledger.entrants[entrant].builds;
+        if !builds.contains(&build) {
+            builds.push(build);
+        }
+    }
+
+    /// Whether `entrant` has a pair that is begun and not complete.
+    pub fn has_begun_pair(&self, entrant: usize) -> bool {
+        self.ledger.engagements(entrant).next().is_some()
+    }
+
     /// Undoes a withdrawal. Rounds that were paired without the entrant stay as they are.
     pub fn reinstate(&mut self, entrant: usize) -> Result<(), ReinstateError> {
         let player = self.ledger.entrants[entrant].player.clone();
         if self.ledger.entrants[entrant].is_active() {
             return Err(ReinstateError::NotWithdrawn(player));
+        }
+        if self.has_begun_pair(entrant) {
+            return Err(ReinstateError::StillForfeiting(player));
         }
         let round = match &self.picker {
             Picker::Agenda(_) if self.is_finished() => {
@@ -235,9 +260,14 @@ impl Competition {
         std::mem::take(&mut self.unlogged)
     }
 
-    /// Adds a player that is new to a ladder, and gives its index.
+    /// Adds a player that is new to a ladder, and gives its index. A version of a banned name is withdrawn at once.
     pub fn join(&mut self, player: Player) -> usize {
+        let banned = self.entrants().iter().find(|entrant| entrant.banned && entrant.player.same_name(&player));
+        let ban = banned.and_then(|namesake| namesake.withdrawn.clone());
         let entrant = self.ledger.add_entrant(Entrant { pinned: true, ..Entrant::new(player) });
+        if let Some(cause) = ban {
+            self.ban(entrant, cause);
+        }
         self.field_changed();
         entrant
     }
@@ -255,6 +285,13 @@ impl Competition {
     pub fn apply_refit(&mut self, refitted: Refitted) {
         if let Picker::Ladder(ladder) = &mut self.picker {
             ladder.apply(refitted);
+        }
+    }
+
+    /// The [`Refit`] that was handed out will give no result. Play goes on, and the next one starts from scratch.
+    pub fn refit_failed(&mut self) {
+        if let Picker::Ladder(ladder) = &mut self.picker {
+            ladder.refit_failed();
         }
     }
 }

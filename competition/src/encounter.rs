@@ -19,6 +19,12 @@ pub struct Entrant {
     /// Every withdrawal that it has had, which keeps past rounds as they were paired.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub withdrawals: Vec<Withdrawal>,
+    /// Whether its whole name is withdrawn, so that a later version that joins a ladder is withdrawn too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub banned: bool,
+    /// A hash of each program that has played as it, if fairply launched them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<String>,
 }
 
 /// The rounds that one withdrawal touched.
@@ -35,7 +41,8 @@ pub struct Withdrawal {
 impl Entrant {
     /// An active entrant, pinned if `player` has a version.
     pub fn new(player: Player) -> Self {
-        Self { pinned: player.version().is_some(), player, withdrawn: None, withdrawals: Vec::new() }
+        let pinned = player.version().is_some();
+        Self { player, pinned, withdrawn: None, withdrawals: Vec::new(), banned: false, builds: Vec::new() }
     }
 
     pub(crate) fn is_active(&self) -> bool {
@@ -49,6 +56,7 @@ impl Entrant {
 
     pub(crate) fn reinstate(&mut self, round: u32) {
         self.withdrawn = None;
+        self.banned = false;
         // A withdrawal undone within its round leaves no trace.
         if let Some(last) = self.withdrawals.pop().filter(|last| last.round < round) {
             self.withdrawals.push(Withdrawal { reinstated: Some(round), ..last });

@@ -1,6 +1,9 @@
 //! Numbers and times as sentences and tables show them.
 
-use crate::Comparison;
+use crate::{Comparison, Interval};
+
+/// A fitted figure whose interval reaches further than this many Elo either way owes more to the prior than to games.
+const MAX_MEASURED_MARGIN: f64 = 400.0;
 
 /// A number with its noun, such as `1 pair` or `1,200 pairs`.
 pub fn counted(number: u64, noun: &str) -> String {
@@ -46,36 +49,52 @@ pub fn signed(elo: f64) -> String {
     }
 }
 
-/// The gap between two bots. One that was clamped is shown as a bound, such as `> +1199`.
-pub fn gap(elo: f64) -> String {
-    match elo {
-        elo if elo > Comparison::ELO_BOUND => format!("> {}", signed(Comparison::ELO_BOUND)),
-        elo if elo < -Comparison::ELO_BOUND => format!("< {}", signed(-Comparison::ELO_BOUND)),
-        elo => signed(elo),
-    }
+/// A share from 0 to 1, such as `61.8%`.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
 }
 
-/// A figure from a pool's ratings, which is never clamped, with its interval.
+/// A figure from a pool's ratings with its interval, such as `+34 Elo (12 to 56)`.
 pub fn rated_with_interval(elo: f64, low: f64, high: f64) -> String {
     format!("{} Elo ({} to {})", signed(elo), low.round() as i64, high.round() as i64)
 }
 
-/// The gap between two bots with its interval, such as `+34 Elo (12 to 56)`.
-pub fn gap_with_interval(elo: f64, low: f64, high: f64) -> String {
-    let [from, to] = [low, high].map(|end| end.round() as i64);
-    let interval = match (low < -Comparison::ELO_BOUND, high > Comparison::ELO_BOUND) {
-        _ if low > Comparison::ELO_BOUND || high < -Comparison::ELO_BOUND => return format!("{} Elo", gap(elo)),
-        (false, false) => format!("{from} to {to}"),
-        (false, true) => format!("at least {from}"),
-        (true, false) => format!("at most {to}"),
-        (true, true) => "could be anything".to_owned(),
-    };
-    format!("{} Elo ({interval})", gap(elo))
+/// The gap between two bots, as far as their games show one: a figure with its interval, only a bound, or nothing.
+pub fn gap(comparison: &Comparison) -> Option<String> {
+    let &Comparison { score, elo, elo_low: low, elo_high: high, .. } = comparison;
+    // A bot that took every point has no finite gap, so the figure would only echo the smoothing.
+    if score == 0.0 || score == 1.0 || elo.abs() > Comparison::ELO_BOUND {
+        return bound(low.min(Comparison::ELO_BOUND), high.max(-Comparison::ELO_BOUND));
+    }
+    match (low < -Comparison::ELO_BOUND, high > Comparison::ELO_BOUND) {
+        (false, false) => Some(rated_with_interval(elo, low, high)),
+        (false, true) => Some(format!("{} Elo (at least {})", signed(elo), low.round() as i64)),
+        (true, false) => Some(format!("{} Elo (at most {})", signed(elo), high.round() as i64)),
+        (true, true) => None,
+    }
+}
+
+/// A difference in a pool's fit, such as what moving first is worth: a figure with its interval, only a bound, or
+/// nothing.
+pub fn fitted_gap(Interval { elo, low, high }: Interval) -> Option<String> {
+    if high - elo > MAX_MEASURED_MARGIN { bound(low, high) } else { Some(rated_with_interval(elo, low, high)) }
+}
+
+/// The end of an interval that lies nearer to 0, if the interval is clear of 0.
+fn bound(low: f64, high: f64) -> Option<String> {
+    if low > 0.0 {
+        Some(format!("at least {} Elo", signed(low)))
+    } else if high < 0.0 {
+        Some(format!("at most {} Elo", signed(high)))
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Pentanomial;
 
     #[test]
     fn counts_are_grouped_and_agree_with_their_nouns() {
@@ -92,10 +111,20 @@ mod tests {
     }
 
     #[test]
-    fn clamped_gaps_are_shown_as_bounds() {
-        assert_eq!(gap_with_interval(34.2, 11.8, 56.4), "+34 Elo (12 to 56)");
-        assert_eq!(gap_with_interval(-0.2, -0.4, 9.6), "0 Elo (0 to 10)");
-        assert_eq!(gap_with_interval(1199.8, 741.0, 1199.8), "> +1199 Elo (at least 741)");
-        assert_eq!(gap_with_interval(-1199.8, -1199.8, -1199.8), "< -1199 Elo");
+    fn a_gap_is_a_figure_a_bound_or_nothing() {
+        let worded = |counts| gap(&Pentanomial(counts).compare().unwrap());
+        assert_eq!(worded([1, 2, 3, 2, 2]).unwrap(), "+35 Elo (-135 to 225)");
+        assert_eq!(worded([0, 0, 0, 0, 100]).unwrap(), "at least +738 Elo");
+        assert_eq!(worded([100, 0, 0, 0, 0]).unwrap(), "at most -738 Elo");
+        assert_eq!(worded([0, 0, 0, 0, 2]), None);
+        assert_eq!(worded([0, 0, 0, 1, 0]), None);
+    }
+
+    #[test]
+    fn a_figure_that_the_prior_set_is_not_given() {
+        let worded = |elo, margin| fitted_gap(Interval { elo, low: elo - margin, high: elo + margin });
+        assert_eq!(worded(46.0, 47.0).unwrap(), "+46 Elo (-1 to 93)");
+        assert_eq!(worded(1190.0, 700.0).unwrap(), "at least +490 Elo");
+        assert_eq!(worded(527.0, 700.0), None);
     }
 }

@@ -45,6 +45,9 @@ pub trait AnyGame: Debug + Send + Sync {
     /// An upper bound on the length of the whole game, or `u32::MAX`.
     fn max_plies_possible(&self) -> u32;
 
+    /// Whether play could go on for ever, were there no `max_plies`.
+    fn can_be_endless(&self) -> bool;
+
     /// The position as lines of text, with coordinates and no final line end.
     fn render(&self) -> String;
 
@@ -141,6 +144,10 @@ impl<G: Game> AnyGame for Erased<G> {
 
     fn key(&self) -> u64 {
         self.0.key()
+    }
+
+    fn can_be_endless(&self) -> bool {
+        self.0.plies_left_by_rules() == u32::MAX
     }
 
     fn max_plies_possible(&self) -> u32 {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::{
-    Clock, Malformed,
+    Clock, Malformed, PROTOCOL,
     from_bot::{fields, message_type},
 };
 
@@ -37,6 +37,46 @@ pub struct Welcome {
     pub server: String,
     /// The ids of the games that go on here.
     pub resumed: Vec<String>,
+    /// The optional messages that the arbiter understands, such as `ready`. A later release may add others.
+    #[serde(default)]
+    pub features: Vec<String>,
+}
+
+/// A message that a bot sends only to an arbiter whose `welcome` lists it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Feature {
+    /// [`Ready`](crate::Ready).
+    Ready,
+    /// [`Unreadable`](crate::Unreadable).
+    Unreadable,
+}
+
+impl Feature {
+    /// The word in `features`, which is also the message's `type`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ready => "ready",
+            Self::Unreadable => "unreadable",
+        }
+    }
+}
+
+impl Welcome {
+    /// This release's welcome to the player `name`.
+    pub fn new(name: String, resumed: Vec<String>) -> Self {
+        Self {
+            protocol: PROTOCOL,
+            name,
+            server: concat!("fairply ", env!("CARGO_PKG_VERSION")).to_owned(),
+            resumed,
+            features: [Feature::Ready, Feature::Unreadable].map(|feature| feature.as_str().to_owned()).into(),
+        }
+    }
+
+    /// Whether the arbiter understands `feature`.
+    pub fn offers(&self, feature: Feature) -> bool {
+        self.features.iter().any(|offered| offered == feature.as_str())
+    }
 }
 
 /// A game begins, or goes on after a reconnect.

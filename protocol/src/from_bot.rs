@@ -21,6 +21,10 @@ pub enum FromBot<'a> {
     Resign(Resign),
     /// Asks for no new pairs.
     Leave,
+    /// The bot can think about a game that has been started.
+    Ready(Ready),
+    /// A launcher's report of output that seems to hold a move, but is not a message.
+    Unreadable(Unreadable),
 }
 
 /// Who is connecting, and what it plays.
@@ -49,6 +53,25 @@ pub struct Hello {
     /// Set by a launcher, which starts the program afresh when the arbiter closes the connection.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub launched: Option<bool>,
+    /// Whether it answers each `game_start` with `ready`, for which the arbiter then waits before any clock runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ready: Option<bool>,
+}
+
+/// The bot can think about this game now.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Ready {
+    /// The game.
+    pub game_id: String,
+}
+
+/// Output of a launched program that seems to hold a move, but is not a message. It is quoted in a loss on time.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Unreadable {
+    /// The start of the line, and what is wrong with it.
+    pub why: String,
 }
 
 /// The answer to the `turn` with this `game_id` and `ply`.
@@ -82,6 +105,9 @@ pub struct Resign {
     /// Its exit status and the end of its stderr.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
+    /// Whether a signal to stop ended the program, as it does when its machine shuts down.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signalled: Option<bool>,
 }
 
 /// Text that is not a message, with what was wrong and what was expected.
@@ -103,6 +129,8 @@ impl<'a> FromBot<'a> {
             "hello" => fields("hello", text).map(Self::Hello),
             "resign" => fields("resign", text).map(Self::Resign),
             "leave" => Ok(Self::Leave),
+            "ready" => fields("ready", text).map(Self::Ready),
+            "unreadable" => fields("unreadable", text).map(Self::Unreadable),
             other => Err(Malformed(format!("unknown type `{}`; send hello, move, resign or leave", excerpt(other)))),
         }
     }

@@ -35,14 +35,26 @@ pub fn excerpt(text: &str) -> String {
     printable(&shortened(text, 80)).into_owned()
 }
 
-/// `cell` behind an apostrophe if a spreadsheet would run it as a formula. A number stays a number.
+/// Where a spreadsheet may begin a new cell, whatever the file's own separator. Many locales split at a semicolon, and
+/// there a quote that does not open the line protects nothing.
+const CELL_BREAKS: [char; 4] = [';', '\t', '\r', '\n'];
+
+/// `cell` with an apostrophe before each part that a spreadsheet could run as a formula. A number stays a number.
 pub fn spreadsheet_text(cell: &str) -> Cow<'_, str> {
-    let formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if formula && !cell.parse().is_ok_and(f64::is_finite) {
-        Cow::Owned(format!("'{cell}"))
-    } else {
-        Cow::Borrowed(cell)
+    let is_formula =
+        |part: &str| part.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(['=', '+', '-', '@']);
+    let starts_oddly = cell.starts_with(['\t', '\r']);
+    if cell.parse().is_ok_and(f64::is_finite) || !(starts_oddly || cell.split(CELL_BREAKS).any(is_formula)) {
+        return Cow::Borrowed(cell);
     }
+    let mut text = String::from(if starts_oddly { "'" } else { "" });
+    for part in cell.split_inclusive(CELL_BREAKS) {
+        if is_formula(part) {
+            text.push('\'');
+        }
+        text.push_str(part);
+    }
+    Cow::Owned(text)
 }
 
 #[cfg(test)]
@@ -59,6 +71,15 @@ mod tests {
     #[test]
     fn formulas_become_text_and_numbers_do_not() {
         for (cell, written) in [("=1+1", "'=1+1"), (" @x", "' @x"), ("-inf", "'-inf"), ("-12.5", "-12.5"), ("a=", "a=")]
+        {
+            assert_eq!(spreadsheet_text(cell), written);
+        }
+    }
+
+    #[test]
+    fn a_formula_after_another_separator_becomes_text_too() {
+        for (cell, written) in
+            [("x;=1+1", "x;'=1+1"), ("x\t@y\n-z", "x\t'@y\n'-z"), ("x;\"=1\"", "x;'\"=1\""), ("a; b", "a; b")]
         {
             assert_eq!(spreadsheet_text(cell), written);
         }

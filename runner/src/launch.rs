@@ -4,6 +4,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     process::Stdio,
+    sync::OnceLock,
     time::Duration,
 };
 
@@ -80,4 +81,39 @@ impl Launch {
         };
         cause.to_owned()
     }
+}
+
+/// Lets this process open as many files as it may ask for, since many systems start at 256. Gives the limit.
+pub(crate) fn raise_open_file_limit() -> u64 {
+    const ENOUGH: u64 = 1 << 16;
+    static LIMIT: OnceLock<u64> = OnceLock::new();
+    // If this fails, a launch that runs into the limit says so.
+    *LIMIT.get_or_init(|| rlimit::increase_nofile_limit(ENOUGH).unwrap_or(ENOUGH))
+}
+
+/// How many processes the limit on open files leaves room for.
+pub fn max_processes() -> usize {
+    /// For the database, the runtimes and the standard streams.
+    const RESERVED: u64 = 64;
+    /// Its pipes, its log and both ends of its socket.
+    const EACH: u64 = 8;
+    (raise_open_file_limit().saturating_sub(RESERVED) / EACH) as usize
+}
+
+/// What the host has run out of, if that is why a launch failed with `error`.
+pub(crate) fn exhausted(error: &io::Error) -> Option<String> {
+    #[cfg(unix)]
+    let is_out_of_files = {
+        use nix::errno::Errno::{EMFILE, ENFILE};
+        [EMFILE, ENFILE].into_iter().any(|errno| error.raw_os_error() == Some(errno as i32))
+    };
+    #[cfg(not(unix))]
+    let is_out_of_files = false;
+    let (what, remedy) = match error.kind() {
+        _ if is_out_of_files => ("the limit on open files is reached", "raise it with `ulimit -n`"),
+        io::ErrorKind::WouldBlock => ("the limit on processes is reached", "raise it with `ulimit -u`"),
+        io::ErrorKind::OutOfMemory => ("the machine is out of memory", "free some"),
+        _ => return None,
+    };
+    Some(format!("no process can be started, as {what}; {remedy}, or play fewer games at once"))
 }

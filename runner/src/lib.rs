@@ -15,10 +15,11 @@ mod pipes;
 mod pool;
 mod process;
 mod program;
+mod stray;
 
 pub use carrier::{Activity, Carrier, Controls, Failure, Notice};
 pub use command_line::{CommandLine, CommandLineError};
-pub use launch::{DEFAULT_START_TIMEOUT, Launch};
+pub use launch::{DEFAULT_START_TIMEOUT, Launch, max_processes};
 pub use log::Log;
 pub use pool::Pool;
 pub use process::{EXIT_GRACE, Fault, Greeted, Process, START_ATTEMPTS, read_hello};

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use fairply_protocol::strict_json;
 use serde::Deserialize;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     sync::mpsc,
 };
 
-use crate::log::Recorder;
+use crate::{log::Recorder, stray::StrayLines};
 
 const CHUNK: usize = 16 << 10;
 /// A longer line is log output, whatever it holds.
@@ -35,7 +36,12 @@ pub(crate) async fn drain(mut stderr: impl AsyncRead + Unpin, recorder: Recorder
 }
 
 /// Sorts the lines of `stdout` into `messages` and log output.
-pub(crate) async fn sort(mut stdout: impl AsyncRead + Unpin, messages: mpsc::Sender<String>, recorder: Recorder) {
+pub(crate) async fn sort(
+    mut stdout: impl AsyncRead + Unpin,
+    messages: mpsc::Sender<String>,
+    recorder: Recorder,
+    stray_lines: StrayLines,
+) {
     let (mut chunk, mut line, mut stray) = (vec![0; CHUNK], Vec::new(), Vec::new());
     let (mut overlong, mut ended) = (false, false);
     while !ended {
@@ -50,12 +56,14 @@ pub(crate) async fn sort(mut stdout: impl AsyncRead + Unpin, messages: mpsc::Sen
                 continue;
             }
             match message_in(&line).filter(|_| finished && !overlong) {
-                Some(message) => found.push(message.to_owned()),
+                Some(message) => found.push(message.into_owned()),
                 None => stray.extend_from_slice(&line),
             }
             overlong = !finished;
             line.clear();
         }
+        // Only the end of a long line is looked at again with each chunk.
+        stray_lines.inspect(&stray, &line[line.len().saturating_sub(CHUNK)..]);
         recorder.stdout(&std::mem::take(&mut stray), &line);
         for message in found {
             // Without a listener the pipe is drained all the same.
@@ -67,10 +75,16 @@ pub(crate) async fn sort(mut stdout: impl AsyncRead + Unpin, messages: mpsc::Sen
     }
 }
 
-/// The line, trimmed, if it is a JSON object with a `type`.
-fn message_in(line: &[u8]) -> Option<&str> {
+/// The line, trimmed, if it is a JSON object with a `type`. A `NaN` in it does not make it less of one.
+fn message_in(line: &[u8]) -> Option<Cow<'_, str>> {
     let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim();
-    type_of(text).map(|_| text)
+    if !text.starts_with('{') {
+        return None;
+    }
+    if type_of(text).is_some() {
+        return Some(text.into());
+    }
+    Some(strict_json(text)).filter(|strict| type_of(strict).is_some())
 }
 
 /// The `type` of a message.
@@ -90,7 +104,7 @@ mod tests {
     async fn sorted(output: &[u8]) -> (Vec<String>, String) {
         let (sender, mut receiver) = mpsc::channel(16);
         let (recorder, mut messages) = (Recorder::new(None).unwrap(), Vec::new());
-        sort(output, sender, recorder.clone()).await;
+        sort(output, sender, recorder.clone(), StrayLines::default()).await;
         receiver.recv_many(&mut messages, 16).await;
         (messages, recorder.log().stdout)
     }

@@ -1,6 +1,6 @@
 //! One launched program.
 
-use std::time::Duration;
+use std::{process::ExitStatus, time::Duration};
 
 use fairply_protocol::{FromBot, Hello, PROTOCOL, Player, format_duration};
 use tokio::{
@@ -11,9 +11,11 @@ use tokio::{
 
 use crate::{
     Launch, Log,
-    group::{Group, describe_exit},
+    group::{Group, describe_exit, was_told_to_stop},
+    launch::{exhausted, raise_open_file_limit},
     log::Recorder,
     pipes,
+    stray::StrayLines,
 };
 
 /// How long a program has to exit after the end of its input.
@@ -31,9 +33,20 @@ pub struct Fault {
     pub cause: String,
     /// The end of its output.
     pub log: Log,
+    /// Whether the machine is at fault, and the program may well work.
+    pub is_hosts: bool,
 }
 
 impl Fault {
+    /// A fault of the program's own.
+    pub fn new(cause: String, log: Log) -> Self {
+        Self { cause, log, is_hosts: false }
+    }
+
+    pub(crate) fn of_host(cause: String) -> Self {
+        Self { cause, log: Log::default(), is_hosts: true }
+    }
+
     /// The cause, and the log below it.
     pub fn with_log(&self) -> String {
         format!("{}\n{}", self.cause, self.log.text()).trim_end().to_owned()
@@ -47,11 +60,13 @@ pub struct Process {
     messages: mpsc::Receiver<String>,
     readers: JoinSet<()>,
     recorder: Recorder,
+    pub(crate) stray_lines: StrayLines,
+    memory_limit: Option<u64>,
     /// Why it ended, and until when its pipes are read.
     ended: Option<(String, Instant)>,
     /// When a program that has closed its stdout will be killed.
     mute_until: Option<Instant>,
-    exited_cleanly: bool,
+    exit_status: Option<ExitStatus>,
 }
 
 /// A process that has said `hello`.
@@ -67,15 +82,20 @@ pub struct Greeted {
 impl Process {
     /// Starts the program. It must be called within a tokio runtime.
     pub fn spawn(launch: &Launch) -> Result<Self, Fault> {
-        let fault = |cause| Fault { cause, log: Log::default() };
-        let recorder = Recorder::new(launch.log_file.as_deref());
-        let recorder = recorder.map_err(|error| fault(format!("its log file cannot be opened: {error}")))?;
+        raise_open_file_limit();
+        let recorder = Recorder::new(launch.log_file.as_deref()).map_err(|error| {
+            Fault::of_host(exhausted(&error).unwrap_or_else(|| format!("its log file cannot be opened: {error}")))
+        })?;
         let spawned = launch.to_command().and_then(Group::spawn);
-        let (group, (stdin, stdout, stderr)) = spawned.map_err(|error| fault(launch.explain(&error)))?;
+        let (group, (stdin, stdout, stderr)) = spawned.map_err(|error| match exhausted(&error) {
+            Some(cause) => Fault::of_host(cause),
+            None => Fault::new(launch.explain(&error), Log::default()),
+        })?;
+        let stray_lines = StrayLines::default();
         let ((input, queue), (sender, messages)) = (mpsc::channel(1024), mpsc::channel(16));
         tokio::spawn(pipes::feed(stdin, queue));
         let mut readers = JoinSet::new();
-        readers.spawn(pipes::sort(stdout, sender, recorder.clone()));
+        readers.spawn(pipes::sort(stdout, sender, recorder.clone(), stray_lines.clone()));
         readers.spawn(pipes::drain(stderr, recorder.clone()));
         Ok(Self {
             group,
@@ -83,9 +103,11 @@ impl Process {
             messages,
             readers,
             recorder,
+            stray_lines,
+            memory_limit: launch.memory,
             ended: None,
             mute_until: None,
-            exited_cleanly: false,
+            exit_status: None,
         })
     }
 
@@ -112,8 +134,25 @@ impl Process {
             let limit = format_duration(limit);
             return Err(self.fault(format!("the program did not say hello within {limit}; is its output flushed?")));
         };
-        let first = first.map_err(|fault| Fault { cause: format!("{fault} before its hello"), ..fault })?;
+        let first = first.map_err(|fault| {
+            let cause = format!("{fault} before its hello{}", self.memory_hint(&fault.log));
+            Fault { cause, ..fault }
+        })?;
         read_hello(&first).map_err(|cause| self.fault(cause))
+    }
+
+    /// A remark to end a cause with, if the program's `log` suggests that it ran into its limit on memory.
+    fn memory_hint(&self, log: &Log) -> String {
+        let text = log.text().to_ascii_lowercase();
+        match self.memory_limit.filter(|_| ["memory", "heap", "alloc"].iter().any(|word| text.contains(word))) {
+            Some(bytes) => format!(
+                ", and seems to need more than the {0} MiB of --memory; raise that, or give a JVM a smaller heap, as \
+                 with -Xmx{1}m",
+                bytes >> 20,
+                (bytes >> 20).div_ceil(3)
+            ),
+            None => String::new(),
+        }
     }
 
     /// Queues one line for the program. One that has stopped reading loses it, and so loses on time.
@@ -145,7 +184,7 @@ impl Process {
                     }
                 },
                 status = self.group.wait() => {
-                    self.exited_cleanly = status.as_ref().is_ok_and(|status| status.success());
+                    self.exit_status = status.as_ref().ok().copied();
                     status.map_or_else(|error| format!("was lost: {error}"), describe_exit)
                 }
                 () = sleep_until(mute_until.unwrap_or_else(Instant::now)), if mute_until.is_some() => {
@@ -168,7 +207,12 @@ impl Process {
 
     /// Whether [`receive`](Self::receive) has seen it exit with status 0.
     pub fn exited_cleanly(&self) -> bool {
-        self.exited_cleanly
+        self.exit_status.is_some_and(|status| status.success())
+    }
+
+    /// Whether [`receive`](Self::receive) has seen a signal to stop end it.
+    pub(crate) fn was_told_to_stop(&self) -> bool {
+        self.exit_status.is_some_and(was_told_to_stop)
     }
 
     /// Ends the program's input, once what is queued has been written.
@@ -196,7 +240,7 @@ impl Process {
     }
 
     pub(crate) fn fault(&self, cause: String) -> Fault {
-        Fault { cause, log: self.log() }
+        Fault::new(cause, self.log())
     }
 }
 

@@ -19,7 +19,7 @@ impl Program {
     /// Starts the program.
     pub fn launch(launch: &Launch) -> Result<Self, Fault> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        let runtime = runtime.map_err(|error| Fault { cause: error.to_string(), log: Log::default() })?;
+        let runtime = runtime.map_err(|error| Fault::of_host(error.to_string()))?;
         let process = runtime.block_on(async { Process::spawn(launch) })?;
         Ok(Self { process, start_timeout: launch.start_timeout, runtime })
     }
@@ -37,6 +37,11 @@ impl Program {
     /// The next line that is a JSON object with a `type`, or `None` at the deadline. Fails once the program has ended.
     pub fn receive(&mut self, deadline: Instant) -> Result<Option<String>, Fault> {
         self.runtime.block_on(async { timeout_at(deadline.into(), self.process.receive()).await.ok().transpose() })
+    }
+
+    /// The last line since the last call that seems to hold a move but is no message, and what is wrong with it.
+    pub fn take_unreadable(&self, legal: &[String]) -> Option<String> {
+        self.process.stray_lines.take(legal)
     }
 
     /// The end of its log output so far.

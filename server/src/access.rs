@@ -1,4 +1,4 @@
-//! Who may connect, and who is asking over HTTP.
+//! Tokens, and which bots may connect.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -86,6 +86,8 @@ pub(crate) struct Tokens {
     pub revision: i64,
     /// By name, in lower case.
     pub valid: HashMap<String, TokenHash>,
+    /// The name that each valid token belongs to, as it was spelled.
+    pub owners: HashMap<[u8; 32], String>,
     pub revoked: HashSet<[u8; 32]>,
 }
 
@@ -114,6 +116,21 @@ impl Gate {
         matches!(self.access, Access::Secret(_))
     }
 
+    /// Whether a token of its own vouches for the name of `player`.
+    pub fn knows(&self, player: &Player) -> bool {
+        let key = player.name().to_ascii_lowercase();
+        self.is_private() || self.house.contains_key(&key) || self.tokens.valid.contains_key(&key)
+    }
+
+    /// Who a `hello` stands for. Where its own name could not get in at all, a valid token gives it the token's name.
+    pub fn identify(&self, claimed: Player, shown: Option<TokenHash>) -> Player {
+        if self.access != Access::Tokens || self.knows(&claimed) {
+            return claimed;
+        }
+        let owner = shown.and_then(|token| Player::new(self.owner(&token)?, claimed.version()).ok());
+        owner.unwrap_or(claimed)
+    }
+
     pub fn admit(&self, player: &Player, shown: Option<TokenHash>) -> Result<(), Refusal> {
         let shows = |wanted: &TokenHash| shown.is_some_and(|shown| shown.matches(wanted));
         let name = player.name();
@@ -135,38 +152,9 @@ impl Gate {
         Err(Refusal::unauthorized(why))
     }
 
-    /// The name, in lower case, that `token` belongs to.
+    /// The name that `token` belongs to.
     pub fn owner(&self, token: &TokenHash) -> Option<&str> {
-        self.tokens.valid.iter().find(|(_, hash)| hash.matches(token)).map(|(name, _)| name.as_str())
-    }
-}
-
-/// Who is reading.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Viewer {
-    /// Anyone at all.
-    Public,
-    /// The holder of this name's token.
-    Owner(String),
-    /// The holder of the admin token.
-    Admin,
-    /// Someone who has the database file, and so could read anything.
-    FileOwner,
-}
-
-impl Viewer {
-    /// Whether this viewer may see drawn seeds, every log, and a running contest's levels.
-    pub fn is_admin(&self) -> bool {
-        matches!(self, Self::Admin | Self::FileOwner)
-    }
-
-    /// Whether this viewer may read the logs of `bot`, given as `name` or `name@version`.
-    pub(crate) fn owns(&self, bot: &str) -> bool {
-        match self {
-            Self::Public => false,
-            Self::Owner(name) => bot.split('@').next().is_some_and(|owner| owner.eq_ignore_ascii_case(name)),
-            Self::Admin | Self::FileOwner => true,
-        }
+        self.tokens.owners.get(&token.0).map(String::as_str)
     }
 }
 
@@ -176,7 +164,8 @@ mod tests {
 
     fn admitted(config: &Config, name: &str, token: Option<&str>) -> bool {
         let valid = HashMap::from([("ada".to_owned(), TokenHash::of("right"))]);
-        let tokens = Tokens { revision: 1, valid, revoked: HashSet::from([TokenHash::of("old").0]) };
+        let revoked = HashSet::from([TokenHash::of("old").0]);
+        let tokens = Tokens { valid, revoked, ..Tokens::default() };
         Gate::new(config, tokens).admit(&name.parse().unwrap(), token.map(TokenHash::of)).is_ok()
     }
 

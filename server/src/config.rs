@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use fairply_competition::Rules;
 use fairply_games::Spec;
 use fairply_protocol::{Clock, Player};
 
@@ -57,10 +58,15 @@ impl Config {
         }
     }
 
+    /// Whether connections from this machine may be a proxy's, and so stand for clients anywhere.
+    pub(crate) fn is_proxied(&self) -> bool {
+        !self.allow_hosts.is_empty()
+    }
+
     /// Whether a bot whose name has no token is turned away.
     pub fn needs_tokens(&self) -> bool {
         match self.access {
-            Access::ByAddress => !self.listen.ip().is_loopback() || !self.allow_hosts.is_empty(),
+            Access::ByAddress => !self.listen.ip().is_loopback() || self.is_proxied(),
             Access::Open => false,
             Access::Tokens | Access::Secret(_) => true,
         }
@@ -120,6 +126,16 @@ impl Ladder {
     pub fn new(game: Spec) -> Self {
         Self { game, clock: None, margin: None, max_lag: None, absence: None }
     }
+
+    /// Puts its settings into `rules`.
+    pub(crate) fn apply(&self, rules: &mut Rules) {
+        rules.clock = self.clock.unwrap_or(rules.clock);
+        rules.margin = self.margin.unwrap_or(rules.margin);
+        rules.absence = self.absence.unwrap_or(rules.absence);
+        if let Some(max_lag) = self.max_lag {
+            rules.choose_max_lag(max_lag);
+        }
+    }
 }
 
 /// PEM files for TLS.
@@ -162,6 +178,20 @@ pub struct Limits {
     pub ladder_players: usize,
     /// The time that one query made over HTTP may take.
     pub query_timeout: Duration,
+    /// The time that a bot has to say `ready`, before the clocks start without it.
+    pub ready_timeout: Duration,
+    /// Plies of a game whose rules would let it go on for ever. It is then drawn.
+    pub plies: usize,
+    /// Moves of a Sokoban solution, once its counts are expanded.
+    pub solution_moves: usize,
+    /// Players that the arbiter knows, beyond which a new one needs a token.
+    pub players: usize,
+    /// Standings and rating lists that are worked out at once for readers over HTTP.
+    pub fits: usize,
+    /// Bytes of HTTP responses that wait for their readers.
+    pub unsent_responses: usize,
+    /// The time that an HTTP client may go without reading what waits for it.
+    pub send_timeout: Duration,
 }
 
 impl Default for Limits {
@@ -181,6 +211,13 @@ impl Default for Limits {
             entrants: 1000,
             ladder_players: 10_000,
             query_timeout: Duration::from_secs(5),
+            ready_timeout: Duration::from_secs(5),
+            plies: 10_000,
+            solution_moves: 1_000_000,
+            players: 20_000,
+            fits: 2,
+            unsent_responses: 256 << 20,
+            send_timeout: Duration::from_secs(20),
         }
     }
 }

@@ -23,9 +23,15 @@ const HEADER: [&str; 15] = [
     "finished_at",
 ];
 
+/// A writer that also quotes a cell with a semicolon, at which some spreadsheets split.
+pub fn csv_writer<W: std::io::Write>(out: W) -> csv::Writer<W> {
+    // The writer quotes whatever holds its comment character, and has no other use for one.
+    csv::WriterBuilder::new().flexible(true).comment(Some(b';')).from_writer(out)
+}
+
 /// A line for each of `games`, after the header if this is the `first` part of a file. No cell runs as a formula.
 pub fn games_csv(games: &[Game], first: bool) -> Vec<u8> {
-    let mut csv = csv::Writer::from_writer(Vec::new());
+    let mut csv = csv_writer(Vec::new());
     let mut write = |cells: [&str; HEADER.len()]| {
         let cells = cells.map(spreadsheet_text);
         csv.write_record(cells.iter().map(|cell| cell.as_bytes())).expect("writing to memory cannot fail");

@@ -13,23 +13,27 @@ mod listener;
 mod lobby;
 mod memo;
 mod outbox;
+mod peer;
 mod referee;
 mod server;
 mod session;
 mod store;
 mod time;
+mod tls;
+mod viewer;
 mod web;
 
-pub use access::{Viewer, admin_token_path, new_token};
-pub use arbiter::{Arbiter, BotStatus, Demand, Origin, Progress};
+pub use access::{admin_token_path, new_token};
+pub use arbiter::{Arbiter, BotStatus, Demand, Launch, Origin, Progress};
 pub use config::{Access, Admin, Config, Ladder, Limits, Resume, Tls};
 pub use error::{Error, Result};
-pub use export::games_csv;
+pub use export::{csv_writer, games_csv};
 pub use server::Server;
 pub use store::{
-    Attempt, Filter, Game, GamePage, History, PAGE_LIMIT, Played, RatingPoint, Record, ReportOptions, SqlRows, Tally,
-    TokenBook, TokenEntry, TournamentEntry, TournamentPage,
+    Attempt, Filter, Game, GamePage, History, PAGE_LIMIT, Played, RatingPoint, Record, ReportOptions, Restored,
+    SqlRows, Tally, TokenBook, TokenEntry, TournamentEntry, TournamentPage, restore,
 };
+pub use viewer::Viewer;
 
 /// The release, as `/health` and `welcome` give it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

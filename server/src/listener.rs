@@ -9,48 +9,39 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio::{
     io::{AsyncRead, AsyncWrite, AsyncWriteExt},
     net::{TcpListener, TcpSocket, TcpStream},
     runtime,
-    sync::{OwnedSemaphorePermit, Semaphore},
+    sync::Semaphore,
     time::timeout,
 };
 use tokio_rustls::TlsAcceptor;
 
-use crate::{Error, Limits, Result, Tls, api::Site};
+use crate::{
+    Error, Limits, Result, Tls,
+    api::Site,
+    peer::{Peer, PeerStream},
+    tls::acceptor,
+};
 
 /// Sockets allowed beyond bots and spectators: for pages, the API, and telling a bot that there is no room.
 const SPARE_SOCKETS: usize = 256;
 /// The most bytes of a request's line and headers.
 const HEAD_SIZE: usize = 32 << 10;
 
-/// One of the sockets that the process may have open. It goes along when a connection becomes a bot's.
-#[derive(Debug, Clone)]
-pub(crate) struct SocketPermit(#[expect(dead_code, reason = "held until the socket closes")] Arc<OwnedSemaphorePermit>);
-
 /// Raises the open-file limit as far as it is needed and allowed, and lowers `connections` to what then fits.
-#[cfg(unix)]
 pub(crate) fn fit_open_files(limits: &mut Limits) {
-    use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, rlim_t, setrlimit};
-
-    let Ok((soft, hard)) = getrlimit(RLIMIT_NOFILE) else { return };
     // The database, the runtimes and the standard streams need some too.
     let others = limits.spectators.saturating_add(SPARE_SOCKETS + 64);
-    let wanted = (limits.connections.saturating_add(others) as rlim_t).clamp(soft.min(hard), hard);
-    // macOS reports no hard limit, yet refuses more than 10,240.
-    let mut tries = [wanted, wanted.min(10_240)].into_iter().filter(|&files| files > soft);
-    let files = tries.find(|&files| setrlimit(RLIMIT_NOFILE, files, hard).is_ok()).unwrap_or(soft) as usize;
+    let Ok(files) = rlimit::increase_nofile_limit(limits.connections.saturating_add(others) as u64) else { return };
+    let files = usize::try_from(files).unwrap_or(usize::MAX);
     let fitting = files.saturating_sub(others).max(files / 2);
     if fitting < limits.connections {
         tracing::info!("the open-file limit of {files} allows {fitting} connections; raise it with `ulimit -n`");
         limits.connections = fitting;
     }
 }
-
-#[cfg(not(unix))]
-pub(crate) fn fit_open_files(_limits: &mut Limits) {}
 
 pub(crate) struct Listener {
     socket: TcpListener,
@@ -86,15 +77,16 @@ impl Listener {
     }
 
     /// Accepts until the arbiter stops. A socket stays with this runtime's reactor, ready to become a bot's,
-    /// while its TLS handshake and its HTTP run on `background`.
-    pub async fn serve(self, site: Site, background: runtime::Handle) {
+    /// while its TLS handshake and its HTTP run on `connections`.
+    pub async fn serve(self, site: Site, connections: runtime::Handle) {
         let (limits, stopping) = (site.arbiter.limits().clone(), site.arbiter.stopping().clone());
         let most = limits.connections.saturating_add(limits.spectators).saturating_add(SPARE_SOCKETS);
         let sockets = Arc::new(Semaphore::new(most.min(Semaphore::MAX_PERMITS)));
         let router = site.router();
+        let mut is_full = false;
         while let Some(accepted) = stopping.run_until_cancelled(self.socket.accept()).await {
-            let stream = match accepted {
-                Ok((stream, _)) => stream,
+            let (stream, address) = match accepted {
+                Ok(accepted) => accepted,
                 Err(error) => {
                     // Most likely the process is out of files, which only waiting can mend.
                     tracing::warn!("cannot accept a connection: {error}");
@@ -103,18 +95,22 @@ impl Listener {
                 }
             };
             let Ok(permit) = sockets.clone().try_acquire_owned() else {
+                if !std::mem::replace(&mut is_full, true) {
+                    tracing::warn!("turning new sockets away, as {most} are open (limit `connections`)");
+                }
                 turn_away(stream);
                 continue;
             };
-            let _ = stream.set_nodelay(true);
+            is_full = false;
             let (router, tls, patience) = (router.clone(), self.tls.clone(), limits.request_timeout);
-            let permit = SocketPermit(Arc::new(permit));
-            background.spawn(stopping.clone().run_until_cancelled_owned(async move {
+            let peer = Arc::new(Peer::new(address.ip().to_canonical().is_loopback(), permit));
+            let stream = PeerStream::new(stream, peer.clone(), limits.send_timeout);
+            connections.spawn(stopping.clone().run_until_cancelled_owned(async move {
                 match tls {
-                    None => serve_http(stream, router, permit, patience).await,
+                    None => serve_http(stream, router, peer, patience).await,
                     Some(tls) => {
                         if let Ok(Ok(stream)) = timeout(patience, tls.accept(stream)).await {
-                            serve_http(stream, router, permit, patience).await;
+                            serve_http(stream, router, peer, patience).await;
                         }
                     }
                 }
@@ -123,11 +119,11 @@ impl Listener {
     }
 }
 
-async fn serve_http<S>(stream: S, router: Router, permit: SocketPermit, patience: Duration)
+async fn serve_http<S>(stream: S, router: Router, peer: Arc<Peer>, patience: Duration)
 where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
-    let service = TowerToHyperService::new(tower_layer::Layer::layer(&Extension(permit), router));
+    let service = TowerToHyperService::new(tower_layer::Layer::layer(&Extension(peer), router));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(HEAD_SIZE);
     let mut connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
@@ -154,30 +150,4 @@ fn turn_away(stream: TcpStream) {
     if let Ok(mut stream) = stream.into_std() {
         let _ = io::Write::write(&mut stream, limit_response("503 Service Unavailable", message).as_bytes());
     }
-}
-
-fn acceptor(Tls { cert, key }: &Tls) -> Result<TlsAcceptor> {
-    let unreadable = |what: &str, path: &std::path::Path, why: &dyn std::fmt::Display| {
-        Error::Unreadable(format!(
-            "cannot read the TLS {what} {}: {why}; give a PEM file that holds one",
-            path.display()
-        ))
-    };
-    let chain: Vec<_> = CertificateDer::pem_file_iter(cert)
-        .and_then(Iterator::collect)
-        .map_err(|error| unreadable("certificate", cert, &error))?;
-    if chain.is_empty() {
-        return Err(unreadable("certificate", cert, &"there is none in it"));
-    }
-    let private = PrivateKeyDer::from_pem_file(key).map_err(|error| unreadable("key", key, &error))?;
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is small and builds everywhere")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = rustls::ServerConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .and_then(|config| config.with_no_client_auth().with_single_cert(chain, private))
-        .map_err(|error| {
-            let (cert, key) = (cert.display(), key.display());
-            Error::Unreadable(format!("cannot use {cert} with {key}: {error}; check that they belong together"))
-        })?;
-    Ok(TlsAcceptor::from(Arc::new(config)))
 }

@@ -3,14 +3,22 @@
 use std::{
     collections::HashMap,
     hash::Hash,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
 use crate::Result;
 
-/// A value, and when it expires. The lock is held while the value is made.
-type Slot<V> = Arc<tokio::sync::Mutex<Option<(Arc<V>, Instant)>>>;
+/// A value, when work on it began, and when it expires.
+#[derive(Debug)]
+struct Kept<V> {
+    value: Arc<V>,
+    began: Instant,
+    expiry: Instant,
+}
+
+/// The lock is held while the value is made.
+type Slot<V> = Arc<tokio::sync::Mutex<Option<Kept<V>>>>;
 
 #[derive(Debug)]
 pub(crate) struct Memo<K, V> {
@@ -27,23 +35,48 @@ impl<K: Eq + Hash, V> Memo<K, V> {
     /// The value kept for `key`, or else what `make` gives. Those who ask meanwhile wait for that same value.
     pub async fn get(&self, key: K, make: impl Future<Output = Result<V>>) -> Result<Arc<V>> {
         let asked = Instant::now();
-        let slot = self.slot(key, asked);
-        let mut kept = slot.lock().await;
-        if let Some((value, _)) = kept.as_ref().filter(|(_, expiry)| asked < *expiry) {
-            return Ok(value.clone());
-        }
-        let began = Instant::now();
-        let value = Arc::new(make.await?);
-        *kept = Some((value.clone(), Instant::now() + (self.keep)(began.elapsed())));
+        self.get_if(key, |kept| asked < kept.expiry, make).await
+    }
+
+    /// Like [`Self::get`], but the value is never older than the question: all who ask while one is being made share
+    /// the next.
+    pub async fn get_current(&self, key: K, make: impl Future<Output = Result<V>>) -> Result<Arc<V>> {
+        let asked = Instant::now();
+        self.get_if(key, |kept| asked < kept.began, make).await
+    }
+
+    async fn get_if(
+        &self,
+        key: K,
+        is_usable: impl Fn(&Kept<V>) -> bool,
+        make: impl Future<Output = Result<V>>,
+    ) -> Result<Arc<V>> {
+        let slot = self.unexpired_slots().entry(key).or_default().clone();
+        let mut kept = slot.lock_owned().await;
+        let value = match kept.as_ref().filter(|kept| is_usable(kept)) {
+            Some(kept) => kept.value.clone(),
+            None => {
+                *kept = None;
+                let began = Instant::now();
+                let value = Arc::new(make.await?);
+                let expiry = Instant::now() + (self.keep)(began.elapsed());
+                kept.insert(Kept { value, began, expiry }).value.clone()
+            }
+        };
+        // The last reader of an expired value frees it.
+        drop(kept);
+        drop(self.unexpired_slots());
         Ok(value)
     }
 
-    fn slot(&self, key: K, now: Instant) -> Slot<V> {
+    /// The slots, without those that have expired and that nobody waits for.
+    fn unexpired_slots(&self) -> MutexGuard<'_, HashMap<K, Slot<V>>> {
+        let now = Instant::now();
         let is_fresh =
-            |slot: &Slot<V>| slot.try_lock().is_ok_and(|kept| kept.as_ref().is_some_and(|kept| now < kept.1));
+            |slot: &Slot<V>| slot.try_lock().is_ok_and(|kept| kept.as_ref().is_some_and(|kept| now < kept.expiry));
         let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
         slots.retain(|_, slot| Arc::strong_count(slot) > 1 || is_fresh(slot));
-        slots.entry(key).or_default().clone()
+        slots
     }
 }
 
@@ -63,7 +96,20 @@ mod tests {
         assert_eq!((*first.unwrap(), *second.unwrap()), (1, 1));
         assert_eq!(*memo.get("a", slowly(3)).await.unwrap(), 3);
         assert_eq!(*memo.get("b", slowly(4)).await.unwrap(), 4);
-        assert_eq!(memo.slots.lock().unwrap().len(), 1);
+        assert!(memo.slots.lock().unwrap().is_empty());
+    }
+
+    #[tokio::test]
+    async fn those_who_ask_during_the_work_share_the_next_current_answer() {
+        let memo = Memo::new(|_| Duration::ZERO);
+        let ask = |value| {
+            memo.get_current((), async move {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+                Ok(value)
+            })
+        };
+        let (first, second, third) = tokio::join!(biased; ask(1), ask(2), ask(3));
+        assert_eq!([first, second, third].map(|answer| *answer.unwrap()), [1, 2, 2]);
     }
 
     #[tokio::test]

@@ -7,6 +7,7 @@ use std::{
 };
 
 use fairply_protocol::{ErrorCode, ErrorMessage, FromArbiter};
+pub(crate) use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 
 /// One WebSocket frame.
 #[derive(Debug, PartialEq, Eq)]
@@ -33,7 +34,9 @@ pub(crate) struct Outbox {
 struct State {
     frames: VecDeque<Frame>,
     bytes: usize,
-    closed: bool,
+    closed: Option<CloseCode>,
+    /// The error that it closed with, if too much was left unread.
+    overflow: Option<String>,
     session: Option<Waker>,
 }
 
@@ -42,10 +45,15 @@ impl Outbox {
         Self { limit, state: Mutex::default() }
     }
 
+    /// The most bytes that may wait in it.
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
     /// Queues `frame`. If the bot has left too much unread, the outbox closes with a `limit` error instead.
     pub fn push(&self, frame: Frame) {
         let mut state = self.lock();
-        if state.closed {
+        if state.closed.is_some() {
             return;
         }
         if let Frame::Text(text) = &frame {
@@ -56,19 +64,25 @@ impl Outbox {
                 "more than {} bytes are waiting unread (limit `unread_output`); read the socket, or ask for fewer slots",
                 self.limit
             );
-            state.frames = VecDeque::from([Frame::error(ErrorCode::Limit, message, None)]);
-            state.closed = true;
+            state.frames = VecDeque::from([Frame::error(ErrorCode::Limit, message.clone(), None)]);
+            state.closed = Some(CloseCode::Policy);
+            state.overflow = Some(message);
         } else {
             state.frames.push_back(frame);
         }
         state.session.take().into_iter().for_each(Waker::wake);
     }
 
-    /// Tells the session to write what is queued and hang up.
-    pub fn close(&self) {
+    /// Tells the session to write what is queued and hang up. The first `code` that was given stands, and is returned.
+    pub fn close(&self, code: CloseCode) -> CloseCode {
         let mut state = self.lock();
-        state.closed = true;
         state.session.take().into_iter().for_each(Waker::wake);
+        *state.closed.get_or_insert(code)
+    }
+
+    /// The error that it closed with, if the bot left too much unread.
+    pub fn overflow(&self) -> Option<String> {
+        self.lock().overflow.clone()
     }
 
     /// Moves the queue into `unsent` if that is empty, and has `waker` woken by the next change.
@@ -78,11 +92,11 @@ impl Outbox {
         if unsent.is_empty() {
             std::mem::swap(unsent, &mut state.frames);
             state.bytes = 0;
-        } else if state.closed {
+        } else if state.closed.is_some() {
             unsent.append(&mut state.frames);
         }
         state.session.get_or_insert_with(|| waker.clone());
-        !state.closed
+        state.closed.is_none()
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fairply_competition::Rules;
+use fairply_competition::{Rules, Status};
 use fairply_protocol::{Address, Clock};
 use tokio::{runtime, time::timeout};
 use tokio_util::sync::CancellationToken;
@@ -27,7 +27,7 @@ const FAREWELL: Duration = Duration::from_secs(1);
 /// A running arbiter. Dropping it stops it.
 ///
 /// One thread reads and writes every bot's socket and judges every move, since crossing threads would cost more
-/// than the work. HTTP, rating fits and SQLite run on others.
+/// than the work. Others accept connections, and yet others answer readers, so that no reader delays a bot that dials.
 #[derive(Debug)]
 pub struct Server {
     started: Started,
@@ -48,10 +48,12 @@ impl Server {
     pub fn start(config: Config) -> Result<Self> {
         let (ready, started) = mpsc::channel();
         let thread = std::thread::Builder::new().name("arbiter".into()).spawn(move || {
-            let mut background = runtime::Builder::new_multi_thread();
-            let background = background.worker_threads(2).thread_name("background").enable_all().build()?;
+            let workers =
+                |name| runtime::Builder::new_multi_thread().worker_threads(2).thread_name(name).enable_all().build();
+            let (connections, background) = (workers("connections")?, workers("background")?);
             let sockets = runtime::Builder::new_current_thread().enable_all().build()?;
-            let outcome = sockets.block_on(run(config, background.handle(), ready));
+            let outcome = sockets.block_on(run(config, connections.handle(), background.handle(), ready));
+            connections.shutdown_background();
             background.shutdown_background();
             outcome
         })?;
@@ -124,7 +126,12 @@ impl From<std::io::Error> for Error {
     }
 }
 
-async fn run(mut config: Config, background: &runtime::Handle, ready: mpsc::Sender<Started>) -> Result<()> {
+async fn run(
+    mut config: Config,
+    connections: &runtime::Handle,
+    background: &runtime::Handle,
+    ready: mpsc::Sender<Started>,
+) -> Result<()> {
     let stopping = CancellationToken::new();
     let _stop_on_panic = stopping.clone().drop_guard();
     fit_open_files(&mut config.limits);
@@ -136,8 +143,8 @@ async fn run(mut config: Config, background: &runtime::Handle, ready: mpsc::Send
     let history = History::open(&config.db).await?;
     let admin = admin_hash(&config)?;
     let core = restore(&config, &history).await?;
-    let arbiter = Arbiter::new(core, history.clone(), stopping.clone(), background.clone());
-    let site = Site::new(&config, arbiter.clone(), &history, admin);
+    let arbiter = Arbiter::new(core, config.ladders.clone(), history.clone(), stopping.clone(), background.clone());
+    let site = Site::new(&config, arbiter.clone(), &history, admin, background.clone());
     let started = Started {
         arbiter: arbiter.clone(),
         history: history.apart(),
@@ -152,9 +159,9 @@ async fn run(mut config: Config, background: &runtime::Handle, ready: mpsc::Send
         }
         // Tasks of their own, so that they queue behind the sockets and are late exactly when those are.
         let heartbeat = tokio::spawn(keep_time(arbiter.clone()));
-        let accepting = tokio::spawn(listener.serve(site.clone(), background.clone()));
+        let accepting = tokio::spawn(listener.serve(site.clone(), connections.clone()));
         if let Some(door) = house_door {
-            tokio::spawn(door.serve(site.clone(), background.clone()));
+            tokio::spawn(door.serve(site.clone(), connections.clone()));
         }
         tokio::spawn(watch_tokens(arbiter.clone()));
         let _ = ready.send(started);
@@ -206,7 +213,13 @@ async fn restore(config: &Config, history: &History) -> Result<Core> {
         match history.find_ladder(&ladder.game).await {
             Ok(seq) => {
                 unfinished.retain(|&other| other != seq);
-                core.reopen(history.stored_with(seq, |rules| apply(ladder, rules)).await?)?;
+                let stored = history.stored_with(seq, |rules| ladder.apply(rules)).await?;
+                if stored.status == Status::Finished {
+                    let id = &stored.id;
+                    tracing::info!("the {} ladder is closed; `fairply tournament reopen {id}` opens it", ladder.game);
+                } else {
+                    core.open_ladder(stored)?;
+                }
             }
             Err(Error::NotFound(_)) => drop(core.create(new_ladder(ladder)?, Vec::new(), None)),
             Err(other) => return Err(other),
@@ -221,13 +234,6 @@ async fn restore(config: &Config, history: &History) -> Result<Core> {
 fn new_ladder(ladder: &Ladder) -> Result<Rules> {
     let rules = Rules::ladder(ladder.game.clone(), Clock::PerMove { move_ms: 150 }, draw_seed());
     let mut rules = rules.map_err(|error| Error::Invalid(error.to_string()))?;
-    apply(ladder, &mut rules);
+    ladder.apply(&mut rules);
     Ok(rules)
-}
-
-fn apply(ladder: &Ladder, rules: &mut Rules) {
-    rules.clock = ladder.clock.unwrap_or(rules.clock);
-    rules.margin = ladder.margin.unwrap_or(rules.margin);
-    rules.max_lag = ladder.max_lag.unwrap_or(rules.max_lag);
-    rules.absence = ladder.absence.unwrap_or(rules.absence);
 }

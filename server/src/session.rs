@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fairply_protocol::{ErrorCode, FromBot, Hello, PROTOCOL, format_duration};
+use fairply_protocol::{ErrorCode, FromBot, Hello, PROTOCOL, format_duration, strict_json};
 use futures::{SinkExt, StreamExt};
 use tokio::{
     io::{AsyncRead, AsyncWrite, AsyncWriteExt},
@@ -18,21 +18,21 @@ use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
         self, Message,
-        protocol::{CloseFrame, Role, WebSocketConfig, frame::coding::CloseCode},
+        protocol::{CloseFrame, Role, WebSocketConfig},
     },
 };
 
 use crate::{
     arbiter::{Arbiter, Heard},
-    lobby::{ConnectionId, Refusal},
-    outbox::{Frame, Outbox},
+    lobby::{ConnectionId, Link, Refusal},
+    outbox::{CloseCode, Frame, Outbox},
 };
 
 /// How long a closing socket gets to take its last frames.
 const LINGER: Duration = Duration::from_secs(2);
 
 /// Serves one upgraded connection until either side ends it.
-pub(crate) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, arbiter: Arbiter) {
+pub(crate) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, arbiter: Arbiter, is_local: bool) {
     let limits = arbiter.limits();
     // The default buffers would cost 128 KiB for each idle bot, and are cleared on every read.
     let config = WebSocketConfig::default()
@@ -49,7 +49,7 @@ pub(crate) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, arbiter: 
         arbiter,
     };
     // Boxed, so that an idle session does not carry the state of its first and last moments.
-    match Box::pin(session.greet()).await {
+    match Box::pin(session.greet(is_local)).await {
         Ok(Some((connection, slots))) => {
             let fault = poll_fn(|cx| session.poll_traffic(cx, connection, slots)).await;
             session.arbiter.core().disconnect(connection, fault);
@@ -57,7 +57,7 @@ pub(crate) async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, arbiter: 
         Ok(None) => {}
         Err(refusal) => {
             tracing::info!(code = refusal.code.as_str(), "refused a bot: {}", refusal.message);
-            session.outbox.push(refusal.into_frame());
+            refusal.send(&session.outbox);
         }
     }
     let _ = Box::pin(timeout(LINGER, session.hang_up())).await;
@@ -73,7 +73,7 @@ struct Session<S> {
 
 impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
     /// Waits for `hello` and enters the lobby. Gives `None` if the socket or the arbiter went away first.
-    async fn greet(&mut self) -> Result<Option<(ConnectionId, usize)>, Refusal> {
+    async fn greet(&mut self, is_local: bool) -> Result<Option<(ConnectionId, usize)>, Refusal> {
         let arbiter = self.arbiter.clone();
         let allowed = arbiter.limits().hello_timeout;
         let hello = match arbiter.stopping().run_until_cancelled(timeout(allowed, self.read_hello())).await {
@@ -89,7 +89,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
         let Some(hello) = hello else { return Ok(None) };
         arbiter.refresh_tokens().await;
         let slots = hello.slots.unwrap_or(1) as usize;
-        let connection = arbiter.core().connect(Instant::now(), hello, self.outbox.clone())?;
+        let link = Link { outbox: self.outbox.clone(), is_local };
+        let connection = arbiter.core().connect(Instant::now(), hello, link)?;
         Ok(connection.map(|connection| (connection, slots)))
     }
 
@@ -117,8 +118,16 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
                 Some(Err(error)) => return Poll::Ready(self.fault(&error)),
                 None => return Poll::Ready(None),
             };
+            let strict;
             let heard = match &message {
-                Message::Text(text) => Heard::Message(FromBot::parse(text)),
+                Message::Text(text) => match FromBot::parse(text) {
+                    Ok(parsed) => Heard::Message(Ok(parsed)),
+                    // An infinite score in `info` must not cost the move that it came with.
+                    Err(_) => {
+                        strict = strict_json(text);
+                        Heard::Message(FromBot::parse(&strict))
+                    }
+                },
                 Message::Binary(_) => Heard::Binary,
                 Message::Pong(payload) => Heard::Pong(payload[..].try_into().ok().map(u64::from_be_bytes)),
                 Message::Ping(_) | Message::Frame(_) => Heard::Pong(None),
@@ -133,7 +142,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
         }
         loop {
             if !self.outbox.collect(&mut self.unsent, cx.waker()) {
-                return Poll::Ready(None);
+                return Poll::Ready(self.outbox.overflow().map(Refusal::limit));
             }
             let had_frames = !self.unsent.is_empty();
             match self.poll_write(cx) {
@@ -165,17 +174,27 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
         Poll::Ready(Ok(()))
     }
 
+    /// The refusal that a failed read has earned, if any. A fault in the framing is told by the close code alone.
     fn fault(&self, error: &tungstenite::Error) -> Option<Refusal> {
-        let limit = self.arbiter.limits().message_size;
-        matches!(error, tungstenite::Error::Capacity(_))
-            .then(|| Refusal::limit(format!("a message is over {limit} bytes (limit `message_size`); send less")))
+        let close = match error {
+            tungstenite::Error::Capacity(_) => {
+                let limit = self.arbiter.limits().message_size;
+                let message = format!("a message is over {limit} bytes (limit `message_size`); send less");
+                return Some(Refusal { close: CloseCode::Size, ..Refusal::limit(message) });
+            }
+            tungstenite::Error::Utf8(_) => CloseCode::Invalid,
+            _ => CloseCode::Protocol,
+        };
+        self.outbox.close(close);
+        None
     }
 
     async fn hang_up(&mut self) -> Result<(), tungstenite::Error> {
-        self.outbox.close();
+        let is_stopping = self.arbiter.stopping().is_cancelled();
+        let code = self.outbox.close(if is_stopping { CloseCode::Away } else { CloseCode::Normal });
         self.outbox.collect(&mut self.unsent, std::task::Waker::noop());
         poll_fn(|cx| self.poll_write(cx)).await?;
-        let close = Message::Close(Some(CloseFrame { code: CloseCode::Normal, reason: "".into() }));
+        let close = Message::Close(Some(CloseFrame { code, reason: "".into() }));
         if self.socket.send(close).await.is_err() {
             // The bot closed first, and the reply to that is still to be written.
             self.socket.flush().await?;
@@ -198,7 +217,7 @@ fn parse_hello(text: &str) -> Result<Hello, Refusal> {
         && protocol != i64::from(PROTOCOL)
     {
         let message = format!("protocol {protocol} is not spoken here; send \"protocol\": {PROTOCOL}");
-        return Err(Refusal { code: ErrorCode::UnsupportedProtocol, message });
+        return Err(Refusal { code: ErrorCode::UnsupportedProtocol, message, close: CloseCode::Protocol });
     }
     let example = r#"begin with {"type":"hello","protocol":1,"name":"my-bot"}"#;
     match FromBot::parse(text) {

@@ -7,6 +7,11 @@ use jiff::Timestamp;
 /// How late a heartbeat may be before the arbiter counts as stalled. Windows timers tick every 16 ms.
 const SLACK: Duration = Duration::from_millis(if cfg!(windows) { 25 } else { 10 });
 
+/// After a stall this long, bots may have given their sockets up for dead.
+pub(crate) const LONG_STALL: Duration = Duration::from_secs(1);
+/// How long they then have to connect again. It covers the SDKs' longest handshake and the pause after it.
+const RECONNECT_GRACE: Duration = Duration::from_secs(15);
+
 /// A reading of the [`FairClock`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Moment {
@@ -34,20 +39,34 @@ pub(crate) struct FairClock {
     running_at_beat: Duration,
     next_beat_in: Duration,
     latest: Duration,
+    grace_until: Duration,
 }
 
 impl FairClock {
     pub fn new(now: Instant) -> Self {
         let zero = Duration::ZERO;
-        Self { origin: now, beat: now, running_at_beat: zero, next_beat_in: zero, latest: zero }
+        Self { origin: now, beat: now, running_at_beat: zero, next_beat_in: zero, latest: zero, grace_until: zero }
     }
 
     pub fn read(&mut self, now: Instant) -> Moment {
         let since_beat = now.saturating_duration_since(self.beat);
         let counted = if since_beat > self.next_beat_in + SLACK { self.next_beat_in } else { since_beat };
         self.latest = self.latest.max(self.running_at_beat + counted);
+        if since_beat > counted + LONG_STALL {
+            self.begin_grace();
+        }
         let stalled = now.saturating_duration_since(self.origin).saturating_sub(self.latest);
         Moment { running: self.latest, stalled }
+    }
+
+    /// Notes that a long stall has just ended.
+    pub fn begin_grace(&mut self) {
+        self.grace_until = self.latest + RECONNECT_GRACE;
+    }
+
+    /// Until when a lost connection is put down to the last long stall, if that is after `now`.
+    pub fn grace_after(&self, now: Moment) -> Option<Duration> {
+        Some(self.grace_until).filter(|&until| now.running < until)
     }
 
     /// Notes a heartbeat, and that the next is due within `next_in`.

@@ -197,3 +197,13 @@ fn on_loopback_a_foreign_host_is_refused_unless_it_is_the_proxys() {
         }
     }
 }
+
+#[test]
+fn a_valid_token_gives_its_name_to_a_bot_that_calls_itself_otherwise() {
+    let (scratch, served) = arbiter(&["--require-tokens"]);
+    let ada = token(&scratch, "Ada");
+    token(&scratch, "bo");
+    assert_eq!(knock(&served, "starter@3", Some(&ada)).expect("welcome")["name"], "Ada@3");
+    assert_refused(&mut knock(&served, "bo", Some(&ada)), "unauthorized", &["token"]);
+    assert_refused(&mut knock(&served, "starter", Some("wrong")), "unauthorized", &["token"]);
+}

@@ -1,4 +1,4 @@
-//! The routes for tournaments, the shape of errors, and the OpenAPI document.
+//! The routes for tournaments, and the shape of errors.
 
 use serde_json::{Value, json};
 
@@ -114,43 +114,4 @@ fn tournaments_come_in_pages_newest_first() {
     assert_eq!(column(list(&first["tournaments"]), "id"), json!([ids[2], ids[1]]));
     let last = served.get(&format!("/tournaments?limit=2&cursor={}", text(&first["next"])));
     assert_eq!((column(list(&last["tournaments"]), "id"), &last["next"]), (json!([ids[0]]), &Value::Null));
-}
-
-fn references<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
-    found.extend(value["$ref"].as_str());
-    let children = value.as_object().into_iter().flat_map(|fields| fields.values());
-    children.chain(value.as_array().into_iter().flatten()).for_each(|child| references(child, found));
-}
-
-#[test]
-fn the_openapi_document_is_whole_and_describes_what_is_served() {
-    let (_scratch, served) = arbiter(&[]);
-    let document = served.get("/openapi.json");
-    assert_eq!(document["info"]["version"], env!("CARGO_PKG_VERSION"));
-    let mut found = Vec::new();
-    references(&document, &mut found);
-    assert!(!found.is_empty() && found.iter().all(|name| document.pointer(&name[1..]).is_some()), "{found:?}");
-
-    let manual = include_str!("../../docs/api.md");
-    let mut operations = Vec::new();
-    for (path, methods) in document["paths"].as_object().unwrap() {
-        let route = path.strip_prefix("/api/v1").unwrap();
-        for (method, operation) in methods.as_object().unwrap() {
-            assert_says(manual, &[&format!("`{} {route}`", method.to_uppercase())]);
-            assert_eq!(operation["security"].is_array(), method != "get", "{method} {path}");
-            assert!(!operations.contains(&&operation["operationId"]));
-            operations.push(&operation["operationId"]);
-        }
-    }
-    assert!(operations.len() >= 15);
-
-    let _bots = ["ada", "bo"].map(|name| regular(&served, name, 1));
-    let tournament = served.finished(&served.create(rules(json!({}))));
-    let (games, bots) = (served.get("/games"), served.get("/bots"));
-    for (schema, value) in [("Tournament", &tournament), ("Game", &games["games"][0]), ("BotStatus", &bots["bots"][0])]
-    {
-        let schema = &document["components"]["schemas"][schema];
-        assert!(value.as_object().unwrap().keys().all(|field| schema["properties"].get(field).is_some()), "{value}");
-        assert!(list(&schema["required"]).iter().all(|field| value.get(text(field)).is_some()), "{value}");
-    }
 }

@@ -71,6 +71,25 @@ fn network_delay_is_not_billed_as_thought_but_its_credit_is_capped() {
     assert!(capped["reason"] == "timeout" || metric(&served, "stalled_seconds_total") > 0.06, "{capped}");
 }
 
+#[test]
+fn late_pongs_earn_a_fifth_of_a_move_at_most_and_nothing_on_this_machine() {
+    for (flags, most) in [(&[][..], 0.0), (&["--allow-host", "club.example.org", "--open"], 60.0)] {
+        let (_scratch, served) = arbiter(flags);
+        let mut ada = Client::join(&relay::start(served.authority(), Duration::from_millis(100)), &hello("ada", 1));
+        eventually("a round trip to be measured", || {
+            ada.poll(Duration::from_millis(20));
+            served.get("/bots")["bots"][0]["round_trip_ms"].as_f64()
+        });
+        let _bo = regular(&served, "bo", 1);
+        served.create(rules(json!({"game": "nim:heaps=1", "clock": "300ms", "margin": "1m"})));
+        let turn = ada.skip_to("turn");
+        ada.answer(&turn);
+        let game = served.get(&format!("/games/{}", text(&ada.expect("game_over")["game_id"])));
+        let stalled = 1000.0 * metric(&served, "stalled_seconds_total");
+        assert!((most..=most + stalled).contains(&number(&game["credits_ms"][0])), "{game}");
+    }
+}
+
 #[cfg(unix)]
 mod stalls {
     use std::collections::HashMap;
@@ -95,6 +114,24 @@ mod stalls {
         assert_has(&over, json!({"result": "1-0", "reason": "timeout"}));
         let game = served.get(&format!("/games/{}", text(&over["game_id"])));
         assert!(number(&game["credits_ms"][0]) > 1500.0, "{game}");
+    }
+
+    #[test]
+    fn a_bot_that_gave_its_socket_up_during_a_stall_has_time_to_return() {
+        let (_scratch, served) = arbiter(&[]);
+        let Duel { ada, mut bo, turn, .. } = duel(&served, json!({"clock": "1s"}));
+        served.process.signal(SIGSTOP);
+        std::thread::sleep(Duration::from_millis(50));
+        drop(ada);
+        std::thread::sleep(Duration::from_millis(1500));
+        served.process.signal(SIGCONT);
+        assert_eq!(bo.poll(Duration::from_millis(1500)), None);
+
+        let mut ada = served.join("ada", 1);
+        assert_eq!(ada.welcome["resumed"], json!([turn["game_id"]]));
+        let turn = ada.skip_to("turn");
+        ada.answer(&turn);
+        assert_eq!(bo.expect("turn")["ply"], 1);
     }
 
     /// The arbiter runs in short bursts, and the bots answer between them. However slow this test's own thread is, a

@@ -120,3 +120,29 @@ fn a_launched_connection_is_closed_after_a_crash_so_that_no_clock_runs_while_it_
     assert_eq!(ada.receive(), None);
     assert_has(&served.join("ada", 1).expect("game_start"), json!({"seat": 1, "moves": []}));
 }
+
+#[test]
+fn a_connection_that_was_opened_before_the_old_one_closed_adopts_its_game() {
+    let (_scratch, served) = arbiter(&[]);
+    let Duel { id, ada: old, bo, turn } = duel(&served, json!({}));
+    let mut new = served.join("ada", 1);
+    assert_eq!(new.welcome["resumed"], json!([]));
+    drop(old);
+    assert_eq!(new.expect("game_start")["game_id"], turn["game_id"]);
+    let _bots = (new.play_aside(2), bo.play_aside(2));
+    assert_eq!(standing(&served.finished(&id), "ada")["forfeits"], 0);
+}
+
+#[test]
+fn a_bot_that_is_connected_for_other_games_is_not_called_absent() {
+    let (scratch, served) = arbiter(&[]);
+    let _ada = Client::join(served.authority(), &with(hello("ada", 1), json!({"games": ["connect4"]})));
+    let new =
+        scratch.output(&["tournament", "new", "--game", "nim", "--bot", "ada", "--bot", "bo", "--server", &served.url]);
+    assert_says(
+        &String::from_utf8_lossy(&new.stderr),
+        &["bo to connect", "ada, which is connected but does not play nim"],
+    );
+    let standings = scratch.ok(&["standings", "--server", &served.url]);
+    assert_says(&standings, &["Waiting for bo to connect", "ada is connected, but does not play nim"]);
+}

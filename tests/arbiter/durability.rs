@@ -76,19 +76,15 @@ fn a_full_disk_holds_results_back_until_there_is_room() {
 }
 
 #[test]
-fn a_backup_made_during_play_is_whole_and_can_be_served() {
-    let (scratch, served) = arbiter(&[]);
-    let Duel { id, mut ada, turn, bo: _bo } = duel(&served, json!({}));
-    ada.send(&resign(&turn));
-    ada.expect("game_over");
-    assert_eq!(scratch.json(&["backup", "week 1.db"]), [json!({"file": "week 1.db", "games": 1})]);
-    let before = std::fs::read(scratch.dir().join("week 1.db")).unwrap();
-    assert_says(&scratch.fails(2, &["backup", "week 1.db"]), &["already exists"]);
-    assert_says(&scratch.fails(1, &["backup", "nowhere/copy.db"]), &["nowhere", "folder"]);
-
-    let elsewhere = Scratch::new();
-    elsewhere.write("fairply.db", before);
-    let restored = elsewhere.serve(&[]);
-    let _bots = ["ada", "bo"].map(|name| regular(&restored, name, 1));
-    assert_eq!(restored.finished(&id)["games_played"], 2);
+fn a_row_that_the_database_refuses_is_not_dropped_in_silence() {
+    outlasts_a_failing_store(
+        "UNIQUE",
+        |scratch, _| {
+            let clash = "CREATE TABLE clash (one UNIQUE); INSERT INTO clash VALUES (1);
+                CREATE TRIGGER clash AFTER INSERT ON game BEGIN INSERT INTO clash VALUES (1); END";
+            drop(Outsider::run(scratch, "fairply.db", clash));
+            scratch.dir().join("fairply.db")
+        },
+        |db, _| drop(Outsider::run(&Scratch::new(), db.to_str().unwrap(), "DROP TRIGGER clash")),
+    );
 }

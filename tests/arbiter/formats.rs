@@ -122,3 +122,29 @@ fn a_running_contest_hides_its_levels_and_solutions() {
     assert_eq!(count(&scratch, "SELECT count(*) FROM games"), 0);
     assert_says(&scratch.ok(&["show", text(&solved["game_id"])]), &["#@$.#", "# @*#", "solution: R"]);
 }
+
+#[test]
+fn a_swiss_keeps_its_past_rounds_when_a_withdrawal_is_taken_back_at_once() {
+    let (scratch, served) = arbiter(&[]);
+    let mut ada = served.join("ada", 1);
+    let _others = ["bo", "cy", "dee"].map(|name| alphabetical(&served, name, 1));
+    let id =
+        served.create(rules(json!({"format": "swiss", "bots": ["ada", "bo", "cy", "dee"], "rounds": 3, "pairs": 2})));
+    ada.skip_to("turn");
+
+    // While the file is locked, the withdrawal's forfeits cannot be stored.
+    let lock = Outsider::run(&scratch, "fairply.db", "BEGIN IMMEDIATE");
+    let steer = |method| served.api(method, &format!("/tournaments/{id}/bots/ada"), &served.admin, "").0;
+    std::thread::scope(|scope| {
+        scope.spawn(|| steer("DELETE"));
+        std::thread::sleep(A_WHILE);
+        scope.spawn(|| steer("PUT"));
+        std::thread::sleep(A_WHILE);
+        drop(lock);
+    });
+    let _ada = ada.play_aside(99);
+    let tournament = served.finished(&id);
+    assert_eq!(tournament["games_played"], tournament["games_planned"]);
+    assert_eq!(tournament["games_played"], count(&scratch, "SELECT count(*) FROM games"));
+    assert_eq!(scratch.json(&["standings", &id])[0]["standings"], tournament["standings"]);
+}

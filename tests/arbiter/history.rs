@@ -231,3 +231,26 @@ fn show_explains_a_forfeit_and_repeats_the_turn_that_was_sent() {
     assert_says(&scratch.fails(2, &["show", &id[..2]]), &["several"]);
     assert_says(&scratch.fails(1, &["show", "ffffffffff"]), &["fairply history"]);
 }
+
+#[test]
+fn until_includes_the_second_that_a_table_shows() {
+    let (scratch, served) = arbiter(&[]);
+    let _bots = ["ada", "bo"].map(|name| regular(&served, name, 1));
+    served.finished(&served.create(rules(json!({}))));
+    let newest = scratch.json(&["history"]).remove(0);
+    let second = text(&newest["finished_at"])[..19].replace('T', " ");
+    assert_says(&scratch.ok(&["history"]), &[&second]);
+    assert_eq!(scratch.json(&["history", "--until", &second]).len(), 2);
+}
+
+#[test]
+fn a_formula_after_a_semicolon_stays_text_in_every_csv() {
+    let (scratch, served) = arbiter(&[]);
+    let _bots = ["x;=1+1", "bo"].map(|name| regular(&served, name, 1));
+    served.finished(&served.create(rules(json!({"bots": ["x;=1+1", "bo"]}))));
+    let commands = [&["history"][..], &["standings"], &["ratings", "nim:heaps=6"], &["sql", "SELECT bot0 FROM games"]];
+    let printed = commands.map(|command| scratch.ok(&[command, &["--csv"]].concat()));
+    for csv in printed.into_iter().chain([served.request("GET", "/api/v1/games.csv", &[], "").1]) {
+        assert!(csv.contains("\"x;'=1+1\"") && !csv.contains(";="), "{csv}");
+    }
+}

@@ -156,3 +156,49 @@ fn a_house_bot_gives_a_lone_bot_games_and_its_name_cannot_be_taken() {
     impostor.send(&hello("Random", 1));
     assert_refused(&mut impostor, "unauthorized", &["Random"]);
 }
+
+#[test]
+fn withdrawing_a_name_bans_it_although_its_only_version_was_withdrawn_before() {
+    let (scratch, served) = arbiter(&FLAGS);
+    let _first = served.join("ada@1", 1);
+    for name in ["ada@1", "ada"] {
+        scratch.ok(&["tournament", "withdraw", "isolation ladder", name, "--server", &served.url]);
+    }
+    drop(served);
+    let served = scratch.serve(&FLAGS);
+    let (mut second, _bo) = (served.join("ada@2", 1), regular(&served, "bo", 1));
+    assert_eq!(second.poll(A_WHILE), None);
+}
+
+#[test]
+fn a_closed_ladder_stays_shut_over_a_restart_until_it_is_reopened() {
+    let (scratch, served) = arbiter(&FLAGS);
+    let steer =
+        |served: &Served, action| scratch.output(&["tournament", action, "isolation ladder", "--server", &served.url]);
+    let (mut ada, _bo) = (served.join("ada", 1), regular(&served, "bo", 1));
+    ada.play(3);
+    assert_says(&String::from_utf8_lossy(&steer(&served, "cancel").stderr), &["fairply tournament close"]);
+    assert!(steer(&served, "close").status.success());
+    let table = served.get(PATH);
+    drop(served);
+
+    let served = scratch.serve(&FLAGS);
+    let (mut ada, _cy) = (served.join("ada", 1), regular(&served, "cy", 1));
+    assert_eq!(ada.poll(A_WHILE), None);
+    assert_eq!(served.get(PATH), table);
+    assert_says(&served.log(), &["closed", "fairply tournament reopen"]);
+
+    assert!(steer(&served, "reopen").status.success());
+    assert_eq!(ada.expect("game_start")["game"], "isolation");
+    assert_says(&String::from_utf8_lossy(&steer(&served, "reopen").stderr), &["is open"]);
+    assert!(steer(&served, "close").status.success());
+    assert_eq!(ada.skip_to("game_over")["reason"], "void");
+    assert_has(&served.get(PATH), json!({"id": table["id"], "status": "finished", "seed": null}));
+}
+
+#[test]
+fn only_a_ladder_can_be_closed() {
+    let (scratch, served) = arbiter(&[]);
+    let id = served.create(rules(json!({})));
+    assert_says(&scratch.fails(1, &["tournament", "close", &id, "--server", &served.url]), &["tournament cancel"]);
+}

@@ -5,11 +5,11 @@ use std::{
     net::TcpStream,
 };
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     cast::*,
-    support::{Client, PATIENCE, Served, hello},
+    support::{Client, PATIENCE, Served, eventually, hello},
 };
 
 #[track_caller]
@@ -45,10 +45,8 @@ fn the_default_limits_are_those_of_the_protocol() {
 
 #[test]
 fn limits_on_bots_are_settings() {
-    let limits =
-        ["slots=2", "connections=2", "message_size=1KiB", "ladder_players=3", "versions_per_day=1", "errors=1"];
-    let (_scratch, served) =
-        arbiter(&[&["--ladder", "nim"][..], &limits.map(|limit| ["--limit", limit]).concat()].concat());
+    let limits = ["slots=2", "connections=2", "message_size=1KiB", "versions_per_day=1", "errors=1"];
+    let (_scratch, served) = arbiter(&limits.map(|limit| ["--limit", limit]).concat());
     assert_hello_refused(&served, "ada@1", 3, "slots");
     let mut ada = served.join("ada@1", 2);
     assert_hello_refused(&served, "ada@2", 1, "versions_per_day");
@@ -60,8 +58,42 @@ fn limits_on_bots_are_settings() {
     assert_eq!(bo.skip_to("error")["code"], "malformed");
     bo.send(&"?");
     assert_refused(&mut bo, "limit", &["`errors`"]);
-    served.join("cy", 1);
-    assert_hello_refused(&served, "dee", 1, "ladder_players");
+}
+
+#[test]
+fn a_full_ladder_refuses_a_bot_for_that_ladder_alone() {
+    let (_scratch, served) = arbiter(&["--ladder", "isolation", "--limit", "ladder_players=1"]);
+    let (_ada, mut bo) = (regular(&served, "ada", 1), served.join("bo", 1));
+    let error = bo.expect("error");
+    assert_eq!(error["code"], "limit");
+    assert_says(text(&error["message"]), &["isolation", "`ladder_players`"]);
+    let id = served.create(rules(json!({})));
+    bo.play(2);
+    assert_eq!(served.finished(&id)["games_played"], 2);
+}
+
+#[test]
+fn strangers_cannot_add_names_without_end_but_the_known_and_the_invited_get_in() {
+    let (scratch, served) = arbiter(&["--open", "--limit", "players=2"]);
+    let _known = ["ada", "bo"].map(|name| served.join(name, 1));
+    assert_hello_refused(&served, "cy", 1, "players");
+    served.join("ada", 1);
+    let token = scratch.ok(&["token", "add", "cy"]);
+    Client::join(served.authority(), &with(hello("cy", 1), json!({"token": token.trim()})));
+}
+
+#[test]
+fn a_game_that_need_never_end_is_drawn_at_the_limit_on_plies() {
+    let (scratch, served) = arbiter(&["--limit", "plies=4"]);
+    let _bots =
+        ["ada", "bo"].map(|name| script(served.join(name, 1), |_, turn| Some(Client::reply(turn, &turn["legal"][0]))));
+    for (game, reason, plies) in [("sith-vs-rebels:max_plies=0", "max_plies", 4), ("nim:heaps=6", "normal", 6)] {
+        let id = served.create(rules(json!({"game": game})));
+        served.finished(&id);
+        let stored = scratch.json(&["history", "--tournament", &id]).remove(0);
+        assert_eq!((text(&stored["reason"]), list(&stored["moves"]).len()), (reason, plies));
+        assert_eq!(text(&stored["detail"]).contains("`plies`"), reason == "max_plies");
+    }
 }
 
 #[test]
@@ -72,11 +104,25 @@ fn a_socket_that_says_no_hello_is_closed() {
 
 #[test]
 fn a_bot_that_cannot_keep_up_with_its_output_is_closed() {
-    let (_scratch, served) = arbiter(&["--limit", "unread_output=4KiB"]);
-    let (mut ada, _others) = (served.join("ada", 100), Vec::from_iter((0..50).map(|_| served.join("bo", 1))));
-    served.create(rules(json!({"pairs": 100})));
-    assert_refused(&mut ada, "limit", &["`unread_output`"]);
-    await_bot(&served, "bo", |bot| bot["connections"] == 50);
+    let (_scratch, served) = arbiter(&["--limit", "unread_output=4KiB", "--limit", "errors=9999999"]);
+    let (mut ada, _bo) = (served.join("ada", 1), served.join("bo", 1));
+    eventually("the close to be logged", || {
+        // Each of these earns an error, which is never read.
+        (0..1000).for_each(|_| ada.send(&"?"));
+        served.log().contains("`unread_output`").then_some(())
+    });
+    await_bot(&served, "ada", |bot| bot["online"] == false);
+    await_bot(&served, "bo", |bot| bot["online"] == true);
+}
+
+#[test]
+fn more_slots_than_the_outbox_has_room_for_lose_no_game() {
+    let (scratch, served) = arbiter(&["--limit", "unread_output=64KiB"]);
+    let take_all = |_: &Value, turn: &Value| Some(Client::reply(turn, &json!("0:500")));
+    let _bots = ["ada", "bo"].map(|name| script(served.join(name, 256), take_all));
+    served.finished(&served.create(rules(json!({"game": "nim:heaps=500", "pairs": 128}))));
+    assert_eq!(count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"), 256);
+    assert!(!served.log().contains("unread_output"), "{}", served.log());
 }
 
 #[test]

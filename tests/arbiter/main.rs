@@ -2,8 +2,10 @@
 
 mod access;
 mod api;
+mod backups;
 mod cast;
 mod clocks;
+mod close_codes;
 mod connections;
 mod durability;
 mod formats;
@@ -13,10 +15,18 @@ mod ladder;
 mod limits;
 mod messages;
 mod moves;
+mod openapi;
 mod operation;
+#[cfg(target_os = "linux")]
+mod other_users;
 mod pairs;
+mod proxies;
+mod readers;
+mod ready;
 mod relay;
 mod resume;
 mod settings;
 #[path = "../support/mod.rs"]
 mod support;
+mod tls;
+mod unreadable;

@@ -1,4 +1,4 @@
-//! Running an arbiter for real: stopping it, watching it, and TLS.
+//! Running an arbiter for real: stopping it and watching it.
 
 use serde_json::json;
 
@@ -9,7 +9,7 @@ use crate::{
 
 #[cfg(unix)]
 #[test]
-fn sigterm_and_ctrl_c_void_the_game_in_play_and_leave_one_whole_file() {
+fn a_signal_to_stop_voids_the_game_in_play_and_leaves_one_whole_file() {
     use nix::sys::signal::Signal::{SIGINT, SIGTERM};
 
     for signal in [SIGTERM, SIGINT] {
@@ -78,40 +78,29 @@ fn max_games_caps_the_games_in_play() {
     assert_eq!(bo.poll(A_WHILE), None);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-#[ignore = "needs openssl, to make a certificate"]
-fn over_tls_a_bot_plays_a_house_bot_and_the_commands_check_the_certificate() {
-    let scratch = Scratch::new();
-    for name in ["ours", "other"] {
-        let request = format!(
-            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN={name} -out {name}.pem \
-             -keyout {name}.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"
-        );
-        let made = std::process::Command::new("openssl").args(request.split(' ')).current_dir(scratch.dir()).output();
-        assert!(made.unwrap().status.success());
-    }
-    let mismatch = ["serve", "--listen", "127.0.0.1:0", "--tls-cert", "ours.pem", "--tls-key", "other.key"];
-    assert_says(&scratch.fails(2, &mismatch), &["belong together"]);
+fn a_hangup_is_a_clean_stop_unless_it_is_ignored_as_under_nohup() {
+    use nix::sys::signal::Signal::SIGHUP;
 
-    let served = scratch.serve(&["--tls-cert", "ours.pem", "--tls-key", "ours.key", "--house", "random"]);
-    assert!(served.url.starts_with("https://"));
-    let trusting = |authority: &str, args: &[&str]| {
-        let mut command = scratch.command(args);
-        command.args(["--server", &format!("wss://{}", served.authority())]).env("FAIRPLY_CA_CERT", authority);
-        command
+    let serve = |scratch: &Scratch, disposition: &str| {
+        let mut command = std::process::Command::new("env");
+        command.args([disposition, env!("CARGO_BIN_EXE_fairply"), "serve", "--listen", "127.0.0.1:0"]);
+        command.current_dir(scratch.dir());
+        crate::support::Served::start(scratch, command)
     };
-    let _bot = crate::support::Process(
-        trusting("ours.pem", &["bot", "ab1"]).stderr(std::process::Stdio::null()).spawn().unwrap(),
-    );
-    let new =
-        ["tournament", "new", "--game", "nim", "--bot", "ab1", "--bot", "random", "--pairs", "1", "--clock", "5m"];
-    assert!(trusting("ours.pem", &new).output().unwrap().status.success());
-    eventually("both games", || {
-        (count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'") == 2).then_some(())
-    });
+    let scratch = Scratch::new();
+    let mut served = serve(&scratch, "--default-signal=HUP");
+    let Duel { mut bo, ada, .. } = duel(&served, json!({}));
+    served.process.signal(SIGHUP);
+    assert_eq!(bo.expect("game_over")["reason"], "void");
+    drop((ada, bo));
+    assert!(served.process.wait().success());
 
-    let refused = trusting("other.pem", &["standings"]).output().unwrap();
-    assert_eq!(refused.status.code(), Some(1));
-    assert_says(&String::from_utf8_lossy(&refused.stderr), &["certificate", "FAIRPLY_CA_CERT"]);
-    assert_says(&scratch.fails(1, &["standings", "--server", served.authority()]), &["https://"]);
+    let scratch = Scratch::new();
+    let served = serve(&scratch, "--ignore-signal=HUP");
+    let Duel { mut bo, ada: _ada, .. } = duel(&served, json!({}));
+    served.process.signal(SIGHUP);
+    assert_eq!(bo.poll(A_WHILE), None);
+    assert_eq!(served.get("/health")["status"], "ok");
 }

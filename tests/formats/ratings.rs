@@ -46,3 +46,26 @@ fn a_ladder_rates_whoever_connects_as_a_fresh_fit_of_its_games_does() {
         assert!(["bot", "elo", "elo_low", "pairs"].iter().all(|key| row[key] == expected[key]), "{row} {expected}");
     }
 }
+
+#[test]
+fn groups_that_never_met_have_a_table_each() {
+    let scratch = Scratch::new();
+    scratch.ok(&run("connect4", &["random", "ab1", "ab2"], &["--pairs", "2"]));
+    scratch.ok(&run("connect4", &["ab3", "ab4"], &["--pairs", "2"]));
+    let text = scratch.ok(&["ratings", "connect4"]);
+    assert_has_line(&text, "Group 1, of 3 bots:");
+    assert_has_line(&text, "Group 2, of 2 bots:");
+    let ranks = Vec::from_iter(scratch.json(&["ratings", "connect4"]).iter().map(|row| row["rank"].as_u64().unwrap()));
+    assert_eq!(ranks, [1, 2, 3, 1, 2]);
+}
+
+#[test]
+fn a_match_has_one_figure_for_its_gap_and_none_without_evidence() {
+    let figures = |pairs| {
+        let text = Scratch::new().ok(&run("connect4", &["ab4", "random"], &["--pairs", pairs]));
+        Vec::from_iter(text.lines().filter(|line| line.contains("Elo")).map(str::to_owned))
+    };
+    assert_eq!(figures("2"), [] as [&str; 0]);
+    let many = figures("20");
+    assert!(many.len() == 1 && many[0].starts_with("ab4 is stronger than random: "), "{many:?}");
+}

@@ -98,3 +98,16 @@ fn a_game_that_cannot_be_played_is_refused_with_the_remedy() {
         (&["play", "sokoban", &as_program("quick")], "fairply run"),
     ]);
 }
+
+#[test]
+fn a_search_that_the_clock_cut_short_is_pointed_out() {
+    let stderr = |game, clock| {
+        let output = Scratch::new().output(&["play", game, "mm", "random", "--seed", "1", "--clock", clock, "--json"]);
+        (serde_json::from_slice::<Value>(&output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (_, warning) = stderr("nim:heaps=7-6-5,misere=true", "1s");
+    assert!(warning.contains("cut the search of mm short") && warning.contains("--clock none"), "{warning}");
+    let (game, warning) = stderr("nim:heaps=1-2-4", "none");
+    assert_eq!((&game["result"], warning.as_str()), (&json!("1-0"), ""));
+    refuses(&[(&words("play nim mcts random --clock none"), "mcts:playouts=")]);
+}

@@ -78,3 +78,18 @@ fn a_failing_step_shows_the_lines_exchanged_and_stderr() {
 fn a_bot_that_is_slow_to_load_is_waited_for() {
     with_bot("sleep 2; hello; play").ok(&["check", "./bot", "--game", "nim", "--clock", "1m"]);
 }
+
+#[test]
+fn a_traceback_in_a_resignation_is_shown_by_its_last_line() {
+    let resign = r#"id=${line#*\"game_id\":\"}
+        printf '{"type":"resign","game_id":"%s","crashed":true,"log":"%s"}\n' "${id%%\"*}" 'Traceback\n  f()\nKeyError: 3\n'"#;
+    let output = with_bot(&format!("on_turn() {{ {resign}; }}; hello; play")).output(&["check", "./bot"]);
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    assert!(stdout.contains("Likely cause: KeyError: 3") && !stdout.contains("Traceback"), "{stdout}");
+}
+
+#[test]
+fn a_promise_of_ready_that_is_not_kept_is_named() {
+    let step = failing_step(r#"hello sh ',"ready":true'; play"#, "1m");
+    assert_has(step["detail"].as_str().unwrap(), &["no `ready` came"]);
+}

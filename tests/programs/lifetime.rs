@@ -101,9 +101,10 @@ fn a_second_interrupt_voids_the_game_in_play_and_a_broken_program_does_not_spoil
     assert_eq!(games, 1);
 
     script(&scratch, "bot", "exit 1");
-    assert_has(&scratch.fails(1, &["run", "--resume", &id, "--yes"]), &["status 1", "--resume"]);
+    let resume = ["run", "--resume", &id, "--yes", "--allow-changed"];
+    assert_has(&scratch.fails(1, &resume), &["status 1", "--resume"]);
     script(&scratch, "bot", "hello; play");
-    let tournament = &scratch.json(&["run", "--resume", &id, "--yes"])[0];
+    let tournament = &scratch.json(&resume)[0];
     assert_eq!((&tournament["status"], &tournament["games_played"]), (&json!("finished"), &json!(6)));
     assert_eq!(scratch.sql("SELECT id FROM games WHERE reason != 'normal'"), [] as [serde_json::Value; 0]);
 }

@@ -11,9 +11,15 @@ mod tls;
 
 // These launch shell scripts.
 #[cfg(unix)]
+mod builds;
+#[cfg(unix)]
 mod check;
 #[cfg(unix)]
 mod faults;
+#[cfg(unix)]
+mod gate;
+#[cfg(unix)]
+mod host_faults;
 #[cfg(unix)]
 mod lifetime;
 #[cfg(unix)]
@@ -26,6 +32,10 @@ mod remote;
 mod resume;
 #[cfg(unix)]
 mod script;
+#[cfg(unix)]
+mod slurm;
+#[cfg(unix)]
+mod unreadable;
 
 use serde_json::Value;
 use support::Scratch;

@@ -2,6 +2,7 @@
 //!
 //! The certificates share one throwaway key. All but `signed` are marked as authorities, as `openssl req -x509` marks
 //! them. `other-host` signed `signed`, and alone is not for 127.0.0.1. All but `expired` hold from 2020 to 2120.
+//! `version-1` is an X.509 version 1 certificate, which the arbiter refuses to serve.
 
 use crate::{assert_has, support::Scratch};
 

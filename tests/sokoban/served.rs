@@ -57,7 +57,7 @@ fn a_wrong_solution_loses_only_its_level_and_is_told_why() {
         ("", "incomplete", "1 box is off goal"),
         ("rRRR", "illegal_move", "move 4 is illegal"),
         ("solved!", "illegal_move", "character 1"),
-        ("999999(999999(lr))", "illegal_move", "10,000,000"),
+        ("999999(999999(lr))", "illegal_move", "`solution_moves`"),
     ] {
         let id = contest(&served, "sokoban", &["ann"], AMPLE);
         let over = submit(&mut ann, solution);
@@ -219,4 +219,32 @@ fn a_request_with_unusable_levels_gets_a_400_that_names_the_cause() {
         let (status, answer) = served.api("POST", "/tournaments", &served.admin, &body.to_string());
         assert!(status == 400 && answer["error"]["message"].as_str().unwrap().contains(cause), "{body}: {answer}");
     }
+}
+
+#[test]
+fn a_running_contest_hides_its_seed_from_all_but_the_admin() {
+    let scratch = Scratch::new();
+    let served = scratch.serve(&[]);
+    let request = json!({"game": "sokoban", "bots": ["ann"], "levels": LEVELS, "level": "1", "clock": AMPLE, "seed": 987_654_321});
+    let id = served.create(request);
+    for path in
+        [format!("/api/v1/tournaments/{id}"), "/api/v1/tournaments".into(), format!("/tournaments/{id}"), "/".into()]
+    {
+        let (status, page) = served.request("GET", &path, &[], "");
+        assert!(status == 200 && !page.replace(',', "").contains("987654321"), "{path}: {page}");
+    }
+    assert_eq!(served.api("GET", &format!("/tournaments/{id}"), &served.admin, "").1["seed"], 987_654_321);
+    submit(&mut solver(&served, "ann"), "rRR");
+    assert_eq!(served.finished(&id)["seed"], 987_654_321);
+}
+
+#[test]
+fn a_solution_is_limited_by_its_moves_once_expanded() {
+    let scratch = Scratch::new();
+    let served = scratch.serve(&[]);
+    let mut ann = solver(&served, "ann");
+    contest(&served, "sokoban", &["ann"], AMPLE);
+    let over = submit(&mut ann, "4999999(rl)rRR");
+    assert!(over["detail"].as_str().unwrap().contains("1,000,000 moves (limit `solution_moves`)"), "{over}");
+    assert_eq!(scratch.sql("SELECT solution FROM attempts")[0]["solution"], Value::Null);
 }

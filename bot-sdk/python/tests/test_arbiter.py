@@ -1,6 +1,7 @@
 """A client against the real arbiter."""
 
 import socket
+import ssl
 import subprocess
 from pathlib import Path
 
@@ -72,6 +73,15 @@ def test_wss_plays_under_a_private_authority(cli, start, monkeypatch):
     monkeypatch.setenv("FAIRPLY_CA_CERT", "saved.pem")
     start(first, server=tls_url.replace("https:", "wss:"))
     assert eventually(lambda: cli.json("history", "--bot=py"))[0]["reason"] == "normal"
+
+
+def test_the_arbiter_sends_no_session_ticket_for_a_client_to_trip_over(cli):
+    port = int(serve_tls(cli, "127.0.0.1").rpartition(":")[2])
+    context = ssl.create_default_context(cafile="127.0.0.1.pem")
+    with context.wrap_socket(socket.create_connection(("127.0.0.1", port)), server_hostname="127.0.0.1") as link:
+        link.sendall(b"GET /health HTTP/1.1\r\nhost: localhost\r\n\r\n")
+        assert link.recv(12) == b"HTTP/1.1 200"
+        assert (link.version(), link.session.has_ticket) == ("TLSv1.3", False)
 
 
 def test_wss_trusts_a_self_signed_certificate_that_it_is_given(cli, start):

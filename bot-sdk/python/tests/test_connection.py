@@ -61,7 +61,7 @@ def test_hello_carries_the_settings_and_the_environment(arbiter, start, monkeypa
     start(first, "将棋", server=None, version="2", games=" Nim:misere=true", slots=3)
     hello = arbiter.next().welcome().hello
     assert hello.pop("instance")
-    expected = {"name": "将棋", "version": "2", "games": ["nim"], "slots": 3, "token": "secret"}
+    expected = {"name": "将棋", "version": "2", "games": ["nim"], "slots": 3, "token": "secret", "ready": True}
     assert hello == {"type": "hello", "protocol": 1, **expected}
 
 
@@ -226,3 +226,26 @@ fairply.run(lambda turn: "0:1", "py", server="{arbiter.address}")"""
             assert process.returncode == int(twice)
         finally:
             process.kill()
+
+
+def test_ready_is_said_once_the_last_game_has_let_go_of_its_slot(arbiter, start):
+    thinking, may_return = threading.Event(), threading.Event()
+
+    def slow(turn):
+        thinking.set()
+        may_return.wait(PATIENCE)
+        return first(turn)
+
+    start(slow, server=arbiter.address)
+    peer = arbiter.next()
+    assert peer.hello["ready"] is True
+    peer.send({"type": "welcome", "protocol": 1, "name": "py", "server": "s", "resumed": [], "features": ["ready"]})
+    peer.send(game_start("a"))
+    assert peer.read() == {"type": "ready", "game_id": "a"}
+    peer.send(turn("a"))
+    assert thinking.wait(PATIENCE)
+    peer.send(game_over("a", reason="timeout"), game_start("b"))
+    with pytest.raises(TimeoutError):
+        peer.connection.recv(0.3)
+    may_return.set()
+    assert peer.read() == {"type": "ready", "game_id": "b"}

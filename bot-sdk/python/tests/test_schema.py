@@ -68,6 +68,8 @@ def test_real_messages_of_every_type_are_valid(cli, url, link):
             link.send({"type": "move", "game_id": message["game_id"], "ply": message["ply"], **move})
         elif message["type"] == "turn":
             link.send({"type": "resign", "game_id": message["game_id"]})
+    link.send({"type": "ready", "game_id": "none"})
+    link.send({"type": "unreadable", "why": "it is not UTF-8"})
     link.send({"type": "leave"})
     assert sorted(results) == ["normal", "normal", "resign"]
     variants = SCHEMA["$defs"]["FromBot"]["oneOf"] + SCHEMA["$defs"]["FromArbiter"]["oneOf"]

@@ -9,7 +9,7 @@ use fairply_protocol::{Address, ErrorCode, ErrorMessage, FromArbiter, FromBot, H
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::{Connector, tungstenite};
 
-use super::{Socket, random, tls};
+use super::{Socket, random, redirect_remedy, tls, tls_remedy, unused_proxy_note};
 use crate::{Error, ErrorKind};
 
 /// Clocks keep running while a bot is away, so the first retries come quickly.
@@ -68,8 +68,9 @@ impl Dialer {
             };
             let message = format!(
                 "cannot reach an arbiter at {}: {cause}; start one with `fairply serve`, or give the right address \
-                 with --server or FAIRPLY_SERVER",
-                self.address
+                 with --server or FAIRPLY_SERVER{}",
+                self.address,
+                unused_proxy_note(&self.address)
             );
             if self.patience.is_some_and(|patience| began.elapsed() >= patience) {
                 return Err(Error::new(ErrorKind::Unreachable, message));
@@ -113,13 +114,17 @@ impl Dialer {
     fn explain(&self, error: &tungstenite::Error) -> Failure {
         let remedy = match error {
             tungstenite::Error::Http(response) if response.status().as_u16() == 429 => None,
+            tungstenite::Error::Http(response) if response.status().is_redirection() => {
+                Some(redirect_remedy(response.headers().get("location").map(|target| target.as_bytes())))
+            }
             tungstenite::Error::Http(response) if !response.status().is_server_error() => {
-                Some("check the address, and behind a proxy the arbiter's --allow-host")
+                Some("check the address, and behind a proxy the arbiter's --allow-host".to_owned())
             }
             tungstenite::Error::Protocol(tungstenite::error::ProtocolError::HttparseError(_)) => {
-                Some("if the arbiter uses TLS, write wss:// or https://")
+                Some("if the arbiter uses TLS, write wss:// or https://".to_owned())
             }
-            _ => tls::remedy(error),
+            tungstenite::Error::Io(error) => tls_remedy(error).map(str::to_owned),
+            _ => None,
         };
         let cause = match error {
             tungstenite::Error::Io(error) => error.to_string(),

@@ -1,5 +1,6 @@
 //! Connections to an arbiter. Public only for fairply's own launcher: no part of the SDK's stable API.
 
+mod advice;
 mod dialer;
 mod socket;
 mod stdio;
@@ -10,6 +11,7 @@ use std::{
     time::Instant,
 };
 
+pub use advice::{redirect_remedy, tls_remedy, unused_proxy_note};
 pub use dialer::{Dialer, refusal};
 pub use socket::Socket;
 pub(crate) use stdio::Stdio;

@@ -12,7 +12,7 @@ use rustls::{
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
     server::ParsedCertificate,
 };
-use tokio_tungstenite::{Connector, tungstenite};
+use tokio_tungstenite::Connector;
 
 use crate::{Error, ErrorKind};
 
@@ -98,16 +98,4 @@ impl ServerCertVerifier for Verifier {
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.usual.supported_verify_schemes()
     }
-}
-
-/// What to do about `error`, if TLS itself failed. Trying again would not help.
-pub(super) fn remedy(error: &tungstenite::Error) -> Option<&'static str> {
-    let tungstenite::Error::Io(error) = error else { return None };
-    Some(match error.get_ref()?.downcast_ref()? {
-        rustls::Error::InvalidCertificate(_) => {
-            "check the host's name, and for a private or self-signed certificate set FAIRPLY_CA_CERT to the PEM file \
-             that signed it"
-        }
-        _ => "if the arbiter does not use TLS, write ws:// or http://",
-    })
 }

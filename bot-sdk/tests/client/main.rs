@@ -43,7 +43,7 @@ fn hello_names_the_games_that_have_a_bot() {
     let mut hello = Arbiter::with(client.solver(|_: &Level, _, _: &mut Turn| None)).accept().hello;
     assert!(hello.as_object_mut().unwrap().remove("instance").is_some());
     let expected = json!({"type": "hello", "protocol": 1, "name": "ada", "version": "2", "token": "secret",
-        "games": ["nim", "sokoban"], "slots": 3});
+        "games": ["nim", "sokoban"], "slots": 3, "ready": true});
     assert_eq!(hello, expected);
 }
 
@@ -212,4 +212,22 @@ fn unusable_settings_are_refused_before_connecting() {
         assert_eq!(error.kind(), ErrorKind::Settings);
         assert!(error.to_string().contains(fault), "{error}");
     }
+}
+
+#[test]
+fn ready_is_said_once_the_last_game_has_let_go_of_its_slot() {
+    let barrier = Arc::new(Barrier::new(2));
+    let arbiter = Arbiter::with(held(&barrier));
+    let mut link = arbiter.accept();
+    link.send(
+        json!({"type": "welcome", "protocol": 1, "name": "t", "server": "test", "resumed": [], "features": ["ready"]}),
+    );
+    link.start("a", "nim:misere=true", &[]);
+    assert_eq!(link.read(), json!({"type": "ready", "game_id": "a"}));
+    link.turn("a", "nim:misere=true", 0, None);
+    link.send(json!({"type": "game_over", "game_id": "a", "result": "0-1", "reason": "timeout", "detail": "", "last_move": null}));
+    link.start("b", "nim", &[]);
+    link.ping();
+    barrier.wait();
+    assert_eq!(link.read(), json!({"type": "ready", "game_id": "b"}));
 }

@@ -5,8 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fairply_protocol::{FromArbiter, Hello, PROTOCOL, Player, Welcome, format_duration, shortened};
+use fairply_protocol::{FromArbiter, FromBot, GameStart, Hello, Player, Resign, Welcome, format_duration, shortened};
 use fairply_runner::{EXIT_GRACE, Fault, Launch, Log, Program};
+use fairply_server::Limits;
 
 use super::Verdict;
 use crate::fleet::note;
@@ -22,6 +23,7 @@ const UNFLUSHED: &str = "its output was never flushed, and came out only when it
 pub struct Examiner {
     program: Program,
     lines: VecDeque<String>,
+    says_ready: bool,
     /// The games begun so far.
     pub games: u32,
     /// Whether it exited after a game, as if that were its only one.
@@ -30,19 +32,50 @@ pub struct Examiner {
 
 impl Examiner {
     pub fn start(launch: &Launch) -> Result<Self, Fault> {
-        Ok(Self { program: Program::launch(launch)?, lines: VecDeque::new(), games: 0, left_after_a_game: false })
+        Ok(Self {
+            program: Program::launch(launch)?,
+            lines: VecDeque::new(),
+            says_ready: false,
+            games: 0,
+            left_after_a_game: false,
+        })
     }
 
     pub fn hello(&mut self, launch: &Launch) -> Result<(Hello, Player), String> {
         let (hello, player) = fairply_runner::read_hello(&self.first_message(launch)?)?;
-        let server = concat!("fairply ", env!("CARGO_PKG_VERSION")).to_owned();
-        self.send(FromArbiter::Welcome(Welcome {
-            protocol: PROTOCOL,
-            name: player.to_string(),
-            server,
-            resumed: vec![],
-        }));
+        self.says_ready = hello.ready == Some(true);
+        self.send(FromArbiter::Welcome(Welcome::new(player.to_string(), Vec::new())));
         Ok((hello, player))
+    }
+
+    /// Sends `start`, and waits for the `ready` that the bot's `hello` promised. If the program ends meanwhile, the
+    /// game's first turn finds that out.
+    pub fn start_game(&mut self, start: &GameStart) -> Result<(), String> {
+        self.send(FromArbiter::GameStart(start.clone()));
+        if !self.says_ready {
+            return Ok(());
+        }
+        let limit = Limits::default().ready_timeout;
+        let remedy =
+            "Its hello has `\"ready\": true`, so answer each `game_start` with a `ready` that has its `game_id`";
+        match self.receive(Instant::now() + limit) {
+            Ok(Some(line)) if is_ready(&line, &start.game_id) => Ok(()),
+            Ok(Some(_)) => Err(format!("it answered `game_start` with something else. {remedy}")),
+            Ok(None) => {
+                Err(format!("no `ready` came within {}. {remedy}, and flush the output", format_duration(limit)))
+            }
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// The next message that may answer a turn. A `ready` that nothing waits for is passed over, as an arbiter does.
+    pub fn receive_answer(&mut self, deadline: Instant) -> Result<Option<String>, Fault> {
+        loop {
+            match self.receive(deadline)? {
+                Some(line) if matches!(FromBot::parse(&line), Ok(FromBot::Ready(_))) => {}
+                answer => return Ok(answer),
+            }
+        }
     }
 
     /// Waits for as long as the launch allows, unless it becomes clear sooner that no message will come.
@@ -70,24 +103,26 @@ impl Examiner {
     }
 
     pub fn send(&mut self, message: FromArbiter) {
+        // What it printed before this message cannot be its answer to it.
+        self.program.take_unreadable(&[]);
         self.remember("to bot:  ", &message.to_json());
         self.program.send(&message);
     }
 
-    pub fn receive(&mut self, deadline: Instant) -> Result<Option<String>, Fault> {
+    fn receive(&mut self, deadline: Instant) -> Result<Option<String>, Fault> {
         let line = self.program.receive(deadline)?;
-        line.iter().for_each(|line| self.remember("from bot:", line));
+        line.iter().for_each(|line| self.remember("from bot:", &without_log(line)));
         Ok(line)
     }
 
     /// Why a turn got no answer within `waited`. Finding out ends the program.
-    pub fn explain_silence(&mut self, waited: Duration) -> String {
-        if let Some(cause) = self.garbled() {
+    pub fn explain_silence(&mut self, waited: Duration, legal: &[String]) -> String {
+        if let Some(cause) = self.program.take_unreadable(legal).or_else(|| self.garbled()) {
             return cause;
         }
         self.remember("to bot:  ", "(no answer came, so its input was ended)");
         self.program.close_input();
-        let answered_at_once = matches!(self.receive(Instant::now() + SUSPICIOUS), Ok(Some(_)));
+        let answered_at_once = matches!(self.receive_answer(Instant::now() + SUSPICIOUS), Ok(Some(_)));
         if answered_at_once {
             return UNFLUSHED.to_owned();
         }
@@ -140,6 +175,26 @@ impl Examiner {
             self.lines.pop_front();
         }
     }
+}
+
+fn is_ready(line: &str, game_id: &str) -> bool {
+    matches!(FromBot::parse(line), Ok(FromBot::Ready(ready)) if ready.game_id == game_id)
+}
+
+/// `line`, with only the last line of its `log` if it is a resignation. A whole traceback cannot be read as JSON text.
+fn without_log(line: &str) -> String {
+    match FromBot::parse(line) {
+        Ok(FromBot::Resign(resign)) => {
+            let log = resign.log.as_deref().map(|log| last_line(log).to_owned());
+            FromBot::Resign(Resign { log, ..resign }).to_json()
+        }
+        _ => line.to_owned(),
+    }
+}
+
+/// Where a traceback names its error.
+pub fn last_line(log: &str) -> &str {
+    log.lines().map(str::trim).rfind(|line| !line.is_empty()).unwrap_or_default()
 }
 
 /// A second copy of the program, whose input has ended. It tells one that is loading from one that waits with its

@@ -6,7 +6,10 @@ use fairply_games::{AnyGame, Outcome, Rng, Spec, sokoban::Level};
 use fairply_protocol::{Clock, FromArbiter, FromBot, GameOver, GameStart, Reason, Turn, format_duration};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Verdict, examiner::Examiner};
+use super::{
+    Verdict,
+    examiner::{Examiner, last_line},
+};
 
 /// The opponent resigns once a game has lasted this long, so that a bot that uses all its time is checked quickly.
 const GAME_LENGTH: Duration = Duration::from_millis(400);
@@ -81,7 +84,7 @@ impl Sitting<'_> {
             (position, self.start.moves, self.start.seat) = (opened, vec![opening], 1);
         }
         self.start.opponent = Some("random".into());
-        self.examiner.send(FromArbiter::GameStart(self.start.clone()));
+        self.examiner.start_game(&self.start)?;
         let (began, mut last_move) = (Instant::now(), self.start.moves.last().cloned());
         while !position.is_over() && (self.answers == 0 || began.elapsed() < GAME_LENGTH) {
             let state = to_raw_value(&position.state()).map_err(|error| error.to_string())?;
@@ -105,7 +108,7 @@ impl Sitting<'_> {
 
     fn solve(&mut self) -> Verdict {
         let level = Level::from_rows("check", &LEVEL).expect("the built-in level is valid");
-        self.examiner.send(FromArbiter::GameStart(self.start.clone()));
+        self.examiner.start_game(&self.start)?;
         let solution = self.ask(0, to_raw_value(&level).map_err(|error| error.to_string())?, None, None)?;
         level.judge(&solution).map_err(|why| format!("its solution is refused: {why}"))?;
         self.end("solved", Reason::Normal, "Solved.".into(), Some(solution));
@@ -123,12 +126,12 @@ impl Sitting<'_> {
         let GameStart { game_id, game, seat, opponent, clock, .. } = self.start.clone();
         let time_ms = self.time.as_millis() as u64;
         let opponent_time_ms = opponent.map(|_| clock.initial().as_millis() as u64);
-        let turn = Turn { game_id, game, ply, seat, state, legal, last_move, time_ms, opponent_time_ms };
+        let turn = Turn { game_id, game, ply, seat, state, legal: legal.clone(), last_move, time_ms, opponent_time_ms };
         self.examiner.send(FromArbiter::Turn(turn));
         let (asked, patience) = (Instant::now(), self.time + TOLERANCE);
-        let line = match self.examiner.receive(asked + patience) {
+        let line = match self.examiner.receive_answer(asked + patience) {
             Ok(Some(line)) => line,
-            Ok(None) => return Err(self.examiner.explain_silence(patience)),
+            Ok(None) => return Err(self.examiner.explain_silence(patience, &legal.unwrap_or_default())),
             Err(fault) if self.answers == 0 && self.examiner.games > 1 && self.examiner.exited_cleanly() => {
                 self.examiner.left_after_a_game = true;
                 return Err(format!("{fault}. A bot stays alive from game to game, so read on after `game_over`"));
@@ -160,8 +163,10 @@ impl Sitting<'_> {
                  once, and copy both from it",
                 reply.game_id, reply.ply
             )),
-            FromBot::Resign(resign) => Err(resign.log.unwrap_or_else(|| "it resigned, and so showed no move".into())),
-            FromBot::Hello(_) | FromBot::Leave => Err("the answer to a `turn` must be a `move`".into()),
+            FromBot::Resign(resign) => {
+                Err(resign.log.as_deref().map_or("it resigned, and so showed no move", last_line).to_owned())
+            }
+            _ => Err("the answer to a `turn` must be a `move`".into()),
         }
     }
 

@@ -41,7 +41,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let mut host = Host::start(&args.db, fleet::cores().min(8))?;
+        let mut host = Host::start(&args.db, fleet::cores().min(8), Default::default())?;
         let played = play_every_game(&mut host, args.json).await;
         host.stop().await.and(played)?;
         if args.watch { watch::watch(&args).await } else { suggest(&args) }
@@ -60,7 +60,7 @@ async fn play(host: &mut Host, game: &Spec, bots: &[&str], request: Request, jso
     bots.iter().try_for_each(|bot| lineup.add(bot, game))?;
     let bots = Mustered::call(lineup, game, 1).await?;
     let request = Request { game: game.to_string(), clock: Some("2s".into()), max_lag: Some("0".into()), ..request };
-    let id = host.create(request, &bots).await?;
+    let id = host.create(request, &bots, &fleet::StoredLaunch::of(&bots.lineup)).await?;
     match host.play(&id, bots).await? {
         End::Finished => {}
         End::Interrupted => bail!("interrupted; the finished games are kept"),

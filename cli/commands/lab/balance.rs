@@ -94,13 +94,13 @@ fn play(studies: &[(Study, Position)], report: impl Fn(&Balance) -> Result<()>) 
     for (study, start) in studies {
         bar.set_message(start.spec().to_string());
         if !std::io::stderr().is_terminal() {
-            eprintln!(
+            crate::fleet::note(&format!(
                 "playing {} pairs of {} ({} of {})",
                 study.total_pairs(),
                 start.spec(),
                 games.len() + 1,
                 studies.len()
-            );
+            ));
         }
         let game = study.run(start, &|| bar.inc(1));
         bar.suspend(|| report(&game))?;

@@ -6,15 +6,15 @@ use anyhow::{Result, anyhow};
 use fairply_bots::lab::Position;
 use fairply_games::{Seat, Spec};
 use fairply_protocol::{
-    Clock, ErrorCode, ErrorMessage, FromArbiter, FromBot, GameOver, GameStart, PROTOCOL, Reason, Turn, Welcome,
-    format_duration, printable,
+    Clock, ErrorCode, ErrorMessage, FromArbiter, FromBot, GameOver, GameStart, Reason, Turn, Welcome, format_duration,
 };
 use fairply_runner::{Fault, Program};
+use fairply_server::Limits;
 use serde_json::Value;
 
 use crate::{
     failure::usage,
-    fleet::{BotArg, BotKind},
+    fleet::{BotArg, BotKind, note},
 };
 
 const GAME_ID: &str = "local";
@@ -34,6 +34,7 @@ pub enum Answer {
 pub struct Launched {
     program: Program,
     name: String,
+    says_ready: bool,
 }
 
 impl Launched {
@@ -50,14 +51,8 @@ impl Launched {
         if let Some(games) = hello.games.filter(|games| !games.iter().any(|it| it.eq_ignore_ascii_case(game.name()))) {
             return Err(usage(format!("{name} does not play {}; choose one of: {}", game.name(), games.join(", "))));
         }
-        let server = format!("fairply {}", env!("CARGO_PKG_VERSION"));
-        program.send(&FromArbiter::Welcome(Welcome {
-            protocol: PROTOCOL,
-            name: name.clone(),
-            server,
-            resumed: vec![],
-        }));
-        Ok(Self { program, name })
+        program.send(&FromArbiter::Welcome(Welcome::new(name.clone(), Vec::new())));
+        Ok(Self { program, name, says_ready: hello.ready == Some(true) })
     }
 
     pub fn name(&self) -> &str {
@@ -65,7 +60,7 @@ impl Launched {
     }
 
     /// Begins its one game, from `position`.
-    pub fn sit(&self, position: &Position, seat: Seat, opponent: &str, clock: Clock, seed: u32) {
+    pub fn sit(&mut self, position: &Position, seat: Seat, opponent: &str, clock: Clock, seed: u32) {
         self.program.send(&FromArbiter::GameStart(GameStart {
             game_id: GAME_ID.to_owned(),
             game: position.spec().to_string(),
@@ -75,11 +70,17 @@ impl Launched {
             moves: position.moves().to_vec(),
             seed,
         }));
+        if self.says_ready {
+            // If it has died or is slow, its first turn shows that.
+            let _ = self.program.receive(Instant::now() + Limits::default().ready_timeout);
+        }
     }
 
     /// Waits for its move. `allowed` is the most that each seat's next move may take.
     pub fn ask(&mut self, position: &Position, allowed: [Duration; 2]) -> Answer {
         let (game, seat) = (position.game(), position.game().to_move());
+        // What it printed before this turn cannot be its answer.
+        self.program.take_unreadable(&[]);
         self.program.send(&FromArbiter::Turn(Turn {
             game_id: GAME_ID.to_owned(),
             game: position.spec().to_string(),
@@ -109,6 +110,9 @@ impl Launched {
                 }
             }
         }
+        if let Some(why) = self.program.take_unreadable(&game.legal()) {
+            last_refusal = format!(" Meanwhile {why}.");
+        }
         let time = format_duration(allowed[seat.index()]);
         Answer::GivesUp(Reason::Timeout, format!("did not move within {time}.{last_refusal}"))
     }
@@ -124,7 +128,7 @@ impl Launched {
                 Ok(Some(crash("it says so itself", &resign.log.unwrap_or_default())))
             }
             FromBot::Resign(_) => Ok(Some(Answer::GivesUp(Reason::Resign, "resigned.".to_owned()))),
-            FromBot::Hello(_) | FromBot::Leave => Ok(None),
+            FromBot::Hello(_) | FromBot::Leave | FromBot::Ready(_) | FromBot::Unreadable(_) => Ok(None),
         }
     }
 
@@ -143,6 +147,6 @@ impl Launched {
 
 /// The log goes to stderr and stays out of the result, which the opponent is sent too.
 fn crash(cause: &str, log: &str) -> Answer {
-    log.lines().for_each(|line| eprintln!("{}", printable(line)));
+    log.lines().for_each(note);
     Answer::GivesUp(Reason::Crash, format!("crashed: {cause}."))
 }

@@ -1,5 +1,6 @@
 //! `fairply play`: one game in the terminal.
 
+mod clock;
 mod launched;
 mod person;
 mod sitting;
@@ -7,15 +8,13 @@ mod sitting;
 use std::hash::{BuildHasher, RandomState};
 
 use anyhow::Result;
+use clock::ClockArg;
 use fairply_bots::lab::Position;
 use fairply_games::{Metric, Spec};
-use fairply_protocol::Clock;
 pub use launched::{Answer, Launched};
 use sitting::{Sitting, Who};
 
 use crate::{commands::solve::keys, failure::usage, fleet::BotKind};
-
-const DEFAULT_CLOCK: Clock = Clock::PerMove { move_ms: 150 };
 
 /// Play one game in the terminal, move by move
 ///
@@ -33,9 +32,9 @@ pub struct Args {
     /// Seat 0 and seat 1, each a house bot, a command line, or `me` for a person at the keyboard
     #[arg(required = true, value_name = "BOT")]
     players: Vec<Who>,
-    /// The bots' time: a limit for each move, or a bank such as 10s+100ms [default: 150ms]
+    /// The bots' time: a limit for each move, a bank such as 10s+100ms, or none [default: 150ms]
     #[arg(long)]
-    clock: Option<Clock>,
+    clock: Option<ClockArg>,
     /// Start after these moves, separated by spaces
     #[arg(long)]
     moves: Option<String>,
@@ -62,8 +61,9 @@ pub fn run(args: Args) -> Result<()> {
     };
     // The standard library seeds each `RandomState` from the system.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
-    let clock = args.clock.unwrap_or(DEFAULT_CLOCK);
-    Sitting::new(position.unfinished().map_err(usage)?, &players, clock, seed, args.json)?.play()
+    let clock = args.clock.unwrap_or_default();
+    clock.check(&players, &args.game)?;
+    Sitting::new(position.unfinished().map_err(usage)?, &players, clock.0, seed, args.json)?.play()
 }
 
 fn sokoban(args: Args, metric: Metric) -> Result<()> {

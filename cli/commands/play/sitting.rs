@@ -8,12 +8,17 @@ use std::{
 
 use anyhow::Result;
 use fairply_bots::lab::Position;
+use fairply_competition::wording::counted;
 use fairply_games::{Outcome, Rng, Seat};
 use fairply_protocol::{Clock, Reason, excerpt, printable};
+use fairply_server::Limits;
 use serde_json::{Value, json};
 
-use super::{Answer, Launched, person};
-use crate::{fleet::BotArg, output::json_line};
+use super::{Answer, Launched, clock, person};
+use crate::{
+    fleet::{BotArg, warn},
+    output::{Stdout, json_line},
+};
 
 /// Who takes a seat.
 #[derive(Debug, Clone)]
@@ -42,6 +47,10 @@ pub struct Sitting {
     /// For each move: its time and its `info`, or `None` if it was given in advance.
     notes: Vec<Option<(f64, Value)>>,
     screen: Box<dyn Write>,
+    /// By seat, whether only the clock stops its search before the end of the game.
+    searches_to_the_end: [bool; 2],
+    /// By seat, the moves for which the clock cut its search short.
+    cut_short: [u64; 2],
 }
 
 impl Sitting {
@@ -51,22 +60,26 @@ impl Sitting {
             Who::Person => Ok(None),
             Who::Bot(bot) => Launched::start(bot, position.spec()).map(Some),
         };
-        let bots = [launch(&players[0])?, launch(&players[1])?];
+        let mut bots = [launch(&players[0])?, launch(&players[1])?];
         let mut names = bots.each_ref().map(|bot| bot.as_ref().map_or("me", Launched::name).to_owned());
         if names[0].eq_ignore_ascii_case(&names[1]) {
             names[1] += " #2";
         }
         let mut rng = Rng::new(seed);
-        for (seat, bot) in Seat::BOTH.into_iter().zip(&bots) {
+        for (seat, bot) in Seat::BOTH.into_iter().zip(&mut bots) {
             let seed = rng.next_u64() as u32;
-            bot.iter().for_each(|bot| bot.sit(&position, seat, &names[seat.other().index()], clock, seed));
+            if let Some(bot) = bot {
+                bot.sit(&position, seat, &names[seat.other().index()], clock, seed);
+            }
         }
         let screen: Box<dyn Write> = match json {
-            false => Box::new(io::stdout()),
+            false => Box::new(Stdout),
             true if bots.iter().any(Option::is_none) => Box::new(io::stderr()),
             true => Box::new(io::sink()),
         };
-        Ok(Self { notes: vec![None; position.moves().len()], position, bots, names, clock, seed, json, screen })
+        let searches_to_the_end = players.each_ref().map(|who| clock::searches_to_the_end(who, position.spec()));
+        let notes = vec![None; position.moves().len()];
+        Ok(Self { position, bots, names, clock, seed, json, notes, screen, searches_to_the_end, cut_short: [0; 2] })
     }
 
     /// Plays to the end, and prints as it goes.
@@ -85,6 +98,13 @@ impl Sitting {
             Outcome::Draw => "A draw.".to_owned(),
         };
         writeln!(self.screen, "{outcome}: {}", printable(&format!("{verdict} {detail}")))?;
+        for (name, moves) in self.names.iter().zip(self.cut_short).filter(|&(_, moves)| moves > 0) {
+            warn(&format!(
+                "the clock cut the search of {name} short in {}, so it may have missed better ones; give it a longer \
+                 --clock, or --clock none, with which a large game can take hours",
+                counted(moves, "move")
+            ));
+        }
         for bot in self.bots.into_iter().flatten() {
             bot.finish(&self.position, outcome.as_str(), reason, &detail);
         }
@@ -107,6 +127,12 @@ impl Sitting {
                 let reason = if ending.by_ply_limit { Reason::MaxPlies } else { Reason::Normal };
                 return Ok((ending.outcome, reason, ending.detail));
             }
+            let max_plies = Limits::default().plies;
+            if self.position.moves().len() >= max_plies && self.position.game().can_be_endless() {
+                let detail = format!("The game was stopped after {max_plies} plies (limit `plies`).");
+                return Ok((Outcome::Draw, Reason::MaxPlies, detail));
+            }
+            let has_choice = self.position.game().legal().len() > 1;
             let (seat, began) = (self.position.game().to_move(), Instant::now());
             let answer = match &mut self.bots[seat.index()] {
                 Some(bot) => bot.ask(&self.position, allowed),
@@ -119,6 +145,9 @@ impl Sitting {
                 Answer::Move { text, info } => match self.position.play(&text) {
                     Err(illegal) => (Reason::IllegalMove, format!("broke the rules: {illegal}.")),
                     Ok(()) => {
+                        let cut_short =
+                            has_choice && clock::was_cut_short(&info, self.searches_to_the_end[seat.index()]);
+                        self.cut_short[seat.index()] += u64::from(cut_short);
                         self.note_move(seat, used, info)?;
                         continue;
                     }

@@ -7,18 +7,32 @@ use fairply_competition::{Format, Status, Tournament, wording::counted};
 use fairply_protocol::{Reason, printable};
 use fairply_server::{Filter, History, ReportOptions, Viewer};
 
-use super::Args;
+use super::{Args, gate};
 use crate::{
     failure::Failure,
-    fleet::{End, Host, Mustered, db_flag, note},
+    fleet::{Builds, End, Host, Mustered, StoredLaunch, db_flag, note, warn},
     output::say,
 };
 
 /// The most bots that the line on forfeits names.
 const MOST_NAMED: usize = 5;
 
-pub async fn play_and_report(args: &Args, mut host: Host, id: &str, bots: Mustered) -> Result<()> {
-    let reported = match host.play(id, bots).await {
+pub async fn play_and_report(
+    args: &Args,
+    mut host: Host,
+    id: &str,
+    bots: Mustered,
+    mut launch: StoredLaunch,
+) -> Result<()> {
+    let end = host.play(id, bots).await;
+    let changes = launch.builds.update(Builds::of(&launch.lineup));
+    if !changes.is_empty() {
+        warn(&format!(
+            "these files changed during the run, so a process that was started since played as another build:\n{}",
+            changes.join("\n")
+        ));
+    }
+    let reported = match end {
         Ok(end) => report(args, host.history(), id, end).await,
         Err(error) => Err(error),
     };
@@ -28,7 +42,10 @@ pub async fn play_and_report(args: &Args, mut host: Host, id: &str, bots: Muster
 /// Prints what is stored of the tournament `id`, and fails unless it finished as expected.
 pub async fn report(args: &Args, history: &History, id: &str, end: End) -> Result<()> {
     let options = ReportOptions { anchor: args.anchor.clone(), ..ReportOptions::default() };
-    let tournament = history.tournament(Some(id), &options).await?;
+    let mut tournament = history.tournament(Some(id), &options).await?;
+    let too_many_forfeits = args.expect.and_then(|_| args.max_forfeits.unwrap_or_default().exceeded_by(&tournament));
+    // A person is told by the error at the end.
+    tournament.warnings.extend(too_many_forfeits.clone().filter(|_| args.output.json));
     let forfeits = forfeits(history, &tournament, &args.db).await?;
     let for_programs = args.output.json || args.output.csv;
     if for_programs || tournament.games_played > 0 {
@@ -46,16 +63,13 @@ pub async fn report(args: &Args, history: &History, id: &str, end: End) -> Resul
         }
         (End::TooFewBots(causes), _) => bail!("too few bots can be started; try each with `fairply check`:\n{causes}"),
         (_, Status::Running) => bail!("interrupted after {}; {resume}", counted(tournament.games_played, "game")),
-        (_, Status::Finished) => check_verdict(args, &tournament),
+        (_, Status::Finished) => {
+            let unexpected = args.expect.and_then(|expected| gate::unexpected_verdict(&tournament, expected));
+            let faults = Vec::from_iter(unexpected.into_iter().chain(too_many_forfeits));
+            if faults.is_empty() { Ok(()) } else { Err(Failure::Unexpected(faults.join("\n")).into()) }
+        }
         (_, status) => bail!("tournament {id} is {status}; start a new run"),
     }
-}
-
-fn check_verdict(args: &Args, tournament: &Tournament) -> Result<()> {
-    let verdict = tournament.sprt.and_then(|sprt| sprt.verdict);
-    let Some(expected) = args.expect.filter(|&expected| verdict != Some(expected)) else { return Ok(()) };
-    let found = verdict.map_or("without a verdict".to_owned(), |verdict| format!("in {verdict:?}"));
-    Err(Failure::Unexpected(format!("the test ended {found}, and --expect asked for {expected:?}")).into())
 }
 
 /// Who forfeited and for which reasons, and the command that explains one such game.

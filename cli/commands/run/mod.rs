@@ -3,6 +3,7 @@
 mod challengers;
 mod closing;
 mod dry_run;
+mod gate;
 mod resume;
 
 use std::path::PathBuf;
@@ -12,10 +13,12 @@ use fairply_competition::{Anchor, Request, Rules, Verdict};
 use fairply_games::Spec;
 use fairply_protocol::format_duration;
 use fairply_runner::{DEFAULT_START_TIMEOUT, START_ATTEMPTS};
+use fairply_server::Limits;
 
 use crate::{
     failure::usage,
-    fleet::{self, Host, LaunchArgs, Lineup, Mustered, RosterArgs, note, warn},
+    fleet::{self, Host, LaunchArgs, Lineup, Mustered, RosterArgs, StoredLaunch, note, warn},
+    limits::Limit,
     output::Format,
     rules::RuleArgs,
 };
@@ -53,6 +56,9 @@ pub struct Args {
     /// Exit with status 3 unless the --sprt ends in this verdict: H0 or H1
     #[arg(long, value_name = "VERDICT", value_parser = verdict)]
     expect: Option<Verdict>,
+    /// With --expect, fail if more games than this were forfeited: a count, or a share such as 5% [default: 2%]
+    #[arg(long, value_name = "N", requires = "expect")]
+    max_forfeits: Option<gate::MaxForfeits>,
     /// Give this bot this rating, and measure the others from it
     #[arg(long, value_name = "BOT=ELO")]
     anchor: Option<Anchor>,
@@ -62,6 +68,12 @@ pub struct Args {
     /// Run the stored commands of --resume without asking
     #[arg(long, short)]
     yes: bool,
+    /// Resume although a program has changed since the run began
+    #[arg(long, requires = "resume")]
+    allow_changed: bool,
+    /// Set one of the arbiter's limits, as `serve` does, such as plies=50000 or ready_timeout=30s (repeatable)
+    #[arg(long = "limit", value_name = "NAME=VALUE")]
+    limits: Vec<Limit>,
     #[command(flatten)]
     output: Format,
     #[command(flatten)]
@@ -98,15 +110,24 @@ async fn start(args: &Args, game: &Spec) -> Result<()> {
         return dry_run::print(&rules, &lineup, args.concurrency(), args.output);
     }
     let bots = args.muster(lineup, game).await?;
-    let host = Host::start(&args.db, args.concurrency())?;
-    let id = host.create(request, &bots).await?;
+    let launch = StoredLaunch::of(&bots.lineup);
+    let host = args.host(&bots)?;
+    let id = host.create(request, &bots, &launch).await?;
     note(&format!("playing tournament {id}"));
-    closing::play_and_report(args, host, &id, bots).await
+    closing::play_and_report(args, host, &id, bots, launch).await
 }
 
 impl Args {
     fn concurrency(&self) -> usize {
         self.concurrency.map_or_else(fleet::cores, usize::from)
+    }
+
+    fn host(&self, bots: &Mustered) -> Result<Host> {
+        let mut limits = Limits::default();
+        for limit in &self.limits {
+            limit.apply(&mut limits);
+        }
+        Host::start(&self.db, bots.concurrency, limits)
     }
 
     /// Checks the rules before anything is launched or created, with numbers in place of the bots' names.

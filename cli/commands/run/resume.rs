@@ -1,7 +1,5 @@
 //! Taking up an interrupted run.
 
-use std::io::Write;
-
 use anyhow::Result;
 use fairply_competition::{EntrantStatus, Status, Tournament};
 use fairply_server::{History, ReportOptions};
@@ -9,37 +7,47 @@ use fairply_server::{History, ReportOptions};
 use super::{Args, closing};
 use crate::{
     failure::usage,
-    fleet::{End, Entry, Host, Lineup, Source, note},
+    fleet::{Builds, End, Entry, Lineup, Source, StoredLaunch, note},
+    prompt::confirmed,
 };
 
 pub async fn resume(args: &Args, id: &str) -> Result<()> {
     let history = History::open(&args.db).await?;
-    let (tournament, mut lineup) = read(&history, id).await?;
+    let (tournament, mut launch) = read(&history, id).await?;
     args.check_expectation(tournament.sprt.is_some())?;
     if tournament.status != Status::Running {
         note(&format!("tournament {} is already {}", tournament.id, tournament.status));
         return closing::report(args, &history, &tournament.id, End::Finished).await;
     }
     history.close().await;
+    let mut lineup = launch.lineup.clone();
     lineup.conditions = args.launch.clone().or(&lineup.conditions);
     lineup.entries.retain(|entry| !is_withdrawn(entry, &tournament));
+    let changes = launch.builds.update(Builds::of(&lineup));
+    if !changes.is_empty() && !args.allow_changed {
+        return Err(usage(format!(
+            "these files have changed since the run began, so games of another build would go under the old name:\n  \
+             {}\nPut the old files back, start a new run, or add --allow-changed",
+            changes.join("\n  ")
+        )));
+    }
     confirm(&lineup, args.yes)?;
     let bots = args.muster(lineup, &tournament.game.parse()?).await?;
-    let host = Host::start(&args.db, args.concurrency())?;
-    host.resume(&tournament.id).await?;
-    closing::play_and_report(args, host, &tournament.id, bots).await
+    let host = args.host(&bots)?;
+    host.resume(&tournament.id, &launch).await?;
+    closing::play_and_report(args, host, &tournament.id, bots, launch).await
 }
 
-async fn read(history: &History, id: &str) -> Result<(Tournament, Lineup)> {
+async fn read(history: &History, id: &str) -> Result<(Tournament, StoredLaunch)> {
     let (id, launch) = history.launch(id).await?;
     let launch = launch.ok_or_else(|| {
         usage(format!(
             "tournament {id} was not started by `run`, so its bots are not known; `fairply serve` resumes it"
         ))
     })?;
-    let lineup = serde_json::from_value(launch)
+    let launch = serde_json::from_value(launch)
         .map_err(|error| usage(format!("cannot read the commands stored with {id}: {error}; start a new run")))?;
-    Ok((history.tournament(Some(&id), &ReportOptions::default()).await?, lineup))
+    Ok((history.tournament(Some(&id), &ReportOptions::default()).await?, launch))
 }
 
 fn is_withdrawn(entry: &Entry, tournament: &Tournament) -> bool {
@@ -58,14 +66,8 @@ fn confirm(lineup: &Lineup, yes: bool) -> Result<()> {
         let name = entry.player.as_ref().map_or("", |player| player.as_str());
         note(&format!("  {name}: {}", fairply_protocol::printable(&entry.source.to_string())));
     }
-    if yes {
+    if yes || confirmed("Run them?")? {
         return Ok(());
     }
-    write!(std::io::stderr(), "Run them? [y/N] ")?;
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    match &*answer.trim().to_ascii_lowercase() {
-        "y" | "yes" => Ok(()),
-        _ => Err(usage("nothing was run; answer y, or add --yes, if you trust the commands")),
-    }
+    Err(usage("nothing was run; answer y, or add --yes, if you trust the commands"))
 }

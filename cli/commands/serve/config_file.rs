@@ -10,11 +10,10 @@ use serde::{
 
 use super::{
     config_checks,
-    limits::Limit,
     settings::{LadderSettings, Settings},
     values::Text,
 };
-use crate::{failure::usage, text_file};
+use crate::{failure::usage, limits::Limit, text_file};
 
 /// The settings in the file at `path`. The paths in it are taken from its own folder.
 pub fn read(path: &Path) -> Result<Settings> {

@@ -2,7 +2,6 @@
 
 mod config_checks;
 mod config_file;
-mod limits;
 mod logging;
 mod settings;
 mod values;

@@ -9,13 +9,13 @@ use serde::Deserialize;
 
 use super::{
     config_file::{ladder_list, limit_table},
-    limits::Limit,
     logging::LogFormat,
     values::{Count, Host, LadderGame, Listen, Span, Text},
 };
 use crate::{
     failure::usage,
     fleet::warn,
+    limits::Limit,
     source::{DbArg, setting},
 };
 
@@ -51,7 +51,7 @@ pub struct Settings {
     /// How far past its time a ladder move may arrive [default: as before, or 25ms]
     #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
     margin: Option<Text<Span>>,
-    /// The most network delay credited for a ladder move [default: as before, or 100ms]
+    /// The most network delay credited for a ladder move [default: as before, or a fifth of its time up to 100ms]
     #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
     max_lag: Option<Text<Span>>,
     /// How long a begun ladder pair waits for an absent bot [default: as before, or 60s]
@@ -74,7 +74,7 @@ pub struct Settings {
     /// The certificate's PEM private key
     #[arg(long, value_name = "FILE", help_heading = "Access")]
     pub tls_key: Option<PathBuf>,
-    #[arg(long = "limit", value_name = "NAME=VALUE", help = super::limits::help(), help_heading = "Access")]
+    #[arg(long = "limit", value_name = "NAME=VALUE", help = crate::limits::help(), help_heading = "Access")]
     #[serde(deserialize_with = "limit_table")]
     limits: Vec<Limit>,
 

@@ -28,7 +28,7 @@ pub fn print<'a>(levels: impl Iterator<Item = (usize, &'a Result<Level, LevelErr
                 }
             }
             Ok(level) => say!("{}: steps to a goal; x is dead\n{}", label(number, level), draw(level))?,
-            Err(error) => eprintln!("invalid: {error}"),
+            Err(error) => crate::fleet::note(&format!("invalid: {error}")),
         }
     }
     if format.csv { table.print(format) } else { Ok(()) }

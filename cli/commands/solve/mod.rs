@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
     let bots: Vec<_> = args.bots.into_iter().map(capped).collect();
     let progress = progress_bar(numbers.len() * bots.len())?;
     let mut results = Results::new(&bots, args.format)?;
-    for (number, level) in chosen {
+    for (number, level) in chosen.take_while(|_| !crate::output::reader_is_gone()) {
         for bot in &bots {
             progress.set_message(format!("level {number}, {bot}"));
             let line = match level {

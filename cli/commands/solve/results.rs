@@ -1,7 +1,5 @@
 //! Printing what the solvers made of the levels.
 
-use std::io::{Stdout, stdout};
-
 use anyhow::Result;
 use fairply_bots::sokoban::{Attempt, SolverSpec};
 use fairply_games::sokoban::{Level, LevelError};
@@ -9,7 +7,7 @@ use fairply_protocol::printable;
 use serde::Serialize;
 
 use super::level_file::{label, length};
-use crate::output::{Csv, Format, Table, json_line, say};
+use crate::output::{Csv, Format, Stdout, Table, json_line, say};
 
 /// One solver's result on one level.
 #[derive(Debug, Default, Serialize)]
@@ -106,7 +104,7 @@ impl Results {
         let style = match format {
             Format { json: true, .. } => Style::Json,
             Format { csv: true, .. } => {
-                let mut csv = Csv::new(stdout());
+                let mut csv = Csv::new(Stdout);
                 csv.row(COLUMNS)?;
                 Style::Csv(Box::new(csv))
             }

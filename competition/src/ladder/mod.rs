@@ -145,10 +145,12 @@ impl Ladder {
             let (a, b) = pairing(encounter);
             (encounter.id, (a, b, encounter.progress.table))
         };
-        let changes = match self.last_refit.replace(now) {
-            None => ledger.encounters().map(counts).collect(),
-            Some(_) => self.unfitted.iter().map(|&(id, _)| counts(ledger.encounter(id))).collect(),
+        let changes = if model.counts.is_empty() {
+            ledger.encounters().map(counts).collect()
+        } else {
+            self.unfitted.iter().map(|&(id, _)| counts(ledger.encounter(id))).collect()
         };
+        self.last_refit = Some(now);
         self.unfitted.clear();
         self.outdated = false;
         Some(Refit {
@@ -158,6 +160,12 @@ impl Ladder {
             active: ledger.entrants.iter().map(|entrant| entrant.is_active()).collect(),
             connected: self.connected.clone(),
         })
+    }
+
+    /// The model was lost with its refit. The next is not asked for at once, as it would most likely fail the same way.
+    pub fn refit_failed(&mut self) {
+        self.model = Some(Model::default());
+        self.unaware = false;
     }
 
     pub fn apply(&mut self, Refitted { model, forecast, ratings }: Refitted) {

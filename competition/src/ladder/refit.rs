@@ -12,7 +12,7 @@ pub(super) type Counts = (usize, usize, PairTable);
 #[derive(Debug, Default)]
 pub(super) struct Model {
     /// By encounter id.
-    counts: Vec<Counts>,
+    pub counts: Vec<Counts>,
     /// By entrant, in log-odds: where the next fit starts.
     strengths: Vec<f64>,
 }

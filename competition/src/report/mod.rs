@@ -34,7 +34,9 @@ pub struct ReportContext {
     pub created_at: String,
     /// By entrant. `None` when the tournament is read from a file.
     pub presence: Option<Vec<Presence>>,
-    /// Whether the reader may see a drawn seed before the end.
+    /// The absent entrants that are connected for other games.
+    pub playing_other_games: Vec<usize>,
+    /// Whether the reader may see the seed.
     pub show_seed: bool,
     /// The bot that ratings are measured from.
     pub anchor: Option<Anchor>,
@@ -71,12 +73,17 @@ impl Competition {
         let table = standings::Table::new(ledger, context, &fit, &ratings, history.as_ref());
 
         let mut warnings = warnings::of_rules_and_games(ledger);
+        warnings.extend(warnings::forfeits_warning(ledger, &table.rows));
         warnings.extend(rating_warnings);
         warnings.extend(history.iter().flat_map(|history| rounds::tie_breaks(ledger, history)));
         warnings.extend(table.ties.into_iter().filter(|_| context.status == Status::Finished));
 
         let running = context.status == Status::Running;
-        let waiting_for = context.presence.iter().filter(|_| running).flat_map(|presence| self.waiting_for(presence));
+        let presence = context.presence.as_ref().filter(|_| running);
+        let waiting_for = presence.map_or_else(Vec::new, |presence| self.waiting_for(presence));
+        let playing_other_games = waiting_for.iter().filter(|entrant| context.playing_other_games.contains(entrant));
+        let playing_other_games: Vec<_> = playing_other_games.copied().map(name).collect();
+        warnings.extend(warnings::other_games_warning(rules, &playing_other_games));
         let last_listed = if rules.format == Format::Ladder { LADDER_HEAD_TO_HEAD } else { usize::MAX };
         let is_listed = |entrant: usize| table.ranks[entrant].is_some_and(|rank| rank <= last_listed);
         let listed = records.iter().filter(|record| is_listed(record.a) && is_listed(record.b));
@@ -86,7 +93,7 @@ impl Competition {
             game: rules.game.to_string(),
             format: rules.format,
             clock: rules.clock.to_string(),
-            seed: (context.show_seed || !rules.seed_drawn || !running).then_some(rules.seed),
+            seed: context.show_seed.then_some(rules.seed),
             opening_plies: rules.opening_plies,
             book_openings: (!rules.book.is_empty()).then_some(rules.book.len() as u64),
             pairs: rules.pairs,
@@ -96,7 +103,8 @@ impl Competition {
             created_at: context.created_at.clone(),
             games_played: self.games_played(),
             games_planned: self.planned_games(),
-            waiting_for: waiting_for.map(name).collect(),
+            waiting_for: waiting_for.into_iter().map(name).collect(),
+            playing_other_games,
             warnings,
             head_to_head: listed.map(|record| record.head_to_head(name(record.a), name(record.b))).collect(),
             standings: table.rows,

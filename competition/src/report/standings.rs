@@ -46,6 +46,12 @@ impl Table {
         let shown = shown(ledger, context);
         let mut order: Vec<_> = rows.into_iter().enumerate().filter(|&(entrant, _)| shown[entrant]).collect();
         order.sort_by(|(_, a), (_, b)| compare(format, b, a));
+        if format == Format::Ladder {
+            // A ladder is in the order of its ratings, which say nothing across groups.
+            let places = fit.group_places();
+            let place = |row: &Standing| row.group.map_or(usize::MAX, |group| places[group]);
+            order.sort_by_key(|(_, row)| (row.status != EntrantStatus::Active, place(row)));
+        }
         let (mut rows, mut ranks) = (Vec::new(), vec![None; shown.len()]);
         for ((entrant, row), rank) in order.into_iter().zip(1..) {
             ranks[entrant] = Some(rank);

@@ -3,20 +3,28 @@
 use super::{EntrantStatus, HeadToHead, SprtReport, Standing, Status, Tournament, standings::compare};
 use crate::{
     Comparison, Format, Interval, SprtModel, Verdict,
-    wording::{counted, gap_with_interval, listed, rated_with_interval},
+    wording::{counted, fitted_gap, gap, listed, percent},
 };
 
 /// A gap that would take more pairs than this to settle is as good as none.
-const MOST_PAIRS_TO_SUGGEST: f64 = 100_000.0;
+const MAX_PAIRS_TO_SUGGEST: u64 = 100_000;
 const NO_PAIR: &str = "no pair is complete yet";
 
 /// How far one bot is rated above another, from everyone's games.
 type RatedGap<'a> = &'a dyn Fn(&Standing, &Standing) -> Option<Interval>;
 
 pub(super) fn of(tournament: &Tournament, rated_gap: RatedGap) -> String {
+    let finding = finding(tournament, rated_gap);
+    let forfeited = tournament.forfeits() as f64 / tournament.games_played as f64;
+    if tournament.duel().is_some() && forfeited > Tournament::TOLERATED_FORFEITS {
+        return format!("{finding}; but {} of the games were forfeited", percent(forfeited));
+    }
+    finding
+}
+
+fn finding(tournament: &Tournament, rated_gap: RatedGap) -> String {
     let active: Vec<_> = tournament.standings.iter().filter(|row| row.status == EntrantStatus::Active).collect();
-    let by_ladder = tournament.format == Format::Ladder;
-    let is_duel = tournament.standings.len() == 2 && !by_ladder && tournament.format != Format::Knockout;
+    let is_duel = tournament.duel().is_some() && tournament.format != Format::Knockout;
     match (tournament.sprt.as_ref(), tournament.head_to_head.first(), active.as_slice()) {
         _ if tournament.games_played == 0 && tournament.status == Status::Running => {
             "no games have been played yet".into()
@@ -29,6 +37,9 @@ pub(super) fn of(tournament: &Tournament, rated_gap: RatedGap) -> String {
         (_, _, [first, rest @ ..]) => match (tournament.format, tournament.challengers.as_slice()) {
             (Format::Contest, _) => contest(tournament, first, rest.first().copied()),
             (Format::Knockout, _) if tournament.status != Status::Finished => knockout_so_far(tournament),
+            (Format::Ladder, _) if !tournament.connected => {
+                "no bot leads: the bots fall into groups that have not met".into()
+            }
             (Format::Gauntlet, [challenger]) => lone_challenger(tournament, challenger),
             (Format::Gauntlet, challengers) => {
                 let rivals: Vec<_> = active.iter().copied().filter(|row| challengers.contains(&row.bot)).collect();
@@ -58,8 +69,9 @@ fn wins_or_leads(tournament: &Tournament) -> &'static str {
     if tournament.status == Status::Finished { "wins" } else { "leads" }
 }
 
-fn gap(comparison: &Comparison) -> String {
-    gap_with_interval(comparison.elo, comparison.elo_low, comparison.elo_high)
+/// A figure to end a sentence with, if there is one.
+fn after_colon(figure: Option<String>) -> String {
+    figure.map_or_else(String::new, |figure| format!(": {figure}"))
 }
 
 /// Which of two bots is the stronger, or what it would take to know.
@@ -70,27 +82,29 @@ fn duel(record: &HeadToHead) -> String {
     let (ahead, behind, result) =
         if forward.score >= 0.5 { (&record.a, &record.b, forward) } else { (&record.b, &record.a, backward) };
     if result.score_low > 0.5 {
-        return format!("{ahead} is stronger than {behind}: {}", gap(&result));
+        return format!("{ahead} is stronger than {behind}{}", after_colon(gap(&result)));
     }
-    // The interval narrows with the square root of the pairs.
-    let pairs = record.pentanomial.pairs() as f64;
-    let more = pairs * ((result.score - result.score_low) / (result.score - 0.5)).powi(2) - pairs;
-    if more > MOST_PAIRS_TO_SUGGEST {
-        return format!("too close to call: {ahead} and {behind} are level at {}", gap(&result));
+    let played = record.pentanomial.pairs();
+    let needed = record.pentanomial.pairs_to_settle(played + MAX_PAIRS_TO_SUGGEST);
+    match (gap(&result), needed) {
+        (None, _) => format!("too close to call: {} cannot tell {ahead} from {behind}", counted(played, "pair")),
+        (Some(gap), None) => format!("too close to call: {ahead} and {behind} are level at {gap}"),
+        (Some(gap), Some(needed)) => {
+            let more = counted(two_digits_up(needed - played), "more pair");
+            format!("too close to call: {ahead} leads by {gap}, and about {more} would settle a gap this size")
+        }
     }
-    let magnitude = 10f64.powf((more.max(1.0).log10().floor() - 1.0).max(0.0));
-    let more = ((more / magnitude).ceil() * magnitude).max(1.0) as u64;
-    format!(
-        "too close to call: {ahead} leads by {}, and about {} would settle a gap this size",
-        gap(&result),
-        counted(more, "more pair")
-    )
+}
+
+/// `number` rounded up to two significant digits.
+fn two_digits_up(number: u64) -> u64 {
+    number.next_multiple_of(10u64.pow(number.max(10).ilog10() - 1))
 }
 
 fn test_result(status: Status, report: &SprtReport, record: &HeadToHead) -> String {
     let (HeadToHead { a, b, .. }, test) = (record, report.test);
     let pairs = counted(report.pairs, "pair");
-    let measured = record.pentanomial.compare().map(|result| format!(": {}", gap(&result))).unwrap_or_default();
+    let measured = after_colon(record.pentanomial.compare().and_then(|result| gap(&result)));
     let unit = if test.model == SprtModel::Normalized { "normalized Elo" } else { "Elo" };
     let finding = match report.verdict {
         Some(Verdict::H1) if test.elo0 >= 0.0 => format!("{a} is stronger than {b}"),
@@ -112,20 +126,25 @@ fn lead(tournament: &Tournament, first: &Standing, second: &Standing, rated: Opt
         _ => None,
     });
     let rival = &second.bot;
+    // As a share, since the table already has one Elo figure for this gap.
+    let taken = |result: Comparison| {
+        let [score, low, high] = [result.score, result.score_low, result.score_high].map(percent);
+        format!("it took {score} of the points in their games ({low} to {high})")
+    };
     match (direct, rated) {
-        (Some(result), _) if result.score_low > 0.5 => {
-            format!(", and is stronger than {rival}: {} in their games", gap(&result))
+        (Some(result), _) if result.score_low > 0.5 => format!(", and is stronger than {rival}: {}", taken(result)),
+        (Some(result), _) if result.score_high < 0.5 => format!(", but loses to {rival}: {}", taken(result)),
+        // With two bots the ratings rest on these same games, so they have nothing to add.
+        (Some(result), _) if tournament.duel().is_some() => {
+            format!(", but it is too close to call against {rival}{}", after_colon(gap(&result)))
         }
-        (Some(result), _) if result.score_high < 0.5 => {
-            format!(", but loses to {rival}: {} in their games", gap(&result))
-        }
-        (_, Some(Interval { elo, low, high })) => {
-            let finding = match (low > 0.0, high < 0.0) {
+        (_, Some(rated)) => {
+            let finding = match (rated.low > 0.0, rated.high < 0.0) {
                 (true, _) => "and is rated clearly above",
                 (_, true) => "but is rated clearly below",
                 _ => "but it is too close to call against",
             };
-            format!(", {finding} {rival}: {}", rated_with_interval(elo, low, high))
+            format!(", {finding} {rival}{}", after_colon(fitted_gap(rated)))
         }
         _ => String::new(),
     }
@@ -133,19 +152,21 @@ fn lead(tournament: &Tournament, first: &Standing, second: &Standing, rated: Opt
 
 fn lone_challenger(tournament: &Tournament, challenger: &str) -> String {
     let records = || tournament.head_to_head.iter().filter(|record| record.a == challenger);
+    let compared = records().filter(|record| record.score.is_some()).count();
     let stronger = records().filter(|record| record.score_low > Some(0.5)).count();
     let weaker = records().filter(|record| record.score_high.is_some_and(|high| high < 0.5)).count();
     let opponents = tournament.standings.len() - 1;
     let parts = [
         ("stronger than", stronger),
         ("weaker than", weaker),
-        ("too close to call against", opponents - stronger - weaker),
+        ("too close to call against", compared - stronger - weaker),
+        ("untested against", opponents - compared),
     ];
     let parts: Vec<_> =
         parts.iter().filter(|(_, count)| *count > 0).map(|(how, count)| format!("{how} {count}")).collect();
-    let parts = listed(&parts, 3);
+    let parts = listed(&parts, 4);
     let share = tournament.standings.iter().find(|row| row.bot == challenger).and_then(|row| row.share).unwrap_or(0.0);
-    format!("{challenger} took {:.1}% of the points: of {opponents} opponents, it is {parts}", 100.0 * share)
+    format!("{challenger} took {} of the points: of {opponents} opponents, it is {parts}", percent(share))
 }
 
 fn knockout_so_far(tournament: &Tournament) -> String {

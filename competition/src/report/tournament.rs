@@ -4,7 +4,10 @@ use std::{fmt, str::FromStr};
 
 use fairply_protocol::excerpt;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{
+    PartialSchema, ToSchema,
+    openapi::{RefOr, Schema},
+};
 
 use crate::{Format, Interval, Pentanomial, Sprt, Verdict};
 
@@ -21,7 +24,7 @@ pub struct Tournament {
     pub format: Format,
     /// Each seat's time.
     pub clock: String,
-    /// The seed. Null while a drawn one is secret.
+    /// The seed. Null while it is secret.
     pub seed: Option<u64>,
     /// The length of a random opening, or of the book's longest.
     pub opening_plies: u32,
@@ -43,6 +46,9 @@ pub struct Tournament {
     pub games_planned: Option<u64>,
     /// The entrants that owe games and have no connection that plays this game.
     pub waiting_for: Vec<String>,
+    /// Those of `waiting_for` that are connected, but offer only other games.
+    #[serde(default)]
+    pub playing_other_games: Vec<String>,
     /// What to know before trusting the figures.
     pub warnings: Vec<String>,
     /// The entrants, best first.
@@ -65,6 +71,27 @@ pub struct Tournament {
     pub sprt: Option<SprtReport>,
     /// The result in one plain sentence.
     pub summary: String,
+}
+
+impl Tournament {
+    /// The share of a match's games that may be forfeited before its result is in doubt.
+    pub const TOLERATED_FORFEITS: f64 = 0.02;
+
+    /// The record of its two bots, if it is a match between just two. Their gap is then taken from this alone.
+    pub fn duel(&self) -> Option<&HeadToHead> {
+        self.head_to_head.first().filter(|_| self.standings.len() == 2 && self.format != Format::Ladder)
+    }
+
+    /// The games that were lost by a forfeit.
+    pub fn forfeits(&self) -> u64 {
+        self.standings.iter().map(|row| row.forfeits).sum()
+    }
+
+    /// Those of `waiting_for` that have no connection at all.
+    pub fn not_connected(&self) -> Vec<&str> {
+        let names = self.waiting_for.iter().filter(|name| !self.playing_other_games.contains(name));
+        names.map(String::as_str).collect()
+    }
 }
 
 /// Whether a tournament goes on.
@@ -175,7 +202,23 @@ pub struct Standing {
     pub round_reached: Option<u32>,
     /// In a contest, how it did.
     #[serde(flatten)]
+    #[schema(value_type = OptionalContestScore, inline)]
     pub contest: Option<ContestScore>,
+}
+
+/// Describes the fields of a [`ContestScore`] in a row that has either all of them or none.
+struct OptionalContestScore;
+
+impl ToSchema for OptionalContestScore {}
+
+impl PartialSchema for OptionalContestScore {
+    fn schema() -> RefOr<Schema> {
+        let mut schema = ContestScore::schema();
+        if let RefOr::T(Schema::Object(fields)) = &mut schema {
+            fields.required.clear();
+        }
+        schema
+    }
 }
 
 /// How a solver did in a contest.

@@ -1,9 +1,10 @@
 //! What the rules and the games give cause to warn of.
 
+use super::Standing;
 use crate::{
     Encounter, Format, Rules,
     ledger::Ledger,
-    wording::{counted, listed},
+    wording::{counted, grouped, listed},
 };
 
 pub(super) fn of_rules_and_games(ledger: &Ledger) -> Vec<String> {
@@ -14,7 +15,47 @@ pub(super) fn of_rules_and_games(ledger: &Ledger) -> Vec<String> {
     warnings.extend(openings_warning(rules, ledger.encounters()));
     warnings.extend(rules.count_repeats.then(|| counting.to_owned()));
     warnings.extend(truncation_warning(ledger));
+    warnings.extend(rebuilt_warning(ledger));
     warnings
+}
+
+/// That some entrants played as more than one program.
+fn rebuilt_warning(ledger: &Ledger) -> Option<String> {
+    let rebuilt = ledger.entrants.iter().filter(|entrant| entrant.builds.len() > 1);
+    let names: Vec<_> = rebuilt.map(|entrant| entrant.player.as_str()).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "the program of {} changed in the middle: its figures mix the games of several builds",
+            listed(&names, 5)
+        )
+    })
+}
+
+/// That games were decided by a forfeit, and not by play. A ladder always has some, and a contest has no opponent.
+pub(super) fn forfeits_warning(ledger: &Ledger, rows: &[Standing]) -> Option<String> {
+    let mut rows: Vec<_> = rows.iter().filter(|row| row.forfeits > 0).collect();
+    if rows.is_empty() || matches!(ledger.rules.format, Format::Ladder | Format::Contest) {
+        return None;
+    }
+    rows.sort_by_key(|row| std::cmp::Reverse(row.forfeits));
+    let counts: Vec<_> = rows.iter().map(|row| format!("{} by {}", grouped(row.forfeits), row.bot)).collect();
+    Some(format!(
+        "{} in {} ({}): a forfeit counts as a loss, whoever was playing better",
+        counted(rows.iter().map(|row| row.forfeits).sum(), "forfeit"),
+        counted(ledger.games(), "game"),
+        listed(&counts, 5)
+    ))
+}
+
+/// That the tournament waits for `names`, which are connected but do not offer its game.
+pub(super) fn other_games_warning(rules: &Rules, names: &[String]) -> Option<String> {
+    let verbs = match names {
+        [] => return None,
+        [_] => "is connected, but does not",
+        _ => "are connected, but do not",
+    };
+    let game = rules.game.name();
+    Some(format!("{} {verbs} play {game}: a bot's `hello` must list \"{game}\" in `games`", listed(names, 5)))
 }
 
 /// That the openings have run out in one of `encounters`, or are sure to.

@@ -51,6 +51,6 @@ impl Rules {
             }
             _ => plies * self.clock.initial().as_secs_f64(),
         };
-        Some(clock + plies * (self.margin + self.max_lag).as_secs_f64())
+        Some(clock + plies * (self.margin + self.lag_credit(false)).as_secs_f64())
     }
 }

@@ -105,9 +105,12 @@ pub struct Rules {
     /// How far past its time a move may come.
     #[serde(rename = "margin_ms", with = "milliseconds")]
     pub margin: Duration,
-    /// The most that a move is credited for network delay.
+    /// The most that a move is credited for network delay. See [`Self::lag_credit`].
     #[serde(rename = "max_lag_ms", with = "milliseconds")]
     pub max_lag: Duration,
+    /// Whether `max_lag` was asked for. Rules that were stored without this did so if theirs is not the default.
+    #[serde(default)]
+    pub max_lag_chosen: bool,
     /// How long an owed game waits for an absent bot.
     #[serde(rename = "absence_ms", with = "milliseconds")]
     pub absence: Duration,
@@ -137,7 +140,34 @@ pub struct Rules {
     pub warnings: Vec<String>,
 }
 
+/// The most that a move is credited for network delay, unless more is asked for.
+const DEFAULT_MAX_LAG: Duration = Duration::from_millis(100);
+/// The moves over which a bank is taken to be spent, to judge how long one move has.
+const MOVES_IN_A_BANK: u32 = 40;
+
 impl Rules {
+    /// Credits every bot with up to `max_lag` of network delay, whatever the clock and wherever the bot is.
+    pub fn choose_max_lag(&mut self, max_lag: Duration) {
+        self.max_lag = max_lag;
+        self.max_lag_chosen = true;
+    }
+
+    /// The most that one move is credited for network delay. A bot can fake its delay by answering pings late, so by
+    /// default this is at most a fifth of a move's time, and nothing for a bot that `is_local`.
+    pub fn lag_credit(&self, is_local: bool) -> Duration {
+        if self.max_lag_chosen || self.max_lag != DEFAULT_MAX_LAG {
+            return self.max_lag;
+        }
+        let move_time = match self.clock {
+            _ if is_local => Duration::ZERO,
+            Clock::Bank { increment_ms, .. } => {
+                self.clock.initial() / MOVES_IN_A_BANK + Duration::from_millis(increment_ms)
+            }
+            _ => self.clock.initial(),
+        };
+        (move_time / 5).min(DEFAULT_MAX_LAG)
+    }
+
     /// The `seed` that the bot in `seat` is given, when `seats` play a game of pair number `pair`.
     ///
     /// It is a one-way hash, so that a bot cannot work back to the tournament's seed and the openings to come.

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Format, Rules, RulesError, refuse};
+use super::{DEFAULT_MAX_LAG, Format, Rules, RulesError, refuse};
 use crate::{Entrant, Sprt, SprtModel};
 
 /// The most bots that a tournament with an entry list can have.
@@ -38,7 +38,7 @@ pub struct Request {
     /// How far past its time a move may come (default `25ms`).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub margin: Option<String>,
-    /// The most that a move is credited for network delay (default `100ms`).
+    /// The most that a move is credited for network delay (default: a fifth of a move's time, up to `100ms`).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_lag: Option<String>,
     /// How long an owed game waits for an absent bot (default `60s`).
@@ -119,7 +119,8 @@ impl Rules {
             format,
             clock: Clock::PerMove { move_ms: if format == Format::Contest { 10_000 } else { 150 } },
             margin: Duration::from_millis(25),
-            max_lag: Duration::from_millis(100),
+            max_lag: DEFAULT_MAX_LAG,
+            max_lag_chosen: false,
             absence: Duration::from_secs(60),
             seed: drawn_seed & MAX_SEED,
             seed_drawn: true,
@@ -238,6 +239,7 @@ impl Request {
         if let Some(clock) = &self.clock {
             rules.clock = clock.parse().map_err(as_is)?;
         }
+        rules.max_lag_chosen = self.max_lag.is_some();
         for (option, text, duration) in [
             ("margin", &self.margin, &mut rules.margin),
             ("max_lag", &self.max_lag, &mut rules.max_lag),

@@ -77,16 +77,31 @@ impl Fit {
         self.groups.iter().max().map_or(0, |last| last + 1)
     }
 
+    /// By group, its place when the largest comes first.
+    pub fn group_places(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.group_count()];
+        for &group in &self.groups {
+            sizes[group] += 1;
+        }
+        let mut order = Vec::from_iter(0..sizes.len());
+        order.sort_by_key(|&group| std::cmp::Reverse(sizes[group]));
+        let mut places = vec![0; sizes.len()];
+        for (place, group) in order.into_iter().enumerate() {
+            places[group] = place;
+        }
+        places
+    }
+
     /// Whether some group splits into two sets, one of which has taken no points from the other.
     pub fn separated(&self) -> bool {
         self.split.is_some()
     }
 
-    /// If the pool is separated, some players and those from whom they have taken no points.
+    /// If the pool is separated, some players and those whom they have met and taken no points from.
     pub fn split(&self) -> Option<[Vec<usize>; 2]> {
         let Split { above, below } = self.split.as_ref()?;
         Some([below, above].map(|rows| {
-            let is_in = |player: &usize| self.row(*player).is_some_and(|row| rows.binary_search(&row).is_ok());
+            let is_in = |player: &usize| self.row(*player).is_some_and(|row| rows.contains(&row));
             (0..self.rows.len()).filter(is_in).collect()
         }))
     }

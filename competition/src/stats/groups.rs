@@ -1,11 +1,14 @@
 //! Which bots of a pool can be compared.
 
+use std::collections::BTreeSet;
+
 use super::likelihood::Pairing;
 
-/// One group in two parts, where those `below` have taken no points from those `above`.
+/// Bots that show a group to be in two parts: each of those `below` has met each of those `above`, and has taken no
+/// points from it.
 pub(super) struct Split {
-    pub above: Vec<usize>,
-    pub below: Vec<usize>,
+    pub above: BTreeSet<usize>,
+    pub below: BTreeSet<usize>,
 }
 
 /// Each row's group, and a split if the graph "has scored against" fails to be strongly connected in some group.
@@ -32,12 +35,26 @@ pub(super) fn connectivity(bots: usize, pairings: &[Pairing]) -> (Vec<usize>, Op
         for (edges, leads_down) in [(&took_from, true), (&gave_to, false)] {
             let reached = reach(first, &[edges]);
             if split.is_none() && reached != linked {
-                let (below, above) = members().partition(|&bot| reached[bot] == leads_down);
-                split = Some(Split { above, below });
+                let crossing = pairings.iter().filter(|it| reached[it.a] != reached[it.b]);
+                let sweeps = crossing.map(|it| if reached[it.a] == leads_down { (it.a, it.b) } else { (it.b, it.a) });
+                split = Some(widest_split(bots, &Vec::from_iter(sweeps)));
             }
         }
     }
     (groups.into_iter().flatten().collect(), split)
+}
+
+/// The bot with the most of these `sweeps`, each a loser and its winner, and those that it met in them.
+fn widest_split(bots: usize, sweeps: &[(usize, usize)]) -> Split {
+    let mut counts = vec![0; bots];
+    for &(loser, winner) in sweeps {
+        counts[loser] += 1;
+        counts[winner] += 1;
+    }
+    let chosen = (0..bots).max_by_key(|&bot| counts[bot]);
+    let own = sweeps.iter().filter(|(loser, winner)| chosen == Some(*loser) || chosen == Some(*winner));
+    let (below, above) = own.copied().unzip();
+    Split { above, below }
 }
 
 /// By node, whether `edges` lead to it from `first`.

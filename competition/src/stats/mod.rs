@@ -7,6 +7,7 @@ mod likelihood;
 mod pentanomial;
 mod pool;
 mod sprt;
+mod student;
 mod table;
 
 pub(crate) use fit::Fit;

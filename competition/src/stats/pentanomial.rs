@@ -1,11 +1,9 @@
 //! Two bots compared by the points that their pairs gave.
 
-use std::f64::consts::SQRT_2;
-
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{ELO, Z};
+use super::{ELO, student};
 
 /// A bot's share of a pair's points, for each of the five results.
 pub(super) const SHARES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
@@ -70,15 +68,41 @@ impl Pentanomial {
         self.0.map(|count| if count == 0 { EPSILON } else { count as f64 })
     }
 
-    /// The score and the Elo gap with their intervals, or `None` without a pair.
-    pub fn compare(self) -> Option<Comparison> {
-        let pairs = Some(self.pairs() as f64).filter(|&pairs| pairs > 0.0)?;
+    /// The mean and the variance of a pair's share of the points.
+    fn moments(self) -> (f64, f64) {
         let counts = self.smoothed();
         let total: f64 = counts.iter().sum();
-        let (mean, scatter) = moments(counts.map(|count| count / total));
-        let variance = scatter.max(1.0 / (2.0 * pairs + 2.0));
-        let error = (variance / total).sqrt();
-        let (low, high) = (mean - Z * error, mean + Z * error);
+        moments(counts.map(|count| count / total))
+    }
+
+    /// The number of pairs in all at which a lead like the present one would be clear, unless that is over `most`.
+    pub(crate) fn pairs_to_settle(self, most: u64) -> Option<u64> {
+        let (mean, scatter) = self.moments();
+        let is_clear = |pairs: u64| {
+            let error = (floored_variance(scatter, pairs) / (pairs - 1) as f64).sqrt();
+            student::critical_value(pairs - 1) * error < (mean - 0.5).abs()
+        };
+        let (mut too_few, mut enough) = (self.pairs().max(1), most);
+        if too_few >= enough || !is_clear(enough) {
+            return None;
+        }
+        while enough - too_few > 1 {
+            let middle = too_few.midpoint(enough);
+            if is_clear(middle) { enough = middle } else { too_few = middle }
+        }
+        Some(enough)
+    }
+
+    /// The score and the Elo gap with their intervals, or `None` without a pair.
+    pub fn compare(self) -> Option<Comparison> {
+        let degrees = self.pairs().checked_sub(1)?;
+        let pairs = self.pairs() as f64;
+        let (mean, scatter) = self.moments();
+        let variance = floored_variance(scatter, self.pairs());
+        // One pair has no degree of freedom, so its error is infinite and it says nothing.
+        let error = (variance / degrees as f64).sqrt();
+        let margin = student::critical_value(degrees) * error;
+        let (low, high) = ((mean - margin).max(0.0), (mean + margin).min(1.0));
         let elo = |score: f64| {
             let score = score.clamp(EPSILON, 1.0 - EPSILON);
             ELO * (score / (1.0 - score)).ln()
@@ -86,15 +110,15 @@ impl Pentanomial {
         let nelo = |score: f64| 2.0 * ELO * (score - 0.5) / (2.0 * variance).sqrt();
         Some(Comparison {
             score: self.0.iter().zip(SHARES).map(|(&count, share)| count as f64 * share).sum::<f64>() / pairs,
-            score_low: low.max(0.0),
-            score_high: high.min(1.0),
+            score_low: low,
+            score_high: high,
             elo: elo(mean),
             elo_low: elo(low),
             elo_high: elo(high),
             nelo: nelo(mean),
             nelo_low: nelo(low),
             nelo_high: nelo(high),
-            los: 0.5 * libm::erfc((0.5 - mean) / (error * SQRT_2)),
+            los: student::chance_below((mean - 0.5) / error, degrees),
             floored: variance > scatter,
         })
     }
@@ -104,6 +128,11 @@ impl std::ops::AddAssign for Pentanomial {
     fn add_assign(&mut self, other: Self) {
         self.0.iter_mut().zip(other.0).for_each(|(count, more)| *count += more);
     }
+}
+
+/// Identical results have no scatter, which must not give an interval without width.
+fn floored_variance(scatter: f64, pairs: u64) -> f64 {
+    scatter.max(1.0 / (2.0 * pairs as f64 + 2.0))
 }
 
 /// The mean and the variance of a pair's share of points, given the chance of each result.

@@ -85,8 +85,8 @@ impl Fit {
                 sides.map(|side| listed(&Vec::from_iter(side.iter().map(|&bot| players[bot].as_str())), 3));
             let or_anchor = if anchor.is_none() { ", or measure from one bot with an anchor" } else { "" };
             warnings.push(format!(
-                "{below} {verb} taken no points from {above}, so the prior sets that gap and it may be far larger: add \
-                 a bot of middle strength{or_anchor}"
+                "{below} {verb} taken no points from {above} in the counted pairs, so the prior sets that gap and it may \
+                 be far larger: add a bot of middle strength{or_anchor}"
             ));
         }
         let origin = anchor.and_then(|Anchor { bot, elo }| {
@@ -109,12 +109,14 @@ pub struct Pool {
     tables: HashMap<(usize, usize), PairTable>,
     used_openings: HashSet<(u32, u32, u64)>,
     repeats: u64,
+    /// By player, the builds that are known to have played under its name.
+    builds: HashMap<usize, HashSet<String>>,
 }
 
 /// The ratings of a [`Pool`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct RatingList {
-    /// Every rated bot, best first.
+    /// Every rated bot: group by group, the largest first, and best first within each.
     pub ratings: Vec<Rating>,
     /// What moving first is worth. Null without a pair.
     pub seat_advantage: Option<Interval>,
@@ -133,7 +135,7 @@ pub struct RatingList {
 /// A row of a [`RatingList`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Rating {
-    /// The place, from 1.
+    /// The place within its group, from 1.
     pub rank: usize,
     /// The player, as `name` or `name@version`.
     pub bot: String,
@@ -175,6 +177,37 @@ impl Pool {
         *self.tables.entry(pairing).or_default() += table;
     }
 
+    /// Notes the builds that played as `player` in a tournament whose pairs are added.
+    pub fn add_builds(&mut self, player: &Player, builds: &[String]) {
+        let player = self.index(player);
+        self.builds.entry(player).or_default().extend(builds.iter().cloned());
+    }
+
+    /// What is amiss with the pairs themselves: names that stand for several programs, and repeated openings.
+    fn warnings(&self) -> Vec<String> {
+        let mixed = self.builds.iter().filter(|(_, builds)| builds.len() > 1);
+        let mut mixed: Vec<_> =
+            mixed.map(|(&player, builds)| format!("{} ({} builds)", self.players[player], builds.len())).collect();
+        mixed.sort();
+        let mut warnings = Vec::new();
+        if !mixed.is_empty() {
+            warnings.push(format!(
+                "different programs have played under one name, and share its rating: {}; choose among them with \
+                 --tournament, --exclude-tournament or --since, and give each build its own name or version",
+                listed(&mixed, 5)
+            ));
+        }
+        if self.repeats > 0 {
+            let cause = if mixed.is_empty() {
+                "the same two bots had played the opening before: use another seed, or longer openings"
+            } else {
+                "the same two names had met in that position before, perhaps as other builds"
+            };
+            warnings.push(format!("{} not counted, because {cause}", counted(self.repeats, "pair")));
+        }
+        warnings
+    }
+
     fn index(&mut self, player: &Player) -> usize {
         self.indices.get(player).copied().unwrap_or_else(|| {
             self.indices.insert(player.clone(), self.players.len());
@@ -191,12 +224,7 @@ impl Pool {
         }
         let fit = Fit::new(&self.players, folded.into_iter().map(|((a, b), table)| (a, b, table)), |_| 0.0);
         let (intervals, mut warnings) = fit.explained(&self.players, anchor);
-        if self.repeats > 0 {
-            warnings.push(format!(
-                "{} not counted, because the same two bots had played the opening before: use longer openings",
-                counted(self.repeats, "pair")
-            ));
-        }
+        warnings.extend(self.warnings());
         let rating = |player: usize| {
             let (Interval { elo, low, high }, group) = intervals[player].zip(fit.group(player))?;
             let bot = self.players[player].to_string();
@@ -204,7 +232,13 @@ impl Pool {
         };
         let mut ratings: Vec<_> = (0..self.players.len()).filter_map(rating).collect();
         ratings.sort_by(|a, b| b.elo.total_cmp(&a.elo).then_with(|| a.bot.cmp(&b.bot)));
-        ratings.iter_mut().zip(1..).for_each(|(rating, rank)| rating.rank = rank);
+        let places = fit.group_places();
+        ratings.sort_by_key(|rating| places[rating.group]);
+        for group in ratings.chunk_by_mut(|a, b| a.group == b.group) {
+            for (rating, rank) in group.iter_mut().zip(1..) {
+                rating.rank = rank;
+            }
+        }
         RatingList {
             pairs: ratings.iter().map(|rating| rating.pairs).sum::<u64>() / 2,
             ratings,

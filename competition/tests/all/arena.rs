@@ -54,6 +54,8 @@ pub struct Arena {
     pub seat_advantage: f64,
     /// How far an opening may favour one seat in both its games, in Elo.
     pub opening_bias: f64,
+    /// The share of the games between equals that are drawn.
+    pub draw_rate: f64,
     /// Varies how long games take, and nothing else.
     pub timing: Rng,
     running: Vec<(Instant, Pair, u8)>,
@@ -103,6 +105,7 @@ impl Arena {
             judge: None,
             seat_advantage: 0.0,
             opening_bias: 0.0,
+            draw_rate: 0.2,
             timing: Rng::new(0),
             running: Vec::new(),
             stored: BTreeMap::new(),
@@ -166,6 +169,12 @@ impl Arena {
             Some(index) => {
                 let (end, pair, leg) = self.running.swap_remove(index);
                 self.now = end;
+                let is_withdrawn = |bot: &&usize| self.competition.entrants()[**bot].withdrawn.is_some();
+                if let Some(&bot) = pair.seats.entrants().iter().find(is_withdrawn) {
+                    self.running.push((end, pair, leg));
+                    self.withdraw(bot);
+                    return true;
+                }
                 let outcome = self.outcome(&pair, leg);
                 self.store(&pair, leg, outcome, Reason::Normal);
                 if leg == 0 && outcome.is_some() {
@@ -188,8 +197,7 @@ impl Arena {
         let [bias, first_luck, second_luck] = [(); 3].map(|()| uniform(&mut rng));
         let gap = self.bots[seats[0]].elo - self.bots[seats[1]].elo + self.seat_advantage;
         let expected = 1.0 / (1.0 + 10f64.powf(-(gap + self.opening_bias * (2.0 * bias - 1.0)) / 400.0));
-        // A fifth of the games between equals are drawn.
-        let half_drawn = 0.2 * expected.min(1.0 - expected);
+        let half_drawn = self.draw_rate * expected.min(1.0 - expected);
         Some(match if leg == 0 { first_luck } else { second_luck } {
             luck if luck < expected - half_drawn => Outcome::Win(Seat::First),
             luck if luck < expected + half_drawn => Outcome::Draw,
@@ -251,7 +259,7 @@ impl Arena {
 
     pub fn context(&self) -> ReportContext {
         let status = if self.competition.is_finished() { Status::Finished } else { Status::Running };
-        ReportContext { status, presence: Some(self.presence()), ..ReportContext::default() }
+        ReportContext { status, show_seed: true, presence: Some(self.presence()), ..ReportContext::default() }
     }
 
     /// The report, as a remote reader gets it.

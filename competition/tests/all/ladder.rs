@@ -163,3 +163,33 @@ fn the_table_shows_the_version_that_connected_last() {
     assert_eq!(order(&competition.report(&context)), ["ADA@2", "bob"]);
     assert_eq!(competition.report(&ReportContext { all_versions: true, ..context }).standings.len(), 4);
 }
+
+#[test]
+fn a_ladder_plays_and_refits_on_after_a_refit_is_lost() {
+    let mut arena = Arena::ladder("connect4", &[0.0, 100.0, 200.0]);
+    arena.play_until(40);
+    arena.kill_and_restore();
+    drop(arena.competition.refit_due(arena.now).unwrap());
+    arena.competition.refit_failed();
+    arena.play_for(MINUTE);
+    assert!(arena.games.len() > 60);
+
+    arena.competition.join("newcomer".parse().unwrap());
+    let refitted = arena.competition.refit_due(arena.now + MINUTE).unwrap().run();
+    let fitted_pairs: u64 = refitted.ratings().iter().map(|rating| rating.pairs).sum();
+    assert_eq!(fitted_pairs as usize, 2 * arena.games.iter().filter(|game| game.played.leg == 1).count());
+}
+
+#[test]
+fn groups_that_never_met_are_listed_apart_and_nobody_leads() {
+    let mut arena = Arena::ladder("connect4", &[400.0, -400.0, 50.0, 0.0, -50.0]);
+    for online in [0..2, 2..5] {
+        for (index, bot) in arena.bots.iter_mut().enumerate() {
+            bot.online = online.contains(&index);
+        }
+        arena.play_for(MINUTE);
+    }
+    let report = arena.report();
+    assert_eq!(order(&report)[3..], ["b0", "b1"]);
+    assert_eq!(report.summary, "no bot leads: the bots fall into groups that have not met");
+}

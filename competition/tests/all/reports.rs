@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use fairply_competition::{AttemptScore, Played, Presence, ReportContext, Status, Tournament, Verdict};
+use fairply_competition::{AttemptScore, Played, Presence, ReportContext, Tournament, Verdict};
 use fairply_games::{Outcome, Seat};
 use fairply_protocol::Reason;
 use serde_json::json;
@@ -66,14 +66,16 @@ fn the_widest_tests_reach_the_right_verdict_on_lopsided_scores() {
 #[test]
 fn a_duel_ends_with_a_plain_sentence() {
     let summary = |half_points, pairs| duel(half_points, json!({"pairs": pairs})).finish().summary;
-    assert_eq!(summary(&[4], 100), "b0 is stronger than b1: > +1199 Elo (at least 741)");
+    assert_eq!(summary(&[4], 100), "b0 is stronger than b1: at least +738 Elo");
+    assert_eq!(summary(&[4], 1), "too close to call: 1 pair cannot tell b0 from b1");
+    assert_eq!(summary(&[4], 2), "too close to call: 2 pairs cannot tell b0 from b1");
     assert_eq!(summary(&[2], 100), "too close to call: b0 and b1 are level at 0 Elo (-10 to 10)");
-    // A share of 0.75 with a variance of 1/16, so 0.75 ± 0.049.
-    assert_eq!(summary(&[0, 2], 100), "b1 is stronger than b0: +191 Elo (148 to 240)");
-    // A share of 0.6 with a variance of 0.24 takes 1.96² × 0.24 / 0.1² = 92.2 pairs.
+    // A share of 0.75 with a variance of 1/16, so 0.75 ± 1.984 × √(1/16/99).
+    assert_eq!(summary(&[0, 2], 100), "b1 is stronger than b0: +191 Elo (147 to 241)");
+    // A share of 0.6 with a variance of 0.24 takes 1.985² × 0.24 / 0.1² + 1 = 95.6 pairs.
     assert_eq!(
         summary(&[4, 0, 4, 0, 4], 20),
-        "too close to call: b0 leads by +70 Elo (-81 to 257), and about 73 more pairs would settle a gap this size"
+        "too close to call: b0 leads by +70 Elo (-96 to 282), and about 76 more pairs would settle a gap this size"
     );
 }
 
@@ -81,7 +83,12 @@ fn a_duel_ends_with_a_plain_sentence() {
 fn a_larger_field_ends_with_how_sure_its_winner_is() {
     let summary = |elos: &[f64], options| Arena::new(elos, options).finish().summary;
     let clear = summary(&[400.0, 0.0, 0.0], json!({"pairs": 30}));
-    assert!(clear.starts_with("b0 wins, and is stronger than b") && clear.ends_with("in their games"), "{clear}");
+    assert!(
+        clear.starts_with("b0 wins, and is stronger than b")
+            && clear.contains("% of the points in their games")
+            && !clear.contains("Elo"),
+        "{clear}"
+    );
     let close = summary(&[0.0; 3], json!({"pairs": 31}));
     assert!(close.contains("wins, but it is too close to call against"), "{close}");
     // The challengers never meet, and a hopeless opponent makes each one's own interval far wider than their gap's.
@@ -94,9 +101,9 @@ fn a_larger_field_ends_with_how_sure_its_winner_is() {
 #[test]
 fn a_gap_that_no_game_measures_is_named() {
     for (weak, warning) in [
-        (&[0][..], "b0 has taken no points from b1, b2 and b3, so the prior"),
-        (&[3], "b3 has taken no points from b0, b1 and b2, so the prior"),
-        (&[1, 2], "b1 and b2 have taken no points from b0 and b3, so the prior"),
+        (&[0][..], "b0 has taken no points from b1, b2 and b3 in the counted pairs"),
+        (&[3], "b3 has taken no points from b0, b1 and b2 in the counted pairs"),
+        (&[1, 2], "b1 and b2 have taken no points from b3 in the counted pairs"),
     ] {
         let mut arena =
             Arena::new(&[0.0; 4], json!({})).judged(|seats, _| match seats.map(|bot| weak.contains(&bot)) {
@@ -124,13 +131,21 @@ fn an_anchor_moves_the_scale_and_an_unknown_one_is_named() {
 }
 
 #[test]
-fn a_drawn_seed_is_secret_until_the_end() {
-    let competition = Arena::new(&[0.0; 2], json!({"seed": null})).competition;
-    let seed = |status, show_seed| competition.report(&ReportContext { status, show_seed, ..Default::default() }).seed;
-    assert_eq!(
-        [seed(Status::Running, false), seed(Status::Running, true), seed(Status::Cancelled, false)],
-        [None, Some(0), Some(0)]
-    );
+fn only_bots_that_met_are_said_to_have_taken_no_points() {
+    // The challengers b0 and b1 never meet. b1 loses to both opponents, and b0 beats both.
+    let strength = |bot: usize| [3, 0, 2, 1][bot];
+    let mut arena = Arena::new(&[0.0; 4], json!({"format": "gauntlet", "challengers": 2})).judged(move |seats, _| {
+        Outcome::Win(if strength(seats[0]) > strength(seats[1]) { Seat::First } else { Seat::Second })
+    });
+    let report = arena.finish();
+    assert!(warns(&report, "b2 and b3 have taken no points from b0 in"), "{:?}", report.warnings);
+}
+
+#[test]
+fn a_challenger_is_untested_against_a_bot_that_it_never_met() {
+    let mut arena = Arena::new(&[0.0; 4], json!({"format": "gauntlet"})).by_rank();
+    arena.withdraw(3);
+    assert!(arena.finish().summary.ends_with("it is stronger than 2 and untested against 1"));
 }
 
 #[test]

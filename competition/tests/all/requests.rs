@@ -96,3 +96,18 @@ fn an_estimate_allows_for_every_ply_and_every_extra_pair() {
     assert_eq!(estimate(2, json!({"sprt": test})).0, Some(144));
     assert_eq!(estimate(2, json!({"sprt": test, "count_repeats": true})), (None, None, None));
 }
+
+#[test]
+fn the_default_lag_credit_is_a_fifth_of_a_move_and_nothing_for_a_local_bot() {
+    for (options, remote_ms, local_ms) in [
+        (json!({}), 30, 0),
+        (json!({"clock": "5s"}), 100, 0),
+        (json!({"clock": "1s+10ms"}), 7, 0),
+        (json!({"max_lag": "100ms"}), 100, 100),
+        (json!({"max_lag": "0"}), 0, 0),
+    ] {
+        let (rules, _) = request(2, options.clone()).settle(0).unwrap();
+        let credits = [rules.lag_credit(false), rules.lag_credit(true)];
+        assert_eq!(credits, [remote_ms, local_ms].map(Duration::from_millis), "{options}");
+    }
+}

@@ -3,7 +3,7 @@
 
 use std::{f64::consts::TAU, ops::Range};
 
-use fairply_competition::{Rules, Verdict};
+use fairply_competition::{Pentanomial, Rules, Verdict};
 use fairply_games::Rng;
 use serde_json::{Value, json};
 
@@ -54,10 +54,15 @@ pub fn error(arena: &Arena) -> f64 {
     root_mean_square(misses(arena).into_iter().map(|(error, _)| error))
 }
 
-fn assert_coverage(what: &str, covered: impl Iterator<Item = bool>) {
+fn coverage(what: &str, covered: impl Iterator<Item = bool>) -> f64 {
     let covered: Vec<_> = covered.collect();
     let percent = 100.0 * covered.iter().filter(|&&covered| covered).count() as f64 / covered.len() as f64;
     println!("{what}: {percent:.1}% of {} intervals", covered.len());
+    percent
+}
+
+fn assert_coverage(what: &str, covered: impl Iterator<Item = bool>) {
+    let percent = coverage(what, covered);
     assert!((92.0..=98.0).contains(&percent), "{what}: {percent}%");
 }
 
@@ -119,5 +124,50 @@ fn a_sequential_test_errs_about_as_often_as_it_says() {
         let pairs = tests.iter().map(|test| test.pairs).sum::<u64>() / tests.len() as u64;
         println!("test of [0, 50] at a true gap of {gap}: {percent:.1}% wrong, {pairs} pairs on average");
         assert!((2.0..=8.0).contains(&percent), "{percent}% wrong at a gap of {gap}");
+    }
+}
+
+#[test]
+fn small_pools_cover_the_truth_without_draws() {
+    for bots in [2, 3, 4] {
+        for pairs in [5, 10, 20] {
+            let tournament = tournaments(bots, json!({"pairs": pairs}));
+            let covered = seeds(300, 10_000).flat_map(|seed| {
+                let mut arena = tournament(seed, &vec![0.0; bots]);
+                arena.draw_rate = 0.0;
+                arena.play_until(usize::MAX);
+                misses(&arena).into_iter().map(|(_, covered)| covered)
+            });
+            let percent = coverage(&format!("{bots} equal bots at {pairs} pairs"), covered);
+            assert!(percent >= if FULL_SAMPLE { 94.0 } else { 92.0 }, "{bots} bots at {pairs} pairs: {percent}%");
+        }
+    }
+}
+
+/// The exact chance that `pairs` pairs between equal bots, in a game without draws, show one to be the stronger.
+fn false_verdicts(pairs: u64) -> f64 {
+    let factorial = |number: u64| (1..=number).map(|factor| factor as f64).product::<f64>();
+    let mut chance = 0.0;
+    for won in 0..=pairs {
+        for lost in 0..=pairs - won {
+            let split = pairs - won - lost;
+            let result = Pentanomial([lost, 0, split, 0, won]).compare().unwrap();
+            if result.score_low > 0.5 || result.score_high < 0.5 {
+                let orders = factorial(pairs) / (factorial(won) * factorial(lost) * factorial(split));
+                chance += orders * 0.25f64.powi((won + lost) as i32) * 0.5f64.powi(split as i32);
+            }
+        }
+    }
+    chance
+}
+
+#[test]
+fn equal_bots_are_called_different_about_one_time_in_twenty_at_any_length() {
+    assert_eq!(false_verdicts(1), 0.0);
+    assert!((false_verdicts(10) - 0.053).abs() < 0.0005, "{}", false_verdicts(10));
+    for pairs in 2..=60 {
+        let percent = 100.0 * false_verdicts(pairs);
+        println!("equal bots are called different after {pairs} pairs: {percent:.1}%");
+        assert!(percent < 6.5, "{percent}% at {pairs} pairs");
     }
 }

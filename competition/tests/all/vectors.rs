@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use fairply_competition::{Anchor, Pentanomial, Pool, Sprt, SprtModel};
+use fairply_competition::{Anchor, PairTable, Pentanomial, Pool, Sprt, SprtModel};
 use fairply_games::{Outcome, Seat};
 use fairply_protocol::Player;
 use serde_json::Value;
@@ -104,4 +104,16 @@ fn an_anchor_is_split_at_its_last_equals_sign() {
     for text in ["ash", "=5", "ash=", "ash=nan", "ash=inf", "ash=1e9"] {
         assert!(text.parse::<Anchor>().is_err(), "{text}");
     }
+}
+
+#[test]
+fn groups_that_never_met_are_ranked_apart() {
+    let mut pool = Pool::default();
+    for (a, b, won, lost) in [("ash", "birch", 9, 1), ("x", "y", 6, 4), ("y", "z", 6, 4)] {
+        let table = PairTable([[lost, 0, 0], [0; 3], [0, 0, won]]);
+        pool.add_table(&a.parse().unwrap(), &b.parse().unwrap(), table);
+    }
+    let list = pool.report(None);
+    let rows: Vec<_> = list.ratings.iter().map(|row| (row.rank, row.bot.as_str())).collect();
+    assert_eq!(rows, [(1, "x"), (2, "y"), (3, "z"), (1, "ash"), (2, "birch")]);
 }

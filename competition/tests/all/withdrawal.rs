@@ -1,6 +1,8 @@
 //! What a withdrawal does in each format.
 
 use fairply_competition::{Decision, EntrantStatus, ReinstateError};
+use fairply_games::Rng;
+use fairply_protocol::Player;
 use serde_json::json;
 
 use crate::{
@@ -93,4 +95,66 @@ fn a_bot_that_leaves_a_swiss_before_it_begins_gives_nobody_a_bye() {
     arena.kill_and_restore();
     arena.finish();
     assert_eq!(Vec::from_iter(arena.meetings(|_| true).into_keys()), [[0, 2], [3, 4]]);
+}
+
+#[test]
+fn a_bot_is_not_reinstated_before_its_begun_pairs_are_forfeited() {
+    let mut arena = Arena::new(&[0.0; 4], json!({"format": "swiss", "rounds": 3, "pairs": 1}));
+    arena.fill();
+    arena.competition.withdraw(0, "a mistake".into());
+    assert!(matches!(arena.competition.reinstate(0), Err(ReinstateError::StillForfeiting(_))));
+    arena.withdraw(0);
+    assert_eq!(arena.competition.reinstate(0), Ok(()));
+}
+
+#[test]
+fn no_withdrawal_or_reinstatement_changes_a_round_that_has_a_game() {
+    for seed in 0..200 {
+        let mut rng = Rng::new(seed);
+        let format =
+            if seed % 4 == 0 { json!({"format": "knockout"}) } else { json!({"format": "swiss", "rounds": 6}) };
+        let mut options = json!({"pairs": 1, "seed": seed});
+        options.as_object_mut().unwrap().extend(format.as_object().unwrap().clone());
+        let mut arena = Arena::new(&[0.0; 7], options).with_slots(2);
+        arena.bots[0].thinking *= 10;
+        let mut played_rounds = Vec::new();
+        while arena.step() {
+            let bot = rng.below(3);
+            match rng.below(8) {
+                // Its forfeits may be recorded at once, or only when others have played on.
+                0 => arena.withdraw(bot),
+                1 => arena.competition.withdraw(bot, "a mistake".into()),
+                2 | 3 => {
+                    let outcome = arena.competition.reinstate(bot);
+                    if outcome == Err(ReinstateError::StillForfeiting(player(bot))) {
+                        arena.withdraw(bot);
+                    }
+                }
+                _ => {}
+            }
+            let paired = rounds(&arena.report());
+            assert!(paired.starts_with(&played_rounds), "seed {seed}: {played_rounds:?} became {paired:?}");
+            let last_played = arena.games.iter().map(|game| game.round).max().unwrap_or(0);
+            played_rounds = paired[..last_played as usize].to_vec();
+        }
+    }
+}
+
+fn player(bot: usize) -> Player {
+    format!("b{bot}").parse().unwrap()
+}
+
+#[test]
+fn a_ban_reaches_every_later_version_until_the_name_is_reinstated() {
+    let mut competition = Arena::ladder("connect4", &[]).competition;
+    let first = competition.join("ada@1".parse().unwrap());
+    competition.withdraw(first, "this version is broken".into());
+    competition.ban(first, "she cheated".into());
+    let second = competition.join("ADA@2".parse().unwrap());
+    assert!(competition.entrants()[second].withdrawn.is_some());
+    for version in [first, second] {
+        competition.reinstate(version).unwrap();
+    }
+    let third = competition.join("ada@3".parse().unwrap());
+    assert_eq!(competition.entrants()[third].withdrawn, None);
 }

@@ -75,7 +75,13 @@ impl Level {
     /// Replays a solution, as the arbiter does. Case and whitespace are ignored, and counts and groups expand:
     /// `2(d2r)U` is `drrdrrU`.
     pub fn judge(&self, text: &str) -> Result<Solution, SolutionError> {
-        solution::judge(self.start(), text)
+        self.judge_within(text, solution::MAX_MOVES)
+    }
+
+    /// Like [`judge`](Self::judge), for a solution of at most `max_moves` moves.
+    #[doc(hidden)]
+    pub fn judge_within(&self, text: &str, max_moves: usize) -> Result<Solution, SolutionError> {
+        solution::judge(self.start(), text, max_moves.min(solution::MAX_MOVES))
     }
 }
 

@@ -30,6 +30,12 @@ impl SolutionError {
     pub fn is_incomplete(&self) -> bool {
         matches!(self.0, Fault::Incomplete { .. })
     }
+
+    /// Whether it has more moves than the judge would replay.
+    #[doc(hidden)]
+    pub fn is_too_long(&self) -> bool {
+        matches!(self.0, Fault::TooLong { .. })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -38,16 +44,24 @@ enum Fault {
     Character { number: usize, found: char },
     #[error("the solution has {0}")]
     Notation(RunLengthError),
-    #[error("the solution expands to more than 10,000,000 moves")]
-    TooLong,
+    #[error("the solution expands to more than {} moves", grouped(*limit))]
+    TooLong { limit: usize },
     #[error("move {number} is illegal: {direction} from ({},{}) {why}", from.0, from.1)]
     Illegal { number: usize, direction: Direction, from: (usize, usize), why: Blocked },
     #[error("incomplete: {} off goal after the last move", if *boxes == 1 { "1 box is".into() } else { format!("{boxes} boxes are") })]
     Incomplete { boxes: usize },
 }
 
-pub(super) fn judge(mut position: Position, text: &str) -> Result<Solution, SolutionError> {
-    let letters = parse(text).map_err(SolutionError)?;
+/// A number with commas between its thousands.
+fn grouped(number: usize) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+pub(super) fn judge(mut position: Position, text: &str, limit: usize) -> Result<Solution, SolutionError> {
+    let letters = parse(text, limit).map_err(SolutionError)?;
     let mut lurd = String::with_capacity(letters.len());
     let mut pushes = 0;
     for direction in letters.into_iter().filter_map(|letter| Direction::from_letter(letter.into())) {
@@ -64,7 +78,7 @@ pub(super) fn judge(mut position: Position, text: &str) -> Result<Solution, Solu
 }
 
 /// One letter for each move.
-fn parse(text: &str) -> Result<Vec<u8>, Fault> {
+fn parse(text: &str, limit: usize) -> Result<Vec<u8>, Fault> {
     let allowed =
         |c: char| Direction::from_letter(c).is_some() || matches!(c, '0'..='9' | '(' | ')') || c.is_whitespace();
     if let Some((index, found)) = text.chars().enumerate().find(|&(_, c)| !allowed(c)) {
@@ -72,8 +86,8 @@ fn parse(text: &str) -> Result<Vec<u8>, Fault> {
     }
     let mut letters = Vec::new();
     // Whatever is not graphic ASCII by now is whitespace.
-    expand(text.bytes().filter(u8::is_ascii_graphic), MAX_MOVES, &mut letters).map_err(|error| match error {
-        RunLengthError::TooLong => Fault::TooLong,
+    expand(text.bytes().filter(u8::is_ascii_graphic), limit, &mut letters).map_err(|error| match error {
+        RunLengthError::TooLong => Fault::TooLong { limit },
         other => Fault::Notation(other),
     })?;
     Ok(letters)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fairply_protocol::{ErrorCode, FromArbiter, FromBot, GameOver, Hello, Reason, Resign};
+use fairply_protocol::{ErrorCode, Feature, FromArbiter, FromBot, GameOver, Hello, Reason, Resign, Unreadable};
 use fairply_sdk::link::{Socket, new_instance, refusal};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -36,6 +36,10 @@ pub(super) struct Life<'a> {
     game: Option<Game>,
     /// When the pace lets the next move go.
     answer_at: Instant,
+    /// The moves to choose from in the last turn.
+    legal: Vec<String>,
+    /// Whether the arbiter takes reports of unreadable lines.
+    reports_unreadable: bool,
     played: bool,
     /// Whether it may still be thinking about a game that is over.
     hung: bool,
@@ -63,6 +67,8 @@ impl<'a> Life<'a> {
             hello,
             game: None,
             answer_at,
+            legal: Vec::new(),
+            reports_unreadable: false,
             played: false,
             hung: false,
             passed_limit: None,
@@ -102,6 +108,7 @@ impl<'a> Life<'a> {
                 welcome.name,
                 self.carrier.dialer.address()
             )));
+            self.reports_unreadable = welcome.offers(Feature::Unreadable);
             self.process.send(FromArbiter::Welcome(welcome).to_json());
             if let Some(ending) = self.relay(&mut socket).await? {
                 return Ok(ending);
@@ -114,6 +121,7 @@ impl<'a> Life<'a> {
     /// Relays until the program or the connection ends. `None` is a connection that dropped in a game.
     async fn relay(&mut self, socket: &mut Socket) -> Result<Option<Ending>, Failure> {
         let mut left = false;
+        let stray_lines = self.process.stray_lines.clone();
         loop {
             tokio::select! {
                 message = socket.receive() => {
@@ -125,6 +133,11 @@ impl<'a> Life<'a> {
                     Ok(text) => left |= self.pass_on(text, socket).await,
                     Err(fault) => return self.report_death(fault, socket).await.map(Some),
                 },
+                () = stray_lines.arrived() => {
+                    if let Some(why) = stray_lines.take(&self.legal).filter(|_| self.reports_unreadable) {
+                        socket.send(FromBot::Unreadable(Unreadable { why }).to_json()).await;
+                    }
+                }
                 () = self.controls.retire.cancelled(), if !left => {
                     left = true;
                     socket.send(FromBot::Leave.to_json()).await;
@@ -159,6 +172,7 @@ impl<'a> Life<'a> {
         match FromArbiter::parse(text) {
             Ok(Some(FromArbiter::Turn(turn))) => {
                 self.answer_at = Instant::now() + self.carrier.pace.min(Duration::from_millis(turn.time_ms / 2));
+                self.legal = turn.legal.unwrap_or_default();
             }
             Ok(Some(FromArbiter::GameStart(start))) => {
                 self.game = Some(Game { id: start.game_id, seat: start.seat, _busy: self.controls.activity.begin() });
@@ -196,7 +210,8 @@ impl<'a> Life<'a> {
         loop {
             let game = self.game.as_ref().map(|game| game.id.clone());
             if let Some(game_id) = game.clone().filter(|_| game != resigned) {
-                let resign = Resign { game_id, crashed: Some(true), log: Some(fault.with_log()) };
+                let signalled = self.process.was_told_to_stop().then_some(true);
+                let resign = Resign { game_id, crashed: Some(true), log: Some(fault.with_log()), signalled };
                 socket.send(FromBot::Resign(resign).to_json()).await;
             }
             let patience = if game.is_some() { VERDICT } else { IN_FLIGHT };

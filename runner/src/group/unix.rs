@@ -72,3 +72,9 @@ pub(crate) fn describe_exit(status: ExitStatus) -> String {
         }
     }
 }
+
+/// Whether a signal to stop ended a program. A shell or a JVM that catches one exits with 128 plus its number.
+pub(crate) fn was_told_to_stop(status: ExitStatus) -> bool {
+    let signal = status.signal().or_else(|| Some(status.code()? - 128));
+    [Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM].into_iter().any(|stop| signal == Some(stop as i32))
+}

@@ -45,3 +45,9 @@ pub(crate) fn describe_exit(status: ExitStatus) -> String {
         exception => format!("exited with status {exception:#x}"),
     }
 }
+
+/// Whether Ctrl-C, or the closing of its console, ended a program.
+pub(crate) fn was_told_to_stop(status: ExitStatus) -> bool {
+    const STATUS_CONTROL_C_EXIT: i32 = 0xC000_013A_u32 as i32;
+    status.code() == Some(STATUS_CONTROL_C_EXIT)
+}

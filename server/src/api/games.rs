@@ -43,20 +43,31 @@ pub(super) async fn export(State(site): State<Site>, mut params: Params) -> Resu
     let filter = params.filter()?;
     params.finish()?;
     // A page at a time, so that neither memory nor a read transaction lasts as long as the download.
-    let first = site.history.games(&filter, None, PAGE_LIMIT, &Viewer::Public).await?;
-    let rest = stream::try_unfold(first.next, move |cursor| {
+    let (first, next) = csv_page(&site, &filter, None).await?;
+    let rest = stream::try_unfold(next, move |cursor| {
         let (site, filter) = (site.clone(), filter.clone());
         async move {
-            let Some(cursor) = cursor else { return Ok::<_, Error>(None) };
-            let page = site.history.games(&filter, Some(&cursor), PAGE_LIMIT, &Viewer::Public).await?;
-            Ok(Some((games_csv(&page.games, false), page.next)))
+            match cursor {
+                Some(_) => csv_page(&site, &filter, cursor).await.map(Some),
+                None => Ok(None),
+            }
         }
     });
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
         (header::CONTENT_DISPOSITION, "attachment; filename=\"games.csv\""),
     ];
-    Ok((headers, Body::from_stream(stream::iter([Ok(games_csv(&first.games, true))]).chain(rest))))
+    Ok((headers, Body::from_stream(stream::iter([Ok(first)]).chain(rest))))
+}
+
+/// One page of an export, with the header if it is the first, and the cursor of the next.
+async fn csv_page(site: &Site, filter: &Filter, cursor: Option<String>) -> Result<(Vec<u8>, Option<String>), Error> {
+    let (history, filter) = (site.history.clone(), filter.clone());
+    let work = async move {
+        let page = history.games(&filter, cursor.as_deref(), PAGE_LIMIT, &Viewer::Public).await?;
+        Ok((games_csv(&page.games, cursor.is_none()), page.next))
+    };
+    site.readers.run(work).await?
 }
 
 /// One game, or one attempt in a contest.
@@ -80,7 +91,8 @@ pub(super) async fn show(
 pub(super) async fn ratings(State(site): State<Site>, mut params: Params) -> Result<Json<RatingList>, Failure> {
     let (filter, anchor) = (params.filter()?, params.take("anchor")?);
     params.finish()?;
-    Ok(Json(site.history.ratings(&filter, anchor).await?))
+    let history = site.history.clone();
+    Ok(Json(site.readers.fit(async move { history.ratings(&filter, anchor).await }).await?))
 }
 
 #[derive(Debug, Serialize, ToSchema)]

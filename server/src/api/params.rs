@@ -45,6 +45,9 @@ impl Params {
         for (name, value) in filter.fields() {
             *value = self.take(name)?;
         }
+        self.known.push(Filter::EXCLUDE_TOURNAMENT);
+        let excluded = self.given.extract_if(.., |(key, _)| key == Filter::EXCLUDE_TOURNAMENT);
+        filter.exclude_tournament = excluded.map(|(_, value)| value).filter(|value| !value.is_empty()).collect();
         Ok(filter)
     }
 

@@ -10,7 +10,7 @@ use fairply_competition::Tournament;
 use tokio::runtime;
 use tokio_util::task::TaskTracker;
 
-use super::{guard::Hosts, sample::Sampler};
+use super::{guard::Hosts, readers::Readers, sample::Sampler};
 use crate::{Arbiter, Config, History, ReportOptions, Result, Viewer, access::TokenHash, web::Web};
 
 #[derive(Debug, Clone)]
@@ -25,6 +25,9 @@ pub(crate) struct SiteState {
     /// The bots' sessions, so that stopping can wait for them.
     pub sessions: TaskTracker,
     pub web: Web,
+    pub readers: Readers,
+    /// Whether a connection from this machine may stand for a client anywhere.
+    pub(super) is_proxied: bool,
     pub(super) sampler: Sampler,
     /// The thread that sessions run on.
     pub(super) sockets: runtime::Handle,
@@ -42,13 +45,21 @@ impl std::ops::Deref for Site {
 
 impl Site {
     /// Must be called on the sockets' thread.
-    pub fn new(config: &Config, arbiter: Arbiter, history: &History, admin: Option<TokenHash>) -> Self {
+    pub fn new(
+        config: &Config,
+        arbiter: Arbiter,
+        history: &History,
+        admin: Option<TokenHash>,
+        background: runtime::Handle,
+    ) -> Self {
         Self(Arc::new(SiteState {
             arbiter,
             history: history.apart().with_time_limit(config.limits.query_timeout),
             read_only: config.read_only,
             sessions: TaskTracker::new(),
             web: Web::new(config),
+            readers: Readers::new(&config.limits, background),
+            is_proxied: config.is_proxied(),
             sampler: Sampler::new(&config.limits),
             sockets: runtime::Handle::current(),
             hosts: Hosts::new(config),
@@ -59,8 +70,17 @@ impl Site {
     /// The stored standings of the tournament with this row id, and whom the arbiter waits for.
     pub async fn tournament(&self, seq: i64, options: &ReportOptions, viewer: &Viewer) -> Result<Tournament> {
         let stored = self.history.stored(seq).await?;
-        let presence = self.arbiter.core().presence(seq);
-        stored.report(options, viewer, presence).await
+        let attendance = self.arbiter.core().attendance(seq);
+        stored.report(options, viewer, attendance).await
+    }
+
+    /// The same, when its turn among the fits comes. The admin does not wait behind the public.
+    pub async fn tournament_in_turn(&self, seq: i64, options: ReportOptions, viewer: Viewer) -> Result<Tournament> {
+        if viewer.is_admin() {
+            return self.tournament(seq, &options, &viewer).await;
+        }
+        let site = self.clone();
+        self.readers.fit(async move { site.tournament(seq, &options, &viewer).await }).await
     }
 }
 
@@ -79,7 +99,7 @@ impl FromRequestParts<Site> for Viewer {
         if site.admin.is_some_and(|admin| admin.matches(&token)) {
             return Ok(Self::Admin);
         }
-        site.arbiter.refresh_tokens().await;
+        site.arbiter.refresh_tokens_from(&site.history).await;
         Ok(site.arbiter.core().gate.owner(&token).map_or(Self::Public, |name| Self::Owner(name.to_owned())))
     }
 }

@@ -1,5 +1,7 @@
 //! `/ws`: turns a request into a bot's session.
 
+use std::sync::Arc;
+
 use axum::{
     Extension,
     extract::{Request, State},
@@ -10,12 +12,12 @@ use hyper_util::rt::TokioIo;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use super::{Site, error::Failure};
-use crate::{listener::SocketPermit, session};
+use crate::{peer::Peer, session};
 
 /// Done by hand rather than by axum's extractor, which would run the session on this thread and hide its socket.
 pub(super) async fn upgrade(
     State(site): State<Site>,
-    Extension(permit): Extension<SocketPermit>,
+    Extension(peer): Extension<Arc<Peer>>,
     mut request: Request,
 ) -> Result<Response, Failure> {
     if site.read_only {
@@ -28,11 +30,12 @@ pub(super) async fn upgrade(
         Failure::new(StatusCode::BAD_REQUEST, "invalid", message)
     })?;
     let (upgrade, arbiter) = (hyper::upgrade::on(&mut request), site.arbiter.clone());
+    let is_local = peer.is_loopback && !site.is_proxied;
     let session = async move {
         if let Ok(stream) = upgrade.await {
-            session::serve(TokioIo::new(stream), arbiter).await;
+            peer.become_bot();
+            session::serve(TokioIo::new(stream), arbiter, is_local).await;
         }
-        drop(permit);
     };
     site.sessions.spawn_on(session, &site.sockets);
     Ok(response.into_response())

@@ -13,7 +13,7 @@ use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{Params, Site, error::Failure, guard::AdminOnly};
-use crate::{Attempt, Error, Origin, RatingPoint, ReportOptions, Viewer, arbiter::WITHDRAWN_BY_NAME};
+use crate::{Attempt, Error, Origin, RatingPoint, ReportOptions, Viewer};
 
 type Answer<T> = Result<Json<T>, Failure>;
 
@@ -58,11 +58,16 @@ pub(super) async fn list(State(site): State<Site>, viewer: Viewer, mut params: P
     let (cursor, limit) = params.page(100)?;
     params.finish()?;
     let page = site.history.tournaments(cursor.as_deref(), limit).await?;
-    let mut tournaments = Vec::new();
-    for entry in page.tournaments {
-        tournaments.push(site.tournament(entry.seq, &ReportOptions::default(), &viewer).await?);
-    }
-    Ok(Json(Tournaments { tournaments, next: page.next }))
+    // One turn for the whole page, or every reader in the queue would be holding a part of one.
+    let reporter = site.clone();
+    let reports = site.readers.fit(async move {
+        let mut tournaments = Vec::new();
+        for entry in page.tournaments {
+            tournaments.push(reporter.tournament(entry.seq, &ReportOptions::default(), &viewer).await?);
+        }
+        Ok(tournaments)
+    });
+    Ok(Json(Tournaments { tournaments: reports.await?, next: page.next }))
 }
 
 /// Starts a tournament. Its bots need not be connected yet.
@@ -120,7 +125,7 @@ pub(super) async fn show(
 ) -> Answer<Tournament> {
     let options = params.report_options()?;
     params.finish()?;
-    Ok(Json(site.tournament(site.history.find(&id).await?, &options, &viewer).await?))
+    Ok(Json(site.tournament_in_turn(site.history.find(&id).await?, options, viewer).await?))
 }
 
 /// Cancels a tournament. Its finished games stay, and those in play are void.
@@ -133,6 +138,26 @@ pub(super) async fn cancel(State(site): State<Site>, _: AdminOnly, Path(Id { id 
     as_admin_sees(&site, &id).await
 }
 
+/// Shuts a ladder, as `finished`, until it is reopened. A restart leaves it shut. Games in play are void.
+#[utoipa::path(post, path = "/tournaments/{id}/close", operation_id = "close_ladder", params(Id),
+    security(("admin" = [])),
+    responses((status = 200, body = Tournament, description = "Closed"), (status = "4XX", body = Failure, description = "Refused")),
+)]
+pub(super) async fn close(State(site): State<Site>, _: AdminOnly, Path(Id { id }): Path<Id>) -> Answer<Tournament> {
+    site.arbiter.close(&id).await?;
+    as_admin_sees(&site, &id).await
+}
+
+/// Opens a ladder that was closed or cancelled.
+#[utoipa::path(post, path = "/tournaments/{id}/reopen", operation_id = "reopen_ladder", params(Id),
+    security(("admin" = [])),
+    responses((status = 200, body = Tournament, description = "Open"), (status = "4XX", body = Failure, description = "Refused")),
+)]
+pub(super) async fn reopen(State(site): State<Site>, _: AdminOnly, Path(Id { id }): Path<Id>) -> Answer<Tournament> {
+    site.arbiter.reopen(&id).await?;
+    as_admin_sees(&site, &id).await
+}
+
 /// Withdraws a bot. It loses what is left of its begun pairs, and starts no more.
 #[utoipa::path(delete, path = "/tournaments/{id}/bots/{name}", params(IdAndBot), security(("admin" = [])), responses(
     (status = 200, body = Tournament, description = "Withdrawn"),
@@ -140,7 +165,7 @@ pub(super) async fn cancel(State(site): State<Site>, _: AdminOnly, Path(Id { id 
 ))]
 pub(super) async fn withdraw(State(site): State<Site>, _: AdminOnly, Path(path): Path<IdAndBot>) -> Answer<Tournament> {
     let name: Player = parse(&path.name)?;
-    let cause = if name.version().is_none() { WITHDRAWN_BY_NAME } else { "the admin withdrew this version" };
+    let cause = if name.version().is_none() { "the admin withdrew it" } else { "the admin withdrew this version" };
     site.arbiter.withdraw(&path.id, &name, cause).await?;
     as_admin_sees(&site, &path.id).await
 }
@@ -190,7 +215,7 @@ pub(super) async fn ladder(
 ) -> Answer<Tournament> {
     let options = params.report_options()?;
     params.finish()?;
-    Ok(Json(site.tournament(site.history.find_ladder(&parse(&game)?).await?, &options, &viewer).await?))
+    Ok(Json(site.tournament_in_turn(site.history.find_ladder(&parse(&game)?).await?, options, viewer).await?))
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -1,18 +1,17 @@
 //! Bots coming, speaking and going.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use fairply_protocol::{ErrorCode, FromArbiter, FromBot, Hello, Malformed, PROTOCOL, Player, Welcome};
+use fairply_protocol::{
+    ErrorCode, FromArbiter, FromBot, Hello, Malformed, Player, Welcome, format_duration, printable, shortened,
+};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Core, Phase};
 use crate::{
     access::{TokenHash, Tokens},
-    lobby::{Connection, ConnectionId, ERROR_WINDOW, Refusal, Standing},
-    outbox::{Frame, Outbox},
+    lobby::{Connection, ConnectionId, ERROR_WINDOW, Link, Refusal, Standing},
+    outbox::{CloseCode, Frame},
     time::Moment,
 };
 
@@ -21,6 +20,8 @@ const PING_EVERY: Duration = Duration::from_secs(10);
 /// The most of a `hello`'s free text that is kept for the life of a connection.
 const MOST_GAME_NAMES: usize = 256;
 const LONGEST_TEXT: usize = 256;
+/// The most that is quoted of a launcher's report on an unreadable line.
+const MAX_REPORT: usize = 400;
 
 /// Something that came in on a socket.
 #[derive(Debug)]
@@ -33,12 +34,7 @@ pub(crate) enum Heard<'a> {
 
 impl Core {
     /// Lets a bot in, or gives `None` if the arbiter is stopping.
-    pub fn connect(
-        &mut self,
-        now: Instant,
-        hello: Hello,
-        outbox: Arc<Outbox>,
-    ) -> Result<Option<ConnectionId>, Refusal> {
+    pub fn connect(&mut self, now: Instant, hello: Hello, link: Link) -> Result<Option<ConnectionId>, Refusal> {
         if self.phase == Phase::Stopping {
             return Ok(None);
         }
@@ -56,33 +52,31 @@ impl Core {
             return Err(Refusal::limit(format!("{most} bots are connected (limit `connections`); try again later")));
         }
 
+        let outbox = link.outbox.clone();
         let member = self.lobby.arrive(player, Timestamp::now());
         let row = self.lobby.member(member).row.clone();
         tracing::debug!(bot = row.player.as_str(), "connected");
-        let mut connection = Connection::new(member, hello, token, outbox.clone());
+        let mut connection = Connection::new(member, hello, token, link);
         // Before `welcome`, which every bot waits for, so that even one that reads only when it must answers at once.
         connection.ping(now);
         let id = self.lobby.insert(connection);
         let adopted = self.adopt_orphans(id);
-        let welcome = Welcome {
-            protocol: PROTOCOL,
-            name: row.player.to_string(),
-            server: format!("fairply {}", crate::VERSION),
-            resumed: adopted.iter().map(|(game, _)| game.to_string()).collect(),
-        };
+        let welcome = Welcome::new(row.player.to_string(), adopted.iter().map(|(game, _)| game.to_string()).collect());
         outbox.push(Frame::Text(FromArbiter::Welcome(welcome).to_json()));
         for (game, seat) in adopted {
-            self.introduce(game, seat);
-            self.send_turn(now, game, Some(seat));
+            self.continue_game(now, game, seat);
         }
         self.note().batch.players.insert(row.id, row);
-        self.join_ladders(member);
+        for refusal in self.join_ladders(member) {
+            outbox.push(Frame::error(ErrorCode::Limit, refusal, None));
+        }
         self.nudge();
         Ok(Some(id))
     }
 
     fn check_hello(&self, hello: &Hello, token: Option<TokenHash>) -> Result<Player, Refusal> {
-        let player = Player::new(&hello.name, hello.version.as_deref()).map_err(Refusal::bad_hello)?;
+        let claimed = Player::new(&hello.name, hello.version.as_deref()).map_err(Refusal::bad_hello)?;
+        let player = self.gate.identify(claimed, token);
         self.gate.admit(&player, token)?;
         match hello.slots.unwrap_or(1) {
             0 => return Err(Refusal::bad_hello("`slots` is 0; ask for at least 1")),
@@ -100,17 +94,28 @@ impl Core {
                 "`games` may hold {MOST_GAME_NAMES} names, and each, like `instance`, {LONGEST_TEXT} bytes"
             )));
         }
-        if self.lobby.find(&player).is_none() && player.version().is_some() {
-            let today = self.lobby.versions_since(player.name(), Timestamp::now() - SignedDuration::from_hours(24));
-            if today >= self.limits.versions_per_day && !self.gate.is_private() {
-                return Err(Refusal::limit(format!(
-                    "{} has had {today} new versions in 24 hours (limit `versions_per_day`); reuse one, or wait",
-                    player.name()
-                )));
-            }
+        if self.lobby.find(&player).is_none() && !self.gate.is_private() {
+            self.check_newcomer(&player)?;
         }
-        self.check_ladder_room(&player, hello.games.as_deref())?;
         Ok(player)
+    }
+
+    /// Every player is kept for good, so their number is bounded.
+    fn check_newcomer(&self, player: &Player) -> Result<(), Refusal> {
+        let name = player.name();
+        let today = self.lobby.versions_since(name, Timestamp::now() - SignedDuration::from_hours(24));
+        if player.version().is_some() && today >= self.limits.versions_per_day {
+            return Err(Refusal::limit(format!(
+                "{name} has had {today} new versions in 24 hours (limit `versions_per_day`); reuse one, or wait"
+            )));
+        }
+        let known = self.lobby.members().len();
+        if known >= self.limits.players && !self.gate.knows(player) {
+            return Err(Refusal::limit(format!(
+                "this arbiter knows {known} players (limit `players`); a new one needs a token from the operator"
+            )));
+        }
+        Ok(())
     }
 
     /// `now` is when it was read.
@@ -125,6 +130,13 @@ impl Core {
         match heard {
             Heard::Message(Ok(FromBot::Move(reply))) => self.on_move(now, moment, id, &reply),
             Heard::Message(Ok(FromBot::Resign(resign))) => self.on_resign(now, moment, id, resign),
+            Heard::Message(Ok(FromBot::Ready(ready))) => self.on_ready(moment, id, &ready.game_id),
+            Heard::Message(Ok(FromBot::Unreadable(report))) => {
+                if let Some(connection) = self.lobby.connection_mut(id) {
+                    let why = printable(&shortened(&report.why, MAX_REPORT)).into_owned();
+                    connection.last_refused = Some((moment.running, why));
+                }
+            }
             Heard::Message(Ok(FromBot::Leave)) => {
                 self.lobby.update(id, |connection| connection.leaving = true);
                 self.close_if_done(id);
@@ -135,8 +147,8 @@ impl Core {
             Heard::Binary => malformed(self, "got a binary frame; send JSON in text frames"),
             Heard::Pong(number) => {
                 let connection = self.lobby.connection_mut(id).zip(number);
-                if let Some(round_trip) = connection.and_then(|(connection, number)| connection.pong(moment, number)) {
-                    self.credit_lag(id, round_trip);
+                if connection.is_some_and(|(connection, number)| connection.pong(moment, number)) {
+                    self.credit_lag(id);
                 }
             }
         }
@@ -163,6 +175,8 @@ impl Core {
             let (most, seconds) = (self.limits.errors, ERROR_WINDOW.as_secs());
             let message = format!("over {most} errors in {seconds} s (limit `errors`); the last was: {why}");
             return self.disconnect(id, Some(Refusal::limit(message)));
+        } else {
+            connection.last_refused = Some((now.running, why.clone()));
         }
         connection.outbox.push(Frame::error(code, why, game));
     }
@@ -174,11 +188,11 @@ impl Core {
         match refusal {
             Some(refusal) => {
                 tracing::warn!(bot, code = refusal.code.as_str(), "closed a connection: {}", refusal.message);
-                connection.outbox.push(refusal.into_frame());
+                refusal.send(&connection.outbox);
             }
             None => tracing::debug!(bot, "disconnected"),
         }
-        connection.outbox.close();
+        connection.outbox.close(if self.phase == Phase::Stopping { CloseCode::Away } else { CloseCode::Normal });
         self.orphan_games(id, &connection);
         self.nudge();
     }
@@ -186,7 +200,7 @@ impl Core {
     /// Closes a connection that is leaving or spent, once nothing holds it.
     pub(super) fn close_if_done(&mut self, id: ConnectionId) {
         let done = |connection: &Connection| {
-            connection.games.is_empty()
+            connection.games().len() == 0
                 && (connection.standing == Standing::Spent || connection.leaving && connection.pairs == 0)
         };
         if self.lobby.connection(id).is_some_and(done) {
@@ -211,7 +225,11 @@ impl Core {
             let thinking = self.is_thinking(id);
             match self.lobby.connection_mut(id) {
                 Some(connection) if connection.pulse.unanswered_since.is_none() || thinking => connection.ping(now),
-                _ => self.disconnect(id, None),
+                _ => {
+                    let silence = format_duration(patience);
+                    let message = format!("no answer to a ping within {silence} (limit `ping_timeout`); keep reading");
+                    self.disconnect(id, Some(Refusal::limit(message)));
+                }
             }
         }
     }

@@ -60,11 +60,21 @@ impl Core {
         let (loser, why) = match (withdrawn, pair.absent) {
             (Some(side), _) => (side, "was withdrawn before the second game of the pair".to_owned()),
             (None, Some((side, since))) if now.running >= since + rules.absence => {
-                (side, format!("was absent for {} from the second game of the pair", format_duration(rules.absence)))
+                let wait = format_duration(rules.absence);
+                let is_connected = self.lobby.connections_of(pair.members[side]).next().is_some();
+                let why = if is_connected {
+                    format!(
+                        "was connected, but for {wait} did not offer {} for the second game of the pair",
+                        rules.game.name()
+                    )
+                } else {
+                    format!("was absent for {wait} from the second game of the pair")
+                };
+                (side, why)
             }
             _ if seats.iter().all(Option::is_some) && self.has_room() => {
-                let game = self.open_table(now, pair, seats);
-                self.send_turn(now, game, None);
+                let game = self.open_table(pair, seats);
+                self.start_when_ready(now, game);
                 return None;
             }
             _ => {
@@ -76,7 +86,7 @@ impl Core {
             }
         };
         let (seat, reason) = (pair.seat(loser), if present[loser] { Reason::Resign } else { Reason::Disconnect });
-        let game = self.open_table(now, pair, seats);
+        let game = self.open_table(pair, seats);
         self.forfeit(real, now, game, seat, reason, &why);
         None
     }
@@ -118,8 +128,8 @@ impl Core {
             running.last_began = self.counters.pairs;
             running.begun.insert(plan.key, plan.seats);
             newly_pinned.into_iter().for_each(|entrant| self.note_entrant(seq, entrant));
-            let game = self.open_table(now, BegunPair::new(seq, Uuid::now_v7(), plan, 0, members), connections);
-            self.send_turn(now, game, None);
+            let game = self.open_table(BegunPair::new(seq, Uuid::now_v7(), plan, 0, members), connections);
+            self.start_when_ready(now, game);
             if let Some(running) = self.tournaments.get_mut(&seq) {
                 entrants.iter().for_each(|&e| presence[e] = running.presence(&self.lobby, e, reserved));
             }

@@ -8,10 +8,10 @@ use fairply_protocol::{FromArbiter, GameOver, Reason};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use super::{Core, Table, journal::Announcement};
+use super::{Core, Phase, Table, journal::Announcement};
 use crate::{
-    lobby::Standing,
-    referee::{Score, Verdict},
+    lobby::{Connection, Standing},
+    referee::{Referee, Score, Verdict},
     store::FinishedGame,
     time::Moment,
 };
@@ -49,13 +49,19 @@ impl Core {
         table
     }
 
-    pub(super) fn finish(&mut self, real: Instant, now: Moment, game: Uuid, verdict: Verdict, log: Option<String>) {
-        let cut_short = matches!(verdict.reason, Reason::Timeout | Reason::Resign | Reason::Crash | Reason::Disconnect);
+    pub(super) fn finish(&mut self, real: Instant, now: Moment, game: Uuid, mut verdict: Verdict, log: Option<String>) {
+        let fell_silent = matches!(verdict.reason, Reason::Timeout | Reason::Crash | Reason::Disconnect);
+        if fell_silent && self.phase == Phase::WindingDown {
+            return self
+                .void_game(game, "A bot fell silent while the arbiter was stopping; the game will be played again.");
+        }
+        let cut_short = fell_silent || verdict.reason == Reason::Resign;
         let Table { pair, id_text, referee, connections, started_at, .. } = self.clear_table(game, cut_short);
         if let (Reason::Timeout, Some(id)) = (verdict.reason, connections[referee.to_move().index()]) {
             self.lobby.update(id, |connection| {
                 connection.standing = if connection.launched { Standing::Spent } else { Standing::Silent };
                 connection.ping(now);
+                verdict.detail.extend(timeout_hint(&referee, connection));
             });
         }
         let (clock, transcript) = (referee.clock(), referee.into_transcript());
@@ -97,11 +103,26 @@ impl Core {
     pub(super) fn void_games(&mut self, tournament: Option<i64>, detail: &str) {
         let chosen = self.tables.iter().filter(|(_, table)| tournament.is_none_or(|seq| seq == table.pair.tournament));
         for game in Vec::from_iter(chosen.map(|(&game, _)| game)) {
-            let Table { pair, id_text, referee, connections, .. } = self.clear_table(game, true);
-            let message = game_over(id_text, None, Reason::Void, detail, referee.transcript().last_move());
-            self.note().announcements.push(Announcement { game, connections, message, pair, second_game_owed: false });
+            self.void_game(game, detail);
         }
     }
+
+    /// Its pair stays begun, so the game is played again only when its tournament is next taken up.
+    fn void_game(&mut self, game: Uuid, detail: &str) {
+        let Table { pair, id_text, referee, connections, .. } = self.clear_table(game, true);
+        let message = game_over(id_text, None, Reason::Void, detail, referee.transcript().last_move());
+        self.note().announcements.push(Announcement { game, connections, message, pair, second_game_owed: false });
+    }
+}
+
+/// A sentence on why `connection` may have lost on time, to follow the verdict.
+fn timeout_hint(referee: &Referee, connection: &Connection) -> Option<String> {
+    let refused = connection.last_refused.as_ref().filter(|(at, _)| Some(*at) >= referee.issued_at());
+    if let Some((_, why)) = refused {
+        return Some(format!(" Meanwhile it sent something that could not be taken as its move: {why}."));
+    }
+    let busy = " This was its first move: if it was still busy with its last game, it can hold the clock with `ready`.";
+    (referee.awaits_first_move() && !connection.says_ready).then(|| busy.to_owned())
 }
 
 fn game_over(game_id: String, result: Option<&str>, reason: Reason, detail: &str, last_move: Option<&str>) -> String {

@@ -2,16 +2,16 @@
 
 use std::{
     sync::{Arc, Mutex, MutexGuard},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
-use fairply_competition::{Request, Status};
+use fairply_competition::{Request, Rules, Status};
 use fairply_protocol::Player;
-use tokio::{runtime, sync::watch};
+use tokio::{runtime, sync::watch, time::timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{BotStatus, Core, Demand, Progress, Signals, moves::cut_log};
-use crate::{Error, History, Limits, Result, access::random_bytes, store::Stored};
+use crate::{Error, History, Ladder, Limits, Result, access::random_bytes, store::Stored};
 
 /// Who made a tournament, and so who resumes it.
 #[derive(Debug, Clone)]
@@ -19,17 +19,28 @@ pub enum Origin {
     /// It was asked of a running arbiter, and `serve` resumes it.
     Served,
     /// `run` made it, and only `run --resume` takes it up again.
-    Run {
-        /// How to launch its bots. It is stored, and never served.
-        launch: serde_json::Value,
-    },
+    Run(Launch),
 }
+
+/// The programs that `run` launches for a tournament. It is stored, and never served.
+#[derive(Debug, Clone)]
+pub struct Launch {
+    /// How to launch them again.
+    pub commands: serde_json::Value,
+    /// A hash of each player's program.
+    pub builds: Vec<(Player, String)>,
+}
+
+/// How long a reinstatement waits for the forfeits of the withdrawal that it takes back.
+const FORFEITS_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) struct Shared {
     core: Mutex<Core>,
     pub signals: Arc<Signals>,
     pub changes: watch::Sender<()>,
     limits: Limits,
+    /// The operator's settings, for a ladder that is reopened.
+    ladders: Vec<Ladder>,
     history: History,
     stopping: CancellationToken,
     /// Where slow work goes, away from the sockets' thread.
@@ -55,10 +66,17 @@ pub(crate) fn draw_seed() -> u64 {
 }
 
 impl Arbiter {
-    pub(crate) fn new(core: Core, history: History, stopping: CancellationToken, background: runtime::Handle) -> Self {
+    pub(crate) fn new(
+        core: Core,
+        ladders: Vec<Ladder>,
+        history: History,
+        stopping: CancellationToken,
+        background: runtime::Handle,
+    ) -> Self {
         let (changes, seen) = watch::channel(());
         let (signals, limits) = (core.signals.clone(), core.limits.clone());
-        let shared = Shared { core: Mutex::new(core), signals, changes, limits, history, stopping, background };
+        let shared =
+            Shared { core: Mutex::new(core), signals, changes, limits, ladders, history, stopping, background };
         Self { shared: Arc::new(shared), seen }
     }
 
@@ -92,21 +110,34 @@ impl Arbiter {
         let (rules, entrants) = settled.map_err(gone)?.map_err(|error| Error::Invalid(error.to_string()))?;
         let launch = match origin {
             Origin::Served => None,
-            Origin::Run { launch } => Some(launch),
+            Origin::Run(launch) => Some(launch),
         };
         self.change(|core| Ok(core.create(rules, entrants, launch))).await
     }
 
-    /// Takes up the unfinished tournament that `id` names, and gives its whole id.
-    pub async fn resume(&self, id: &str) -> Result<String> {
+    /// Takes up the unfinished tournament that `id` names, whose bots are now those of `launch`. Gives its whole id.
+    pub async fn resume(&self, id: &str, launch: Launch) -> Result<String> {
         let stored = self.load(id).await?;
         let id = stored.id.clone();
         if stored.status != Status::Running {
             let status = stored.status.as_str();
             return Err(Error::Conflict(format!("tournament {id} is {status}; see it with `fairply standings {id}`")));
         }
-        self.core().resume(stored)?;
+        let seq = stored.seq;
+        self.change(|core| core.resume(stored).map(|()| core.note_launch(seq, launch))).await?;
         Ok(id)
+    }
+
+    /// Shuts a ladder until it is reopened, whatever the arbiter is started with.
+    pub async fn close(&self, id: &str) -> Result<()> {
+        let stored = self.load(id).await?;
+        self.change(|core| core.close(&stored)).await
+    }
+
+    /// Opens a ladder that was closed or cancelled, under the settings that the arbiter was started with.
+    pub async fn reopen(&self, id: &str) -> Result<()> {
+        let stored = self.load_with(id, self.shared.ladders.clone()).await?;
+        self.change(|core| core.reopen(stored)).await
     }
 
     /// Cancels a tournament, keeping its finished games.
@@ -127,9 +158,13 @@ impl Arbiter {
         self.change(|core| core.withdraw(Instant::now(), seq, name, cause)).await
     }
 
-    /// Takes a withdrawal back.
+    /// Takes a withdrawal back, once the pairs that it forfeited are stored.
     pub async fn reinstate(&self, id: &str, name: &Player) -> Result<()> {
         let seq = self.find(id).await?;
+        let mut changes = self.shared.changes.subscribe();
+        let forfeits = async { while self.core().is_forfeiting(seq, name) && changes.changed().await.is_ok() {} };
+        // If they do not come, the change below says so.
+        let _ = timeout(FORFEITS_TIMEOUT, forfeits).await;
         self.change(|core| core.reinstate(seq, name)).await
     }
 
@@ -169,8 +204,13 @@ impl Arbiter {
 
     /// Reads the tokens again if they have changed. If they cannot be read, the last known ones stay in force.
     pub(crate) async fn refresh_tokens(&self) {
+        self.refresh_tokens_from(&self.shared.history).await;
+    }
+
+    /// The same, through connections that no bot's `hello` waits for.
+    pub(crate) async fn refresh_tokens_from(&self, history: &History) {
         let known = self.core().gate.tokens.revision;
-        match self.shared.history.tokens_after(known).await {
+        match history.tokens_after(known).await {
             Ok(Some(tokens)) => self.core().update_tokens(tokens),
             Ok(None) => {}
             Err(error) => tracing::debug!("cannot read the tokens: {error}"),
@@ -196,8 +236,18 @@ impl Arbiter {
     }
 
     async fn load(&self, id: &str) -> Result<Stored> {
+        self.load_with(id, Vec::new()).await
+    }
+
+    /// The stored tournament, under the settings of `ladders` for its game if there are any.
+    async fn load_with(&self, id: &str, ladders: Vec<Ladder>) -> Result<Stored> {
         let (history, seq) = (self.shared.history.clone(), self.find(id).await?);
-        self.shared.background.spawn(async move { history.stored(seq).await }).await.map_err(gone)?
+        let amend = move |rules: &mut Rules| {
+            if let Some(ladder) = ladders.iter().find(|ladder| ladder.game == rules.game) {
+                ladder.apply(rules);
+            }
+        };
+        self.shared.background.spawn(async move { history.stored_with(seq, amend).await }).await.map_err(gone)?
     }
 }
 

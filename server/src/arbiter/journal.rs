@@ -100,7 +100,7 @@ impl Core {
         self.unannounced -= 1;
         for id in connections.into_iter().flatten() {
             self.lobby.update(id, |connection| {
-                connection.games.remove(&game);
+                connection.remove_game(game);
                 connection.outbox.push(Frame::Text(message.clone()));
             });
         }

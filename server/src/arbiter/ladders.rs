@@ -1,67 +1,98 @@
-//! What a ladder needs beyond a tournament: opening, joining by connecting, and refits.
+//! What a ladder needs beyond a tournament: opening and closing, joining by connecting, and refits.
 
 use std::time::Instant;
 
-use fairply_competition::{Refit, Refitted, Rules, Status};
-use fairply_protocol::Player;
+use fairply_competition::{Format, Refit, Refitted, Status};
 use jiff::Timestamp;
 
 use super::Core;
 use crate::{
-    Result,
-    lobby::{MemberId, Refusal, lists},
-    store::{RatingRow, Stored, TournamentRow},
+    Error, Result,
+    lobby::MemberId,
+    store::{RatingRow, Stored},
 };
 
-/// The cause given when the admin withdraws a name rather than one version. It passes to the name's later versions.
-pub(crate) const WITHDRAWN_BY_NAME: &str = "the admin withdrew it";
+fn check_is_ladder(stored: &Stored) -> Result<()> {
+    match stored.competition.rules().format {
+        Format::Ladder => Ok(()),
+        format => Err(Error::Conflict(format!(
+            "that is a {format}, and only a ladder is closed and reopened; end it with `fairply tournament cancel`"
+        ))),
+    }
+}
 
 impl Core {
-    /// Takes up a stored ladder under its present rules, also one that was cancelled.
+    /// Takes up a stored ladder under its present rules, whatever its status.
+    pub fn open_ladder(&mut self, stored: Stored) -> Result<()> {
+        let seq = stored.seq;
+        self.resume(stored)?;
+        self.note_rules(seq, None);
+        self.note().batch.statuses.insert(seq, (Status::Running, None));
+        let online = self.lobby.members().iter().enumerate().filter(|(_, member)| !member.connections.is_empty());
+        for member in Vec::from_iter(online.map(|(id, _)| id)) {
+            self.join_ladders(member);
+        }
+        Ok(())
+    }
+
+    /// Shuts a ladder as `finished`, which no restart undoes. Games in play are void.
+    pub fn close(&mut self, stored: &Stored) -> Result<()> {
+        check_is_ladder(stored)?;
+        if self.tournaments.get(&stored.seq).is_some_and(|ladder| ladder.is_on()) {
+            return self.end(stored.seq, Status::Finished, None);
+        }
+        self.note().batch.statuses.insert(stored.seq, (Status::Finished, None));
+        Ok(())
+    }
+
+    /// Takes up a ladder that was closed or cancelled.
     pub fn reopen(&mut self, stored: Stored) -> Result<()> {
-        let (seq, id, rules): (_, _, Rules) = (stored.seq, stored.id.clone(), stored.competition.rules().clone());
-        let batch = &mut self.note().batch;
-        batch.tournaments.push(TournamentRow { seq, id, rules, launch: None, created_at: Timestamp::now() });
-        batch.statuses.insert(seq, (Status::Running, None));
-        self.resume(stored)
+        check_is_ladder(&stored)?;
+        match self.tournaments.get(&stored.seq) {
+            Some(ladder) if ladder.is_on() => {
+                Err(Error::Conflict("that ladder is open, so there is nothing to do".into()))
+            }
+            None if stored.status != Status::Running => self.open_ladder(stored),
+            _ => Err(Error::Conflict("that ladder is still being closed; try again in a moment".into())),
+        }
     }
 
-    pub(super) fn check_ladder_room(&self, player: &Player, games: Option<&[String]>) -> Result<(), Refusal> {
-        let most = self.limits.ladder_players;
-        let mut ladders = self.tournaments.values().filter(|running| running.is_on() && running.is_ladder());
-        let full = ladders.find(|ladder| {
-            ladder.competition.entrants().len() >= most
-                && lists(games, &ladder.competition.rules().game)
-                && !ladder.has(player)
-        });
-        full.map_or(Ok(()), |ladder| {
-            let game = &ladder.competition.rules().game;
-            Err(Refusal::limit(format!(
-                "the {game} ladder has {most} players (limit `ladder_players`); tell the operator"
-            )))
-        })
-    }
-
-    /// Enters `member` on every ladder whose game it plays.
-    pub(super) fn join_ladders(&mut self, member: MemberId) {
+    /// Enters `member` on every ladder whose game it plays, and says why for each that has no room.
+    pub(super) fn join_ladders(&mut self, member: MemberId) -> Vec<String> {
         let player = self.lobby.member(member).row.player.clone();
         let mut joined = Vec::new();
+        let mut refusals = Vec::new();
         for (&seq, ladder) in self.tournaments.iter_mut().filter(|(_, running)| running.is_on() && running.is_ladder())
         {
-            if ladder.has(&player) || !self.lobby.is_willing(member, &ladder.competition.rules().game) {
+            let game = &ladder.competition.rules().game;
+            if ladder.has(&player) || !self.lobby.is_willing(member, game) {
                 continue;
             }
-            // A new version must not be a way back in for a name that was withdrawn.
-            let mut namesakes =
-                ladder.competition.entrants().iter().filter(|entrant| entrant.player.same_name(&player));
-            let cause = namesakes.try_fold(None, |_, entrant| entrant.withdrawn.clone().map(Some)).flatten();
-            let rank = ladder.join(player.clone());
-            if let Some(cause) = cause.filter(|cause| cause == WITHDRAWN_BY_NAME) {
-                ladder.competition.withdraw(rank, cause);
+            let most = self.limits.ladder_players;
+            if ladder.competition.entrants().len() < most {
+                joined.push((seq, ladder.join(player.clone())));
+                continue;
             }
-            joined.push((seq, rank));
+            let refusal = format!(
+                "the {game} ladder has {most} players (limit `ladder_players`), so {player} plays only elsewhere; tell \
+                 the operator"
+            );
+            tracing::warn!("{refusal}");
+            refusals.push(refusal);
         }
-        joined.into_iter().for_each(|(seq, rank)| self.note_entrant(seq, rank));
+        for (seq, rank) in joined {
+            self.note_entrant(seq, rank);
+        }
+        refusals
+    }
+
+    /// A refit gave no result.
+    pub fn refit_failed(&mut self, seq: i64) {
+        if let Some(ladder) = self.tournaments.get_mut(&seq) {
+            tracing::error!(tournament = ladder.id, "a fit of the ladder's ratings failed; the next one starts anew");
+            ladder.competition.refit_failed();
+            self.nudge();
+        }
     }
 
     /// The fits that should now run, away from this thread.
@@ -77,7 +108,8 @@ impl Core {
         for rating in refitted.ratings() {
             // A point for every 5% more pairs, so that the history grows with the logarithm of the games.
             let plotted = ladder.plotted.entry(rating.entrant).or_insert(0);
-            if rating.pairs > *plotted + *plotted / 20 {
+            // SQLite holds NaN as null, which the table would refuse, and with it every game in the same batch.
+            if rating.pairs > *plotted + *plotted / 20 && (rating.high - rating.low).is_finite() {
                 *plotted = rating.pairs;
                 let point = RatingRow { pairs: rating.pairs, at, elo: rating.elo, low: rating.low, high: rating.high };
                 let member = ladder.member(&self.lobby, rating.entrant);

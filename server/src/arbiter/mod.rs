@@ -8,9 +8,11 @@ mod dispatch;
 mod endings;
 mod glance;
 mod handle;
+mod holds;
 mod journal;
 mod ladders;
 mod moves;
+mod orphans;
 mod running;
 #[cfg(test)]
 mod simulation;
@@ -29,10 +31,10 @@ pub(crate) use connections::Heard;
 use foldhash::HashMap;
 pub(crate) use glance::{Glance, LiveGame};
 pub(crate) use handle::draw_seed;
-pub use handle::{Arbiter, Origin};
+pub use handle::{Arbiter, Launch, Origin};
 use journal::Journal;
-pub(crate) use ladders::WITHDRAWN_BY_NAME;
 use running::Running;
+pub(crate) use status::Attendance;
 use status::Counters;
 pub use status::{BotStatus, Demand, Progress};
 use tables::{BegunPair, Table};
@@ -40,7 +42,13 @@ pub(crate) use tasks::{keep_time, watch_tokens, write_journal};
 use tokio::sync::Notify;
 use uuid::Uuid;
 
-use crate::{Config, Limits, access::Gate, lobby::Lobby, store::PlayerRow, time::FairClock};
+use crate::{
+    Config, Limits,
+    access::Gate,
+    lobby::{Lobby, MemberId},
+    store::PlayerRow,
+    time::FairClock,
+};
 
 /// The heartbeat while a clock is running. Deadlines are checked, and stalls found, this often.
 const BEAT: Duration = Duration::from_millis(5);
@@ -50,7 +58,7 @@ const SWEEP: Duration = Duration::from_millis(100);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Phase {
     Open,
-    /// Games in play go on, and no more begin.
+    /// Games in play go on, and no more begin. The host may be shutting down, so a bot's silence makes its game void.
     WindingDown,
     /// No bot is let in.
     Stopping,
@@ -79,6 +87,8 @@ pub(crate) struct Core {
     tables: HashMap<Uuid, Table>,
     /// For each game in play, a time no later than its deadline.
     alarms: BTreeSet<(Duration, Uuid)>,
+    /// The members that may have games without a connection.
+    orphaned: BTreeSet<MemberId>,
     /// Games that are over, but hold their slots until they are stored.
     unannounced: usize,
     /// Pairs that wait for their second game.
@@ -105,6 +115,7 @@ impl Core {
             last_tournament,
             tables: HashMap::default(),
             alarms: BTreeSet::new(),
+            orphaned: BTreeSet::new(),
             unannounced: 0,
             owed: Vec::new(),
             journal: Journal::default(),
@@ -129,6 +140,7 @@ impl Core {
             self.needs_dispatch = true;
         }
         if std::mem::take(&mut self.needs_dispatch) {
+            self.hand_over_orphans(now);
             self.dispatch(real, now);
         }
         let next_in = if self.tables.is_empty() { SWEEP } else { BEAT };
@@ -141,6 +153,11 @@ impl Core {
         if !std::mem::replace(&mut self.needs_dispatch, true) {
             self.signals.step.notify_one();
         }
+    }
+
+    /// The whole machine was suspended, which the monotonic clock does not show.
+    pub fn resumed_from_suspend(&mut self) {
+        self.clock.begin_grace();
     }
 
     pub fn wind_down(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use fairply_competition::{Competition, Format, PairKey, Presence, Seats, Status};
+use fairply_competition::{Competition, Format, PairKey, Presence, Rules, Seats, Status};
 use fairply_protocol::Player;
 use foldhash::HashMap;
 
@@ -21,6 +21,8 @@ pub(super) struct Running {
     pub last_began: u64,
     /// On a ladder, each entrant's pairs at its last stored rating.
     pub plotted: HashMap<usize, u64>,
+    /// About the size of one of its `turn` messages.
+    pub turn_bytes: usize,
     /// The players that entrants are pinned to. No other entrant can become one of them.
     pinned: HashSet<Player>,
     /// By entrant, once it is pinned and has connected.
@@ -36,6 +38,7 @@ impl Running {
             begun: HashMap::default(),
             last_began: 0,
             plotted: HashMap::default(),
+            turn_bytes: turn_bytes(competition.rules()),
             pinned: entrants.iter().filter(|entrant| entrant.pinned).map(|entrant| entrant.player.clone()).collect(),
             members: vec![None; entrants.len()],
             competition,
@@ -100,4 +103,16 @@ impl Running {
     pub fn presences(&mut self, lobby: &Lobby, reserved: &Reserved) -> Vec<Presence> {
         (0..self.members.len()).map(|entrant| self.presence(lobby, entrant, reserved)).collect()
     }
+}
+
+/// The size of a `turn` at the start of a game, or for the largest level.
+fn turn_bytes(rules: &Rules) -> usize {
+    const OTHER_FIELDS: usize = 200;
+    let mut position = Vec::new();
+    if let Some(start) = rules.game.start() {
+        start.write_state(&mut position);
+        start.write_legal(&mut position);
+    }
+    let levels = rules.levels.iter().map(|entry| entry.level.rows().iter().map(String::len).sum());
+    OTHER_FIELDS + rules.game.as_str().len() + levels.max().unwrap_or(position.len())
 }

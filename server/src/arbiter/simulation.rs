@@ -16,7 +16,7 @@ use super::{Core, Heard, journal::Journal};
 use crate::{
     Config,
     access::{Gate, Tokens},
-    lobby::ConnectionId,
+    lobby::{ConnectionId, Link},
     outbox::{Frame, Outbox},
     referee::Score,
 };
@@ -72,7 +72,7 @@ impl World {
         let launched = Some(!plain && self.rng.below(4) == 0);
         let hello =
             Hello { protocol: 1, name: name.into(), slots: Some(slots as u64), instance, launched, ..Hello::default() };
-        let id = self.core.connect(self.now, hello, outbox.clone()).unwrap().unwrap();
+        let id = self.core.connect(self.now, hello, Link { outbox: outbox.clone(), is_local: false }).unwrap().unwrap();
         let (playing, over, unanswered, sent) = Default::default();
         self.peers.push(Peer { id, name, slots, outbox, playing, over, unanswered, sent, ping: None });
     }
@@ -208,7 +208,7 @@ impl World {
         assert!(core.tables.is_empty() && core.alarms.is_empty() && core.owed.is_empty());
         assert_eq!(core.unannounced, 0);
         assert!(core.lobby.members().iter().all(|member| member.orphans.is_empty()));
-        assert!(core.lobby.connections().all(|(_, connection)| connection.games.is_empty() && connection.pairs == 0));
+        assert!(core.lobby.connections().all(|(_, connection)| connection.games().len() == 0 && connection.pairs == 0));
         assert!(self.peers.iter().all(|peer| peer.playing.is_empty()), "a game was never announced");
     }
 }

@@ -61,6 +61,15 @@ pub struct Demand {
     pub upcoming: Vec<Vec<Player>>,
 }
 
+/// Which of a tournament's entrants are there.
+#[derive(Debug)]
+pub(crate) struct Attendance {
+    /// By entrant.
+    pub presence: Vec<Presence>,
+    /// The entrants that it waits for although they are connected.
+    pub playing_other_games: Vec<usize>,
+}
+
 /// Totals since the arbiter started, and the present load.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Counters {
@@ -113,7 +122,7 @@ impl Core {
                 online: !member.connections.is_empty(),
                 connections: member.connections.len(),
                 slots: connections().map(|connection| connection.slots).sum(),
-                playing: connections().map(|connection| connection.games.len()).sum(),
+                playing: connections().map(|connection| connection.games().len()).sum(),
                 games: games.into_iter().map(str::to_owned).collect(),
                 round_trip_ms: round_trip.map(|time| time.as_micros() as f64 / 1000.0),
                 connected_at: rfc3339(member.row.connected_at),
@@ -122,9 +131,16 @@ impl Core {
         self.lobby.members().iter().enumerate().map(status).collect()
     }
 
-    /// By entrant, if this arbiter is playing the tournament.
-    pub fn presence(&mut self, seq: i64) -> Option<Vec<Presence>> {
-        Some(self.tournaments.get_mut(&seq)?.presences(&self.lobby, &Reserved::default()))
+    /// Who is there, if this arbiter is playing the tournament.
+    pub fn attendance(&mut self, seq: i64) -> Option<Attendance> {
+        let running = self.tournaments.get_mut(&seq)?;
+        let presence = running.presences(&self.lobby, &Reserved::default());
+        let competition = &running.competition;
+        let plays_other_games = |&entrant: &usize| {
+            self.lobby.plays_only_other_games(&competition.entrants()[entrant].player, &competition.rules().game)
+        };
+        let playing_other_games = competition.waiting_for(&presence).into_iter().filter(plays_other_games).collect();
+        Some(Attendance { presence, playing_other_games })
     }
 
     pub fn progress(&self, id: &str) -> Option<Progress> {
@@ -140,8 +156,8 @@ impl Core {
 
     pub fn demand(&mut self, id: &str, pairs: usize) -> Option<Demand> {
         let seq = self.find(id)?;
-        let presence = self.presence(seq)?;
-        let running = self.tournaments.get(&seq).filter(|running| running.is_on())?;
+        let running = self.tournaments.get_mut(&seq).filter(|running| running.is_on())?;
+        let presence = running.presences(&self.lobby, &Reserved::default());
         let entrants = running.competition.entrants();
         let players =
             |seats: &Seats| seats.entrants().iter().map(|&entrant| entrants[entrant].player.clone()).collect();

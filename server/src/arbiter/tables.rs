@@ -8,11 +8,11 @@ use fairply_protocol::{FromArbiter, GameStart};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use super::Core;
+use super::{Core, holds::Hold};
 use crate::{
-    lobby::{Connection, ConnectionId, MemberId},
+    lobby::{ConnectionId, MemberId},
     outbox::Frame,
-    referee::{Position, Referee, TimeControl},
+    referee::{LengthLimits, Position, Referee, TimeControl},
     time::Moment,
 };
 
@@ -55,12 +55,19 @@ pub(super) struct Table {
     /// By seat. An orphan has none.
     pub connections: [Option<ConnectionId>; 2],
     seeds: [u32; 2],
+    /// What it waits for while no move can be made, and until when.
+    pub hold: Option<(Hold, Duration)>,
     /// Its entry among the alarms.
     pub alarm: Duration,
     pub started_at: Timestamp,
 }
 
 impl Table {
+    /// When it must be looked at, if nobody speaks.
+    pub fn deadline(&self) -> Duration {
+        self.hold.as_ref().map_or_else(|| self.referee.deadline(), |(_, until)| *until)
+    }
+
     pub fn seat_of(&self, connection: ConnectionId) -> Option<Seat> {
         Seat::BOTH.into_iter().find(|seat| self.connections[seat.index()] == Some(connection))
     }
@@ -68,7 +75,7 @@ impl Table {
 
 impl Core {
     /// Sets up the pair's next game and sends `game_start` to `connections`, which are by side. No turn is sent yet.
-    pub(super) fn open_table(&mut self, now: Moment, pair: BegunPair, connections: [Option<ConnectionId>; 2]) -> Uuid {
+    pub(super) fn open_table(&mut self, pair: BegunPair, connections: [Option<ConnectionId>; 2]) -> Uuid {
         let rules = self.tournaments[&pair.tournament].competition.rules();
         let players = Seat::BOTH.map(|seat| self.lobby.member(pair.members[pair.side(seat)]).row.player.clone());
         let opening = &pair.plan.opening.moves;
@@ -79,15 +86,16 @@ impl Core {
             }
             None => Position::Puzzle(rules.levels[pair.plan.key.number as usize].level.clone()),
         };
-        let control = TimeControl { clock: rules.clock, margin: rules.margin, max_lag: rules.max_lag };
-        let referee = Referee::new(now, position, opening, players, control);
+        let control = TimeControl { clock: rules.clock, margin: rules.margin };
+        let limits = LengthLimits { plies: self.limits.plies, solution_moves: self.limits.solution_moves };
+        let referee = Referee::new(position, opening, players, control, limits);
         let seeds = [0, 1].map(|seat| rules.game_seed(referee.players(), pair.plan.key.number, seat));
         let seated = Seat::BOTH.map(|seat| Some((seat, connections[pair.side(seat)]?)));
         let (id, alarm) = (Uuid::now_v7(), referee.deadline());
         let (id_text, game, started_at) = (id.to_string(), rules.game.clone(), Timestamp::now());
-        self.tables
-            .insert(id, Table { pair, id_text, game, referee, connections: [None; 2], seeds, alarm, started_at });
-        self.alarms.insert((alarm, id));
+        let table =
+            Table { pair, id_text, game, referee, connections: [None; 2], seeds, hold: None, alarm, started_at };
+        self.tables.insert(id, table);
         for (seat, connection) in seated.into_iter().flatten() {
             self.sit(id, seat, connection);
             self.introduce(id, seat);
@@ -95,17 +103,16 @@ impl Core {
         id
     }
 
-    fn sit(&mut self, game: Uuid, seat: Seat, id: ConnectionId) {
+    pub(super) fn sit(&mut self, game: Uuid, seat: Seat, id: ConnectionId) {
         let Some(table) = self.tables.get_mut(&game) else { return };
         table.connections[seat.index()] = Some(id);
         let side = table.pair.side(seat);
         let old_home = table.pair.homes[side].replace(id);
+        let running = &self.tournaments[&table.pair.tournament];
         self.lobby.update(id, |connection| {
-            connection.games.insert(game);
+            connection.add_game(game, running.turn_bytes);
             connection.pairs += 1;
-            if let Some(round_trip) = connection.pulse.round_trip {
-                table.referee.set_round_trip(seat, round_trip);
-            }
+            table.referee.set_lag(seat, connection.lag(running.competition.rules()));
         });
         self.leave_home(old_home);
     }
@@ -145,38 +152,11 @@ impl Core {
         self.send(table, seat, FromArbiter::GameStart(start).to_json());
     }
 
-    /// Sends the pending `turn`, unless it is for another seat than `only`.
-    pub(super) fn send_turn(&self, now: Moment, game: Uuid, only: Option<Seat>) {
+    /// Sends the pending `turn`, and sees that the game's alarm rings no later than its deadline.
+    pub(super) fn send_turn(&mut self, now: Moment, game: Uuid) {
+        self.rearm(game);
         let table = &self.tables[&game];
-        let seat = table.referee.to_move();
-        if only.is_none_or(|only| only == seat) {
-            self.send(table, seat, table.referee.turn(now, &table.id_text, table.game.as_str()).to_json());
-        }
-    }
-
-    /// Leaves the seats of a closed connection empty. Their clocks run on.
-    pub(super) fn orphan_games(&mut self, id: ConnectionId, connection: &Connection) {
-        for game in &connection.games {
-            if let Some(table) = self.tables.get_mut(game)
-                && let Some(seat) = table.seat_of(id)
-            {
-                table.connections[seat.index()] = None;
-                self.lobby.member_mut(connection.member).orphans.insert((*game, seat.index()));
-            }
-        }
-    }
-
-    /// Seats a new connection at as many of its player's orphans as it can play, oldest first.
-    pub(super) fn adopt_orphans(&mut self, id: ConnectionId) -> Vec<(Uuid, Seat)> {
-        let Some(connection) = self.lobby.connection(id) else { return Vec::new() };
-        let member = connection.member;
-        let orphans = self.lobby.member(member).orphans.iter().map(|&(game, seat)| (game, Seat::BOTH[seat]));
-        let playable = orphans.filter(|(game, _)| connection.plays(&self.tables[game].game));
-        let adopted = Vec::from_iter(playable.take(connection.slots));
-        for &(game, seat) in &adopted {
-            self.lobby.member_mut(member).orphans.remove(&(game, seat.index()));
-            self.sit(game, seat, id);
-        }
-        adopted
+        let turn = table.referee.turn(now, &table.id_text, table.game.as_str());
+        self.send(table, table.referee.to_move(), turn.to_json());
     }
 }

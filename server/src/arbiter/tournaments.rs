@@ -7,10 +7,10 @@ use fairply_protocol::{Player, Reason};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use super::{BegunPair, Core, Running};
+use super::{BegunPair, Core, Launch, Running};
 use crate::{
     Error, Result,
-    store::{Stored, TournamentRow},
+    store::{RESTORE, Stored, TournamentRow},
 };
 
 impl Core {
@@ -20,16 +20,18 @@ impl Core {
     }
 
     /// Starts a tournament, and gives its id.
-    pub fn create(&mut self, rules: Rules, entrants: Vec<Entrant>, launch: Option<serde_json::Value>) -> String {
+    pub fn create(&mut self, rules: Rules, entrants: Vec<Entrant>, launch: Option<Launch>) -> String {
         self.last_tournament += 1;
         let (seq, id) = (self.last_tournament, Uuid::now_v7().to_string());
         tracing::info!(tournament = id, name = rules.name, game = rules.game.as_str(), "tournament created");
-        let row = TournamentRow { seq, id: id.clone(), rules: rules.clone(), launch, created_at: Timestamp::now() };
         let batch = &mut self.note().batch;
-        batch.tournaments.push(row);
         batch.entrants.extend(entrants.iter().enumerate().map(|(rank, entrant)| ((seq, rank), entrant.clone())));
         let competition = Competition::restore(rules, entrants, Vec::new(), Vec::new());
         self.tournaments.insert(seq, Running::new(id.clone(), competition));
+        match launch {
+            Some(launch) => self.note_launch(seq, launch),
+            None => self.note_rules(seq, None),
+        }
         self.nudge();
         id
     }
@@ -47,9 +49,7 @@ impl Core {
                 plan.seats.entrants().iter().map(|&e| running.member(&self.lobby, e)).collect();
             let (Some(&[first, second]), Some(&pair_id)) = (members.as_deref(), pair_ids.get(&plan.key)) else {
                 let id = &running.id;
-                return Err(Error::Unreadable(format!(
-                    "rows of tournament {id} are missing; restore it from a backup"
-                )));
+                return Err(Error::Unreadable(format!("rows of tournament {id} are missing; {RESTORE}")));
             };
             running.begun.insert(plan.key, plan.seats);
             owed.push(BegunPair::new(seq, pair_id, plan, 1, [first, second]));
@@ -79,6 +79,26 @@ impl Core {
         }
         if running.is_on() && running.competition.is_finished() {
             let _ = self.end(seq, Status::Finished, None);
+        }
+    }
+
+    /// Stores a tournament's rules as they are now, and `launch` in place of what was stored, if there is one.
+    pub(super) fn note_rules(&mut self, seq: i64, launch: Option<serde_json::Value>) {
+        let running = &self.tournaments[&seq];
+        let rules = running.competition.rules().clone();
+        let row = TournamentRow { seq, id: running.id.clone(), rules, launch, created_at: Timestamp::now() };
+        self.note().batch.tournaments.push(row);
+    }
+
+    /// Stores how `run` launches the bots of a tournament, and which programs they are.
+    pub fn note_launch(&mut self, seq: i64, launch: Launch) {
+        self.note_rules(seq, Some(launch.commands));
+        for (player, build) in launch.builds {
+            let Some(running) = self.tournaments.get_mut(&seq) else { return };
+            if let Some(rank) = running.competition.entrants().iter().position(|entrant| entrant.player == player) {
+                running.competition.add_build(rank, build);
+                self.note_entrant(seq, rank);
+            }
         }
     }
 
@@ -133,7 +153,12 @@ impl Core {
         let now = self.clock.read(real);
         for rank in self.entrants_named(seq, name)? {
             let Ok(running) = self.on(seq) else { break };
-            running.competition.withdraw(rank, cause.to_owned());
+            // A new version must not be a way back onto a ladder for a name that was withdrawn.
+            if running.is_ladder() && name.version().is_none() {
+                running.competition.ban(rank, cause.to_owned());
+            } else {
+                running.competition.withdraw(rank, cause.to_owned());
+            }
             self.note_entrant(seq, rank);
             let tables = self.tables.iter().filter(|(_, table)| table.pair.tournament == seq);
             let seats = tables.filter_map(|(&game, table)| {
@@ -149,8 +174,23 @@ impl Core {
         Ok(())
     }
 
+    /// Whether `name` is withdrawn, and the forfeits of its begun pairs are still to come.
+    pub fn is_forfeiting(&mut self, seq: i64, name: &Player) -> bool {
+        let ranks = self.entrants_named(seq, name).unwrap_or_default();
+        ranks.into_iter().any(|rank| {
+            let competition = &self.tournaments[&seq].competition;
+            competition.entrants()[rank].withdrawn.is_some() && competition.has_begun_pair(rank)
+        })
+    }
+
+    /// Takes back the withdrawal of all that `name` stands for. Versions that are active already are passed over.
     pub fn reinstate(&mut self, seq: i64, name: &Player) -> Result<()> {
-        for rank in self.entrants_named(seq, name)? {
+        let mut ranks = self.entrants_named(seq, name)?;
+        let is_withdrawn = |rank: &usize| self.tournaments[&seq].competition.entrants()[*rank].withdrawn.is_some();
+        if ranks.iter().any(is_withdrawn) {
+            ranks.retain(is_withdrawn);
+        }
+        for rank in ranks {
             self.on(seq)?.competition.reinstate(rank).map_err(|error| Error::Conflict(error.to_string()))?;
             self.note_entrant(seq, rank);
         }

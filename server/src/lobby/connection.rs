@@ -2,15 +2,16 @@
 
 use std::{sync::Arc, time::Duration};
 
+use fairply_competition::Rules;
 use fairply_games::Spec;
 use fairply_protocol::{ErrorCode, Hello};
-use foldhash::HashSet;
+use foldhash::HashMap;
 use uuid::Uuid;
 
 use super::MemberId;
 use crate::{
     access::TokenHash,
-    outbox::{Frame, Outbox},
+    outbox::{CloseCode, Frame, Outbox},
     time::Moment,
 };
 
@@ -27,24 +28,35 @@ pub(crate) type ConnectionId = u64;
 pub(crate) struct Refusal {
     pub code: ErrorCode,
     pub message: String,
+    pub close: CloseCode,
 }
 
 impl Refusal {
     pub fn bad_hello(message: impl ToString) -> Self {
-        Self { code: ErrorCode::BadHello, message: message.to_string() }
+        Self { code: ErrorCode::BadHello, message: message.to_string(), close: CloseCode::Policy }
     }
 
     pub fn unauthorized(message: String) -> Self {
-        Self { code: ErrorCode::Unauthorized, message }
+        Self { code: ErrorCode::Unauthorized, message, close: CloseCode::Policy }
     }
 
     pub fn limit(message: String) -> Self {
-        Self { code: ErrorCode::Limit, message }
+        Self { code: ErrorCode::Limit, message, close: CloseCode::Policy }
     }
 
-    pub fn into_frame(self) -> Frame {
-        Frame::error(self.code, self.message, None)
+    /// Sends the error, and then has the socket closed.
+    pub fn send(self, outbox: &Outbox) {
+        outbox.push(Frame::error(self.code, self.message, None));
+        outbox.close(self.close);
     }
+}
+
+/// A bot's socket, as the arbiter sees it.
+#[derive(Debug, Clone)]
+pub(crate) struct Link {
+    pub outbox: Arc<Outbox>,
+    /// Whether the bot is on this machine, and so has no network delay to be credited.
+    pub is_local: bool,
 }
 
 /// Whether a connection can be given a game.
@@ -64,35 +76,49 @@ pub(crate) struct Connection {
     pub slots: usize,
     pub instance: Option<String>,
     pub launched: bool,
+    /// Whether it answers `game_start` with `ready`.
+    pub says_ready: bool,
+    pub is_local: bool,
     pub token: Option<TokenHash>,
     /// The names in its `hello`, if it gave any.
     pub game_names: Option<Vec<String>>,
-    /// Its games, until each one's `game_over`.
-    pub games: HashSet<Uuid>,
+    /// Its games, until each one's `game_over`, with the bytes of a `turn` in each.
+    games: HashMap<Uuid, usize>,
+    /// Those bytes added up, and the most that they should come to.
+    turn_bytes: usize,
+    max_turn_bytes: usize,
     /// The begun pairs that it was the last to play in.
     pub pairs: usize,
     pub leaving: bool,
     pub standing: Standing,
     pub pulse: Pulse,
     pub errors: ErrorCount,
+    /// When it last sent something that may have been meant as a move, and why that was not taken.
+    pub last_refused: Option<(Duration, String)>,
 }
 
 impl Connection {
-    pub fn new(member: MemberId, hello: Hello, token: Option<TokenHash>, outbox: Arc<Outbox>) -> Self {
+    pub fn new(member: MemberId, hello: Hello, token: Option<TokenHash>, link: Link) -> Self {
         Self {
             member,
-            outbox,
+            // A turn in every game may be waiting at once, which must leave the outbox far from full.
+            max_turn_bytes: link.outbox.limit() / 4,
+            outbox: link.outbox,
+            is_local: link.is_local,
+            says_ready: hello.ready.unwrap_or(false),
             slots: hello.slots.unwrap_or(1) as usize,
             instance: hello.instance,
             launched: hello.launched.unwrap_or(false),
             token,
             game_names: hello.games,
-            games: HashSet::default(),
+            games: HashMap::default(),
+            turn_bytes: 0,
             pairs: 0,
             leaving: false,
             standing: Standing::Ready,
             pulse: Pulse::default(),
             errors: ErrorCount::default(),
+            last_refused: None,
         }
     }
 
@@ -100,8 +126,27 @@ impl Connection {
         lists(self.game_names.as_deref(), game)
     }
 
+    pub fn games(&self) -> impl ExactSizeIterator<Item = Uuid> {
+        self.games.keys().copied()
+    }
+
+    pub fn add_game(&mut self, game: Uuid, turn_bytes: usize) {
+        self.games.insert(game, turn_bytes);
+        self.turn_bytes += turn_bytes;
+    }
+
+    pub fn remove_game(&mut self, game: Uuid) {
+        self.turn_bytes -= self.games.remove(&game).unwrap_or(0);
+    }
+
+    /// The games that it could be given now. Where turns are large, that is fewer than its slots.
     pub fn free_slots(&self) -> usize {
-        if self.standing == Standing::Ready { self.slots.saturating_sub(self.games.len()) } else { 0 }
+        if self.standing != Standing::Ready {
+            return 0;
+        }
+        let playing = self.games.len();
+        let room = self.max_turn_bytes.saturating_mul(playing).checked_div(self.turn_bytes).unwrap_or(usize::MAX);
+        self.slots.min(room).saturating_sub(playing)
     }
 
     pub fn ping(&mut self, now: Moment) {
@@ -112,23 +157,28 @@ impl Connection {
         self.outbox.push(Frame::Ping(self.pulse.pings));
     }
 
-    /// Notes the pong to ping `number`, and gives the round trip if it is the lowest so far.
-    pub fn pong(&mut self, now: Moment, number: u64) -> Option<Duration> {
-        let sent = self.pulse.ping_sent.take_if(|_| number == self.pulse.pings)?;
+    /// Notes the pong to ping `number`, and tells whether its round trip is the lowest so far.
+    pub fn pong(&mut self, now: Moment, number: u64) -> bool {
+        let Some(sent) = self.pulse.ping_sent.take_if(|_| number == self.pulse.pings) else { return false };
         if self.pulse.pings < FIRST_PINGS {
             self.ping(now);
         }
         let round_trip = now.real().saturating_sub(sent);
         if self.pulse.round_trip.is_some_and(|lowest| lowest <= round_trip) {
-            return None;
+            return false;
         }
         self.pulse.round_trip = Some(round_trip);
-        Some(round_trip)
+        true
+    }
+
+    /// What each of its moves is credited for network delay under `rules`.
+    pub fn lag(&self, rules: &Rules) -> Duration {
+        self.pulse.round_trip.unwrap_or_default().min(rules.lag_credit(self.is_local))
     }
 }
 
 /// Whether a `hello` with these `games` plays `game`. Without a list, it plays all that send `legal`.
-pub(crate) fn lists(names: Option<&[String]>, game: &Spec) -> bool {
+fn lists(names: Option<&[String]>, game: &Spec) -> bool {
     match names {
         Some(names) => names.iter().any(|name| name.trim().eq_ignore_ascii_case(game.name())),
         None => game.sokoban_metric().is_none(),

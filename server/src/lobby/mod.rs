@@ -4,7 +4,7 @@ mod connection;
 
 use std::collections::BTreeSet;
 
-pub(crate) use connection::{Connection, ConnectionId, ERROR_WINDOW, Refusal, Standing, lists};
+pub(crate) use connection::{Connection, ConnectionId, ERROR_WINDOW, Link, Refusal, Standing};
 use fairply_games::Spec;
 use fairply_protocol::Player;
 use foldhash::HashMap;
@@ -134,6 +134,14 @@ impl Lobby {
         self.connections_of(id).any(|connection| !connection.leaving && connection.plays(game))
     }
 
+    /// Whether a version that `filter` selects is connected, though none of their connections plays `game`.
+    pub fn plays_only_other_games(&self, filter: &Player, game: &Spec) -> bool {
+        let online = self.family(filter.name()).into_iter().flat_map(|family| &family.online);
+        let selected = online.filter(|&&id| filter.selects(&self.members[id].row.player));
+        let mut connections = selected.flat_map(|&id| self.connections_of(id)).peekable();
+        connections.peek().is_some() && !connections.any(|connection| connection.plays(game))
+    }
+
     /// Whether `id` has a connection that plays `game` and has not fallen silent.
     pub fn is_responsive(&self, id: MemberId, game: &Spec) -> bool {
         self.connections_of(id).any(|connection| connection.standing == Standing::Ready && connection.plays(game))
@@ -212,5 +220,5 @@ impl Lobby {
 
 /// The share of a connection's slots that is taken, in 1,024ths.
 fn load(connection: &Connection) -> usize {
-    connection.games.len() * 1024 / connection.slots
+    connection.games().len() * 1024 / connection.slots
 }

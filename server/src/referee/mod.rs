@@ -31,7 +31,13 @@ pub(crate) enum Position {
 pub(crate) struct TimeControl {
     pub clock: Clock,
     pub margin: Duration,
-    pub max_lag: Duration,
+}
+
+/// How long a game and a solution may be.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct LengthLimits {
+    pub plies: usize,
+    pub solution_moves: usize,
 }
 
 /// Who won, or whether the puzzle was solved.
@@ -47,6 +53,17 @@ pub(crate) struct Verdict {
     pub score: Score,
     pub reason: Reason,
     pub detail: String,
+}
+
+/// Where a seat that did not answer in time was.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Silence {
+    /// At the game.
+    Connected,
+    /// Nowhere.
+    Absent,
+    /// On other connections, none of which could take the game.
+    NoFreeSlot,
 }
 
 /// What became of a move.
@@ -70,22 +87,58 @@ pub(crate) struct Referee {
     /// The most that each seat's next move may take.
     allowed: [Duration; 2],
     lag: [Duration; 2],
-    issued: Moment,
+    limits: LengthLimits,
+    /// When the pending turn was issued. No clock runs without one.
+    issued: Option<Moment>,
+    /// The time on the pending turn that was given back after a stall.
+    forgiven: Duration,
     transcript: Transcript,
 }
 
 impl Referee {
-    /// Issues the first turn at `now`. `position` is the one that `opening` leads to.
+    /// `position` is the one that `opening` leads to. No clock runs until [`Self::issue_turn`].
     pub fn new(
-        now: Moment,
         position: Position,
         opening: &[String],
         players: [Player; 2],
         control: TimeControl,
+        limits: LengthLimits,
     ) -> Self {
-        let allowed = [control.clock.initial(); 2];
-        let transcript = Transcript::new(opening);
-        Self { position, players, control, allowed, lag: [Duration::ZERO; 2], issued: now, transcript }
+        Self {
+            position,
+            players,
+            control,
+            allowed: [control.clock.initial(); 2],
+            lag: [Duration::ZERO; 2],
+            limits,
+            issued: None,
+            forgiven: Duration::ZERO,
+            transcript: Transcript::new(opening),
+        }
+    }
+
+    /// Starts the clock of the seat to move.
+    pub fn issue_turn(&mut self, now: Moment) {
+        self.issued = Some(now);
+        self.forgiven = Duration::ZERO;
+    }
+
+    /// When the pending turn was issued, if there is one.
+    pub fn issued_at(&self) -> Option<Duration> {
+        self.issued.map(|issued| issued.running)
+    }
+
+    /// Gives the seat to move back all the time that it has used on the pending turn.
+    pub fn forgive_turn(&mut self, now: Moment) {
+        if let Some(issued) = &mut self.issued {
+            self.forgiven += now.running.saturating_sub(issued.running);
+            issued.running = now.running;
+        }
+    }
+
+    /// Whether the seat to move has yet to make a move of its own.
+    pub fn awaits_first_move(&self) -> bool {
+        matches!(self.position, Position::Puzzle(_)) || self.transcript.timings().len() < Seat::BOTH.len()
     }
 
     pub fn to_move(&self) -> Seat {
@@ -119,15 +172,16 @@ impl Referee {
         self.transcript
     }
 
-    /// Sets the lag credit of `seat` from the lowest round trip measured on its connection.
-    pub fn set_round_trip(&mut self, seat: Seat, round_trip: Duration) {
-        self.lag[seat.index()] = round_trip.min(self.control.max_lag);
+    /// Sets what each move of `seat` is credited for network delay.
+    pub fn set_lag(&mut self, seat: Seat, lag: Duration) {
+        self.lag[seat.index()] = lag;
     }
 
-    /// The running time after which the seat to move is late.
+    /// The running time after which the seat to move is late. It never comes while no turn is pending.
     pub fn deadline(&self) -> Duration {
         let seat = self.to_move().index();
-        self.issued.running + self.lag[seat] + whole_ms(self.allowed[seat]) + self.control.margin
+        let allowed = self.lag[seat] + whole_ms(self.allowed[seat]) + self.control.margin;
+        self.issued_at().map_or(Duration::MAX, |issued| issued + allowed)
     }
 
     pub fn is_late(&self, now: Moment) -> bool {
@@ -156,7 +210,7 @@ impl Referee {
     /// `now` is when the move was read, so that time spent in a queue is never charged to the bot.
     pub fn on_move(&mut self, now: Moment, seat: Seat, ply: u32, text: &str, info: Option<&RawValue>) -> Ruling {
         let pending = self.transcript.plies();
-        if seat != self.to_move() {
+        if seat != self.to_move() || self.issued.is_none() {
             return Ruling::Stale(format!("the move for ply {ply} is out of turn; wait for the next `turn`"));
         }
         if ply != pending {
@@ -174,16 +228,15 @@ impl Referee {
                     self.transcript.note(seat, timing, info);
                     let allowed = &mut self.allowed[seat.index()];
                     *allowed = self.control.clock.after_move(*allowed, timing.used);
-                    self.issued = now;
-                    let Some(ending) = game.ending() else { return Ruling::Played };
-                    let reason = if ending.by_ply_limit { Reason::MaxPlies } else { Reason::Normal };
-                    return Ruling::Over(Verdict { score: Score::Game(ending.outcome), reason, detail: ending.detail });
+                    let verdict = ending_of(game.as_ref(), self.limits.plies);
+                    self.issue_turn(now);
+                    return verdict.map_or(Ruling::Played, Ruling::Over);
                 }
                 Err(why) => (Reason::IllegalMove, format!("{player} made an illegal move at ply {ply}: {why}")),
             },
             Position::Puzzle(level) => {
                 self.transcript.note(seat, timing, info);
-                match level.judge(text) {
+                match level.judge_within(text, self.limits.solution_moves) {
                     Ok(solution) => {
                         let detail = format!("Solved in {} moves and {} pushes.", solution.moves, solution.pushes);
                         let score = Score::Puzzle(Some(solution));
@@ -191,7 +244,8 @@ impl Referee {
                     }
                     Err(why) => {
                         let reason = if why.is_incomplete() { Reason::Incomplete } else { Reason::IllegalMove };
-                        (reason, format!("The solution of {player} was refused: {why}"))
+                        let limit = if why.is_too_long() { " (limit `solution_moves`)" } else { "" };
+                        (reason, format!("The solution of {player} was refused: {why}{limit}"))
                     }
                 }
             }
@@ -200,10 +254,15 @@ impl Referee {
     }
 
     /// The seat to move has stayed silent past [`Self::deadline`].
-    pub fn on_deadline(&mut self, now: Moment, connected: bool) -> Verdict {
+    pub fn on_deadline(&mut self, now: Moment, silence: Silence) -> Verdict {
         let seat = self.to_move();
-        let (reason, fault) =
-            if connected { (Reason::Timeout, "had not moved") } else { (Reason::Disconnect, "was not connected") };
+        let (reason, fault) = match silence {
+            Silence::Connected => (Reason::Timeout, "had not moved"),
+            Silence::Absent => (Reason::Disconnect, "was not connected"),
+            Silence::NoFreeSlot => {
+                (Reason::Disconnect, "had lost this game's connection, and had no other with a slot free for the game,")
+            }
+        };
         let (player, used) = (&self.players[seat.index()], self.timing(now).used.as_millis());
         let detail = format!("{player} {fault} after {used} ms {}.", self.allowance());
         self.forfeit(now, seat, reason, detail)
@@ -232,10 +291,11 @@ impl Referee {
 
     /// Whole microseconds, as stored, so that a bank can be worked out again from the history.
     fn timing(&self, now: Moment) -> Timing {
-        let elapsed = now.running.saturating_sub(self.issued.running);
+        let Some(issued) = self.issued else { return Timing::default() };
+        let elapsed = now.running.saturating_sub(issued.running);
         let lag = self.lag[self.to_move().index()].min(elapsed);
         let used = Duration::from_micros((elapsed - lag).as_micros() as u64);
-        Timing { used, credit: lag + now.stalled.saturating_sub(self.issued.stalled) }
+        Timing { used, credit: lag + self.forgiven + now.stalled.saturating_sub(issued.stalled) }
     }
 
     fn allowance(&self) -> String {
@@ -246,6 +306,19 @@ impl Referee {
             self.control.margin.as_millis()
         )
     }
+}
+
+/// How `game` has ended, if it has: by its own rules, or at the arbiter's limit on one that need never end.
+fn ending_of(game: &dyn AnyGame, max_plies: usize) -> Option<Verdict> {
+    if let Some(ending) = game.ending() {
+        let reason = if ending.by_ply_limit { Reason::MaxPlies } else { Reason::Normal };
+        return Some(Verdict { score: Score::Game(ending.outcome), reason, detail: ending.detail });
+    }
+    (game.ply() as usize >= max_plies && game.can_be_endless()).then(|| Verdict {
+        score: Score::Game(Outcome::Draw),
+        reason: Reason::MaxPlies,
+        detail: format!("The game was stopped after {} plies (limit `plies`).", game.ply()),
+    })
 }
 
 /// A bot is held to the whole number that it was told.

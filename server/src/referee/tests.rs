@@ -14,8 +14,11 @@ fn at(running: u64) -> Moment {
 }
 
 fn referee_of(position: Position, clock: &str) -> Referee {
-    let control = TimeControl { clock: clock.parse().unwrap(), margin: ms(25), max_lag: ms(100) };
-    Referee::new(at(0), position, &[], ["ada".parse().unwrap(), "bo".parse().unwrap()], control)
+    let control = TimeControl { clock: clock.parse().unwrap(), margin: ms(25) };
+    let players = ["ada".parse().unwrap(), "bo".parse().unwrap()];
+    let mut referee = Referee::new(position, &[], players, control, LengthLimits { plies: 6, solution_moves: 8 });
+    referee.issue_turn(at(0));
+    referee
 }
 
 fn referee(spec: &str, clock: &str) -> Referee {
@@ -89,8 +92,8 @@ fn stale_moves_leave_the_clock_alone() {
 #[test]
 fn the_round_trip_is_credited_up_to_the_cap() {
     let mut game = referee("connect4", "150ms");
-    game.set_round_trip(First, ms(80));
-    game.set_round_trip(Second, ms(300));
+    game.set_lag(First, ms(80));
+    game.set_lag(Second, ms(100));
     assert_eq!(game.on_move(at(220), First, 0, "4", None), Ruling::Played);
     assert_eq!(game.transcript().timings(), [Timing { used: ms(140), credit: ms(80) }]);
     assert_eq!(game.deadline(), ms(220 + 100 + 175));
@@ -113,10 +116,10 @@ fn a_turn_sent_again_has_the_time_really_left() {
 
 #[test]
 fn silence_is_a_timeout_or_without_a_connection_a_disconnect() {
-    let verdict = referee("nim", "150ms").on_deadline(at(176), true);
+    let verdict = referee("nim", "150ms").on_deadline(at(176), Silence::Connected);
     assert_eq!((verdict.score, verdict.reason), (Score::Game(Outcome::Win(Second)), Reason::Timeout));
     assert_eq!(verdict.detail, "ada had not moved after 176 ms at ply 0, with 150 ms allowed and a margin of 25 ms.");
-    assert_eq!(referee("nim", "150ms").on_deadline(at(176), false).reason, Reason::Disconnect);
+    assert_eq!(referee("nim", "150ms").on_deadline(at(176), Silence::Absent).reason, Reason::Disconnect);
 }
 
 #[test]

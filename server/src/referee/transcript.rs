@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use fairply_games::{AnyGame, IllegalMove, Seat};
-use fairply_protocol::head;
+use fairply_protocol::{head, strict_json};
 use serde_json::value::RawValue;
 
 /// The most bytes of `info` kept for one move.
@@ -49,7 +49,7 @@ impl Transcript {
         if let Some(info) = info {
             self.truncated[seat.index()] |= says_truncated(info.get());
             self.infos.resize(self.timings.len(), None);
-            self.infos.push(Some(fit(info.get())));
+            self.infos.push(Some(fit(&strict_json(info.get()))));
         }
         self.timings.push(timing);
     }

@@ -4,6 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use fairply_competition::{AttemptScore, Rules};
 use fairply_games::sokoban::Level;
+use fairply_protocol::strict_json;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sqlx::{AssertSqlSafe, Row, SqliteConnection, sqlite::SqliteRow};
@@ -16,7 +17,7 @@ use crate::{
 };
 
 const SELECT: &str = "
-    SELECT a.id, t.id AS tournament_id, t.game, t.clock, t.status = 'running' AS running, p.label AS bot, a.pair,
+    SELECT a.id, t.id AS tournament_id, t.game, t.clock, t.status, p.label AS bot, a.pair,
            a.level, a.title, a.reason, a.detail, a.moves, a.pushes, a.time_us, a.log, a.started_at, a.finished_at";
 const FROM: &str = "FROM attempt a JOIN tournament t ON t.seq = a.tournament JOIN player p ON p.id = a.player";
 
@@ -68,7 +69,7 @@ pub struct Attempt {
 }
 
 fn is_secret(row: &SqliteRow, viewer: &Viewer) -> Result<bool> {
-    Ok(row.try_get("running")? && !viewer.is_admin())
+    Ok(!viewer.sees_levels(parse("a status", row.try_get("status")?)?))
 }
 
 impl Attempt {
@@ -93,7 +94,7 @@ impl Attempt {
             pushes: row.try_get("pushes")?,
             time_ms: row.try_get::<i64, _>("time_us")? as f64 / 1000.0,
             clock: row.try_get("clock")?,
-            log: if viewer.owns(&bot) { row.try_get("log")? } else { None },
+            log: if viewer.sees_log_of(&bot) { row.try_get("log")? } else { None },
             bot,
             started_at: row.try_get("started_at")?,
             finished_at: row.try_get("finished_at")?,
@@ -129,7 +130,8 @@ pub(super) async fn one(db: &mut SqliteConnection, seq: i64, viewer: &Viewer) ->
         let level = rules.levels.get(row.try_get::<u32, _>("pair")? as usize);
         attempt.rows = level.map(|entry| entry.level.rows().to_vec());
         attempt.solution = row.try_get("solution")?;
-        attempt.info = row.try_get::<Option<&str>, _>("info")?.map(|info| from_json("an info", info)).transpose()?;
+        let info = row.try_get::<Option<&str>, _>("info")?;
+        attempt.info = info.map(|info| from_json("an info", &strict_json(info))).transpose()?;
     }
     Ok(attempt)
 }

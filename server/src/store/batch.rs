@@ -39,7 +39,7 @@ pub(crate) struct PlayerRow {
     pub arrival: i64,
 }
 
-/// A new tournament, or a ladder's new rules.
+/// A new tournament, or new rules or commands for a stored one.
 #[derive(Debug)]
 pub(crate) struct TournamentRow {
     pub seq: i64,

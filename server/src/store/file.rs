@@ -13,7 +13,10 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteSynchronous},
 };
 
-use super::{SQLITE_BUSY, SQLITE_CANTOPEN, SQLITE_CORRUPT, SQLITE_NOTADB, SQLITE_READONLY, cause, result_code};
+use super::{
+    RESTORE, SQLITE_BUSY, SQLITE_CANTOPEN, SQLITE_CORRUPT, SQLITE_FULL, SQLITE_IOERR, SQLITE_NOTADB, SQLITE_READONLY,
+    beside, cause, result_code, side_files,
+};
 use crate::{Error, Result};
 
 /// "FPLY", in the file's header.
@@ -21,37 +24,58 @@ const APPLICATION_ID: i32 = 0x4650_4c59;
 /// How long to wait for another program's lock before saying so.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// `db` with `suffix` added to its name.
-pub(crate) fn beside(db: &Path, suffix: &str) -> PathBuf {
-    let mut name = db.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
-}
-
 fn options(path: &Path) -> SqliteConnectOptions {
     // Behind `./`, a name such as `:memory:` or `file:x` is a file like any other.
     let path = Path::new(".").join(path);
     SqliteConnectOptions::new().filename(path).busy_timeout(PATIENCE).row_buffer_size(1024).disable_statement_logging()
 }
 
+/// How a database can be read.
+#[derive(Debug, Clone)]
+pub(super) struct ReadAccess {
+    pub path: PathBuf,
+    pub options: SqliteConnectOptions,
+    /// Reading beside a writer needs the side files. A reader that cannot make them, or whose own would lock the owner
+    /// out, reads the file as it lies for as long as there is no log.
+    pub makes_side_files: bool,
+}
+
+impl ReadAccess {
+    /// Whether the file must be read without side files just now.
+    pub fn is_direct(&self) -> bool {
+        !self.makes_side_files && !side_files::has_log(&self.path)
+    }
+
+    pub fn direct_options(&self) -> SqliteConnectOptions {
+        self.options.clone().immutable(true)
+    }
+
+    async fn inspect(&self) -> sqlx::Result<Contents> {
+        inspect(&if self.is_direct() { self.direct_options() } else { self.options.clone() }).await
+    }
+}
+
 /// How to read the history at `path`, once it is known to be one. Nothing is created.
-pub(super) async fn read_options(path: &Path) -> Result<SqliteConnectOptions> {
+pub(super) async fn read_access(path: &Path) -> Result<ReadAccess> {
     let shown = path.display();
     if !path.exists() {
         return Err(Error::Unreadable(format!(
             "there is no database at {shown}; name one with --db, or make one with `fairply demo`, `run` or `serve`"
         )));
     }
-    let mut options = options(path).read_only(true);
-    let mut found = inspect(&options).await;
-    // Reading in WAL mode needs a file beside the database. Where none can be made, none is being written either.
-    let unwritable = |error: &sqlx::Error| matches!(result_code(error), Some(SQLITE_READONLY | SQLITE_CANTOPEN));
-    if found.as_ref().is_err_and(unwritable) && !beside(path, "-wal").exists() {
-        options = options.immutable(true);
-        found = inspect(&options).await;
+    side_files::check_log_is_its_own(path)?;
+    let makes_side_files = side_files::would_be_owners(path);
+    let mut access = ReadAccess { path: path.to_owned(), options: options(path).read_only(true), makes_side_files };
+    let mut found = access.inspect().await;
+    let cannot_make_them = |error: &sqlx::Error| {
+        matches!(result_code(error), Some(SQLITE_READONLY | SQLITE_CANTOPEN | SQLITE_IOERR | SQLITE_FULL))
+    };
+    if found.as_ref().is_err_and(cannot_make_them) {
+        access.makes_side_files = false;
+        found = access.inspect().await;
     }
     match found.map_err(|error| explain(path, &error))?.version(path)? {
-        version if version == latest_version() => Ok(options),
+        version if version == latest_version() => Ok(access),
         0 => Err(Error::Unreadable(format!("{shown} holds no history yet; check --db, or play with `fairply run`"))),
         _ => Err(Error::Unreadable(format!("{shown} is from an older fairply; run `fairply serve` on it to upgrade"))),
     }
@@ -62,6 +86,9 @@ pub(super) async fn read_options(path: &Path) -> Result<SqliteConnectOptions> {
 pub(super) async fn open<T>(path: &Path, claim: impl FnOnce() -> Result<T>) -> Result<(SqliteConnection, T)> {
     let failed = |error: sqlx::Error| explain(path, &error);
     let options = options(path).create_if_missing(true).synchronous(SqliteSynchronous::Full).foreign_keys(false);
+    // On macOS a plain `fsync` leaves the data in the drive's cache. Other systems ignore this.
+    let options = options.pragma("fullfsync", "ON");
+    side_files::check_log_is_its_own(path)?;
     let found = inspect(&options).await.map_err(failed)?;
     found.version(path)?;
     let claimed = claim()?;
@@ -80,7 +107,7 @@ pub(super) async fn open<T>(path: &Path, claim: impl FnOnce() -> Result<T>) -> R
     }
     migrated.map_err(|error| match error {
         MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => failed(error),
-        other => Error::Unreadable(format!("cannot upgrade {}: {other}; restore it from a backup", path.display())),
+        other => Error::Unreadable(format!("cannot upgrade {}: {other}; {RESTORE}", path.display())),
     })?;
     Ok((db, claimed))
 }
@@ -89,9 +116,12 @@ pub(super) async fn open<T>(path: &Path, claim: impl FnOnce() -> Result<T>) -> R
 pub(super) fn lock(path: &Path) -> Result<File> {
     let shown = path.display();
     // SQLite's own locks must stay free for `token` and for readers, hence a file of its own.
-    let lock_path = beside(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), ".lock");
-    let cannot = |error| Error::Unavailable(format!("cannot lock {shown}: {error}; check the folder's permissions"));
-    let file = File::options().write(true).create(true).truncate(false).open(lock_path).map_err(cannot)?;
+    let lock_path = beside(&side_files::real_path(path), ".lock");
+    let cannot = |error| {
+        let file = lock_path.display();
+        Error::Unavailable(format!("cannot lock {file}: {error}; check who owns that file and its folder"))
+    };
+    let file = File::options().write(true).create(true).truncate(false).open(&lock_path).map_err(cannot)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::Error(error)) => Err(cannot(error)),
@@ -161,10 +191,35 @@ fn explain(path: &Path, error: &sqlx::Error) -> Error {
             Error::Unreadable(format!("the folder of {shown} does not exist; create it, or change --db"))
         }
         Some(SQLITE_NOTADB) => Error::Unreadable(format!("{shown} is not a database; choose another file with --db")),
-        Some(SQLITE_CORRUPT) => Error::Unreadable(format!("{shown} is damaged ({cause}); restore it from a backup")),
+        Some(SQLITE_CORRUPT) => Error::Unreadable(format!("{shown} is damaged ({cause}); {RESTORE}")),
         Some(SQLITE_BUSY) => {
             Error::Unavailable(format!("{shown} is locked by another program; let that finish, or close it"))
         }
-        _ => Error::Unavailable(format!("cannot open {shown}: {cause}; check its permissions and the free disk space")),
+        Some(SQLITE_IOERR | SQLITE_FULL) => Error::Unavailable(format!(
+            "cannot open {shown} ({cause}): its disk is full or failing, and even reading needs room for {shown}-shm; \
+             free some space there, and do not remove {shown}-wal, which holds the newest games"
+        )),
+        _ => Error::Unavailable(match side_files::foreign(path) {
+            Some(file) => format!(
+                "cannot write {shown}, because {} belongs to another user, who has read the database; give that file \
+                 and its twin to the database's owner, or remove both if the -wal file is empty",
+                file.display()
+            ),
+            None => format!("cannot open {shown}: {cause}; check its permissions and the free disk space"),
+        }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_writer_flushes_all_the_way_to_the_drive() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut db, ()) = open(&folder.path().join("new.db"), || Ok(())).await.unwrap();
+        for (pragma, value) in [("PRAGMA fullfsync", 1), ("PRAGMA synchronous", 2)] {
+            assert_eq!(sqlx::query_scalar::<_, i64>(pragma).fetch_one(&mut db).await.unwrap(), value, "{pragma}");
+        }
     }
 }

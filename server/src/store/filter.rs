@@ -1,7 +1,7 @@
 //! Which games are wanted, and how to find them by an index.
 
 use fairply_games::{Outcome, Seat, Spec};
-use fairply_protocol::{Player, Reason, excerpt};
+use fairply_protocol::{Clock, Player, Reason, excerpt};
 use jiff::{SignedDuration, Timestamp, civil, tz::Offset};
 use sqlx::SqliteConnection;
 
@@ -26,13 +26,21 @@ pub struct Filter {
     pub reason: Option<String>,
     /// The earliest finish: an RFC 3339 time, a date in UTC, or an age such as `2h` or `7d`.
     pub since: Option<String>,
-    /// The latest finish. A date includes that whole day.
+    /// The latest finish. A date includes that whole day, and a time without a fraction that whole second.
     pub until: Option<String>,
+    /// The time control, such as `150ms` or `10s+100ms`.
+    pub clock: Option<String>,
+    /// A tournament to leave out, named as for `tournament`. It may be given several times.
+    #[param(required = false)]
+    pub exclude_tournament: Vec<String>,
 }
 
 impl Filter {
-    /// Every filter, by its name in a flag or a query.
-    pub fn fields(&mut self) -> [(&'static str, &mut Option<String>); 8] {
+    /// The name in a query of the one filter that can be repeated.
+    pub(crate) const EXCLUDE_TOURNAMENT: &str = "exclude_tournament";
+
+    /// Every filter that has one value, by its name in a query.
+    pub fn fields(&mut self) -> [(&'static str, &mut Option<String>); 9] {
         [
             ("tournament", &mut self.tournament),
             ("bot", &mut self.bot),
@@ -42,12 +50,15 @@ impl Filter {
             ("reason", &mut self.reason),
             ("since", &mut self.since),
             ("until", &mut self.until),
+            ("clock", &mut self.clock),
         ]
     }
 
     /// The filters that are given, as the pairs of a query.
     pub fn pairs(&self) -> Vec<(&'static str, String)> {
-        self.clone().fields().into_iter().filter_map(|(name, value)| Some((name, value.take()?))).collect()
+        let mut copy = self.clone();
+        let single = copy.fields().into_iter().filter_map(|(name, value)| Some((name, value.take()?)));
+        single.chain(self.exclude_tournament.iter().map(|id| (Self::EXCLUDE_TOURNAMENT, id.clone()))).collect()
     }
 
     /// Checks the filters, and turns names into row ids.
@@ -59,8 +70,13 @@ impl Filter {
             result: self.result.as_deref().map(|text| result(text, self.bot.is_some())).transpose()?,
             bots: players(db, self.bot.as_deref()).await?,
             opponents: players(db, self.opponent.as_deref()).await?,
+            clock: self.clock.as_deref().map(str::parse).transpose().map_err(|why| Error::Invalid(format!("{why}")))?,
             tournaments: None,
+            excluded: Vec::new(),
         };
+        for tournament in &self.exclude_tournament {
+            selection.excluded.push(find_tournament(db, tournament).await?);
+        }
         if let Some(game) = &self.game {
             let spec: Spec = game.parse().map_err(|error| Error::Invalid(format!("{error}")))?;
             let query = sqlx::query_scalar("SELECT seq FROM tournament WHERE game = ?").bind(spec.as_str());
@@ -95,7 +111,8 @@ fn result(text: &str, has_bot: bool) -> Result<[Outcome; 2]> {
     }
 }
 
-/// A time in the stored form. A bare date stands for `time_of_day` on that day.
+/// A time in the stored form. A bare date stands for `time_of_day` on that day, and a time without a fraction has its
+/// fraction.
 fn time(filter: &str, text: &str, time_of_day: civil::Time) -> Result<String> {
     let text = text.trim();
     let age = || {
@@ -111,7 +128,11 @@ fn time(filter: &str, text: &str, time_of_day: civil::Time) -> Result<String> {
         // The last day that can be written has no end that fits a timestamp.
         Some(Offset::UTC.to_timestamp(local).unwrap_or(if local.year() > 0 { Timestamp::MAX } else { Timestamp::MIN }))
     };
-    text.parse().ok().or_else(age).or_else(in_utc).map(rfc3339).ok_or_else(|| {
+    let with_fraction = |time: Timestamp| match text.contains(['.', ',']) {
+        true => time,
+        false => Timestamp::new(time.as_second(), time_of_day.subsec_nanosecond()).unwrap_or(time),
+    };
+    text.parse().ok().or_else(in_utc).map(with_fraction).or_else(age).map(rfc3339).ok_or_else(|| {
         let remedy = "write 2026-01-31, 2026-01-31T09:00:00Z, or an age such as 2h or 7d";
         Error::Invalid(format!("{filter}: `{}` is not a time; {remedy}", excerpt(text)))
     })
@@ -121,6 +142,8 @@ fn time(filter: &str, text: &str, time_of_day: civil::Time) -> Result<String> {
 #[derive(Debug)]
 pub(super) struct Selection {
     tournaments: Option<Vec<i64>>,
+    excluded: Vec<i64>,
+    clock: Option<Clock>,
     bots: Option<Vec<i64>>,
     opponents: Option<Vec<i64>>,
     result: Option<[Outcome; 2]>,
@@ -146,6 +169,8 @@ impl Selection {
         let results: Vec<_> = results.iter().map(|result| format!("'{}'", result.as_str())).collect();
         let terms = [
             among("tournament", &self.tournaments),
+            (!self.excluded.is_empty()).then(|| format!("tournament NOT IN ({})", list(&self.excluded))),
+            self.clock.map(|clock| format!("clock = '{clock}'")),
             among(&format!("player{}", seat.index()), &self.bots),
             among(&format!("player{}", seat.other().index()), &self.opponents),
             ending.then(|| format!("reason IN ({})", list(&reasons))),
@@ -212,7 +237,10 @@ mod tests {
         for (text, time_of_day, stored) in [
             ("2026-01-31", civil::Time::MIN, "2026-01-31T00:00:00.000Z"),
             ("2026-01-31", civil::Time::MAX, "2026-01-31T23:59:59.999Z"),
-            ("2026-01-31 09:30", civil::Time::MAX, "2026-01-31T09:30:00.000Z"),
+            ("2026-01-31 09:30", civil::Time::MIN, "2026-01-31T09:30:00.000Z"),
+            ("2026-01-31 09:30:07", civil::Time::MAX, "2026-01-31T09:30:07.999Z"),
+            ("2026-01-31T09:30:07Z", civil::Time::MAX, "2026-01-31T09:30:07.999Z"),
+            ("2026-01-31T09:30:07.000Z", civil::Time::MAX, "2026-01-31T09:30:07.000Z"),
             ("2026-01-31T09:30:00.25+02:00", civil::Time::MIN, "2026-01-31T07:30:00.250Z"),
         ] {
             assert_eq!(time("since", text, time_of_day).unwrap(), stored);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fairply_games::{AnyGame, Outcome, Spec};
-use fairply_protocol::{Clock, excerpt};
+use fairply_protocol::{Clock, excerpt, strict_json};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sqlx::{AssertSqlSafe, Row, sqlite::SqliteRow};
@@ -21,7 +21,7 @@ pub const PAGE_LIMIT: usize = 1000;
 const SELECT: &str = "
     SELECT g.seq, g.id, t.id AS tournament_id, g.pair_id, t.game, p0.label AS bot0, p1.label AS bot1, g.result,
            g.reason, g.detail, g.opening_plies, g.moves, g.times_us, g.credits_us, g.infos, g.clock, g.pair, g.repeat,
-           g.log, g.started_at, g.finished_at, t.status = 'running' AS running,
+           g.log, g.started_at, g.finished_at, t.format, t.status,
            (SELECT o.id FROM game o
             WHERE (o.tournament, o.encounter, o.pair, o.leg) = (g.tournament, g.encounter, g.pair, 1 - g.leg)) AS other
     FROM game g
@@ -63,7 +63,7 @@ pub struct Game {
     pub clock: String,
     /// The index of the opening, from 0.
     pub pair: u64,
-    /// Whether these bots had met on this opening before.
+    /// Whether these bots had met on this opening before, in this same tournament.
     pub repeat: bool,
     /// The other game of the pair, once it has been played.
     pub other_game_id: Option<String>,
@@ -104,11 +104,12 @@ impl Game {
             Ok((0..opening_plies).map(|_| None).chain(micros.into_iter().map(|us| Some(us / 1000.0))).collect())
         };
         let other_game_id: Option<String> = row.try_get("other")?;
-        // A bot could learn from its opponent's analysis of the opening that it is about to play.
-        let secret = other_game_id.is_none() && row.try_get("running")? && *viewer != Viewer::FileOwner;
+        let format = parse("a format", row.try_get("format")?)?;
+        let shows_info = viewer.sees_info(format, parse("a status", row.try_get("status")?)?, other_game_id.is_some());
         let mut info = vec![None; opening_plies as usize];
-        if let Some(infos) = row.try_get::<Option<&str>, _>("infos")?.filter(|_| !secret) {
-            info.extend(from_json::<Vec<Option<Box<RawValue>>>>("an info", infos)?);
+        if let Some(infos) = row.try_get::<Option<&str>, _>("infos")?.filter(|_| shows_info) {
+            // An earlier release stored each as it came.
+            info.extend(from_json::<Vec<Option<Box<RawValue>>>>("an info", &strict_json(infos))?);
         }
         info.resize(moves.len(), None);
         let mut game = Self {
@@ -133,7 +134,7 @@ impl Game {
             started_at: row.try_get("started_at")?,
             finished_at: row.try_get("finished_at")?,
         };
-        if game.loser().is_some_and(|loser| viewer.owns(loser)) {
+        if game.loser().is_some_and(|loser| viewer.sees_log_of(loser)) {
             game.log = row.try_get("log")?;
         }
         Ok(game)

@@ -2,40 +2,51 @@
 
 use std::{
     path::Path,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use sqlx::{
-    Sqlite, SqlitePool,
-    pool::PoolConnection,
-    sqlite::{SqliteConnectOptions, SqlitePoolOptions},
-};
+use sqlx::{Sqlite, SqlitePool, pool::PoolConnection, sqlite::SqlitePoolOptions};
 
-use super::{PlayerRow, beside, cause, file, parse};
+use super::{
+    PlayerRow,
+    file::{self, ReadAccess},
+    parse,
+};
 use crate::{Error, Result};
 
 /// A database, for reading, with or without an arbiter running on it. Clones share their connections.
 #[derive(Debug, Clone)]
 pub struct History {
+    pub(super) access: Arc<ReadAccess>,
     pool: SqlitePool,
+    /// For reading without side files. Such a connection would not notice a writer, so it serves one query.
+    direct_pool: SqlitePool,
     time_limit: Option<Duration>,
 }
 
 impl History {
     /// Opens the file at `path`. It is never created or changed.
     pub async fn open(path: &Path) -> Result<Self> {
-        Ok(Self::with_options(file::read_options(path).await?))
+        Ok(Self::with_access(file::read_access(path).await?.into()))
     }
 
-    fn with_options(options: SqliteConnectOptions) -> Self {
+    fn with_access(access: Arc<ReadAccess>) -> Self {
         // Without timeouts the pool starts no task, so it can be used from any runtime.
         let pool = SqlitePoolOptions::new().max_connections(4).idle_timeout(None).max_lifetime(None);
-        Self { pool: pool.test_before_acquire(false).connect_lazy_with(options), time_limit: None }
+        let pool = pool.test_before_acquire(false);
+        let single_use = pool.clone().after_release(|_, _| Box::pin(async { Ok(false) }));
+        Self {
+            pool: pool.connect_lazy_with(access.options.clone()),
+            direct_pool: single_use.connect_lazy_with(access.direct_options()),
+            access,
+            time_limit: None,
+        }
     }
 
     /// The same history, with connections of its own.
     pub(crate) fn apart(&self) -> Self {
-        Self::with_options((*self.pool.connect_options()).clone())
+        Self::with_access(self.access.clone())
     }
 
     /// The same history, with queries that are cut off after `limit`.
@@ -45,17 +56,34 @@ impl History {
 
     /// A connection whose time limit, if there is one, starts now.
     pub(crate) async fn connection(&self) -> Result<PoolConnection<Sqlite>> {
-        let Some(limit) = self.time_limit else { return Ok(self.pool.acquire().await?) };
-        let mut db =
-            tokio::time::timeout(limit, self.pool.acquire()).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?;
+        let pool = if self.access.is_direct() { &self.direct_pool } else { &self.pool };
+        let Some(limit) = self.time_limit else { return Ok(pool.acquire().await?) };
+        let mut db = tokio::time::timeout(limit, pool.acquire()).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?;
         let deadline = Instant::now() + limit;
         db.lock_handle().await?.set_progress_handler(10_000, move || Instant::now() < deadline);
         Ok(db)
     }
 
+    /// Runs `read`, which may take long. Without side files nothing keeps a writer from changing the file meanwhile,
+    /// so then it fails if one did.
+    pub(super) async fn undisturbed<T, E: From<Error>>(
+        &self,
+        read: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        let modified = || self.access.path.metadata().and_then(|file| file.modified()).ok();
+        let before = self.access.is_direct().then(modified);
+        let outcome = read.await;
+        if before.is_some_and(|before| before != modified()) {
+            let shown = self.access.path.display();
+            return Err(Error::Unavailable(format!("{shown} was written to while it was being read; try again")).into());
+        }
+        outcome
+    }
+
     /// Waits for the connections to close.
     pub async fn close(&self) {
         self.pool.close().await;
+        self.direct_pool.close().await;
     }
 
     pub(crate) async fn players(&self) -> Result<Vec<PlayerRow>> {
@@ -68,34 +96,5 @@ impl History {
             Ok(PlayerRow { id, player: parse("a name", &label)?, first_seen, connected_at, arrival })
         };
         rows.into_iter().map(row).collect()
-    }
-
-    /// Writes a consistent copy to the new file `to`, while an arbiter goes on, and gives the games in it.
-    pub async fn backup(&self, to: &Path) -> Result<u64> {
-        let shown = to.display();
-        if to.symlink_metadata().is_ok() {
-            return Err(Error::Invalid(format!("{shown} already exists; name a new file, or remove that one first")));
-        }
-        let failed = |why: String| {
-            Error::Unavailable(format!("cannot write {shown}: {why}; check that its folder exists and has room"))
-        };
-        // Under another name until it is whole, so that an interrupted backup is never taken for a good one.
-        let partial = beside(&Path::new(".").join(to), &format!(".{}.partial", std::process::id()));
-        let name = partial.to_str().ok_or_else(|| failed("its name is not UTF-8".into()))?;
-        let written = async {
-            let copy = sqlx::query("VACUUM INTO ?").bind(name).execute(&mut *self.connection().await?).await;
-            copy.map_err(|error| failed(cause(&error)))?;
-            let copy = Self::open(&partial).await?;
-            let games: i64 = sqlx::query_scalar("SELECT count(*) FROM game").fetch_one(&copy.pool).await?;
-            copy.close().await;
-            std::fs::File::options()
-                .write(true)
-                .open(&partial)
-                .and_then(|file| file.sync_all())
-                .and_then(|()| std::fs::rename(&partial, to))
-                .map_err(|error| failed(error.to_string()))?;
-            Ok(games as u64)
-        };
-        written.await.inspect_err(|_| drop(std::fs::remove_file(&partial)))
     }
 }

@@ -1,6 +1,7 @@
 //! All the SQL. One writer commits in groups; readers have a read-only pool of their own.
 
 mod attempts;
+mod backup;
 mod batch;
 mod file;
 mod filter;
@@ -8,18 +9,20 @@ mod games;
 mod history;
 pub(crate) mod overview;
 mod ratings;
+mod side_files;
 mod sql;
 mod tokens;
 mod tournaments;
 mod writer;
 
 pub use attempts::Attempt;
+pub use backup::{Restored, restore};
 pub(crate) use batch::{Batch, FinishedGame, PlayerRow, RatingRow, TournamentRow};
-pub(crate) use file::beside;
 pub use filter::Filter;
 pub use games::{Game, GamePage, PAGE_LIMIT, Played};
 pub use history::History;
 pub use ratings::{RatingPoint, Record, Tally};
+pub(crate) use side_files::beside;
 pub use sql::SqlRows;
 pub use tokens::{TokenBook, TokenEntry};
 pub(crate) use tournaments::Stored;
@@ -28,9 +31,12 @@ pub(crate) use writer::Writer;
 
 use crate::Error;
 
+/// The remedy for a damaged database. Copying a backup over it would leave the old log beside the new file.
+pub(crate) const RESTORE: &str = "put a backup in its place with `fairply restore FILE`";
+
 /// Text in the database that this release cannot make sense of.
 fn corrupt(what: &str, error: impl std::fmt::Display) -> Error {
-    Error::Unreadable(format!("the database holds {what} that cannot be read ({error}); restore it from a backup"))
+    Error::Unreadable(format!("the database holds {what} that cannot be read ({error}); {RESTORE}"))
 }
 
 /// Reads a column that holds the text form of a type.
@@ -51,7 +57,9 @@ fn result_code(error: &sqlx::Error) -> Option<u8> {
 const SQLITE_BUSY: u8 = 5;
 const SQLITE_READONLY: u8 = 8;
 const SQLITE_INTERRUPT: u8 = 9;
+const SQLITE_IOERR: u8 = 10;
 const SQLITE_CORRUPT: u8 = 11;
+const SQLITE_FULL: u8 = 13;
 const SQLITE_CANTOPEN: u8 = 14;
 const SQLITE_NOTADB: u8 = 26;
 

@@ -1,6 +1,6 @@
 //! Figures that span tournaments: pooled ratings, a bot's record, and ratings over time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use fairply_competition::{Anchor, Pool, RatingList};
 use fairply_games::{Outcome, Seat, Spec};
@@ -94,6 +94,7 @@ impl History {
              WHERE a.leg = 0 AND {first} AND {second} ORDER BY a.tournament, a.seq"
         );
         let mut pool = Pool::default();
+        let mut rated: BTreeMap<i64, HashSet<&Player>> = BTreeMap::new();
         let mut rows = sqlx::query(AssertSqlSafe(sql)).persistent(false).fetch(&mut *db);
         while let Some(row) = rows.try_next().await? {
             let (tournament, a, b): (i64, _, _) = (row.try_get(0)?, player(row.try_get(1)?)?, player(row.try_get(2)?)?);
@@ -102,7 +103,17 @@ impl History {
             }
             let (first, second) = (parse("a result", row.try_get(3)?)?, parse("a result", row.try_get(4)?)?);
             pool.add(a, b, first, second, row.try_get::<i64, _>(5)? as u64, counting_repeats.contains(&tournament));
+            rated.entry(tournament).or_default().extend([a, b]);
         }
+        drop(rows);
+        for (tournament, players) in rated {
+            for entrant in entrants(&mut db, tournament).await?.0 {
+                if players.contains(&entrant.player) {
+                    pool.add_builds(&entrant.player, &entrant.builds);
+                }
+            }
+        }
+        drop(db);
         let list = tokio::task::spawn_blocking(move || pool.report(anchor.as_ref())).await;
         list.map_err(|error| Error::Unavailable(format!("the ratings could not be fitted: {error}")))
     }

@@ -1,5 +1,6 @@
 //! A user's own query.
 
+use fairply_protocol::excerpt;
 use futures::TryStreamExt;
 use serde_json::Value;
 use sqlx::{AssertSqlSafe, Column, Executor, Row, SqlSafeStr, Statement, TypeInfo, ValueRef, sqlite::SqliteRow};
@@ -12,7 +13,7 @@ pub trait SqlRows {
     /// Why the receiver may stop.
     type Error: From<Error>;
 
-    /// The names of the columns: once before the rows, and again if a later statement has others.
+    /// The names of the columns, once before the rows.
     fn columns(&mut self, names: Vec<String>) -> Result<(), Self::Error>;
 
     /// One row of nulls, numbers and text. A blob is given in hexadecimal.
@@ -20,26 +21,66 @@ pub trait SqlRows {
 }
 
 impl History {
-    /// Runs `query`, which can change nothing.
+    /// Runs `query`, which is one statement and can change nothing.
     pub async fn sql<R: SqlRows>(&self, query: &str, out: &mut R) -> Result<(), R::Error> {
-        // Detached, so that the query's pragmas and open transactions reach no other reader.
-        let mut db = self.connection().await?.detach();
-        // The file is open read-only. Inside a transaction `VACUUM INTO` cannot create another one either.
-        db.execute("PRAGMA query_only = ON; BEGIN").await.map_err(refused)?;
-        let sql = AssertSqlSafe(query.to_owned()).into_sql_str();
-        let names = |columns: &[sqlx::sqlite::SqliteColumn]| columns.iter().map(|c| c.name().to_owned()).collect();
-        let mut columns: Vec<String> = names(db.prepare(sql.clone()).await.map_err(refused)?.columns());
-        out.columns(columns.clone())?;
-        let mut rows = sqlx::raw_sql(sql).fetch(&mut db);
-        while let Some(row) = rows.try_next().await.map_err(refused)? {
-            if !row.columns().iter().map(Column::name).eq(&columns) {
-                columns = names(row.columns());
-                out.columns(columns.clone())?;
-            }
-            out.row((0..row.len()).map(|index| cell(&row, index)).collect::<sqlx::Result<_>>().map_err(refused)?)?;
+        // A first statement could end the transaction below, and so let a second one write a file.
+        if let Some(rest) = second_statement(query) {
+            let rest = excerpt(rest);
+            return Err(Error::Invalid(format!("`sql` runs one read-only statement; run `{rest}` by itself")).into());
         }
-        Ok(())
+        let read = async {
+            // Detached, so that the query's pragmas and open transactions reach no other reader.
+            let mut db = self.connection().await?.detach();
+            // The file is open read-only. Inside a transaction `VACUUM INTO` cannot create another one either.
+            db.execute("PRAGMA query_only = ON; BEGIN").await.map_err(refused)?;
+            let sql = AssertSqlSafe(query.to_owned()).into_sql_str();
+            let statement = db.prepare(sql.clone()).await.map_err(refused)?;
+            out.columns(statement.columns().iter().map(|column| column.name().to_owned()).collect())?;
+            let mut rows = sqlx::raw_sql(sql).fetch(&mut db);
+            while let Some(row) = rows.try_next().await.map_err(refused)? {
+                let cells: sqlx::Result<_> = (0..row.len()).map(|index| cell(&row, index)).collect();
+                out.row(cells.map_err(refused)?)?;
+            }
+            Ok(())
+        };
+        self.undisturbed(read).await
     }
+}
+
+/// What follows the first statement of `query`, unless that is only spaces, comments and semicolons.
+fn second_statement(query: &str) -> Option<&str> {
+    const COMMENTS: [(&str, &str); 2] = [("--", "\n"), ("/*", "*/")];
+    const QUOTES: [(&str, &str); 4] = [("'", "'"), ("\"", "\""), ("`", "`"), ("[", "]")];
+    let skip = |text: &'_ str, pairs: &[(&str, &str)]| {
+        let (open, close) = pairs.iter().find(|(open, _)| text.starts_with(open))?;
+        Some(text[open.len()..].find(close).map_or(text.len(), |end| open.len() + end + close.len()))
+    };
+    let mut rest = query;
+    let mut has_begun = false;
+    let mut has_ended = false;
+    while let Some(first) = rest.chars().next() {
+        let length = if let Some(comment) = skip(rest, &COMMENTS) {
+            comment
+        } else if first == ';' || first.is_ascii_whitespace() {
+            has_ended |= first == ';' && has_begun;
+            1
+        } else if has_ended {
+            return Some(rest);
+        } else {
+            has_begun = true;
+            skip(rest, &QUOTES).or_else(|| parameter_length(rest)).unwrap_or(first.len_utf8())
+        };
+        rest = &rest[length..];
+    }
+    None
+}
+
+/// The length of a parameter such as `$name(suffix)`, in whose brackets a quote opens nothing.
+fn parameter_length(text: &str) -> Option<usize> {
+    let name = text.strip_prefix(['$', '@', ':', '#'])?;
+    let suffix = name.trim_start_matches(|c: char| c.is_alphanumeric() || !c.is_ascii() || "_$:".contains(c));
+    let end = suffix.strip_prefix('(')?.find(|c: char| c == ')' || c == ';' || c.is_ascii_whitespace())?;
+    Some(text.len() - suffix.len() + 1 + end)
 }
 
 fn cell(row: &SqliteRow, index: usize) -> sqlx::Result<Value> {
@@ -64,5 +105,21 @@ fn refused(error: sqlx::Error) -> Error {
             cause(&error)
         )),
         Some(_) => error.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::second_statement;
+
+    #[test]
+    fn only_a_semicolon_outside_quotes_and_comments_ends_a_statement() {
+        for one in ["SELECT 1", ";SELECT 1;; -- done; really", "SELECT ';', 'it''s;', \"a;b\", [c;d], `e;f` /* ; x */;"]
+        {
+            assert_eq!(second_statement(one), None, "{one}");
+        }
+        for two in ["COMMIT; x", "SELECT '' -- '\n;x", "SELECT 1 /* ' */;/**/x", "SELECT $a(');x"] {
+            assert_eq!(second_statement(two), Some("x"), "{two}");
+        }
     }
 }

@@ -44,7 +44,10 @@ impl TokenBook {
         let mut tokens = Vec::new();
         for name in names {
             let token = new_token();
-            let insert = sqlx::query("INSERT OR IGNORE INTO token (name, hash, created_at) VALUES (?, ?, ?)");
+            let insert = sqlx::query(
+                "INSERT INTO token (name, hash, created_at) VALUES (?, ?, ?)
+                 ON CONFLICT (name) WHERE revoked_at IS NULL DO NOTHING",
+            );
             let insert =
                 insert.bind(name.name()).bind(TokenHash::of(&token).0.to_vec()).bind(rfc3339(Timestamp::now()));
             let added = insert.execute(&mut *db).await.map_err(Error::from)?.rows_affected();
@@ -96,6 +99,7 @@ impl History {
                 tokens.revoked.insert(hash);
             } else {
                 tokens.valid.insert(name.to_ascii_lowercase(), TokenHash(hash));
+                tokens.owners.insert(hash, name);
             }
         }
         Ok(Some(tokens))

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use fairply_competition::{
-    Anchor, AttemptScore, Competition, Encounter, Entrant, Format, PairKey, Played, Presence, ReportContext, Rules,
-    Status, Tournament,
+    Anchor, AttemptScore, Competition, Encounter, Entrant, PairKey, Played, Presence, ReportContext, Rules, Status,
+    Tournament,
 };
 use fairply_games::Spec;
 use fairply_protocol::excerpt;
@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use sqlx::{AssertSqlSafe, Connection, Row, SqliteConnection};
 use uuid::Uuid;
 
-use super::{History, attempts, from_json, games::parse_cursor, match_id, parse};
-use crate::{Error, Result, Viewer};
+use super::{History, attempts, corrupt, from_json, games::parse_cursor, match_id, parse};
+use crate::{Error, Result, Viewer, arbiter::Attendance};
 
 /// The start of every query for a [`TournamentEntry`].
 pub(super) const TOURNAMENTS: &str = "SELECT seq, id, name, game, format, clock, status, created_at FROM tournament";
@@ -74,25 +74,27 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
-    /// The standings. `presence` is by entrant, if an arbiter is playing this tournament. Ratings are fitted here.
+    /// The standings. There is an `attendance` if an arbiter is playing this tournament. Ratings are fitted here.
     pub async fn report(
         self,
         options: &ReportOptions,
         viewer: &Viewer,
-        mut presence: Option<Vec<Presence>>,
+        attendance: Option<Attendance>,
     ) -> Result<Tournament> {
         let rules = self.competition.rules();
-        // A contest's seed gives its generated levels away, whoever chose it.
-        let secret = self.status == Status::Running && (rules.seed_drawn || rules.format == Format::Contest);
+        let (mut presence, playing_other_games) = attendance.map(|it| (it.presence, it.playing_other_games)).unzip();
         // The arbiter may be a few joins ahead of what is stored.
-        presence.iter_mut().for_each(|presence| presence.resize(self.competition.entrants().len(), Presence::Absent));
+        if let Some(presence) = &mut presence {
+            presence.resize(self.competition.entrants().len(), Presence::Absent);
+        }
         let context = ReportContext {
             id: self.id,
             status: self.status,
             failure: self.failure,
             created_at: self.created_at,
             presence,
-            show_seed: !secret || viewer.is_admin(),
+            playing_other_games: playing_other_games.unwrap_or_default(),
+            show_seed: viewer.sees_seed(rules.format, self.status, rules.seed_drawn),
             anchor: options.anchor.clone(),
             all_versions: options.all_versions,
             last_connected: self.last_connected,
@@ -192,6 +194,10 @@ impl History {
         let (recent, pair_ids) = unsettled_games(&mut db, seq).await?;
         let attempts = attempts::scores(&mut db, seq).await?;
         db.commit().await?;
+        drop(connection);
+        // A long Swiss is paired again from its first round, which would hold up this thread's other tasks.
+        let restore = tokio::task::spawn_blocking(|| Competition::restore(rules, entrants, encounters, recent));
+        let competition = restore.await.map_err(|error| corrupt("a tournament", error))?;
         Ok(Stored {
             seq,
             id: row.try_get("id")?,
@@ -199,7 +205,7 @@ impl History {
             failure: row.try_get("failure")?,
             created_at: row.try_get("created_at")?,
             made_by_run: row.try_get("made_by_run")?,
-            competition: Competition::restore(rules, entrants, encounters, recent),
+            competition,
             pair_ids,
             last_connected,
             attempts,
@@ -214,7 +220,16 @@ pub(super) async fn entrants(db: &mut SqliteConnection, seq: i64) -> Result<(Vec
          FROM entrant e WHERE e.tournament = ? ORDER BY e.rank",
     );
     let rows: Vec<(String, i64)> = query.bind(seq).fetch_all(db).await?;
-    rows.iter().map(|(state, arrival)| Ok((from_json::<Entrant>("an entrant", state)?, *arrival))).collect()
+    rows.iter().map(|(state, arrival)| Ok((entrant(state)?, *arrival))).collect()
+}
+
+fn entrant(state: &str) -> Result<Entrant> {
+    /// In rows that were written before there was `banned`, only this cause marks a ban.
+    const WITHDRAWN_BY_NAME: &str = "the admin withdrew it";
+
+    let mut entrant: Entrant = from_json("an entrant", state)?;
+    entrant.banned |= entrant.withdrawn.as_deref() == Some(WITHDRAWN_BY_NAME);
+    Ok(entrant)
 }
 
 async fn encounters(db: &mut SqliteConnection, seq: i64) -> Result<Vec<Encounter>> {

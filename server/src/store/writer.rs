@@ -94,7 +94,8 @@ async fn write_competitions(db: &mut SqliteConnection, batch: &Batch) -> sqlx::R
 
     let sql = [
         "INSERT INTO tournament (seq, id, name, game, format, clock, seed, status, created_at, launch, rules) ",
-        " ON CONFLICT (seq) DO UPDATE SET clock = excluded.clock, rules = excluded.rules",
+        " ON CONFLICT (seq) DO UPDATE SET clock = excluded.clock, rules = excluded.rules,
+                                          launch = coalesce(excluded.launch, launch)",
     ];
     insert(db, sql, &batch.tournaments, |row, new| {
         let rules = &new.rules;
@@ -125,7 +126,10 @@ async fn write_competitions(db: &mut SqliteConnection, batch: &Batch) -> sqlx::R
     })
     .await?;
 
-    let sql = ["INSERT OR IGNORE INTO rating_point (tournament, player, pairs, at, elo, elo_low, elo_high) ", ""];
+    let sql = [
+        "INSERT INTO rating_point (tournament, player, pairs, at, elo, elo_low, elo_high) ",
+        " ON CONFLICT (tournament, player, pairs) DO NOTHING",
+    ];
     insert(db, sql, &batch.ratings, |row, ((tournament, player), point)| {
         row.push_bind(tournament).push_bind(player).push_bind(point.pairs as i64).push_bind(rfc3339(point.at));
         row.push_bind(point.elo).push_bind(point.low).push_bind(point.high);
@@ -135,10 +139,10 @@ async fn write_competitions(db: &mut SqliteConnection, batch: &Batch) -> sqlx::R
 
 async fn write_games(db: &mut SqliteConnection, finished: &[FinishedGame]) -> sqlx::Result<()> {
     let sql = [
-        "INSERT OR IGNORE INTO game (id, tournament, encounter, pair, leg, pair_id, player0, player1, result, reason,
+        "INSERT INTO game (id, tournament, encounter, pair, leg, pair_id, player0, player1, result, reason,
             truncated, opening_plies, opening_key, repeat, plies, clock, started_at, finished_at, detail, moves,
             times_us, credits_us, infos, log) ",
-        "",
+        " ON CONFLICT (id) DO NOTHING",
     ];
     let games = finished.iter().filter_map(|game| match game.verdict.score {
         Score::Game(outcome) => Some((game, outcome)),
@@ -167,9 +171,9 @@ async fn write_games(db: &mut SqliteConnection, finished: &[FinishedGame]) -> sq
 
 async fn write_attempts(db: &mut SqliteConnection, finished: &[FinishedGame]) -> sqlx::Result<()> {
     let sql = [
-        "INSERT OR IGNORE INTO attempt (id, tournament, encounter, pair, player, level, title, reason, moves, pushes,
+        "INSERT INTO attempt (id, tournament, encounter, pair, player, level, title, reason, moves, pushes,
             time_us, credit_us, started_at, finished_at, detail, info, log, solution) ",
-        "",
+        " ON CONFLICT (id) DO NOTHING",
     ];
     let attempts = finished.iter().filter_map(|attempt| match (&attempt.verdict.score, &attempt.level) {
         (Score::Puzzle(solution), Some(level)) => Some((attempt, solution.as_ref(), level)),

@@ -52,8 +52,13 @@ impl Web {
     }
 }
 
-/// The pages and their assets.
-pub(crate) fn router() -> Router<Site> {
+/// The scripts and styles.
+pub(crate) fn assets() -> Router<Site> {
+    Router::new().route("/assets/{name}", get(assets::serve)).layer(middleware::map_response(page::protect))
+}
+
+/// The pages.
+pub(crate) fn pages() -> Router<Site> {
     Router::new()
         .route("/", get(front::page))
         .route("/tournaments", get(tournament::list))
@@ -64,7 +69,6 @@ pub(crate) fn router() -> Router<Site> {
         .route("/players", get(player::page))
         .route("/parts/boards", get(boards::part))
         .route("/parts/frames/{id}", get(replay::frames))
-        .route("/assets/{name}", get(assets::serve))
         .fallback(page::not_found)
         .layer(middleware::map_response(page::protect))
 }

@@ -8,7 +8,7 @@ use std::{
 
 use askama::Template;
 use axum::extract::State;
-use fairply_competition::wording::{counted, gap_with_interval, grouped};
+use fairply_competition::wording::{counted, grouped, rated_with_interval};
 use fairply_protocol::{Player, Reason};
 
 use super::{
@@ -79,7 +79,7 @@ fn count(record: &mut Record, outing: &Outing) {
 fn place(bot: &Player, ladder: &Report) -> Option<String> {
     let standings = &ladder.tournament.standings;
     let row = standings.iter().find(|row| row.bot.parse().is_ok_and(|player| bot.selects(&player)))?;
-    let rating = gap_with_interval(row.elo?, row.elo_low?, row.elo_high?);
+    let rating = rated_with_interval(row.elo?, row.elo_low?, row.elo_high?);
     Some(format!("number {} of {} on the ladder, at {rating}", row.rank, standings.len()))
 }
 

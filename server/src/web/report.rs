@@ -30,14 +30,16 @@ pub(super) struct Report {
 impl Report {
     pub async fn of(site: &Site, entry: &TournamentEntry, all_versions: bool, viewer: &Viewer) -> Result<Arc<Self>> {
         let key = (entry.seq, entry.status.clone(), all_versions, viewer.is_admin());
-        site.web.reports.get(key, Self::work_out(site, entry.seq, all_versions, viewer)).await
+        let work = Self::work_out(site.clone(), entry.seq, all_versions, viewer.clone());
+        site.web.reports.get(key, site.readers.fit(work)).await
     }
 
-    async fn work_out(site: &Site, seq: i64, all_versions: bool, viewer: &Viewer) -> Result<Self> {
+    async fn work_out(site: Site, seq: i64, all_versions: bool, viewer: Viewer) -> Result<Self> {
         let stored = site.history.stored(seq).await?;
-        let (rules, presence) = (stored.competition.rules().clone(), site.arbiter.core().presence(seq));
-        let is_played_here = presence.is_some();
-        let tournament = stored.report(&ReportOptions { anchor: None, all_versions }, viewer, presence).await?;
+        let rules = stored.competition.rules().clone();
+        let attendance = site.arbiter.core().attendance(seq);
+        let is_played_here = attendance.is_some();
+        let tournament = stored.report(&ReportOptions { anchor: None, all_versions }, &viewer, attendance).await?;
         let mut test_path = Vec::new();
         if let Some(test) = tournament.sprt.filter(|test| test.pairs <= MOST_PAIRS_IN_A_PATH) {
             let points = site.history.test_points(seq, test.pairs as u32).await?;

@@ -80,7 +80,7 @@ class Client:
         self._hello: Message = {"type": "hello", "protocol": PROTOCOL, "name": _checked("name", name)}
         if version is not None:
             self._hello["version"] = _checked("version", version)
-        self._hello.update(games=_game_names(games), slots=slots)
+        self._hello.update(games=_game_names(games), slots=slots, ready=True)
         self._server = _setting(server, "FAIRPLY_SERVER") or DEFAULT_ADDRESS
         self._token = _setting(token, "FAIRPLY_TOKEN")
         self._ca_cert = _setting(None if ca_cert is None else os.fspath(ca_cert), "FAIRPLY_CA_CERT")

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import logging
+import os
 import random
 import ssl
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
+from urllib.parse import urlsplit
 
 from websockets.exceptions import InvalidMessage, InvalidStatus, InvalidURI, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from ._errors import SettingsError, UnreachableError
+from ._errors import UnreachableError
+from ._tls import client_context
 from ._wire import Message, decode, encode, is_lasting, notice, printable, refusal
 
 #: Clocks keep running while a bot is away, so the first retries come quickly. All of these are seconds.
@@ -32,7 +35,7 @@ class Dialer:
 
     def __init__(self, url: str, ca_cert: str | None, patience: float | None) -> None:
         self._url = url
-        self._tls = _trust(ca_cert) if url.startswith("wss:") else None
+        self._tls = client_context(ca_cert) if url.startswith("wss:") else None
         self._patience = patience
         self._pause = 0.0
         self._welcomed_at: float | None = None
@@ -62,6 +65,7 @@ class Dialer:
             message = (
                 f"cannot reach an arbiter at {self._url}: {cause}; "
                 "start one with `fairply serve`, or give the right address in FAIRPLY_SERVER"
+                f"{_unused_proxy_note(self._url)}"
             )
             if self._patience is not None and time.monotonic() - began >= self._patience:
                 raise UnreachableError(message)
@@ -99,20 +103,13 @@ class Dialer:
         return message
 
 
-def _trust(ca_cert: str | None) -> ssl.SSLContext:
-    """Trusts the system's authorities, and those in the PEM file `ca_cert`."""
-    context = ssl.create_default_context()
-    if ca_cert is not None:
-        try:
-            context.load_verify_locations(ca_cert)
-        except OSError as error:
-            why = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
-            raise SettingsError(
-                f"cannot use the CA certificate {ca_cert}: {why}; give the path of a PEM file"
-            ) from None
-        # From Python 3.13 this flag refuses an authority made by a plain `openssl req -x509`, which others accept.
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    return context
+def _unused_proxy_note(url: str) -> str:
+    """A remark to end an error with, if the environment names a proxy that someone may expect to be used."""
+    names = [name for scheme in ("HTTPS", "HTTP", "ALL") for name in (f"{scheme}_PROXY", f"{scheme}_proxy".lower())]
+    name = next((name for name in names if os.environ.get(name)), None)
+    if name is None or urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1"):
+        return ""
+    return f" ({name} is set, but fairply connects directly and never through a proxy)"
 
 
 def _remedy(error: Exception) -> str | None:
@@ -124,6 +121,9 @@ def _remedy(error: Exception) -> str | None:
         )
     if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError):
         return "if the arbiter does not use TLS, write ws:// or http://"
+    if isinstance(error, InvalidStatus) and 300 <= error.response.status_code < 400:
+        target = printable(error.response.headers.get("Location", "another address"))
+        return f"it redirects to {target}, and fairply follows no redirect; give that arbiter's address directly"
     if isinstance(error, InvalidStatus) and error.response.status_code < 500 and error.response.status_code != 429:
         return "check the address, and behind a proxy the arbiter's --allow-host"
     if isinstance(error, InvalidMessage) and _got_other_than_http(error):

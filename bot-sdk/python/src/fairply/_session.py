@@ -39,6 +39,7 @@ class Session:
                 socket, welcome = dialed
                 notice(f"{welcome['name']} is connected to {self.url}")
                 self.table.connect(partial(_send, socket), welcome["resumed"])
+                self.table.welcome(welcome)
                 left = self._play(socket)
             if left and self.table.idle_for() is not None:
                 return

@@ -15,9 +15,11 @@ from typing import Any
 
 from ._thinking import Answer, think
 from ._turn import Bot, Turn
-from ._wire import Message, decode, is_lasting, notice, refusal
+from ._wire import Message, decode, encode, is_lasting, notice, refusal
 
 _FORFEITS = ("timeout", "illegal_move", "crash", "disconnect")
+#: How many seconds a new game waits for a finished one before it looks whether its own clock has started.
+_CLOSING_POLL = 0.005
 
 
 @dataclass
@@ -31,6 +33,8 @@ class _Game:
     thought: Turn | None = None
     #: The ply that the present connection waits for.
     asked: int | None = None
+    #: Whether its thread has stopped waiting for the game that had its slot before.
+    is_ready: bool = False
 
     def record(self, ply: int, played: str | None) -> None:
         if played is not None and len(self.start["moves"]) == ply:
@@ -45,6 +49,11 @@ class Table:
         self._games: dict[str, _Game] = {}
         self._send: Callable[[str], None] = lambda text: None
         self._idle_since = time.monotonic()
+        #: The thread of each game in play, and those of finished games that no new game waits for yet.
+        self._threads: dict[str, threading.Thread] = {}
+        self._closing: list[threading.Thread] = []
+        #: Whether the present connection's arbiter waits for `ready`.
+        self._says_ready = False
         #: Guards the games and `_send`, and is notified when a turn has been answered.
         self._changed = threading.Condition()
 
@@ -60,6 +69,10 @@ class Table:
                 game.asked = None
                 if game_id not in resumed:
                     self._end(game_id)
+
+    def welcome(self, message: Message) -> None:
+        """Notes what the arbiter understands."""
+        self._says_ready = "ready" in (message.get("features") or ())
 
     def close(self) -> None:
         """Ends every game."""
@@ -82,7 +95,9 @@ class Table:
             if message["type"] == "turn":
                 self._ask(message, read_at)
             elif message["type"] == "game_start":
-                self._game(message["game_id"]).start = message
+                self._start(message)
+            elif message["type"] == "welcome":
+                self.welcome(message)
             elif message["type"] == "game_over":
                 if message["reason"] in _FORFEITS:
                     notice(f"game {message['game_id']} ended by {message['reason']}: {message['detail']}")
@@ -92,11 +107,25 @@ class Table:
                     raise refusal(message)
                 notice(f"the arbiter says ({message['code']}): {message['message']}")
 
+    def _start(self, message: Message) -> None:
+        game = self._game(message["game_id"])
+        game.start = message
+        if game.is_ready:
+            self._say_ready(message["game_id"])
+
+    def _say_ready(self, game_id: str) -> None:
+        if self._says_ready:
+            self._send(encode({"type": "ready", "game_id": game_id}))
+
     def _game(self, game_id: str) -> _Game:
         if game_id not in self._games:
             game = self._games[game_id] = _Game()
+            self._closing = [thread for thread in self._closing if thread.is_alive()]
+            arguments = (game_id, game, self._closing.pop() if self._closing else None)
             # A daemon, so that a search that never ends cannot keep the program alive.
-            threading.Thread(target=self._play, args=(game,), name=f"game {game_id}", daemon=True).start()
+            thread = threading.Thread(target=self._play, args=arguments, name=f"game {game_id}", daemon=True)
+            self._threads[game_id] = thread
+            thread.start()
         return self._games[game_id]
 
     def _ask(self, message: Message, read_at: float) -> None:
@@ -110,12 +139,19 @@ class Table:
         if game is None:
             return
         self._idle_since, game.asked = time.monotonic(), None
+        self._closing.append(self._threads.pop(game_id))
         game.turns.put(None)
         if game.thought is not None:
             # Python's threads share one core, so a search that went on would slow the next game.
             game.thought._deadline = float("-inf")
 
-    def _play(self, game: _Game) -> None:
+    def _play(self, game_id: str, game: _Game, previous: threading.Thread | None) -> None:
+        # The game before may still be thinking, or freeing what it kept in `memory`.
+        while previous is not None and previous.is_alive() and game.turns.empty():
+            previous.join(_CLOSING_POLL)
+        with self._changed:
+            game.is_ready = True
+            self._say_ready(game_id)
         answer: Answer | None = None
         while (turn := game.turns.get()) is not None:
             with self._changed:

@@ -14,7 +14,7 @@ use contest::LevelGrid;
 use crosstable::Crosstable;
 use fairply_competition::{
     Format, SprtModel, Tournament,
-    wording::{counted, gap_with_interval, grouped},
+    wording::{counted, fitted_gap, grouped},
 };
 use rounds::Rounds;
 pub(super) use standings::Standings;
@@ -127,7 +127,7 @@ impl TournamentPage {
     }
 
     fn seat_advantage(&self) -> Option<String> {
-        self.report.tournament.seat_advantage.map(|it| gap_with_interval(it.elo, it.low, it.high))
+        self.report.tournament.seat_advantage.and_then(fitted_gap)
     }
 
     /// In a match between two bots, how its pairs came out.

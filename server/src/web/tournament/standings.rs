@@ -17,7 +17,7 @@ pub(in crate::web) struct Standings {
     /// The headings of the figures, and whether a narrow screen does without each.
     columns: Vec<(&'static str, bool)>,
     pub rows: Vec<Row>,
-    /// None while nobody is rated.
+    /// None while nobody is rated, and in a match between two bots.
     scale: Option<Axis>,
     /// The entrants that have no row here.
     pub left_out: usize,
@@ -83,7 +83,10 @@ impl Standings {
     pub fn new(tournament: &Tournament, most: usize) -> Self {
         let (shown, columns) = (&tournament.standings[..most.min(tournament.standings.len())], columns(tournament));
         let ends = extent(shown.iter().flat_map(|row| [row.elo_low, row.elo_high]).flatten());
-        let scale = ends.map(|(low, high)| Axis::round(low.min(0.0), high.max(0.0), 1.0, signed));
+        // A match's summary gives its gap, which two ratings would only split in halves.
+        let scale = ends
+            .filter(|_| tournament.duel().is_none())
+            .map(|(low, high)| Axis::round(low.min(0.0), high.max(0.0), 1.0, signed));
         let rating = |row: &Standing| {
             let (scale, low, elo, high) = (scale.as_ref()?, row.elo_low?, row.elo?, row.elo_high?);
             Some(Rating {

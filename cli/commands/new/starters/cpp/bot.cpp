@@ -15,10 +15,14 @@ std::string choose(const Json& turn) {
 int main() {
     // std::endl flushes, without which the arbiter would never see the line.
     // Add "games":["connect4"] to play only some games.
-    std::cout << R"({"type":"hello","protocol":1,"version":"1","name":)" << Json::quote("starter") << "}" << std::endl;
+    std::cout << R"({"type":"hello","protocol":1,"ready":true,"version":"1","name":)" << Json::quote("starter") << "}"
+              << std::endl;
     for (std::string line; std::getline(std::cin, line);) {
         const Json message = Json::parse(line);
-        if (message["type"].text == "turn") {
+        if (message["type"].text == "game_start") {
+            // No clock runs until this is sent, so get ready for the game here.
+            std::cout << R"({"type":"ready","game_id":)" << Json::quote(message["game_id"].text) << "}" << std::endl;
+        } else if (message["type"].text == "turn") {
             const std::string move = choose(message);
             std::cout << R"({"type":"move","game_id":)" << Json::quote(message["game_id"].text)
                       << R"(,"ply":)" << message["ply"].text << R"(,"move":)" << Json::quote(move) << "}" << std::endl;

@@ -24,7 +24,7 @@ function send(message) {
 }
 
 // Add `games: ["connect4"]` to play only some games.
-send({ type: "hello", protocol: 1, name: "starter", version: "1" });
+send({ type: "hello", protocol: 1, name: "starter", version: "1", ready: true });
 
 // Not `node:readline`, which also ends a line at characters that a player's name may hold.
 let unfinished = "";
@@ -32,7 +32,10 @@ for await (const chunk of process.stdin.setEncoding("utf8")) {
   const lines = (unfinished + chunk).split("\n");
   unfinished = lines.pop() ?? "";
   for (const message of lines.map((line) => JSON.parse(line))) {
-    if (message.type === "turn") {
+    if (message.type === "game_start") {
+      // No clock runs until this is sent, so get ready for the game here.
+      send({ type: "ready", game_id: message.game_id });
+    } else if (message.type === "turn") {
       send({ type: "move", game_id: message.game_id, ply: message.ply, move: choose(message) });
     }
   }

@@ -12,7 +12,7 @@ enum Field {
     Time(fn(&mut Limits) -> &mut Duration),
 }
 
-const FIELDS: [(&str, Field); 14] = [
+const FIELDS: [(&str, Field); 21] = [
     ("message_size", Field::Size(|limits| &mut limits.message_size)),
     ("hello_timeout", Field::Time(|limits| &mut limits.hello_timeout)),
     ("ping_timeout", Field::Time(|limits| &mut limits.ping_timeout)),
@@ -27,6 +27,13 @@ const FIELDS: [(&str, Field); 14] = [
     ("entrants", Field::Count(|limits| &mut limits.entrants)),
     ("ladder_players", Field::Count(|limits| &mut limits.ladder_players)),
     ("query_timeout", Field::Time(|limits| &mut limits.query_timeout)),
+    ("ready_timeout", Field::Time(|limits| &mut limits.ready_timeout)),
+    ("plies", Field::Count(|limits| &mut limits.plies)),
+    ("solution_moves", Field::Count(|limits| &mut limits.solution_moves)),
+    ("players", Field::Count(|limits| &mut limits.players)),
+    ("fits", Field::Count(|limits| &mut limits.fits)),
+    ("unsent_responses", Field::Size(|limits| &mut limits.unsent_responses)),
+    ("send_timeout", Field::Time(|limits| &mut limits.send_timeout)),
 ];
 
 fn names() -> String {
