@@ -21,7 +21,7 @@ use crate::{
 /// The column of a class list that holds the bots' names.
 const NAMES: Column = Column {
     what: "name",
-    headers: &["bot", "bot name", "name", "team", "username", "login", "user", "student", "team name", "student name"],
+    headers: &["bot", "bot name", "name", "team", "team name", "username", "login", "user", "student", "student name"],
     required: true,
 };
 

@@ -108,6 +108,24 @@ impl<'a> Header<'a> {
         ))
     }
 
+    /// A note on the first row where the rest of a command may have fallen into an ignored column. The column of
+    /// commands, if the list has one, is the second that was asked for.
+    pub fn cut_command(&self) -> Option<String> {
+        let place = (*self.places.get(1)?).filter(|place| !self.places.contains(&Some(place + 1)))?;
+        let delimiter = self.table.delimiter;
+        let may_be_cut = |row: &&Record| {
+            let (command, next) = (row.cell(place), row.cell(place + 1));
+            let is_unquoted = row.text.contains(&format!("{command}{delimiter}{next}"));
+            is_unquoted && !next.is_empty() && command.contains([' ', ':']) && ",;".contains(delimiter)
+        };
+        let row = self.below.iter().find(may_be_cut)?;
+        Some(format!(
+            "line {}: `{}` is ignored; if it is the end of the command, put quotes round the whole command",
+            row.line,
+            excerpt(row.cell(place + 1))
+        ))
+    }
+
     /// Which columns are read, and which are not.
     pub fn describe(&self, columns: &[Column]) -> String {
         let source = |(column, place): (&Column, &Option<usize>)| {

@@ -109,7 +109,9 @@ fn below_header(header: &Header, columns: &[Column], choice: HeaderChoice) -> Re
             rows.push(pick(header.table, record, header.width(), &header.places)?);
         }
     }
-    let notes = std::iter::once(header.describe(columns)).chain(left_out(header.table, skipped)?).collect();
+    let mut notes = vec![header.describe(columns)];
+    notes.extend(header.cut_command());
+    notes.extend(left_out(header.table, skipped)?);
     Ok(List { rows, has_header: true, notes })
 }
 
@@ -187,7 +189,9 @@ fn holds_rows(record: &Record, delimiter: char) -> bool {
 }
 
 fn open_quote(line: usize) -> String {
-    format!("line {line}: a quote opens a cell and is never closed on that line; close it, or remove it")
+    format!(
+        "line {line}: a quote opens a cell that does not end on that line; close it, or remove the cell's line break"
+    )
 }
 
 /// The cells that hold something, for a message.

@@ -12,8 +12,17 @@ use super::{
 const PERSON_HEADERS: [&str; 6] = ["name", "names", "student", "students", "studentname", "studentnames"];
 
 /// Headers that only a course site writes.
-const EXPORT_HEADERS: [&str; 8] =
-    ["sisid", "sisuserid", "sisloginid", "canvasuserid", "sid", "idnumber", "studentid", "orgdefinedid"];
+const EXPORT_HEADERS: [&str; 9] = [
+    "sisid",
+    "sisuserid",
+    "sisloginid",
+    "canvasuserid",
+    "sid",
+    "idnumber",
+    "studentid",
+    "studentnumber",
+    "orgdefinedid",
+];
 
 /// Words in the headers of any list of people.
 const PERSONAL_WORDS: [&str; 8] = ["id", "email", "mail", "login", "username", "section", "role", "grade"];
@@ -32,11 +41,13 @@ pub fn check(header: &Header) -> Result<(), String> {
     let headers = || header.row.cells.iter().map(|cell| words(cell));
     let is_export = headers().any(|words| EXPORT_HEADERS.contains(&words.concat().as_str()))
         || header.below.iter().any(is_points_row);
+    let has_full_names = header.below.iter().any(|row| could_be_full_name(row.cell(place)));
+    let is_about_students = words(header.of_names()).concat().starts_with("student");
     // A list with commands in it was written for fairply, so its names were chosen for the standings.
-    let lists_people = header.places.len() == 1
-        && headers().flatten().any(|word| PERSONAL_WORDS.contains(&word.as_str()))
-        && header.below.iter().any(|row| could_be_full_name(row.cell(place)));
-    if !is_export && !lists_people {
+    let lists_people =
+        header.places.len() == 1 && headers().flatten().any(|word| PERSONAL_WORDS.contains(&word.as_str()));
+    let has_real_names = is_export && is_about_students || (is_export || lists_people) && has_full_names;
+    if !has_real_names {
         return Ok(());
     }
     Err(format!(

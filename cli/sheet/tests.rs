@@ -82,6 +82,19 @@ fn the_preferred_header_wins() {
 }
 
 #[test]
+fn a_column_of_ids_does_not_make_nicknames_real_names() {
+    assert_eq!(cells("Name,Student ID\nada,1\n", &[NAME]), [["ada"]]);
+    assert_eq!(cells("name,command,Student ID\nada,run,1\n", &ROSTER), [["ada", "run", ""]]);
+}
+
+#[test]
+fn the_end_of_a_command_is_not_ignored_in_silence() {
+    let notes = |text| list(text, &ROSTER, HeaderChoice::Unstated).notes.join("\n");
+    assert!(notes("name,command,remark\nada,./bot --layers 8,4\n").contains("line 2: `4` is ignored"));
+    assert!(!notes("name,command,remark\nada,\"./bot --layers 8\",4\n").contains("is ignored"));
+}
+
+#[test]
 fn flags_settle_what_the_file_leaves_open() {
     let text = "ada\nzoe\nBot\ncarl\n";
     assert_eq!(names(text, HeaderChoice::Absent), ["ada", "zoe", "Bot", "carl"]);
@@ -137,6 +150,7 @@ fn what_is_unclear_is_refused_with_its_line() {
         ("| Nick |\n|---|\n| ada |\n", &[NAME], "choose one of `Nick` with --column"),
         ("| Bot |\n|---|\n| ada |\n\nGood luck\n", &[NAME], "line 5 is outside the table"),
         (GRADEBOOK, &[NAME], "line 1: the column `Student` seems to hold people's real names"),
+        ("Name,Student Number\nAda Byron,1\n", &[NAME], "real names"),
         ("Name,Email\nAda Byron,a@example.org\n", &[NAME], "real names"),
         ("Student,SIS User ID,command\nAda,1,run\n", &ROSTER, "real names"),
         ("name\n\n", &[NAME], "lists nobody"),

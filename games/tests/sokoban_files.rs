@@ -130,6 +130,17 @@ fn banners_remarks_and_boards_in_comments_take_no_number() {
 }
 
 #[test]
+fn a_board_with_other_walls_or_in_cells_is_refused_in_its_place() {
+    let in_cells = |delimiter| SMALL.replace("", delimiter).replace(&format!("{delimiter}\n{delimiter}"), "\n");
+    for board in [SMALL.replace('#', "X"), SMALL.replace('#', "█"), in_cells(","), in_cells("\t")] {
+        let text = format!("{SMALL}\n{}\n\n{SMALL}", board.trim_matches([',', '\t', '\n']));
+        let usable: Vec<_> = read_levels(text.as_bytes()).unwrap().iter().map(Result::is_ok).collect();
+        assert_eq!(usable, [true, false, true], "{text}");
+    }
+    assert_eq!(titles(format!("XX\n{SMALL}\nXXX\n\n{SMALL}")), ["XX", "XXX"]);
+}
+
+#[test]
 fn broken_levels_in_a_row_each_keep_their_number() {
     let broken =
         ["#####\n# $.#\n#####\n", "#####\n#@$.#  ; start\n#####\n", "#####\n#@$. \n#####\n", "#####\n\n#@$.#\n#####\n"];

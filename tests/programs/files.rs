@@ -29,6 +29,7 @@ fn a_dry_run_gives_the_warnings_of_a_book() {
         ("4 4\n3 3\n4 4\n3 3\n", "line 3 (as line 1), line 4 (as line 2)"),
         ("1 4\n2 4\n3 4\n", "played as moves; add --numbered-openings"),
         ("4,4,3\n4,,5\n", "line 2 of the openings has an empty cell"),
+        ("4\t4\t3\n4\t\t5\n", "line 2 of the openings has an empty cell"),
         ("4,4,3\n,3,5\n", "line 2 of the openings has an empty cell"),
     ] {
         scratch.write("book.csv", book);
@@ -42,6 +43,8 @@ fn no_line_of_a_book_is_passed_over() {
     for (book, flag, said) in [
         (&b"4 4\n```3 3```\n"[..], "", "line 2 of the openings"),
         (b"4,4\n3,#N/A,3\n", "", "line 2 of the openings has the spreadsheet's error"),
+        (b"4;4\n3;#NV;3\n", "", "line 2 of the openings has the spreadsheet's error"),
+        (b"4\t#SPILL!\n", "", "line 1 of the openings has the spreadsheet's error"),
         (b"1. 4 4\n2. 3 3\n", "", "add --numbered-openings"),
         (b"1. 4 4\n3\n", "--numbered-openings", "line 2 of the openings, `3`, is not a number and then moves"),
         (b"4 4\n3 3 # caf\xe9\n", "", "line 2 is not UTF-8"),

@@ -47,6 +47,7 @@ pub fn run(args: Args) -> Result<()> {
     let house: Vec<(String, String)> = settings.house.iter().map(|bot| (bot.clone(), new_token())).collect();
     let name = |(bot, token): &(String, String)| Ok((house_name(bot)?, token.clone()));
     config.house_tokens = house.iter().map(name).collect::<Result<Vec<(Player, _)>>>()?;
+    warn_of_shared_names(&config.house_tokens);
 
     let _log = logging::start(settings.log_format.unwrap_or_default(), settings.log_level);
     let runtime = runtime()?;
@@ -63,6 +64,15 @@ pub fn run(args: Args) -> Result<()> {
     let stopped = server.stop();
     drop(sparring);
     Ok(stopped?)
+}
+
+/// The versions of a name share one token, so only the last of them can connect.
+fn warn_of_shared_names(house: &[(Player, String)]) {
+    let mut names = std::collections::HashSet::new();
+    for (player, _) in house.iter().filter(|(player, _)| !names.insert(player.name().to_ascii_lowercase())) {
+        let name = player.name();
+        crate::fleet::warn(&format!("two house bots are called {name}, so only the last plays; put NAME= before one"));
+    }
 }
 
 fn describe(config: &Config, server: &Server) {

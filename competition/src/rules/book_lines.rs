@@ -7,9 +7,6 @@ use super::{RulesError, refuse};
 /// What separates the cells of a spreadsheet's row.
 const DELIMITERS: [char; 3] = [',', ';', '\t'];
 
-/// What a spreadsheet writes for a formula that failed. Taken for a comment, it would cut its line short.
-const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"];
-
 /// A line that holds moves.
 pub(super) struct BookLine<'a> {
     /// Its place in the file, from 1.
@@ -25,7 +22,7 @@ impl<'a> BookLine<'a> {
 
     /// Whether a cell between two moves is empty.
     fn has_gap(&self) -> bool {
-        self.text.trim_matches(is_separator).split([',', ';']).any(|cell| cell.chars().all(is_separator))
+        self.text.trim_matches(is_separator).split(DELIMITERS).any(|cell| cell.chars().all(is_separator))
     }
 
     fn starts_with_empty_cell(&self) -> bool {
@@ -48,8 +45,8 @@ pub(super) fn book_lines(lines: &[String], numbered: bool) -> Result<Vec<BookLin
             refuse!("line {number} of the openings is several lines; give each opening as an item of its own");
         }
         let (text, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
-        if let Some(error) = FORMULA_ERRORS.iter().find(|error| comment.starts_with(*error)) {
-            refuse!("line {number} of the openings has the spreadsheet's error `{error}`; mend that cell");
+        if let Some(error) = formula_error(text, comment) {
+            refuse!("line {number} of the openings has the spreadsheet's error `{}`; mend that cell", excerpt(error));
         }
         let mut line = BookLine { number, text };
         if line.moves().next().is_none() || is_markup(line.text) {
@@ -89,6 +86,14 @@ pub(super) fn first_with_gap(lines: &[BookLine]) -> Option<usize> {
     let first_column_is_used = !lines.iter().all(BookLine::starts_with_empty_cell);
     let lacks_a_move = |line: &&BookLine| line.has_gap() || first_column_is_used && line.starts_with_empty_cell();
     lines.iter().find(lacks_a_move).map(|line| line.number)
+}
+
+/// What a spreadsheet writes for a formula that failed, such as `#REF!`, if `comment` starts with that after `text`.
+/// Taken for a comment, it would cut its line short.
+fn formula_error<'a>(text: &str, comment: &'a str) -> Option<&'a str> {
+    let word = comment.split(is_separator).next()?;
+    let is_in_capitals = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
+    (is_in_capitals && (word == "#N/A" || word.ends_with(['!', '?']) || text.ends_with([',', ';']))).then_some(word)
 }
 
 /// Excel's `sep=;`, or a Markdown fence with or without its language.

@@ -121,6 +121,7 @@ fn is_level(rows: &[Row]) -> bool {
     }
     let is_one_line_board = |row: &Row| row.text.matches('|').count() > 1 && holds_piece_between_walls(row);
     let is_walled_in = rows.len() >= 3 && rows[0].text.contains('#') && rows[rows.len() - 1].text.contains('#');
-    let has_wall = rows.iter().any(|row| is_border(row) || row.text.contains("###"));
+    let holds_walls = |row: &Row| row.text.matches('#').count() >= 3 && !row.text.contains('\0');
+    let has_wall = rows.iter().any(|row| is_border(row) || holds_walls(row));
     is_walled_in && has_wall && rows.iter().any(holds_piece) || rows.iter().any(is_one_line_board)
 }

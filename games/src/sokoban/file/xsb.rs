@@ -67,11 +67,22 @@ fn rows_of(line: usize, content: &str, expanded: &mut usize) -> Vec<Row> {
         },
     };
     *expanded += bytes.len();
-    if !(could_be_a_row(content) || fault == Fault::TooLarge && content.contains('#')) {
+    let text = with_usual_walls(content);
+    if !(could_be_a_row(&text) || fault == Fault::TooLarge && content.contains('#')) {
         return Vec::new();
     }
     *expanded += content.len() + ROW_COST;
-    vec![Row { line, text: content.to_owned(), fault: Some(fault) }]
+    vec![Row { line, text, fault: Some(fault) }]
+}
+
+/// A row that is drawn with other walls is refused like any damaged row, so that its level does not pass for text.
+fn with_usual_walls(content: &str) -> String {
+    const OTHER_WALLS: [char; 4] = ['X', '█', '■', '＃'];
+    if content.chars().all(|c| plain_symbol(c).is_some() || OTHER_WALLS.contains(&c)) {
+        content.replace(OTHER_WALLS, "#")
+    } else {
+        content.to_owned()
+    }
 }
 
 /// Whether a line that cannot be read may be a row with stray text on it or beside it.
