@@ -42,7 +42,10 @@ pub fn run(args: Args) -> Result<()> {
     }
     let backup = runtime.block_on(History::open(&args.file))?;
     let (file, shown_db) = (args.file.to_string_lossy(), db.to_string_lossy());
-    let question = format!("Replace {shown_db} with {file}? Games played since that backup stay only in the old file.");
+    let question = format!(
+        "Replace {shown_db} with {file}? All that happened since that backup is undone: games, and also revoked tokens, \
+         withdrawals and closed ladders."
+    );
     if db.exists() && !args.yes && !confirmed(&printable(&question))? {
         return Err(usage("nothing was changed; answer y, or add --yes, to restore the backup"));
     }

@@ -149,6 +149,7 @@ mod tests {
             ("Team 1=alphabta", "did you mean `alphabeta`"),
             ("OMP_NUM_THREADS=1 ./bot", "`env OMP_NUM_THREADS=1 ./bot`"),
             ("RUST_LOG=debug cargo run", "`env RUST_LOG=debug cargo run`"),
+            ("MODE=test cargo run", "`env MODE=test cargo run`"),
             ("DEBUG=true cargo run", "`env DEBUG=true cargo run`"),
             ("ada=OMP_NUM_THREADS=1 ./bot", "`env OMP_NUM_THREADS=1 ./bot`"),
         ] {

@@ -33,7 +33,7 @@ pub fn refuse_variable_as_name(name: &str, command: &CommandLine) -> Result<(), 
     let exists =
         |program: &str| CommandLine { program: program.into(), args: Vec::new() }.find(Path::new(".")).is_some();
     let value = command.program.as_str();
-    let is_plain_value = value.parse::<f64>().is_ok() || ["true", "false", "yes"].contains(&value);
+    let is_plain_value = value.parse::<f64>().is_ok() || ["true", "false", "yes", "test"].contains(&value);
     let is_followed_by_command = exists(next) || next.split_once('=').is_some_and(|(name, _)| is_variable(name));
     let is_setting = if exists(value) {
         // `true` is a program too.

@@ -57,9 +57,8 @@ pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
     if list.ratings.is_empty() {
         return Ok(say!("No complete pair matches, so there is nothing to rate.")?);
     }
-    let anchor = list.ratings.iter().find(|row| row.elo_low == row.elo_high).map(|row| row.bot.as_str());
-    let mut paragraphs = ratings::tables(list);
-    let basis = format!("{} counted. {}", counted(list.pairs, "pair"), legend(anchor.or(ratings::origin(list))));
+    let mut paragraphs = ratings::paragraphs(list);
+    let basis = format!("{} counted.", counted(list.pairs, "pair"));
     let notes = [basis].into_iter().chain(list.seat_advantage.and_then(seat_advantage)).chain(warnings(&list.warnings));
     paragraphs.push(lines(notes));
     Ok(say!("{}", paragraphs.join("\n\n"))?)

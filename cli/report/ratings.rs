@@ -1,47 +1,41 @@
 //! A rating list, for a person.
 
 use fairply_competition::{
-    Rating, RatingList,
-    wording::{counted, grouped},
+    Interval, Rating, RatingList,
+    wording::{counted, fitted_gap, grouped},
 };
 
-use super::whole;
+use super::{legend, lines, whole};
 use crate::output::Table;
 
-/// The bot that a list of just two is shown from, unless it has an anchor: the weaker. The other's figure is then their
-/// gap, where ratings about the mean would be two halves of it.
-pub(super) fn origin(list: &RatingList) -> Option<&str> {
-    match &list.ratings[..] {
-        [first, second] if first.elo_low < first.elo_high && second.elo_low < second.elo_high => Some(&second.bot),
-        _ => None,
-    }
-}
-
-/// A table for each group of bots that games link.
-pub(super) fn tables(list: &RatingList) -> Vec<String> {
-    let is_gap = origin(list).is_some();
-    let groups = list.ratings.chunk_by(|a, b| a.group == b.group).zip(1..);
+/// A paragraph for each group of bots that games link.
+pub(super) fn paragraphs(list: &RatingList) -> Vec<String> {
     let titled = |(rows, number): (&[Rating], usize)| {
-        let table = table(rows, is_gap).aligned();
-        if list.connected {
-            table
-        } else {
-            format!("Group {number}, of {}:\n{table}", counted(rows.len() as u64, "bot"))
-        }
+        let body = body(rows);
+        if list.connected { body } else { format!("Group {number}, of {}:\n{body}", counted(rows.len() as u64, "bot")) }
     };
-    groups.map(titled).collect()
+    list.ratings.chunk_by(|a, b| a.group == b.group).zip(1..).map(titled).collect()
 }
 
-fn table(rows: &[Rating], is_gap: bool) -> Table {
+/// Two bots get their gap, of which ratings about the mean would be two halves. More get a table of ratings.
+fn body(rows: &[Rating]) -> String {
+    let anchor = rows.iter().find(|row| row.elo_low == row.elo_high).map(|row| row.bot.as_str());
+    if let ([first, second], None) = (rows, anchor) {
+        return lines([gap(first, second)]);
+    }
     let mut table = Table::new(["#", "bot", "Elo", "±", "pairs"]);
     for row in rows {
-        let scale = match (is_gap, row.rank) {
-            (false, _) => 1.0,
-            (true, 1) => 2.0,
-            (true, _) => 0.0,
-        };
-        let (elo, margin) = (scale * row.elo, scale * (row.elo_high - row.elo));
-        table.row([row.rank.to_string(), row.bot.clone(), whole(elo), whole(margin), grouped(row.pairs)]);
+        let margin = row.elo_high - row.elo;
+        table.row([row.rank.to_string(), row.bot.clone(), whole(row.elo), whole(margin), grouped(row.pairs)]);
     }
-    table
+    format!("{}\n{}", table.aligned(), lines([legend(anchor)]))
+}
+
+fn gap(first: &Rating, second: &Rating) -> String {
+    let interval = Interval { elo: 2.0 * first.elo, low: 2.0 * first.elo_low, high: 2.0 * first.elo_high };
+    let pairs = counted(first.pairs, "pair");
+    match fitted_gap(interval) {
+        Some(gap) => format!("{} against {}, over {pairs}: {gap}.", first.bot, second.bot),
+        None => format!("{pairs} cannot tell {} from {}.", first.bot, second.bot),
+    }
 }

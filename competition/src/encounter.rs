@@ -25,6 +25,9 @@ pub struct Entrant {
     /// A hash of each program that has played as it, if fairply launched them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub builds: Vec<String>,
+    /// On a ladder that has ended, when it had last connected. The highest of a name is the version that is shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_connected: Option<i64>,
 }
 
 /// The rounds that one withdrawal touched.
@@ -42,7 +45,15 @@ impl Entrant {
     /// An active entrant, pinned if `player` has a version.
     pub fn new(player: Player) -> Self {
         let pinned = player.version().is_some();
-        Self { player, pinned, withdrawn: None, withdrawals: Vec::new(), banned: false, builds: Vec::new() }
+        Self {
+            player,
+            pinned,
+            withdrawn: None,
+            withdrawals: Vec::new(),
+            banned: false,
+            builds: Vec::new(),
+            last_connected: None,
+        }
     }
 
     pub(crate) fn is_active(&self) -> bool {

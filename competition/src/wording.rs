@@ -49,6 +49,18 @@ pub fn signed(elo: f64) -> String {
     }
 }
 
+/// The warning that some of `games` were forfeited, from the `counts` of each bot.
+pub(crate) fn forfeits(mut counts: Vec<(&str, u64)>, games: u64) -> String {
+    counts.sort_by_key(|&(bot, count)| (std::cmp::Reverse(count), bot));
+    let named: Vec<_> = counts.iter().map(|&(bot, count)| format!("{} by {bot}", grouped(count))).collect();
+    format!(
+        "{} in {} ({}): a forfeit counts as a loss, whoever was playing better",
+        counted(counts.iter().map(|(_, count)| count).sum(), "forfeit"),
+        counted(games, "game"),
+        listed(&named, 5)
+    )
+}
+
 /// A share from 0 to 1, such as `61.8%`.
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)

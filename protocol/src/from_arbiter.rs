@@ -165,8 +165,10 @@ pub enum ErrorCode {
     UnsupportedProtocol,
     /// The token is missing, wrong or revoked.
     Unauthorized,
-    /// A limit was passed.
+    /// A limit was passed. The connection is closed.
     Limit,
+    /// A ladder has no room for the bot, which may still play elsewhere.
+    LadderFull,
 }
 
 impl ErrorCode {
@@ -179,6 +181,7 @@ impl ErrorCode {
             Self::UnsupportedProtocol => "unsupported_protocol",
             Self::Unauthorized => "unauthorized",
             Self::Limit => "limit",
+            Self::LadderFull => "ladder_full",
         }
     }
 }

@@ -70,6 +70,8 @@ impl Launch {
             "the interpreter on its #! line was not found; check that line, and save the script with LF line ends"
         } else if not_found && self.command.is_bare() && self.folder.join(&self.command.program).is_file() {
             "the program was not found in PATH; write ./ before a file of the working folder"
+        } else if not_found && needs_a_shell(&self.command.program) {
+            "no shell runs a command, so it cannot start with `cd`, `~` or a variable; write the path out, or use a script"
         } else if not_found {
             "the program was not found; check its path, and put quotes round one that has spaces"
         } else if error.kind() == io::ErrorKind::PermissionDenied {
@@ -81,6 +83,10 @@ impl Launch {
         };
         cause.to_owned()
     }
+}
+
+fn needs_a_shell(program: &str) -> bool {
+    program.starts_with(['~', '$']) || ["cd", "source", "export", "."].contains(&program)
 }
 
 /// Lets this process open as many files as it may ask for, since many systems start at 256. Gives the limit.

@@ -26,10 +26,11 @@ pub(crate) async fn feed(mut stdin: impl AsyncWrite + Unpin, mut queue: mpsc::Re
     }
 }
 
-pub(crate) async fn drain(mut stderr: impl AsyncRead + Unpin, recorder: Recorder) {
+pub(crate) async fn drain(mut stderr: impl AsyncRead + Unpin, recorder: Recorder, stray_lines: StrayLines) {
     let mut chunk = vec![0; CHUNK];
     while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
         recorder.stderr(&chunk[..length]);
+        stray_lines.inspect_stderr(&chunk[..length]);
         // A flood must not hold up the moves of other programs on this thread.
         tokio::task::yield_now().await;
     }
@@ -62,8 +63,7 @@ pub(crate) async fn sort(
             overlong = !finished;
             line.clear();
         }
-        // Only the end of a long line is looked at again with each chunk.
-        stray_lines.inspect(&stray, &line[line.len().saturating_sub(CHUNK)..]);
+        stray_lines.inspect(&stray, &line);
         recorder.stdout(&std::mem::take(&mut stray), &line);
         for message in found {
             // Without a listener the pipe is drained all the same.

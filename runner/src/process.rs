@@ -96,7 +96,7 @@ impl Process {
         tokio::spawn(pipes::feed(stdin, queue));
         let mut readers = JoinSet::new();
         readers.spawn(pipes::sort(stdout, sender, recorder.clone(), stray_lines.clone()));
-        readers.spawn(pipes::drain(stderr, recorder.clone()));
+        readers.spawn(pipes::drain(stderr, recorder.clone(), stray_lines.clone()));
         Ok(Self {
             group,
             input: Some(input),

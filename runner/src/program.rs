@@ -31,6 +31,8 @@ impl Program {
 
     /// Sends one message.
     pub fn send(&self, message: &FromArbiter) {
+        // What it printed before this message cannot be its answer to it.
+        self.process.stray_lines.clear();
         self.process.send(message.to_json());
     }
 
@@ -39,9 +41,9 @@ impl Program {
         self.runtime.block_on(async { timeout_at(deadline.into(), self.process.receive()).await.ok().transpose() })
     }
 
-    /// The last line since the last call that seems to hold a move but is no message, and what is wrong with it.
-    pub fn take_unreadable(&self, legal: &[String]) -> Option<String> {
-        self.process.stray_lines.take(legal)
+    /// The last line since the last message that seems to hold a move but is no message, and what is wrong with it.
+    pub fn take_unreadable(&self, ply: u32, legal: &[String]) -> Option<String> {
+        self.process.stray_lines.take(ply, legal)
     }
 
     /// The end of its log output so far.

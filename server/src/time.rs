@@ -64,9 +64,10 @@ impl FairClock {
         self.grace_until = self.latest + RECONNECT_GRACE;
     }
 
-    /// Until when a lost connection is put down to the last long stall, if that is after `now`.
-    pub fn grace_after(&self, now: Moment) -> Option<Duration> {
-        Some(self.grace_until).filter(|&until| now.running < until)
+    /// Until when the loss of a connection is put down to the last long stall, if that is after `now`. One that was
+    /// opened since has no such excuse, or a bot could stop its clock by dropping its socket in each turn.
+    pub fn grace_after(&self, now: Moment, opened_at: Duration) -> Option<Duration> {
+        Some(self.grace_until).filter(|&until| now.running < until && opened_at + RECONNECT_GRACE <= until)
     }
 
     /// Notes a heartbeat, and that the next is due within `next_in`.
@@ -115,6 +116,17 @@ mod tests {
         clock.beat(start, ms(5));
         assert_eq!(clock.read(start + ms(12)).running, ms(12));
         assert_eq!(clock.read(start + ms(500)).running, ms(12));
+    }
+
+    #[test]
+    fn only_a_connection_that_lived_through_a_long_stall_has_a_grace() {
+        let start = Instant::now();
+        let mut clock = FairClock::new(start);
+        clock.beat(start, ms(5));
+        clock.beat(start + ms(3000), ms(5));
+        let now = clock.read(start + ms(3004));
+        assert_eq!(clock.grace_after(now, ms(0)), Some(ms(5) + RECONNECT_GRACE));
+        assert_eq!(clock.grace_after(now, now.running), None);
     }
 
     #[test]

@@ -90,6 +90,35 @@ fn a_copy_is_no_more_open_than_the_database() {
     scratch.ok(&["backup", "private.db"]);
     scratch.ok(&["restore", "backup.db", "--yes"]);
     assert_eq!([mode("private.db"), mode("fairply.db")], [0o600; 2]);
+
+    let mut masked = std::process::Command::new("sh");
+    masked.args(["-c", r#"umask 077 && "$0" backup masked.db --db backup.db"#, env!("CARGO_BIN_EXE_fairply")]);
+    assert!(masked.current_dir(scratch.dir()).output().unwrap().status.success());
+    assert_eq!(mode("masked.db"), 0o600);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_database_is_never_a_folder_or_a_pipe() {
+    let scratch = killed_after_a_backup();
+    fs::create_dir(scratch.dir().join("folder")).unwrap();
+    nix::unistd::mkfifo(&scratch.dir().join("pipe"), nix::sys::stat::Mode::S_IRWXU).unwrap();
+    for db in ["folder", "pipe"] {
+        for command in [&["restore", "backup.db", "--yes"][..], &["token", "add", "ada"], &["history"]] {
+            assert_says(&scratch.fails(2, &[command, &["--db", db]].concat()), &[db, "not a database"]);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_arbiter_follows_a_restore() {
+    let scratch = killed_after_a_backup();
+    let reader = scratch.serve(&["--read-only"]);
+    let games = || list(&reader.get("/games?limit=100")["games"]).len();
+    assert_eq!([(); 8].map(|()| games()), [42; 8]);
+    scratch.ok(&["restore", "backup.db", "--yes"]);
+    assert_eq!([(); 8].map(|()| games()), [2; 8]);
 }
 
 #[cfg(target_os = "linux")]

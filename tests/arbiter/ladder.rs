@@ -202,3 +202,18 @@ fn only_a_ladder_can_be_closed() {
     let id = served.create(rules(json!({})));
     assert_says(&scratch.fails(1, &["tournament", "close", &id, "--server", &served.url]), &["tournament cancel"]);
 }
+
+#[test]
+fn a_closed_ladder_keeps_showing_the_versions_that_it_ended_with() {
+    let (scratch, served) = arbiter(&FLAGS);
+    let steer = |action| scratch.ok(&["tournament", action, "isolation ladder", "--server", &served.url]);
+    let shown = || column(list(&served.get(PATH)["standings"]), "bot");
+    let _versions = ["ada@1", "ada@2"].map(|name| served.join(name, 1));
+    steer("close");
+    let _back = served.join("ada@1", 1);
+    // Creating a tournament waits for the store, which then has the new connection too.
+    served.create(rules(json!({})));
+    assert_eq!(shown(), json!(["ada@2"]));
+    steer("reopen");
+    assert_eq!(shown(), json!(["ada@1"]));
+}

@@ -65,7 +65,7 @@ fn a_full_ladder_refuses_a_bot_for_that_ladder_alone() {
     let (_scratch, served) = arbiter(&["--ladder", "isolation", "--limit", "ladder_players=1"]);
     let (_ada, mut bo) = (regular(&served, "ada", 1), served.join("bo", 1));
     let error = bo.expect("error");
-    assert_eq!(error["code"], "limit");
+    assert_eq!(error["code"], "ladder_full");
     assert_says(text(&error["message"]), &["isolation", "`ladder_players`"]);
     let id = served.create(rules(json!({})));
     bo.play(2);
@@ -193,4 +193,12 @@ fn a_query_that_takes_too_long_is_cut_off() {
     let (_, answer) = served.api("GET", "/ladders/nim:heaps=6/history", "", "");
     assert_eq!(answer["error"]["code"], "limit");
     assert_says(text(&answer["error"]["message"]), &["`query_timeout`"]);
+}
+
+#[test]
+fn a_game_that_is_lost_to_a_closed_connection_names_the_limit() {
+    let (_scratch, served) = arbiter(&["--limit", "message_size=1KiB"]);
+    let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"clock": "2s"}));
+    ada.send(&with(Client::reply(&turn, &turn["legal"][0]), json!({"info": {"tree": "x".repeat(2000)}})));
+    assert_says(text(&bo.skip_to("game_over")["detail"]), &["ada was not connected", "`message_size`"]);
 }

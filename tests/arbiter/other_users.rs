@@ -44,6 +44,8 @@ fn succeeds(scratch: &Scratch, user: u32, args: &[&str]) {
 fn a_reader_leaves_nothing_behind_that_locks_the_owner_out() {
     let scratch = shared_folder();
     succeeds(&scratch, READER, &["standings"]);
+    let refused = command(&scratch, READER, &["token", "add", "ada"]).output().unwrap();
+    assert_says(&String::from_utf8_lossy(&refused.stderr), &["as its owner"]);
     succeeds(&scratch, OWNER, &RUN);
     assert_eq!(count(&scratch, "SELECT count(*) FROM games"), 4);
 }
@@ -74,4 +76,14 @@ fn a_read_only_arbiter_of_another_users_follows_a_writer_that_starts_later() {
     let _bots = ["ada", "bo"].map(|name| regular(&writer, name, 1));
     writer.finished(&writer.create(rules(json!({}))));
     assert_eq!(games(), 6);
+}
+
+#[test]
+#[ignore = "needs root, to act as other users"]
+fn a_database_that_root_restores_stays_its_owners() {
+    let scratch = shared_folder();
+    scratch.ok(&["backup", "backup.db"]);
+    fs::remove_file(scratch.dir().join("fairply.db.lock")).unwrap();
+    scratch.ok(&["restore", "backup.db", "--yes"]);
+    succeeds(&scratch, OWNER, &RUN);
 }

@@ -16,7 +16,8 @@ fn ratings_link_tournaments_and_count_a_rerun_once() {
     scratch.ok(&run("connect4", &["ab2", "ab3"], &["--pairs", "3"]));
     let (linked, rows) = (ratings(), scratch.json(&["ratings", "connect4", "--anchor", "ab1=1000"]));
     assert!(!linked.contains("group"), "{linked}");
-    assert_has_line(&linked, "9 pairs counted. Elo is measured from ab1");
+    assert_has_line(&linked, "9 pairs counted.");
+    assert_has_line(&linked, "Elo is measured from ab1");
     let anchor = rows.iter().find(|row| row["bot"] == "ab1").unwrap();
     assert_eq!([&anchor["elo_low"], &anchor["elo_high"]], [1000.0; 2]);
 
@@ -55,6 +56,7 @@ fn groups_that_never_met_have_a_table_each() {
     let text = scratch.ok(&["ratings", "connect4"]);
     assert_has_line(&text, "Group 1, of 3 bots:");
     assert_has_line(&text, "Group 2, of 2 bots:");
+    assert_has_line(&text, "2 pairs cannot tell");
     let ranks = Vec::from_iter(scratch.json(&["ratings", "connect4"]).iter().map(|row| row["rank"].as_u64().unwrap()));
     assert_eq!(ranks, [1, 2, 3, 1, 2]);
 }

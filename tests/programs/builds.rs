@@ -59,3 +59,11 @@ fn two_house_bots_under_one_name_are_two_builds() {
     }
     assert_has(&scratch.ok(&["ratings", "nim"]), &["new (2 builds)"]);
 }
+
+#[test]
+fn a_rebuild_in_the_middle_of_a_run_is_in_its_report() {
+    let scratch = with_bot("on_game_over() { echo 2 >net.txt; }; hello; play");
+    scratch.write("net.txt", "1");
+    let tournament = run(&scratch, "--game nim --pairs 1 --clock 1m", &["./bot net.txt", "random"]);
+    assert_has(&tournament["warnings"].to_string(), &["changed during the run", "net.txt"]);
+}

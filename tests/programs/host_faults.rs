@@ -37,6 +37,7 @@ fn a_program_that_is_signalled_alone_has_crashed() {
     let scratch = with_bot("on_turn() { kill -s TERM $$; }; hello; play");
     crate::run(&scratch, "--game connect4 --pairs 1 --clock 5m", &["./bot", "random"]);
     assert_eq!(scratch.sql("SELECT id FROM games WHERE reason = 'crash'").len(), 2);
+    assert_has(&scratch.ok(&["ratings", "connect4"]), &["2 forfeits in 2 games (2 by sh)"]);
 }
 
 /// Plays 16 games at once under a limit on open files.

@@ -115,6 +115,8 @@ fn a_refusal_or_a_broken_program_ends_the_command_with_the_cause() {
         ("./bot", 1, "unauthorized"),
         ("random", 1, "unauthorized"),
         ("./missing", 1, "not found"),
+        ("cd bots && ./bot", 1, "no shell"),
+        ("~/bot", 1, "no shell"),
         ("rnadom", 2, "`random`"),
     ] {
         assert_has(&scratch.fails(status, &["bot", bot, "--server", &arbiter.url]), &[cause]);
@@ -129,4 +131,21 @@ fn an_absent_arbiter_is_reported_once_and_waited_for_as_long_as_asked() {
     let stderr = Scratch::new().fails(1, &["bot", "random", "--server", &address, "--wait", "300ms"]);
     assert_has(stderr.lines().last().unwrap(), &["error: cannot reach", &address, "fairply serve"]);
     assert!(stderr.lines().count() <= 2, "{stderr}");
+}
+
+#[test]
+fn the_game_of_a_worker_whose_machine_shuts_down_goes_to_another_worker() {
+    let scratch = with_bot(HELD);
+    let arbiter = scratch.serve(&[]);
+    let id = match_with_random(&arbiter, "sh", 1);
+    let _random = scratch.spawn(&["bot", "random", "--server", &arbiter.url]);
+    let mut first = scratch.spawn(&["bot", "./bot", "--server", &arbiter.url]);
+    wait_for_lines(&scratch, "turns", 1);
+    first.signal(Signal::SIGTERM);
+    let program = nix::unistd::Pid::from_raw(lines(&scratch, "pids")[0].parse().unwrap());
+    nix::sys::signal::kill(program, Signal::SIGTERM).unwrap();
+    first.wait();
+    scratch.write("go", "");
+    let _second = scratch.spawn(&["bot", "./bot", "--server", &arbiter.url]);
+    assert_eq!(standing(&arbiter.finished(&id), "sh")["forfeits"], 0);
 }

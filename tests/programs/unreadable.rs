@@ -18,6 +18,7 @@ fn a_line_that_holds_a_move_is_named_with_why_it_is_no_message() {
         ("answer | tr ',' '\\n'", "on one line"),
         ("end=; answer", "newline"),
         ("echo 4", "not on its own"),
+        ("answer >&2", "stderr"),
     ];
     std::thread::scope(|scope| {
         for (on_turn, why) in faults {
@@ -28,4 +29,11 @@ fn a_line_that_holds_a_move_is_named_with_why_it_is_no_message() {
             });
         }
     });
+}
+
+#[test]
+fn check_fails_a_move_that_an_arbiter_would_find_too_large() {
+    let padded = r#"on_turn() { answer | tr -d '}\n'; printf ',"info":{"tree":"%02000000d"}}\n' 0; }; hello; play"#;
+    let output = with_bot(padded).output(&["check", "./bot", "--game", "nim", "--clock", "1m"]);
+    assert_has(&String::from_utf8_lossy(&output.stdout), &["`message_size`"]);
 }

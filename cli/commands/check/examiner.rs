@@ -103,8 +103,6 @@ impl Examiner {
     }
 
     pub fn send(&mut self, message: FromArbiter) {
-        // What it printed before this message cannot be its answer to it.
-        self.program.take_unreadable(&[]);
         self.remember("to bot:  ", &message.to_json());
         self.program.send(&message);
     }
@@ -116,8 +114,8 @@ impl Examiner {
     }
 
     /// Why a turn got no answer within `waited`. Finding out ends the program.
-    pub fn explain_silence(&mut self, waited: Duration, legal: &[String]) -> String {
-        if let Some(cause) = self.program.take_unreadable(legal).or_else(|| self.garbled()) {
+    pub fn explain_silence(&mut self, waited: Duration, ply: u32, legal: &[String]) -> String {
+        if let Some(cause) = self.program.take_unreadable(ply, legal).or_else(|| self.garbled()) {
             return cause;
         }
         self.remember("to bot:  ", "(no answer came, so its input was ended)");
@@ -192,9 +190,9 @@ fn without_log(line: &str) -> String {
     }
 }
 
-/// Where a traceback names its error.
+/// Where a traceback names its error: Python does so last, and others above the indented lines of the stack.
 pub fn last_line(log: &str) -> &str {
-    log.lines().map(str::trim).rfind(|line| !line.is_empty()).unwrap_or_default()
+    log.trim().lines().rfind(|line| line.starts_with(|c: char| !c.is_whitespace())).unwrap_or_default().trim()
 }
 
 /// A second copy of the program, whose input has ended. It tells one that is loading from one that waits with its

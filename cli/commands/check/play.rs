@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use fairply_games::{AnyGame, Outcome, Rng, Spec, sokoban::Level};
 use fairply_protocol::{Clock, FromArbiter, FromBot, GameOver, GameStart, Reason, Turn, format_duration};
+use fairply_server::Limits;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
@@ -131,7 +132,7 @@ impl Sitting<'_> {
         let (asked, patience) = (Instant::now(), self.time + TOLERANCE);
         let line = match self.examiner.receive_answer(asked + patience) {
             Ok(Some(line)) => line,
-            Ok(None) => return Err(self.examiner.explain_silence(patience, &legal.unwrap_or_default())),
+            Ok(None) => return Err(self.examiner.explain_silence(patience, ply, &legal.unwrap_or_default())),
             Err(fault) if self.answers == 0 && self.examiner.games > 1 && self.examiner.exited_cleanly() => {
                 self.examiner.left_after_a_game = true;
                 return Err(format!("{fault}. A bot stays alive from game to game, so read on after `game_over`"));
@@ -156,6 +157,10 @@ impl Sitting<'_> {
 
     fn move_in(&self, line: &str, ply: u32) -> Verdict {
         let game_id = &self.start.game_id;
+        let limit = Limits::default().message_size;
+        if line.len() > limit {
+            return Err(format!("its answer is over {limit} bytes (limit `message_size`). Put less in `info`"));
+        }
         match FromBot::parse(line).map_err(|malformed| malformed.to_string())? {
             FromBot::Move(reply) if reply.game_id == *game_id && reply.ply == ply => Ok(reply.text.into_owned()),
             FromBot::Move(reply) => Err(format!(

@@ -79,8 +79,6 @@ impl Launched {
     /// Waits for its move. `allowed` is the most that each seat's next move may take.
     pub fn ask(&mut self, position: &Position, allowed: [Duration; 2]) -> Answer {
         let (game, seat) = (position.game(), position.game().to_move());
-        // What it printed before this turn cannot be its answer.
-        self.program.take_unreadable(&[]);
         self.program.send(&FromArbiter::Turn(Turn {
             game_id: GAME_ID.to_owned(),
             game: position.spec().to_string(),
@@ -110,7 +108,7 @@ impl Launched {
                 }
             }
         }
-        if let Some(why) = self.program.take_unreadable(&game.legal()) {
+        if let Some(why) = self.program.take_unreadable(game.ply(), &game.legal()) {
             last_refusal = format!(" Meanwhile {why}.");
         }
         let time = format_duration(allowed[seat.index()]);

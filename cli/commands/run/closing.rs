@@ -10,7 +10,7 @@ use fairply_server::{Filter, History, ReportOptions, Viewer};
 use super::{Args, gate};
 use crate::{
     failure::Failure,
-    fleet::{Builds, End, Host, Mustered, StoredLaunch, db_flag, note, warn},
+    fleet::{Builds, End, Host, Mustered, StoredLaunch, db_flag, note},
     output::say,
 };
 
@@ -26,23 +26,25 @@ pub async fn play_and_report(
 ) -> Result<()> {
     let end = host.play(id, bots).await;
     let changes = launch.builds.update(Builds::of(&launch.lineup));
-    if !changes.is_empty() {
-        warn(&format!(
-            "these files changed during the run, so a process that was started since played as another build:\n{}",
-            changes.join("\n")
-        ));
-    }
+    let rebuilt = (!changes.is_empty()).then(|| {
+        format!(
+            "files changed during the run ({}): unless a bot wrote them itself, a process that was started since \
+             played as another build",
+            changes.join("; ")
+        )
+    });
     let reported = match end {
-        Ok(end) => report(args, host.history(), id, end).await,
+        Ok(end) => report(args, host.history(), id, end, rebuilt).await,
         Err(error) => Err(error),
     };
     host.stop().await.and(reported)
 }
 
-/// Prints what is stored of the tournament `id`, and fails unless it finished as expected.
-pub async fn report(args: &Args, history: &History, id: &str, end: End) -> Result<()> {
+/// Prints what is stored of the tournament `id`, with one more `warning`, and fails unless it finished as expected.
+pub async fn report(args: &Args, history: &History, id: &str, end: End, warning: Option<String>) -> Result<()> {
     let options = ReportOptions { anchor: args.anchor.clone(), ..ReportOptions::default() };
     let mut tournament = history.tournament(Some(id), &options).await?;
+    tournament.warnings.extend(warning);
     let too_many_forfeits = args.expect.and_then(|_| args.max_forfeits.unwrap_or_default().exceeded_by(&tournament));
     // A person is told by the error at the end.
     tournament.warnings.extend(too_many_forfeits.clone().filter(|_| args.output.json));

@@ -17,7 +17,7 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
     args.check_expectation(tournament.sprt.is_some())?;
     if tournament.status != Status::Running {
         note(&format!("tournament {} is already {}", tournament.id, tournament.status));
-        return closing::report(args, &history, &tournament.id, End::Finished).await;
+        return closing::report(args, &history, &tournament.id, End::Finished, None).await;
     }
     history.close().await;
     let mut lineup = launch.lineup.clone();
@@ -27,7 +27,7 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
     if !changes.is_empty() && !args.allow_changed {
         return Err(usage(format!(
             "these files have changed since the run began, so games of another build would go under the old name:\n  \
-             {}\nPut the old files back, start a new run, or add --allow-changed",
+             {}\nPut the old files back, start a new run, or add --allow-changed, as for a file that the bot writes itself",
             changes.join("\n  ")
         )));
     }

@@ -4,7 +4,7 @@ use super::Standing;
 use crate::{
     Encounter, Format, Rules,
     ledger::Ledger,
-    wording::{counted, grouped, listed},
+    wording::{counted, forfeits, listed},
 };
 
 pub(super) fn of_rules_and_games(ledger: &Ledger) -> Vec<String> {
@@ -33,18 +33,11 @@ fn rebuilt_warning(ledger: &Ledger) -> Option<String> {
 
 /// That games were decided by a forfeit, and not by play. A ladder always has some, and a contest has no opponent.
 pub(super) fn forfeits_warning(ledger: &Ledger, rows: &[Standing]) -> Option<String> {
-    let mut rows: Vec<_> = rows.iter().filter(|row| row.forfeits > 0).collect();
-    if rows.is_empty() || matches!(ledger.rules.format, Format::Ladder | Format::Contest) {
+    let counts: Vec<_> = rows.iter().filter(|row| row.forfeits > 0).map(|row| (&*row.bot, row.forfeits)).collect();
+    if counts.is_empty() || matches!(ledger.rules.format, Format::Ladder | Format::Contest) {
         return None;
     }
-    rows.sort_by_key(|row| std::cmp::Reverse(row.forfeits));
-    let counts: Vec<_> = rows.iter().map(|row| format!("{} by {}", grouped(row.forfeits), row.bot)).collect();
-    Some(format!(
-        "{} in {} ({}): a forfeit counts as a loss, whoever was playing better",
-        counted(rows.iter().map(|row| row.forfeits).sum(), "forfeit"),
-        counted(ledger.games(), "game"),
-        listed(&counts, 5)
-    ))
+    Some(forfeits(counts, ledger.games()))
 }
 
 /// That the tournament waits for `names`, which are connected but do not offer its game.

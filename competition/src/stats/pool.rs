@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Fit, PairTable, half_points};
-use crate::wording::{counted, listed};
+use crate::{
+    Tournament,
+    wording::{counted, forfeits, listed},
+};
 
 /// An Elo figure and its 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -111,6 +114,8 @@ pub struct Pool {
     repeats: u64,
     /// By player, the builds that are known to have played under its name.
     builds: HashMap<usize, HashSet<String>>,
+    /// By player, the games that it forfeited.
+    forfeits: HashMap<usize, u64>,
 }
 
 /// The ratings of a [`Pool`].
@@ -183,6 +188,19 @@ impl Pool {
         self.builds.entry(player).or_default().extend(builds.iter().cloned());
     }
 
+    /// Notes that `player` forfeited a game of a pair that is added.
+    pub fn add_forfeit(&mut self, player: &Player) {
+        let player = self.index(player);
+        *self.forfeits.entry(player).or_default() += 1;
+    }
+
+    /// That forfeits, and not play, decided more of the `games` than a test would put up with.
+    fn forfeits_warning(&self, games: u64) -> Option<String> {
+        let counts = self.forfeits.iter().map(|(&player, &count)| (self.players[player].as_str(), count));
+        let total: u64 = self.forfeits.values().sum();
+        (total as f64 > Tournament::TOLERATED_FORFEITS * games as f64).then(|| forfeits(counts.collect(), games))
+    }
+
     /// What is amiss with the pairs themselves: names that stand for several programs, and repeated openings.
     fn warnings(&self) -> Vec<String> {
         let mixed = self.builds.iter().filter(|(_, builds)| builds.len() > 1);
@@ -192,7 +210,8 @@ impl Pool {
         let mut warnings = Vec::new();
         if !mixed.is_empty() {
             warnings.push(format!(
-                "different programs have played under one name, and share its rating: {}; choose among them with \
+                "different programs, or one with different files, have played under one name, and share its rating: {}; \
+                 choose among them with \
                  --tournament, --exclude-tournament or --since, and give each build its own name or version",
                 listed(&mixed, 5)
             ));
@@ -239,8 +258,10 @@ impl Pool {
                 rating.rank = rank;
             }
         }
+        let pairs = ratings.iter().map(|rating| rating.pairs).sum::<u64>() / 2;
+        warnings.extend(self.forfeits_warning(2 * (pairs + self.repeats)));
         RatingList {
-            pairs: ratings.iter().map(|rating| rating.pairs).sum::<u64>() / 2,
+            pairs,
             ratings,
             seat_advantage: fit.seat_advantage(),
             connected: fit.group_count() <= 1,

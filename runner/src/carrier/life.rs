@@ -14,6 +14,9 @@ const VERDICT: Duration = Duration::from_secs(10);
 /// How long it waits for a game that the arbiter had already begun when the program died.
 const IN_FLIGHT: Duration = Duration::from_millis(50);
 
+/// A shutdown may reach a program this much sooner than its launcher.
+const SIGNAL_DELAY: Duration = Duration::from_millis(100);
+
 /// What follows the end of a process.
 pub(super) enum Ending {
     Done,
@@ -36,7 +39,8 @@ pub(super) struct Life<'a> {
     game: Option<Game>,
     /// When the pace lets the next move go.
     answer_at: Instant,
-    /// The moves to choose from in the last turn.
+    /// The ply of the last turn, and the moves to choose from in it.
+    ply: u32,
     legal: Vec<String>,
     /// Whether the arbiter takes reports of unreadable lines.
     reports_unreadable: bool,
@@ -67,6 +71,7 @@ impl<'a> Life<'a> {
             hello,
             game: None,
             answer_at,
+            ply: 0,
             legal: Vec::new(),
             reports_unreadable: false,
             played: false,
@@ -134,7 +139,7 @@ impl<'a> Life<'a> {
                     Err(fault) => return self.report_death(fault, socket).await.map(Some),
                 },
                 () = stray_lines.arrived() => {
-                    if let Some(why) = stray_lines.take(&self.legal).filter(|_| self.reports_unreadable) {
+                    if let Some(why) = stray_lines.take(self.ply, &self.legal).filter(|_| self.reports_unreadable) {
                         socket.send(FromBot::Unreadable(Unreadable { why }).to_json()).await;
                     }
                 }
@@ -172,6 +177,7 @@ impl<'a> Life<'a> {
         match FromArbiter::parse(text) {
             Ok(Some(FromArbiter::Turn(turn))) => {
                 self.answer_at = Instant::now() + self.carrier.pace.min(Duration::from_millis(turn.time_ms / 2));
+                self.ply = turn.ply;
                 self.legal = turn.legal.unwrap_or_default();
             }
             Ok(Some(FromArbiter::GameStart(start))) => {
@@ -205,6 +211,10 @@ impl<'a> Life<'a> {
 
     /// Resigns the dead program's game, so that it is lost at once and with the true reason.
     async fn report_death(&mut self, fault: Fault, socket: &mut Socket) -> Result<Ending, Failure> {
+        // If this machine is shutting down, the game is left for another of the player's connections to adopt.
+        if self.process.was_told_to_stop() && self.carrier.may_leave && self.retires_soon().await {
+            return Ok(Ending::Done);
+        }
         self.tell(Notice::Trouble(fault.with_log()));
         let mut resigned = None;
         loop {
@@ -219,6 +229,10 @@ impl<'a> Life<'a> {
             let Ok(Some(text)) = timeout(patience, socket.receive()).await else { return Ok(self.ending_of(fault)) };
             self.follow(&text)?;
         }
+    }
+
+    async fn retires_soon(&mut self) -> bool {
+        timeout(SIGNAL_DELAY, self.controls.retire.cancelled()).await.is_ok()
     }
 
     fn ending_of(&self, fault: Fault) -> Ending {

@@ -56,7 +56,7 @@ impl Core {
         let member = self.lobby.arrive(player, Timestamp::now());
         let row = self.lobby.member(member).row.clone();
         tracing::debug!(bot = row.player.as_str(), "connected");
-        let mut connection = Connection::new(member, hello, token, link);
+        let mut connection = Connection::new(now, member, hello, token, link);
         // Before `welcome`, which every bot waits for, so that even one that reads only when it must answers at once.
         connection.ping(now);
         let id = self.lobby.insert(connection);
@@ -68,7 +68,7 @@ impl Core {
         }
         self.note().batch.players.insert(row.id, row);
         for refusal in self.join_ladders(member) {
-            outbox.push(Frame::error(ErrorCode::Limit, refusal, None));
+            outbox.push(Frame::error(ErrorCode::LadderFull, refusal, None));
         }
         self.nudge();
         Ok(Some(id))
@@ -185,15 +185,15 @@ impl Core {
     pub fn disconnect(&mut self, id: ConnectionId, refusal: Option<Refusal>) {
         let Some(connection) = self.lobby.remove(id) else { return };
         let bot = self.lobby.member(connection.member).row.player.as_str();
-        match refusal {
+        match &refusal {
             Some(refusal) => {
                 tracing::warn!(bot, code = refusal.code.as_str(), "closed a connection: {}", refusal.message);
-                refusal.send(&connection.outbox);
+                refusal.clone().send(&connection.outbox);
             }
             None => tracing::debug!(bot, "disconnected"),
         }
         connection.outbox.close(if self.phase == Phase::Stopping { CloseCode::Away } else { CloseCode::Normal });
-        self.orphan_games(id, &connection);
+        self.orphan_games(id, &connection, refusal.as_ref());
         self.nudge();
     }
 

@@ -121,7 +121,7 @@ fn timeout_hint(referee: &Referee, connection: &Connection) -> Option<String> {
     if let Some((_, why)) = refused {
         return Some(format!(" Meanwhile it sent something that could not be taken as its move: {why}."));
     }
-    let busy = " This was its first move: if it was still busy with its last game, it can hold the clock with `ready`.";
+    let busy = " This was its first move: if it was still loading or busy, it can hold the clock with `ready`.";
     (referee.awaits_first_move() && !connection.says_ready).then(|| busy.to_owned())
 }
 

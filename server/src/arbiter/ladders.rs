@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use fairply_competition::{Format, Refit, Refitted, Status};
+use fairply_competition::{Entrant, Format, Refit, Refitted, Status};
 use jiff::Timestamp;
 
 use super::Core;
@@ -41,8 +41,20 @@ impl Core {
         if self.tournaments.get(&stored.seq).is_some_and(|ladder| ladder.is_on()) {
             return self.end(stored.seq, Status::Finished, None);
         }
+        if stored.status == Status::Running {
+            self.freeze_versions(stored.seq, stored.competition.entrants().to_vec());
+        }
         self.note().batch.statuses.insert(stored.seq, (Status::Finished, None));
         Ok(())
+    }
+
+    /// Stores which version of each name connected last, so that later connections do not change an ended ladder.
+    pub(super) fn freeze_versions(&mut self, seq: i64, entrants: Vec<Entrant>) {
+        for (rank, mut entrant) in entrants.into_iter().enumerate() {
+            let member = self.lobby.find(&entrant.player);
+            entrant.last_connected = member.map(|member| self.lobby.member(member).row.arrival);
+            self.note().batch.entrants.insert((seq, rank), entrant);
+        }
     }
 
     /// Takes up a ladder that was closed or cancelled.

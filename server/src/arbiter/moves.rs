@@ -108,7 +108,8 @@ impl Core {
         let Some(table) = self.tables.get_mut(&game) else { return };
         let seat = table.referee.to_move();
         let member = self.lobby.member(table.pair.members[table.pair.side(seat)]);
-        let silence = match (table.connections[seat.index()], self.clock.grace_after(now)) {
+        let lost = &table.lost[seat.index()];
+        let silence = match (table.connections[seat.index()], self.clock.grace_after(now, lost.opened_at)) {
             (Some(_), _) => Silence::Connected,
             (None, Some(until)) => {
                 table.alarm = until;
@@ -118,7 +119,13 @@ impl Core {
             (None, None) if member.connections.is_empty() => Silence::Absent,
             (None, None) => Silence::NoFreeSlot,
         };
-        let verdict = table.referee.on_deadline(now, silence);
+        let mut verdict = table.referee.on_deadline(now, silence);
+        // A connection that was closed during the opponent's turn is one ply behind.
+        if let Some((plies, why)) = &lost.refusal
+            && plies + 1 >= table.referee.transcript().plies()
+        {
+            verdict.detail += &format!(" The arbiter had closed its connection: {why}.");
+        }
         self.finish(real, now, game, verdict, None);
     }
 

@@ -3,19 +3,21 @@
 use fairply_games::Seat;
 use uuid::Uuid;
 
-use super::Core;
+use super::{Core, tables::LostConnection};
 use crate::{
-    lobby::{Connection, ConnectionId},
+    lobby::{Connection, ConnectionId, Refusal},
     time::Moment,
 };
 
 impl Core {
     /// Leaves the seats of a closed connection empty. Their clocks run on.
-    pub(super) fn orphan_games(&mut self, id: ConnectionId, connection: &Connection) {
+    pub(super) fn orphan_games(&mut self, id: ConnectionId, connection: &Connection, refusal: Option<&Refusal>) {
         for game in connection.games() {
             if let Some(table) = self.tables.get_mut(&game)
                 && let Some(seat) = table.seat_of(id)
             {
+                let refusal = refusal.map(|refusal| (table.referee.transcript().plies(), refusal.message.clone()));
+                table.lost[seat.index()] = LostConnection { opened_at: connection.opened_at, refusal };
                 table.connections[seat.index()] = None;
                 self.lobby.member_mut(connection.member).orphans.insert((game, seat.index()));
                 self.orphaned.insert(connection.member);
@@ -61,7 +63,7 @@ impl Core {
             return self.await_ready_again(now, game, seat);
         }
         if table.referee.to_move() == seat {
-            if self.clock.grace_after(now).is_some() {
+            if self.clock.grace_after(now, table.lost[seat.index()].opened_at).is_some() {
                 table.referee.forgive_turn(now);
             }
             self.send_turn(now, game);

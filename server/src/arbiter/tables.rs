@@ -54,12 +54,22 @@ pub(super) struct Table {
     pub referee: Referee,
     /// By seat. An orphan has none.
     pub connections: [Option<ConnectionId>; 2],
+    /// By seat, the connection that it lost last.
+    pub lost: [LostConnection; 2],
     seeds: [u32; 2],
     /// What it waits for while no move can be made, and until when.
     pub hold: Option<(Hold, Duration)>,
     /// Its entry among the alarms.
     pub alarm: Duration,
     pub started_at: Timestamp,
+}
+
+/// What still matters of a connection that dropped during a game.
+#[derive(Debug, Default)]
+pub(super) struct LostConnection {
+    pub opened_at: Duration,
+    /// The game's plies at the time and the arbiter's reason, if it was the arbiter that closed it.
+    pub refusal: Option<(u32, String)>,
 }
 
 impl Table {
@@ -93,8 +103,18 @@ impl Core {
         let seated = Seat::BOTH.map(|seat| Some((seat, connections[pair.side(seat)]?)));
         let (id, alarm) = (Uuid::now_v7(), referee.deadline());
         let (id_text, game, started_at) = (id.to_string(), rules.game.clone(), Timestamp::now());
-        let table =
-            Table { pair, id_text, game, referee, connections: [None; 2], seeds, hold: None, alarm, started_at };
+        let table = Table {
+            pair,
+            id_text,
+            game,
+            referee,
+            connections: [None; 2],
+            lost: Default::default(),
+            seeds,
+            hold: None,
+            alarm,
+            started_at,
+        };
         self.tables.insert(id, table);
         for (seat, connection) in seated.into_iter().flatten() {
             self.sit(id, seat, connection);

@@ -115,7 +115,12 @@ impl Core {
 
     /// Ends a tournament. Its finished games stay, and those in play are void.
     pub fn end(&mut self, seq: i64, status: Status, failure: Option<String>) -> Result<()> {
-        self.on(seq)?.status = status;
+        let running = self.on(seq)?;
+        running.status = status;
+        if running.is_ladder() {
+            let entrants = running.competition.entrants().to_vec();
+            self.freeze_versions(seq, entrants);
+        }
         self.note().batch.statuses.insert(seq, (status, failure));
         self.void_games(Some(seq), &format!("The tournament ended as {}.", status.as_str()));
         for pair in Vec::from_iter(self.owed.extract_if(.., |pair| pair.tournament == seq)) {

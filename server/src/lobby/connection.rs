@@ -73,6 +73,8 @@ pub(crate) enum Standing {
 pub(crate) struct Connection {
     pub member: MemberId,
     pub outbox: Arc<Outbox>,
+    /// In the running time of the fair clock.
+    pub opened_at: Duration,
     pub slots: usize,
     pub instance: Option<String>,
     pub launched: bool,
@@ -98,9 +100,10 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub fn new(member: MemberId, hello: Hello, token: Option<TokenHash>, link: Link) -> Self {
+    pub fn new(now: Moment, member: MemberId, hello: Hello, token: Option<TokenHash>, link: Link) -> Self {
         Self {
             member,
+            opened_at: now.running,
             // A turn in every game may be waiting at once, which must leave the outbox far from full.
             max_turn_bytes: link.outbox.limit() / 4,
             outbox: link.outbox,

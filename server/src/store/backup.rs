@@ -43,8 +43,6 @@ impl History {
         }
         let (copy, games) = self.copy_for(to).await?;
         let finish = || {
-            // Whoever can read the copy sees all that the database holds, so it is no more open than that.
-            copy.as_file().set_permissions(self.access.path.metadata()?.permissions())?;
             copy.persist_noclobber(to)?;
             sync_folder(to)
         };
@@ -52,11 +50,15 @@ impl History {
         Ok(games)
     }
 
-    /// A durable copy in the folder of `to`, and the games in it. It is private, and has another name, so that an
+    /// A durable copy in the folder of `to`, and the games in it. It has another name, so that an
     /// interrupted copy is never taken for a good one.
     async fn copy_for(&self, to: &Path) -> Result<(NamedTempFile, u64)> {
-        let mut builder = tempfile::Builder::new();
-        let copy = builder.prefix("fairply-").suffix(".partial").tempfile_in(folder_of(to));
+        // Whoever can read the copy sees all that the database holds, so it is no more open than that or the umask.
+        let copy = self.access.path.metadata().and_then(|original| {
+            let mut builder = tempfile::Builder::new();
+            builder.prefix("fairply-").suffix(".partial").permissions(writable(original.permissions()));
+            builder.tempfile_in(folder_of(to))
+        });
         let copy = copy.map_err(|error| cannot_write(to, error.kind()))?;
         let name = copy.path().to_str().ok_or_else(|| cannot_write(to, "its name is not UTF-8"))?;
         let write = async {
@@ -90,12 +92,14 @@ pub async fn restore(backup: &History, db: &Path) -> Result<Restored> {
             "{shown} is the database itself; name the backup, and the database with --db"
         )));
     }
-    let _lock = file::lock(&db)?;
+    file::check_is_file(&db)?;
+    let lock = file::lock(&db)?;
     let (copy, games) = backup.copy_for(&db).await?;
     let replace = || {
-        match db.metadata() {
-            Ok(old) => take_over_access(copy.as_file(), &old)?,
-            Err(_) => copy.as_file().set_permissions(writable(backup.access.path.metadata()?.permissions()))?,
+        if let Ok(old) = db.metadata() {
+            copy.as_file().set_permissions(writable(old.permissions()))?;
+            give_to_owner(copy.as_file(), &old);
+            give_to_owner(&lock, &old);
         }
         let kept_as = move_aside(&db)?;
         copy.persist(&db)?;
@@ -105,15 +109,15 @@ pub async fn restore(backup: &History, db: &Path) -> Result<Restored> {
     Ok(Restored { games, kept_as: replace().map_err(|error| cannot_write(&db, error))? })
 }
 
-/// Gives `new` the permissions of `old`, and its owner if this process may, as when root restores for a service.
-fn take_over_access(new: &File, old: &fs::Metadata) -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        let _ = fchown(new, Some(old.uid()), Some(old.gid()));
-    }
-    new.set_permissions(writable(old.permissions()))
+/// Gives `new` to the owner of `old` if this process may, as when root restores for a service.
+#[cfg(unix)]
+fn give_to_owner(new: &File, old: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(new, Some(old.uid()), Some(old.gid()));
 }
+
+#[cfg(not(unix))]
+fn give_to_owner(_new: &File, _old: &fs::Metadata) {}
 
 /// `permissions`, with leave for the owner to write. A backup is often kept read-only.
 fn writable(mut permissions: fs::Permissions) -> fs::Permissions {

@@ -63,6 +63,7 @@ pub(super) async fn read_access(path: &Path) -> Result<ReadAccess> {
             "there is no database at {shown}; name one with --db, or make one with `fairply demo`, `run` or `serve`"
         )));
     }
+    check_is_file(path)?;
     side_files::check_log_is_its_own(path)?;
     let makes_side_files = side_files::would_be_owners(path);
     let mut access = ReadAccess { path: path.to_owned(), options: options(path).read_only(true), makes_side_files };
@@ -88,6 +89,14 @@ pub(super) async fn open<T>(path: &Path, claim: impl FnOnce() -> Result<T>) -> R
     let options = options(path).create_if_missing(true).synchronous(SqliteSynchronous::Full).foreign_keys(false);
     // On macOS a plain `fsync` leaves the data in the drive's cache. Other systems ignore this.
     let options = options.pragma("fullfsync", "ON");
+    check_is_file(path)?;
+    // Merely opening it would leave side files of this user's, which would lock the owner out.
+    if path.exists() && !side_files::is_writable(path) {
+        let shown = path.display();
+        return Err(Error::Unavailable(format!(
+            "cannot write {shown}; run this as its owner, or check its permissions"
+        )));
+    }
     side_files::check_log_is_its_own(path)?;
     let found = inspect(&options).await.map_err(failed)?;
     found.version(path)?;
@@ -110,6 +119,16 @@ pub(super) async fn open<T>(path: &Path, claim: impl FnOnce() -> Result<T>) -> R
         other => Error::Unreadable(format!("cannot upgrade {}: {other}; {RESTORE}", path.display())),
     })?;
     Ok((db, claimed))
+}
+
+/// Refuses a folder or a device where a database should be.
+pub(super) fn check_is_file(path: &Path) -> Result<()> {
+    let what = match path.metadata() {
+        Ok(found) if found.is_dir() => "a folder",
+        Ok(found) if !found.is_file() => "a device or a pipe",
+        _ => return Ok(()),
+    };
+    Err(Error::Unreadable(format!("{} is {what}, not a database; name a file with --db", path.display())))
 }
 
 /// Makes this process the one arbiter on `path`, for as long as the returned file is open.
@@ -186,7 +205,6 @@ fn explain(path: &Path, error: &sqlx::Error) -> Error {
     let (shown, cause) = (path.display(), cause(error));
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     match result_code(error) {
-        _ if path.is_dir() => Error::Unreadable(format!("{shown} is a folder, not a database; name a file with --db")),
         _ if folder.is_some_and(|folder| !folder.is_dir()) => {
             Error::Unreadable(format!("the folder of {shown} does not exist; create it, or change --db"))
         }

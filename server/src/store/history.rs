@@ -2,7 +2,7 @@
 
 use std::{
     path::Path,
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -37,7 +37,7 @@ impl History {
         let pool = pool.test_before_acquire(false);
         let single_use = pool.clone().after_release(|_, _| Box::pin(async { Ok(false) }));
         Self {
-            pool: pool.connect_lazy_with(access.options.clone()),
+            pool: following_replacement(pool, &access.path).connect_lazy_with(access.options.clone()),
             direct_pool: single_use.connect_lazy_with(access.direct_options()),
             access,
             time_limit: None,
@@ -97,4 +97,30 @@ impl History {
         };
         rows.into_iter().map(row).collect()
     }
+}
+
+/// Makes `pool` drop the connections that it opened before another file took the name `path`, as `restore` has one do.
+fn following_replacement(pool: SqlitePoolOptions, path: &Path) -> SqlitePoolOptions {
+    let path = path.to_owned();
+    let current = Mutex::new((inode(&path), Instant::now()));
+    pool.before_acquire(move |_, connection| {
+        let mut current = current.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = inode(&path);
+        if found != current.0 {
+            *current = (found, Instant::now());
+        }
+        let is_fresh = connection.age <= current.1.elapsed();
+        Box::pin(async move { Ok(is_fresh) })
+    })
+}
+
+#[cfg(unix)]
+fn inode(path: &Path) -> Option<u64> {
+    path.metadata().ok().map(|file| std::os::unix::fs::MetadataExt::ino(&file))
+}
+
+/// Windows cannot rename a file that is open.
+#[cfg(not(unix))]
+fn inode(_path: &Path) -> Option<u64> {
+    None
 }

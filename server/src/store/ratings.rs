@@ -89,7 +89,7 @@ impl History {
         let counting_repeats: HashSet<i64> = query.fetch_all(&mut *db).await?.into_iter().collect();
         let (first, second) = (selection.either_seat("a"), selection.either_seat("b"));
         let sql = format!(
-            "SELECT a.tournament, a.player0, a.player1, a.result, b.result, a.opening_key
+            "SELECT a.tournament, a.player0, a.player1, a.result, b.result, a.opening_key, a.reason, b.reason
              FROM game a CROSS JOIN game b ON (b.tournament, b.encounter, b.pair, b.leg) = (a.tournament, a.encounter, a.pair, 1)
              WHERE a.leg = 0 AND {first} AND {second} ORDER BY a.tournament, a.seq"
         );
@@ -103,6 +103,13 @@ impl History {
             }
             let (first, second) = (parse("a result", row.try_get(3)?)?, parse("a result", row.try_get(4)?)?);
             pool.add(a, b, first, second, row.try_get::<i64, _>(5)? as u64, counting_repeats.contains(&tournament));
+            for (outcome, reason, seats) in [(first, row.try_get(6)?, [a, b]), (second, row.try_get(7)?, [b, a])] {
+                if let Outcome::Win(winner) = outcome
+                    && parse::<Reason>("a reason", reason)?.is_forfeit()
+                {
+                    pool.add_forfeit(seats[winner.other().index()]);
+                }
+            }
             rated.entry(tournament).or_default().extend([a, b]);
         }
         drop(rows);

@@ -52,12 +52,12 @@ pub(super) fn foreign(db: &Path) -> Option<PathBuf> {
 
 /// The file is not opened, because closing it again would release this process's locks on it.
 #[cfg(unix)]
-fn is_writable(file: &Path) -> bool {
+pub(super) fn is_writable(file: &Path) -> bool {
     nix::unistd::access(file, nix::unistd::AccessFlags::W_OK).is_ok()
 }
 
 #[cfg(not(unix))]
-fn is_writable(file: &Path) -> bool {
+pub(super) fn is_writable(file: &Path) -> bool {
     file.metadata().is_ok_and(|file| !file.permissions().readonly())
 }
 

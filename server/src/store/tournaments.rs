@@ -216,8 +216,10 @@ impl History {
 /// The entrants in starting order, and for each a number that is highest for the one that connected last.
 pub(super) async fn entrants(db: &mut SqliteConnection, seq: i64) -> Result<(Vec<Entrant>, Vec<i64>)> {
     let query = sqlx::query_as(
-        "SELECT e.state, coalesce((SELECT arrival FROM player WHERE label = json_extract(e.state, '$.player')), 0)
-         FROM entrant e WHERE e.tournament = ? ORDER BY e.rank",
+        "SELECT e.state,
+                coalesce(iif(t.status = 'running', NULL, json_extract(e.state, '$.last_connected')),
+                         (SELECT arrival FROM player WHERE label = json_extract(e.state, '$.player')), 0)
+         FROM entrant e JOIN tournament t ON t.seq = e.tournament WHERE t.seq = ? ORDER BY e.rank",
     );
     let rows: Vec<(String, i64)> = query.bind(seq).fetch_all(db).await?;
     rows.iter().map(|(state, arrival)| Ok((entrant(state)?, *arrival))).collect()
