@@ -113,10 +113,13 @@ impl<'a> Header<'a> {
     pub fn cut_command(&self) -> Option<String> {
         let place = (*self.places.get(1)?).filter(|place| !self.places.contains(&Some(place + 1)))?;
         let delimiter = self.table.delimiter;
+        if !matches!(delimiter, ',' | ';') {
+            return None;
+        }
         let may_be_cut = |row: &&Record| {
             let (command, next) = (row.cell(place), row.cell(place + 1));
             let is_unquoted = row.text.contains(&format!("{command}{delimiter}{next}"));
-            is_unquoted && !next.is_empty() && command.contains([' ', ':']) && ",;".contains(delimiter)
+            is_unquoted && !next.is_empty() && command.contains([' ', ':'])
         };
         let row = self.below.iter().find(may_be_cut)?;
         Some(format!(

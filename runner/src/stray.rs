@@ -116,9 +116,12 @@ fn readable(bytes: &[u8]) -> String {
 fn looks_like_a_move(bytes: &[u8]) -> bool {
     let text = readable(bytes).to_ascii_lowercase();
     let has_word = |word| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|found| found == word);
-    ["\"move\"", "'move'"].iter().any(|quoted| text.contains(quoted))
-        || has_word("move") && has_word("type") && (text.contains('{') || has_word("ply"))
-        || has_word("move") && has_word("game_id") && text.contains('{')
+    if !has_word("move") {
+        return false;
+    }
+    let is_quoted = text.contains("\"move\"") || text.contains("'move'");
+    let has_brace = text.contains('{');
+    is_quoted || has_word("type") && (has_brace || has_word("ply")) || has_brace && has_word("game_id")
 }
 
 fn describe(line: &[u8], fault: &str) -> String {

@@ -14,7 +14,7 @@ use crate::{
     assert_has,
     script::{lines, wait_for_lines, wait_until_gone, with_bot},
     standing,
-    support::{Scratch, Served, eventually},
+    support::{Process, Scratch, Served, eventually},
 };
 
 /// Counts its starts, and waits in every turn until the file `go` exists.
@@ -23,6 +23,17 @@ const HELD: &str =
 
 fn match_with_random(arbiter: &Served, bot: &str, pairs: u32) -> String {
     arbiter.create(json!({"game": "connect4", "bots": [bot, "random"], "pairs": pairs, "clock": "5m"}))
+}
+
+/// Starts a match, and sends SIGTERM to the worker of a [`HELD`] program while that thinks. Gives the match's id, the
+/// opponent and the worker.
+fn terminate_in_first_turn(scratch: &Scratch, arbiter: &Served, pairs: u32) -> (String, Process, Process) {
+    let id = match_with_random(arbiter, "sh", pairs);
+    let random = scratch.spawn(&["bot", "random", "--server", &arbiter.url]);
+    let worker = scratch.spawn(&["bot", "./bot", "--server", &arbiter.url]);
+    wait_for_lines(scratch, "turns", 1);
+    worker.signal(Signal::SIGTERM);
+    (id, random, worker)
 }
 
 #[test]
@@ -49,11 +60,7 @@ fn a_program_plays_under_the_given_name_with_a_process_for_each_slot() {
 fn an_interrupted_bot_finishes_its_begun_pair_and_no_more() {
     let scratch = with_bot(HELD);
     let arbiter = scratch.serve(&[]);
-    let id = match_with_random(&arbiter, "sh", 5);
-    let _random = scratch.spawn(&["bot", "random", "--server", &arbiter.url]);
-    let mut bot = scratch.spawn(&["bot", "./bot", "--server", &arbiter.url]);
-    wait_for_lines(&scratch, "turns", 1);
-    bot.signal(Signal::SIGTERM);
+    let (id, _random, mut bot) = terminate_in_first_turn(&scratch, &arbiter, 5);
     let tournament = || arbiter.get(&format!("/tournaments/{id}"));
     eventually("the bot to ask to leave", || (tournament()["waiting_for"] == json!(["sh"])).then_some(()));
     scratch.write("go", "");
@@ -137,11 +144,7 @@ fn an_absent_arbiter_is_reported_once_and_waited_for_as_long_as_asked() {
 fn the_game_of_a_worker_whose_machine_shuts_down_goes_to_another_worker() {
     let scratch = with_bot(HELD);
     let arbiter = scratch.serve(&[]);
-    let id = match_with_random(&arbiter, "sh", 1);
-    let _random = scratch.spawn(&["bot", "random", "--server", &arbiter.url]);
-    let mut first = scratch.spawn(&["bot", "./bot", "--server", &arbiter.url]);
-    wait_for_lines(&scratch, "turns", 1);
-    first.signal(Signal::SIGTERM);
+    let (id, _random, mut first) = terminate_in_first_turn(&scratch, &arbiter, 1);
     let program = nix::unistd::Pid::from_raw(lines(&scratch, "pids")[0].parse().unwrap());
     nix::sys::signal::kill(program, Signal::SIGTERM).unwrap();
     first.wait();
