@@ -3,7 +3,7 @@
 use std::{fmt::Display, io::Write, process::ExitCode};
 
 use fairply_protocol::printable;
-use fairply_server::Error;
+use fairply_store::Error;
 
 /// A failure with an exit status other than 1.
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +23,10 @@ pub fn usage(message: impl Display) -> anyhow::Error {
 
 /// Prints `error` and gives its exit status.
 pub fn report(error: &anyhow::Error) -> ExitCode {
-    let lines: Vec<_> = format!("{error:#}").lines().map(|line| printable(line).into_owned()).collect();
+    let lines: Vec<_> = format!("{error:#}")
+        .lines()
+        .map(|line| printable(line).into_owned())
+        .collect();
     // With stderr closed, the status is all that can be told.
     let _ = writeln!(std::io::stderr(), "error: {}", lines.join("\n"));
     ExitCode::from(match (error.downcast_ref(), error.downcast_ref()) {

@@ -2,8 +2,8 @@
 
 use std::{str::FromStr, time::Duration};
 
+use fairply_arbiter::Limits;
 use fairply_protocol::{excerpt, parse_duration, parse_size};
-use fairply_server::Limits;
 
 #[derive(Debug, Clone, Copy)]
 enum Field {
@@ -41,7 +41,24 @@ fn names() -> String {
 }
 
 pub fn help() -> String {
-    format!("Set a limit, as in slots=16 or message_size=64KiB (repeatable). They are: {}", names())
+    format!(
+        "Set a limit, as in slots=16 or message_size=64KiB (repeatable). They are: {}",
+        names()
+    )
+}
+
+/// Each limit's name, and its default as people write it.
+#[cfg(test)]
+pub fn defaults() -> [(&'static str, String); FIELDS.len()] {
+    let mut limits = Limits::default();
+    FIELDS.map(|(name, field)| {
+        let default = match field {
+            Field::Count(field) => field(&mut limits).to_string(),
+            Field::Size(field) => format!("{}MiB", *field(&mut limits) as f64 / f64::from(1 << 20)),
+            Field::Time(field) => fairply_protocol::format_duration(*field(&mut limits)),
+        };
+        (name, default)
+    })
 }
 
 /// A new value for one limit.
@@ -54,17 +71,29 @@ pub struct Limit {
 
 impl Limit {
     pub fn new(name: &str, text: &str) -> Result<Self, String> {
-        let known = FIELDS.into_iter().find(|(known, _)| *known == name.trim().replace('-', "_"));
+        let known = FIELDS
+            .into_iter()
+            .find(|(known, _)| *known == name.trim().replace('-', "_"));
         let (_, field) =
             known.ok_or_else(|| format!("there is no limit `{}`; use one of: {}", excerpt(name), names()))?;
         let value = match field {
-            Field::Count(_) => text.trim().parse().map_err(|_| format!("`{}` is not a whole number", excerpt(text)))?,
-            Field::Size(_) => text.trim().parse().or_else(|_| parse_size(text)).map_err(|why| why.to_string())?,
+            Field::Count(_) => text
+                .trim()
+                .parse()
+                .map_err(|_| format!("`{}` is not a whole number", excerpt(text)))?,
+            Field::Size(_) => text
+                .trim()
+                .parse()
+                .or_else(|_| parse_size(text))
+                .map_err(|why| why.to_string())?,
             Field::Time(_) => parse_duration(text).map_err(|why| why.to_string())?.as_millis() as u64,
         };
         match u32::try_from(value) {
             Ok(value) if value > 0 => Ok(Self { field, value }),
-            _ => Err(format!("`{}` is out of range; a limit is above 0 and below 4 billion", excerpt(text))),
+            _ => Err(format!(
+                "`{}` is out of range; a limit is above 0 and below 4 billion",
+                excerpt(text)
+            )),
         }
     }
 

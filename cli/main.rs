@@ -3,12 +3,17 @@
 // These macros panic when a pipe is closed, which would replace the exit status. Use `say!` and `note`.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod bot_args;
 mod commands;
 mod failure;
-mod fleet;
+mod hosting;
+mod level_file;
 mod limits;
+mod notes;
 mod output;
 mod prompt;
+#[cfg(test)]
+mod reference;
 mod report;
 mod rules;
 mod sheet;
@@ -17,7 +22,7 @@ mod text_file;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// A match server for bot-vs-bot competition: fair pairs, sound statistics, one binary.
 #[derive(Debug, Parser)]
@@ -34,8 +39,13 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    match Cli::parse().command.run(Cli::command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => failure::report(&error),
     }
+}
+
+#[test]
+fn the_reference_pages_are_the_generated_ones() {
+    reference::assert_current(Cli::command());
 }

@@ -80,7 +80,10 @@ pub struct Table {
 
 impl Table {
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+        Self {
+            header: header.into_iter().map(Into::into).collect(),
+            rows: Vec::new(),
+        }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
@@ -93,7 +96,9 @@ impl Table {
             return Ok(say!("{}", self.aligned())?);
         }
         let mut csv = Csv::new(Stdout);
-        std::iter::once(&self.header).chain(&self.rows).try_for_each(|row| csv.row(row))?;
+        std::iter::once(&self.header)
+            .chain(&self.rows)
+            .try_for_each(|row| csv.row(row))?;
         csv.flush()
     }
 
@@ -101,14 +106,23 @@ impl Table {
     pub fn aligned(&self) -> String {
         let cells = |row: &[String]| row.iter().map(|cell| printable(cell).into_owned()).collect::<Vec<_>>();
         let mut table = comfy_table::Table::new();
-        table.load_style(comfy_table::presets::NOTHING).set_header(cells(&self.header));
+        table
+            .load_style(comfy_table::presets::NOTHING)
+            .set_header(cells(&self.header));
         table.add_rows(self.rows.iter().map(|row| cells(row)));
-        if io::stdout().is_terminal() {
-            table.set_content_arrangement(ContentArrangement::Dynamic);
+        if let Some(width) = terminal_width() {
+            table
+                .set_content_arrangement(ContentArrangement::Dynamic)
+                .set_width(width);
         }
         for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((0, 2));
-            if self.rows.iter().filter_map(|row| row.get(index)).all(|cell| is_figure(cell)) {
+            if self
+                .rows
+                .iter()
+                .filter_map(|row| row.get(index))
+                .all(|cell| is_figure(cell))
+            {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }
@@ -117,7 +131,9 @@ impl Table {
 }
 
 fn is_figure(cell: &str) -> bool {
-    cell.trim_end_matches(" ms").chars().all(|c| c.is_ascii_digit() || "+-±.,%<> ".contains(c))
+    cell.trim_end_matches(" ms")
+        .chars()
+        .all(|c| c.is_ascii_digit() || "+-±.,%<> ".contains(c))
 }
 
 /// CSV in which no cell can run as a spreadsheet formula.
@@ -125,11 +141,13 @@ pub struct Csv<W: Write>(csv::Writer<W>);
 
 impl<W: Write> Csv<W> {
     pub fn new(out: W) -> Self {
-        Self(fairply_server::csv_writer(out))
+        Self(fairply_store::csv_writer(out))
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-        let cells = cells.into_iter().map(|cell| spreadsheet_text(cell.as_ref()).into_owned());
+        let cells = cells
+            .into_iter()
+            .map(|cell| spreadsheet_text(cell.as_ref()).into_owned());
         self.0.write_record(cells).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error.into(),
             other => anyhow::anyhow!("cannot write CSV: {other:?}"),
@@ -139,4 +157,10 @@ impl<W: Write> Csv<W> {
     pub fn flush(&mut self) -> Result<()> {
         Ok(self.0.flush()?)
     }
+}
+
+/// The columns of the terminal, if stdout is one.
+pub fn terminal_width() -> Option<u16> {
+    let (columns, _) = io::stdout().is_terminal().then(crossterm::terminal::size)?.ok()?;
+    (columns > 0).then_some(columns)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use fairply_competition::{Request, SprtModel, SprtRequest};
 
-use crate::{commands::solve::level_file, failure::usage, text_file};
+use crate::{failure::usage, level_file, text_file};
 
 /// The rules of a tournament, as `run` and `tournament new` take them.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -22,7 +22,7 @@ pub struct RuleArgs {
     /// How many of the first bots meet all the others in a gauntlet [default: 1]; in run, `roster` for the roster's bots
     #[arg(long, value_name = "N", value_parser = challengers, help_heading = "Rules")]
     pub challengers: Option<Challengers>,
-    /// The source of all randomness, to repeat a tournament [default: drawn, and recorded]
+    /// The source of all randomness, to repeat a tournament [default: random, and recorded]
     #[arg(long, value_name = "N", help_heading = "Rules")]
     pub seed: Option<u64>,
     /// What to call the tournament
@@ -46,7 +46,12 @@ pub struct RuleArgs {
     #[arg(long, value_name = "N", help_heading = "Openings")]
     pub opening_plies: Option<u32>,
     /// An opening book: one list of moves to a line
-    #[arg(long, value_name = "FILE", conflicts_with = "opening_plies", help_heading = "Openings")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "opening_plies",
+        help_heading = "Openings"
+    )]
     pub openings: Option<PathBuf>,
     /// Each line of the book starts with its number; =false says that a leading 1, 2, 3 are moves
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -91,19 +96,36 @@ pub enum Challengers {
 impl RuleArgs {
     /// The request for a tournament of `bots` at `game`, with the files that the flags name read into it.
     pub fn into_request(self, game: &str, bots: Vec<String>) -> Result<Request> {
-        let book = self.openings.map(|path| text_file::read("opening book", &path)).transpose()?;
-        let levels = self.levels.map(|path| level_file::read_with_text(&path)).transpose()?.map(|(_, text)| text);
-        if [self.alpha, self.beta].into_iter().flatten().any(|chance| !chance.is_finite()) {
-            return Err(usage("--alpha and --beta are chances; use numbers between 0 and 1, such as 0.05"));
+        let book = self
+            .openings
+            .map(|path| text_file::read("opening book", &path))
+            .transpose()?;
+        let levels = self
+            .levels
+            .map(|path| level_file::read_with_text(&path))
+            .transpose()?
+            .map(|(_, text)| text);
+        if [self.alpha, self.beta]
+            .into_iter()
+            .flatten()
+            .any(|chance| !chance.is_finite())
+        {
+            return Err(usage(
+                "--alpha and --beta are chances; use numbers between 0 and 1, such as 0.05",
+            ));
         }
         let challengers = match self.challengers {
             Some(Challengers::Roster) => {
-                return Err(usage("--challengers roster needs `run` with a --roster; give one, or a number of bots"));
+                return Err(usage(
+                    "--challengers roster needs `run` with a --roster; give one, or a number of bots",
+                ));
             }
             Some(Challengers::First(count)) => Some(count),
             None => None,
         };
-        let (alpha, beta, model) = (self.alpha, self.beta, self.sprt_model);
+        let alpha = self.alpha;
+        let beta = self.beta;
+        let model = self.sprt_model;
         Ok(Request {
             game: game.to_owned(),
             bots,
@@ -120,7 +142,13 @@ impl RuleArgs {
             rounds: self.rounds,
             challengers,
             count_repeats: self.count_repeats.then_some(true),
-            sprt: self.sprt.map(|(elo0, elo1)| SprtRequest { elo0, elo1, alpha, beta, model }),
+            sprt: self.sprt.map(|(elo0, elo1)| SprtRequest {
+                elo0,
+                elo1,
+                alpha,
+                beta,
+                model,
+            }),
             name: self.name,
             levels,
             level: self.level,
@@ -133,13 +161,19 @@ fn challengers(text: &str) -> Result<Challengers, &'static str> {
     if text.eq_ignore_ascii_case("roster") {
         return Ok(Challengers::Roster);
     }
-    text.parse().map(Challengers::First).map_err(|_| "write a number of bots, or `roster`")
+    text.parse()
+        .map(Challengers::First)
+        .map_err(|_| "write a number of bots, or `roster`")
 }
 
 /// Reads `0,20`, or `[0, 20]` as papers write it.
 fn elo_bounds(text: &str) -> Result<(f64, f64), &'static str> {
     let number = |part: &str| part.trim().parse().ok().filter(|elo: &f64| elo.is_finite());
-    let bounds = text.trim().trim_start_matches('[').trim_end_matches(']').split_once(',');
+    let bounds = text
+        .trim()
+        .trim_start_matches('[')
+        .trim_end_matches(']')
+        .split_once(',');
     bounds
         .and_then(|(elo0, elo1)| number(elo0).zip(number(elo1)))
         .ok_or("write two Elo gaps with a comma between them, such as 0,20 or -10,0")

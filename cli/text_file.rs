@@ -7,7 +7,7 @@ use fairply_games::text::decode;
 
 use crate::failure::usage;
 
-const LARGEST: u64 = 64 << 20;
+const MAX_FILE_SIZE: u64 = 64 << 20;
 
 /// The text of the file at `path`, with `\n` line ends. `what` names the file in an error, as in "opening book".
 pub fn read(what: &str, path: &Path) -> Result<String> {
@@ -33,8 +33,11 @@ pub fn unreadable(what: &str, path: &Path, why: impl Display) -> anyhow::Error {
 
 fn read_all(source: impl Read) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    source.take(LARGEST + 1).read_to_end(&mut bytes).map_err(|error| format!("{error}; check the path"))?;
-    if bytes.len() as u64 > LARGEST {
+    source
+        .take(MAX_FILE_SIZE + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("{error}; check the path"))?;
+    if bytes.len() as u64 > MAX_FILE_SIZE {
         return Err("it is larger than 64 MiB; check that it is the right file".into());
     }
     Ok(bytes)

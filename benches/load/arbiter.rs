@@ -20,7 +20,10 @@ pub struct Arbiter {
 
 pub fn fairply(dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fairply"));
-    command.current_dir(dir).env("FAIRPLY_DB", "load.db").stdin(Stdio::null());
+    command
+        .current_dir(dir)
+        .env("FAIRPLY_DB", "load.db")
+        .stdin(Stdio::null());
     command
 }
 
@@ -28,11 +31,19 @@ impl Arbiter {
     /// Returns once it says that it is listening.
     pub fn start(dir: &Path, flags: &[&str]) -> Result<Self> {
         let mut command = fairply(dir);
-        command.args(["serve", "--listen", "127.0.0.1:0", "--log-level", "error"]).args(flags);
-        let mut process = command.env("FAIRPLY_ADMIN_TOKEN", "load").stdout(Stdio::piped()).spawn()?;
+        command
+            .args(["serve", "--listen", "127.0.0.1:0", "--log-level", "error"])
+            .args(flags);
+        let mut process = command
+            .env("FAIRPLY_ADMIN_TOKEN", "load")
+            .stdout(Stdio::piped())
+            .spawn()?;
         let mut line = String::new();
         BufReader::new(process.stdout.take().context("no stdout")?).read_line(&mut line)?;
-        let authority = line.trim().strip_prefix("listening on http://").context("the arbiter did not start")?;
+        let authority = line
+            .trim()
+            .strip_prefix("listening on http://")
+            .context("the arbiter did not start")?;
         Ok(Self {
             authority: authority.to_owned(),
             process,
@@ -45,7 +56,14 @@ impl Arbiter {
     }
 
     pub fn get(&self, path: &str) -> Result<String> {
-        Ok(self.agent.get(self.url(path)).call()?.body_mut().with_config().limit(1 << 30).read_to_string()?)
+        Ok(self
+            .agent
+            .get(self.url(path))
+            .call()?
+            .body_mut()
+            .with_config()
+            .limit(1 << 30)
+            .read_to_string()?)
     }
 
     /// Starts a round robin that is too long to end, and gives its id.
@@ -63,7 +81,13 @@ impl Arbiter {
     /// User and system time of all its threads.
     pub fn cpu(&self) -> Option<Duration> {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.pid())).ok()?;
-        let ticks = stat.rsplit(") ").next()?.split(' ').skip(11).take(2).map(|field| field.parse::<u64>().ok());
+        let ticks = stat
+            .rsplit(") ")
+            .next()?
+            .split(' ')
+            .skip(11)
+            .take(2)
+            .map(|field| field.parse::<u64>().ok());
         Some(Duration::from_millis(10 * ticks.sum::<Option<u64>>()?))
     }
 
@@ -82,6 +106,8 @@ impl Drop for Arbiter {
 /// A figure from a process's status, or NaN where there is none.
 pub fn memory_kib(pid: u32, field: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
-    let figure = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()?.parse().ok());
+    let figure = status
+        .lines()
+        .find_map(|line| line.strip_prefix(field)?.split_whitespace().next()?.parse().ok());
     figure.unwrap_or(f64::NAN)
 }

@@ -36,7 +36,10 @@ pub type Shared = Rc<RefCell<Tally>>;
 impl Tally {
     /// Forgets the counts so far, and measures turn-arounds from here on.
     pub fn restart(&mut self) {
-        *self = Self { turn_arounds: Some(Vec::new()), ..Self::default() };
+        *self = Self {
+            turn_arounds: Some(Vec::new()),
+            ..Self::default()
+        };
     }
 
     /// The reply to `message`, if it is a turn.
@@ -62,7 +65,18 @@ impl Tally {
             let now = Instant::now();
             samples.extend(self.sent.insert(key, now).map(|sent| now - sent));
         }
-        Some([r#"{"type":"move","game_id":""#, id, r#"","ply":"#, ply, r#","move":"#, column, "}"].concat())
+        Some(
+            [
+                r#"{"type":"move","game_id":""#,
+                id,
+                r#"","ply":"#,
+                ply,
+                r#","move":"#,
+                column,
+                "}",
+            ]
+            .concat(),
+        )
     }
 }
 
@@ -85,7 +99,12 @@ pub async fn connect(authority: &str, name: &str, slots: usize, thought: Duratio
     socket.send(Message::text(hello.to_string())).await?;
     while !socket.next().await.context("closed before `welcome`")??.is_text() {}
     let seed = socket.get_ref().local_addr()?.port().into();
-    Ok(Bot(tokio::task::spawn_local(play(socket, thought, Rng::new(seed), tally.clone()))))
+    Ok(Bot(tokio::task::spawn_local(play(
+        socket,
+        thought,
+        Rng::new(seed),
+        tally.clone(),
+    ))))
 }
 
 /// Reads all that has come, then writes all that is due with one flush.
@@ -99,7 +118,12 @@ async fn play(mut socket: WebSocketStream<TcpStream>, thought: Duration, mut rng
         let now = Instant::now();
         while let Some(message) = next {
             if let Message::Text(text) = message.context("the arbiter hung up")?? {
-                replies.extend(tally.borrow_mut().hear(&text, &mut rng).map(|reply| (now + thought, reply)));
+                replies.extend(
+                    tally
+                        .borrow_mut()
+                        .hear(&text, &mut rng)
+                        .map(|reply| (now + thought, reply)),
+                );
             }
             next = socket.next().now_or_never();
         }

@@ -32,14 +32,22 @@ struct Crowd {
 
 impl Crowd {
     async fn gather(dir: &Path, count: usize) -> Result<Self> {
-        let (arbiter, tally, names) = (Arbiter::start(dir, &LADDER)?, Shared::default(), names(count));
+        let arbiter = Arbiter::start(dir, &LADDER)?;
+        let tally = Shared::default();
+        let names = names(count);
         let bots = connect(&arbiter, &names, [count, SLOTS], Duration::ZERO, &tally).await?;
         // The ladder plays first, since a bot that owes tournament games starts no ladder pair.
         if round_robin(&arbiter)?.is_none() {
             sleep(Duration::from_secs(10)).await;
             arbiter.tournament(&names, "5s")?;
         }
-        Ok(Self { arbiter, names, bots, tally, rng: Rng::new(1) })
+        Ok(Self {
+            arbiter,
+            names,
+            bots,
+            tally,
+            rng: Rng::new(1),
+        })
     }
 
     async fn churn(&mut self, time: Duration) -> Result<()> {
@@ -50,7 +58,13 @@ impl Crowd {
             drop(self.bots.remove(index));
             // Time for the arbiter to see the socket close, so that the new one adopts its games.
             sleep(Duration::from_millis(10)).await;
-            let bot = bots::connect(&self.arbiter.authority, &self.names[index], SLOTS, Duration::ZERO, &self.tally);
+            let bot = bots::connect(
+                &self.arbiter.authority,
+                &self.names[index],
+                SLOTS,
+                Duration::ZERO,
+                &self.tally,
+            );
             self.bots.insert(index, bot.await?);
         }
         Ok(())
@@ -68,7 +82,8 @@ fn round_robin(arbiter: &Arbiter) -> Result<Option<String>> {
 }
 
 fn mebibytes(file: &Path) -> f64 {
-    file.metadata().map_or(0.0, |file| file.len() as f64 / f64::from(1 << 20))
+    file.metadata()
+        .map_or(0.0, |file| file.len() as f64 / f64::from(1 << 20))
 }
 
 pub async fn soak(dir: &Path, bots: usize, time: Duration) -> Result<()> {
@@ -88,8 +103,13 @@ pub async fn soak(dir: &Path, bots: usize, time: Duration) -> Result<()> {
 }
 
 fn stored_games(dir: &Path) -> Result<u64> {
-    let output = fairply(dir).args(["sql", "--json", "SELECT max(seq) AS games FROM game"]).output()?;
-    Ok(serde_json::from_slice::<Value>(&output.stdout).ok().and_then(|row| row["games"].as_u64()).unwrap_or(0))
+    let output = fairply(dir)
+        .args(["sql", "--json", "SELECT max(seq) AS games FROM game"])
+        .output()?;
+    Ok(serde_json::from_slice::<Value>(&output.stdout)
+        .ok()
+        .and_then(|row| row["games"].as_u64())
+        .unwrap_or(0))
 }
 
 pub async fn history(dir: &Path, bots: usize, wanted: u64) -> Result<()> {
@@ -112,7 +132,9 @@ pub async fn history(dir: &Path, bots: usize, wanted: u64) -> Result<()> {
 
     let tournament = round_robin(&arbiter)?.context("this database has no round robin")?;
     let middle: Value = serde_json::from_str(&arbiter.get(&format!("/games?limit=1&cursor={}", games / 2))?)?;
-    let time = middle["games"][0]["finished_at"].as_str().context("no game in the middle")?;
+    let time = middle["games"][0]["finished_at"]
+        .as_str()
+        .context("no game in the middle")?;
     let filters = [
         format!("tournament={tournament}"),
         "bot=bot7".into(),
@@ -138,9 +160,13 @@ pub async fn history(dir: &Path, bots: usize, wanted: u64) -> Result<()> {
 /// Watches the peak memory of `history --csv` as its output is read.
 fn export(dir: &Path) -> Result<()> {
     let start = Instant::now();
-    let mut process = fairply(dir).args(["history", "--csv", "--limit", "0"]).stdout(Stdio::piped()).spawn()?;
+    let mut process = fairply(dir)
+        .args(["history", "--csv", "--limit", "0"])
+        .stdout(Stdio::piped())
+        .spawn()?;
     let mut output = process.stdout.take().context("no stdout")?;
-    let (mut bytes, mut peaks) = (0, Vec::new());
+    let mut bytes = 0;
+    let mut peaks = Vec::new();
     while let read @ 1.. = std::io::copy(&mut output.by_ref().take(4 << 20), &mut std::io::sink())? {
         bytes += read;
         peaks.extend(Some(memory_kib(process.id(), "VmHWM:") / 1024.0).filter(|peak| peak.is_finite()));

@@ -70,7 +70,8 @@ fn main() -> Result<()> {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         let dir = options.dir.as_deref().unwrap_or(scratch.path());
         std::fs::create_dir_all(dir)?;
-        let (time, bots) = (Duration::from_secs(options.seconds), usize::from(options.bots));
+        let time = Duration::from_secs(options.seconds);
+        let bots = usize::from(options.bots);
         // All bots share one thread, which leaves the arbiter a core on a machine with two.
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         tokio::task::LocalSet::new().block_on(&runtime, async {

@@ -42,12 +42,17 @@ pub async fn connect(
 async fn spectate(arbiter: &Arbiter, count: usize) -> Result<()> {
     for index in 0..count {
         let mut feed = TcpStream::connect(&arbiter.authority).await?;
-        feed.write_all(b"GET /api/v1/events HTTP/1.1\r\nhost: localhost\r\n\r\n").await?;
+        feed.write_all(b"GET /api/v1/events HTTP/1.1\r\nhost: localhost\r\n\r\n")
+            .await?;
         let mut status = [0; 12];
         feed.read_exact(&mut status).await?;
         ensure!(&status == b"HTTP/1.1 200", "a spectator was refused");
         tokio::task::spawn_local(async move {
-            if index % 2 == 0 { copy(&mut feed, &mut sink()).await } else { std::future::pending().await }
+            if index % 2 == 0 {
+                copy(&mut feed, &mut sink()).await
+            } else {
+                std::future::pending().await
+            }
         });
     }
     Ok(())
@@ -55,21 +60,33 @@ async fn spectate(arbiter: &Arbiter, count: usize) -> Result<()> {
 
 /// Two players whose sockets answer at once. `shape` is the sockets and the slots of each.
 pub async fn instant(title: &str, dir: &Path, shape: [usize; 2], spectators: usize, time: Duration) -> Result<()> {
-    let (arbiter, tally, names) = (Arbiter::start(dir, &[])?, Shared::default(), names(2));
+    let arbiter = Arbiter::start(dir, &[])?;
+    let tally = Shared::default();
+    let names = names(2);
     let _bots = connect(&arbiter, &names, shape, Duration::ZERO, &tally).await?;
     spectate(&arbiter, spectators).await?;
     arbiter.tournament(&names, "150ms")?;
     sleep(WARM_UP).await;
     tally.borrow_mut().restart();
-    let (start, cpu_before) = (Instant::now(), arbiter.cpu());
+    let start = Instant::now();
+    let cpu_before = arbiter.cpu();
     sleep(time).await;
-    let (seconds, cpu_after, tally) = (start.elapsed().as_secs_f64(), arbiter.cpu(), tally.take());
+    let seconds = start.elapsed().as_secs_f64();
+    let cpu_after = arbiter.cpu();
+    let tally = tally.take();
 
     let mut samples = tally.turn_arounds.unwrap_or_default();
-    ensure!(!samples.is_empty() && tally.errors == 0, "{} moves, {} errors", tally.moves, tally.errors);
+    ensure!(
+        !samples.is_empty() && tally.errors == 0,
+        "{} moves, {} errors",
+        tally.moves,
+        tally.errors
+    );
     samples.sort_unstable();
     let percentile = |rank: usize| samples[samples.len() * rank / 100].as_secs_f64() * 1e6;
-    let cpu = cpu_before.zip(cpu_after).map_or(f64::NAN, |(before, after)| (after - before).as_secs_f64());
+    let cpu = cpu_before
+        .zip(cpu_after)
+        .map_or(f64::NAN, |(before, after)| (after - before).as_secs_f64());
     println!(
         "{title}: {:.0} moves/s, {:.0} games/s, {:.1} µs CPU a move, turn-around p50 {:.0} µs, p99 {:.0} µs, {:.0} MiB",
         tally.moves as f64 / seconds,
@@ -83,9 +100,11 @@ pub async fn instant(title: &str, dir: &Path, shape: [usize; 2], spectators: usi
 }
 
 pub async fn idle(dir: &Path, count: usize) -> Result<()> {
-    let (arbiter, tally) = (Arbiter::start(dir, &[])?, Shared::default());
+    let arbiter = Arbiter::start(dir, &[])?;
+    let tally = Shared::default();
     sleep(WARM_UP).await;
-    let (before, start) = (arbiter.memory_kib(), Instant::now());
+    let before = arbiter.memory_kib();
+    let start = Instant::now();
     let _bots = connect(&arbiter, &names(count), [count, 1], Duration::ZERO, &tally).await?;
     let connecting = start.elapsed().as_secs_f64();
     sleep(WARM_UP).await;
@@ -97,7 +116,9 @@ pub async fn idle(dir: &Path, count: usize) -> Result<()> {
 }
 
 pub async fn thinking(dir: &Path, time: Duration) -> Result<()> {
-    let (arbiter, tally, names) = (Arbiter::start(dir, &[])?, Shared::default(), names(2));
+    let arbiter = Arbiter::start(dir, &[])?;
+    let tally = Shared::default();
+    let names = names(2);
     let _bots = connect(&arbiter, &names, [100, 100], Duration::from_millis(100), &tally).await?;
     arbiter.tournament(&names, "150ms")?;
     sleep(time).await;

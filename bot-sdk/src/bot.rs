@@ -3,7 +3,7 @@
 use fairply_games::{Game, Metric, Spec, sokoban::Level};
 use serde_json::Value;
 
-use crate::{Turn, thinking::Mind};
+use crate::{bot_instance::BotInstance, turn::Turn};
 
 /// A player of the game `G`. Any function or closure with the signature of [`choose`](Self::choose) is one.
 ///
@@ -44,11 +44,12 @@ pub struct Untyped {
 }
 
 /// Keeps a position in step by replaying the game's moves, which unlike `state` say everything about it.
-pub(crate) fn typed_mind<G: Game>(mut bot: impl Bot<G>, first: &Turn) -> Result<Mind, String> {
+pub(crate) fn typed_instance<G: Game>(mut bot: impl Bot<G>, first: &Turn) -> Result<BotInstance, String> {
     let mut position = G::from_spec(&spec_of(first)?).ok_or_else(|| format!("{} is not {}", first.game(), G::NAME))?;
     Ok(Box::new(move |turn| {
         for text in turn.game.moves.iter().skip(position.ply() as usize) {
-            position.play_unchecked(position.parse_legal(text).map_err(|illegal| illegal.to_string())?);
+            let mv = position.parse_legal(text).map_err(|illegal| illegal.to_string())?;
+            position.play_unchecked(mv);
         }
         if position.ply() != turn.ply() {
             let remedy = "send game_start first, as `fairply show --turn PLY --with-start` does";
@@ -58,15 +59,19 @@ pub(crate) fn typed_mind<G: Game>(mut bot: impl Bot<G>, first: &Turn) -> Result<
     }))
 }
 
-pub(crate) fn untyped_mind(mut bot: impl FnMut(&Untyped, &mut Turn) -> String + Send + 'static) -> Mind {
+pub(crate) fn untyped_instance(mut bot: impl FnMut(&Untyped, &mut Turn) -> String + Send + 'static) -> BotInstance {
     Box::new(move |turn| {
         let state = serde_json::from_str(turn.message.state.get()).map_err(|error| error.to_string())?;
-        let (legal, last_move) = (turn.message.legal.take().unwrap_or_default(), turn.message.last_move.take());
-        Ok(Some(bot(&Untyped { state, legal, last_move }, turn)))
+        let position = Untyped {
+            state,
+            legal: turn.message.legal.take().unwrap_or_default(),
+            last_move: turn.message.last_move.take(),
+        };
+        Ok(Some(bot(&position, turn)))
     })
 }
 
-pub(crate) fn solver_mind(mut solver: impl Solver) -> Mind {
+pub(crate) fn solver_instance(mut solver: impl Solver) -> BotInstance {
     Box::new(move |turn| {
         let metric = spec_of(turn)?.sokoban_metric().unwrap_or_default();
         let level = serde_json::from_str(turn.message.state.get()).map_err(|why| format!("bad level: {why}"))?;
@@ -75,5 +80,7 @@ pub(crate) fn solver_mind(mut solver: impl Solver) -> Mind {
 }
 
 fn spec_of(turn: &Turn) -> Result<Spec, String> {
-    turn.game().parse().map_err(|why| format!("{why}; build the bot with a newer fairply-sdk"))
+    turn.game()
+        .parse()
+        .map_err(|why| format!("{why}; build the bot with a newer fairply-sdk"))
 }

@@ -12,21 +12,22 @@ use fairply_games::{Game, two_player_games};
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Hello, PROTOCOL, Player};
 
 use crate::{
-    Bot, Error, ErrorKind, LeaveHandle, Solver, Turn, Untyped,
-    bot::{solver_mind, typed_mind, untyped_mind},
+    active_games::ActiveGames,
+    bot::{Bot, Solver, Untyped, solver_instance, typed_instance, untyped_instance},
+    bot_instance::BotFactory,
+    error::{Error, ErrorKind},
     link::{Dialer, new_instance},
-    session::Session,
-    table::Table,
-    thinking::Factory,
+    session::{LeaveHandle, Session},
+    turn::Turn,
 };
 
 /// As much as a main thread has, for searches that recurse deeply.
-const STACK: usize = 8 << 20;
+const STACK_SIZE: usize = 8 << 20;
 
 /// One bot's connection to an arbiter: name it, register what it plays, and [`run`](Self::run) it.
 ///
 /// With `FAIRPLY_STDIO=1`, which fairply sets for the programs that it launches, it speaks JSON lines on standard input
-/// and output instead, and the settings that concern the connection are the launcher's affair.
+/// and output instead, and the settings that concern the connection are left to the launcher.
 #[must_use = "a client does nothing until it is run"]
 pub struct Client {
     name: String,
@@ -36,18 +37,21 @@ pub struct Client {
     ca_cert: Option<PathBuf>,
     slots: usize,
     games: Option<Vec<String>>,
-    patience: Option<Duration>,
+    max_wait: Option<Duration>,
     idle_limit: Option<Duration>,
     pace: Duration,
     leave: LeaveHandle,
-    typed: BTreeMap<&'static str, Factory>,
-    untyped: Option<Factory>,
+    typed: BTreeMap<&'static str, BotFactory>,
+    untyped: Option<BotFactory>,
 }
 
 /// Leaves out the token.
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("name", &self.name).field("version", &self.version).finish_non_exhaustive()
+        f.debug_struct("Client")
+            .field("name", &self.name)
+            .field("version", &self.version)
+            .finish_non_exhaustive()
     }
 }
 
@@ -62,7 +66,7 @@ impl Client {
             ca_cert: None,
             slots: 1,
             games: None,
-            patience: None,
+            max_wait: None,
             idle_limit: None,
             pace: Duration::ZERO,
             leave: LeaveHandle::new(),
@@ -73,49 +77,63 @@ impl Client {
 
     /// Plays the game `G` with a fresh clone of `bot` for each game. A later bot for the same game replaces it.
     pub fn bot<G: Game>(self, bot: impl Bot<G> + Clone) -> Self {
-        let fresh = cloner(bot);
-        self.bot_factory(move |_| fresh())
+        let clone_bot = cloner(bot);
+        self.bot_factory(move |_| clone_bot())
     }
 
     /// Plays the game `G` with the bot that `factory` makes at each game's first turn.
     pub fn bot_factory<G: Game, B: Bot<G>>(mut self, factory: impl Fn(&Turn) -> B + Send + Sync + 'static) -> Self {
-        self.typed.insert(G::NAME, Arc::new(move |first| typed_mind(factory(first), first)));
+        self.typed
+            .insert(G::NAME, Arc::new(move |first| typed_instance(factory(first), first)));
         self
     }
 
-    /// Plays every game that has no other bot, with a fresh clone of `bot` for each game. It offers the two-player games
-    /// that this SDK knows, unless [`games`](Self::games) names others.
+    /// Plays every game that has no other bot, with a fresh clone of `bot` for each game. It offers the two-player
+    /// games that this SDK knows, unless [`games`](Self::games) names others.
     pub fn untyped_bot(mut self, bot: impl FnMut(&Untyped, &mut Turn) -> String + Clone + Send + 'static) -> Self {
-        let fresh = cloner(bot);
-        self.untyped = Some(Arc::new(move |_| Ok(untyped_mind(fresh()))));
+        let clone_bot = cloner(bot);
+        self.untyped = Some(Arc::new(move |_| Ok(untyped_instance(clone_bot()))));
         self
     }
 
     /// Attempts Sokoban levels, with a fresh clone of `solver` for each.
     pub fn solver(mut self, solver: impl Solver + Clone) -> Self {
-        let fresh = cloner(solver);
-        self.typed.insert("sokoban", Arc::new(move |_| Ok(solver_mind(fresh()))));
+        let clone_bot = cloner(solver);
+        self.typed
+            .insert("sokoban", Arc::new(move |_| Ok(solver_instance(clone_bot()))));
         self
     }
 
     /// The bot's version. Each `name@version` has its own rating.
     pub fn version(self, version: impl Into<String>) -> Self {
-        Self { version: Some(version.into()), ..self }
+        Self {
+            version: Some(version.into()),
+            ..self
+        }
     }
 
     /// The arbiter, as `host:port` or a URL. The default is `FAIRPLY_SERVER`, or else `http://127.0.0.1:7440`.
     pub fn server(self, address: impl Into<String>) -> Self {
-        Self { server: Some(address.into()), ..self }
+        Self {
+            server: Some(address.into()),
+            ..self
+        }
     }
 
     /// The name's token. The default is `FAIRPLY_TOKEN`.
     pub fn token(self, token: impl Into<String>) -> Self {
-        Self { token: Some(token.into()), ..self }
+        Self {
+            token: Some(token.into()),
+            ..self
+        }
     }
 
     /// A PEM file of authorities to trust for `wss://`, beside the public ones. The default is `FAIRPLY_CA_CERT`.
     pub fn ca_cert(self, path: impl Into<PathBuf>) -> Self {
-        Self { ca_cert: Some(path.into()), ..self }
+        Self {
+            ca_cert: Some(path.into()),
+            ..self
+        }
     }
 
     /// How many games to play at once, each thinking on its own thread. The default is 1.
@@ -125,17 +143,31 @@ impl Client {
 
     /// Offers only the games with these names. The default is all that have a bot.
     pub fn games(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { games: Some(names.into_iter().map(|name| name.into().trim().to_ascii_lowercase()).collect()), ..self }
+        Self {
+            games: Some(
+                names
+                    .into_iter()
+                    .map(|name| name.into().trim().to_ascii_lowercase())
+                    .collect(),
+            ),
+            ..self
+        }
     }
 
     /// Fails once the arbiter has been out of reach for this long. The default is to try for ever.
-    pub fn give_up_after(self, patience: Duration) -> Self {
-        Self { patience: Some(patience), ..self }
+    pub fn give_up_after(self, max_wait: Duration) -> Self {
+        Self {
+            max_wait: Some(max_wait),
+            ..self
+        }
     }
 
     /// Leaves once there has been no game for this long.
     pub fn exit_when_idle(self, limit: Duration) -> Self {
-        Self { idle_limit: Some(limit), ..self }
+        Self {
+            idle_limit: Some(limit),
+            ..self
+        }
     }
 
     /// Holds each move back until it has taken this long, so that people can follow, but never past half its time.
@@ -158,20 +190,26 @@ impl Client {
         let dialer = if on_stdio { None } else { Some(self.dialer()?) };
         let mut hello = self.hello()?;
         if !on_stdio {
-            (hello.token, hello.instance) = (setting(self.token, "FAIRPLY_TOKEN"), Some(new_instance()));
+            hello.token = setting(self.token, "FAIRPLY_TOKEN");
+            hello.instance = Some(new_instance());
         }
-        let table = Table::new(dispatcher(self.typed, self.untyped), self.pace);
-        let session = Session { hello, table, leave: self.leave, idle_limit: self.idle_limit };
-        let system = |error| Error::new(ErrorKind::System, format!("cannot start the client: {error}"));
+        let games = ActiveGames::new(dispatcher(self.typed, self.untyped), self.pace);
+        let session = Session {
+            hello,
+            games,
+            leave: self.leave,
+            idle_limit: self.idle_limit,
+        };
+        let system_error = |error| Error::new(ErrorKind::System, format!("cannot start the client: {error}"));
         let play = move || {
             // A game that is over may still have a thread thinking, so there are more threads than slots.
             let runtime = tokio::runtime::Builder::new_current_thread()
                 .enable_all()
                 .max_blocking_threads(self.slots.saturating_add(512).min(1 << 16))
-                .thread_stack_size(STACK)
+                .thread_stack_size(STACK_SIZE)
                 .thread_name("bot")
                 .build()
-                .map_err(system)?;
+                .map_err(system_error)?;
             let ended = match dialer {
                 Some(dialer) => runtime.block_on(session.over_sockets(dialer)),
                 None => runtime.block_on(session.over_stdio()),
@@ -180,20 +218,29 @@ impl Client {
             ended
         };
         // On a thread of its own, the runtime does not clash with one that the caller may be in.
-        let thread = std::thread::Builder::new().name("fairply".into()).spawn(play).map_err(system)?;
+        let thread = std::thread::Builder::new()
+            .name("fairply".into())
+            .spawn(play)
+            .map_err(system_error)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
     fn dialer(&self) -> Result<Dialer, Error> {
         let address = setting(self.server.clone(), "FAIRPLY_SERVER");
-        let address: Address = address.as_deref().unwrap_or(DEFAULT_ADDRESS).parse().map_err(unusable)?;
-        Dialer::new(address, self.ca_cert.as_deref(), self.patience)
+        let address: Address = address
+            .as_deref()
+            .unwrap_or(DEFAULT_ADDRESS)
+            .parse()
+            .map_err(settings_error)?;
+        Dialer::new(address, self.ca_cert.as_deref(), self.max_wait)
     }
 
     fn hello(&self) -> Result<Hello, Error> {
-        Player::new(&self.name, self.version.as_deref()).map_err(unusable)?;
+        Player::new(&self.name, self.version.as_deref()).map_err(settings_error)?;
         if self.slots == 0 {
-            return Err(unusable("a client with 0 slots can play nothing; give it at least 1"));
+            return Err(settings_error(
+                "a client with 0 slots can play nothing; give it at least 1",
+            ));
         }
         Ok(Hello {
             protocol: PROTOCOL,
@@ -211,20 +258,32 @@ impl Client {
         let played: Vec<String> = self.typed.keys().copied().chain(unclaimed).map(str::to_owned).collect();
         let offered = self.games.as_ref().unwrap_or(&played);
         if played.is_empty() || offered.is_empty() {
-            return Err(unusable("the client plays no game; register a bot or a solver, and offer its game"));
+            return Err(settings_error(
+                "the client plays no game; register a bot or a solver, and offer its game",
+            ));
         }
-        match offered.iter().find(|name| self.untyped.is_none() && !played.contains(name)) {
-            Some(name) => Err(unusable(format!("{} does not play `{name}`; use: {}", self.name, played.join(", ")))),
-            None => Ok(offered.clone()),
+        // An untyped bot can play any game, even one that this SDK does not know.
+        if self.untyped.is_none()
+            && let Some(name) = offered.iter().find(|name| !played.contains(name))
+        {
+            return Err(settings_error(format!(
+                "{} does not play `{name}`; use: {}",
+                self.name,
+                played.join(", ")
+            )));
         }
+        Ok(offered.clone())
     }
 }
 
 /// One factory that hands each game to the factory registered for it.
-fn dispatcher(typed: BTreeMap<&'static str, Factory>, untyped: Option<Factory>) -> Factory {
+fn dispatcher(typed: BTreeMap<&'static str, BotFactory>, untyped: Option<BotFactory>) -> BotFactory {
     Arc::new(move |first| {
         let name = first.game().split(':').next().unwrap_or_default();
-        typed.get(name).or(untyped.as_ref()).ok_or_else(|| format!("no bot is registered for {name}"))?(first)
+        match typed.get(name).or(untyped.as_ref()) {
+            Some(factory) => factory(first),
+            None => Err(format!("no bot is registered for {name}")),
+        }
     })
 }
 
@@ -236,9 +295,12 @@ fn cloner<T: Clone + Send + 'static>(prototype: T) -> impl Fn() -> T + Send + Sy
 
 /// What was `given`, or else the environment's `variable`, without the spaces that come with pasting.
 fn setting(given: Option<String>, variable: &str) -> Option<String> {
-    given.or_else(|| env::var(variable).ok()).map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+    given
+        .or_else(|| env::var(variable).ok())
+        .map(|text| text.trim().to_owned())
+        .filter(|text| !text.is_empty())
 }
 
-fn unusable(why: impl fmt::Display) -> Error {
+fn settings_error(why: impl fmt::Display) -> Error {
     Error::new(ErrorKind::Settings, why)
 }

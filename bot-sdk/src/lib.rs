@@ -14,19 +14,24 @@
 //! | a bot for any game that lists its legal moves | a closure over [`Untyped`] | [`Client::untyped_bot`] |
 //! | a Sokoban solver | [`Solver`] | [`Client::solver`] |
 //!
-//! What these pages show is the stable API. Items that they hide belong to fairply itself, and may change in any release.
+//! What these pages show is the stable API. Items that they hide belong to fairply itself, and may change in any
+//! release.
 
 #![warn(missing_docs)]
 
+mod active_games;
 mod bot;
+mod bot_instance;
 mod client;
 mod error;
 #[doc(hidden)]
 pub mod link;
+mod notice;
 mod readiness;
 mod session;
-mod table;
-mod thinking;
+#[cfg(feature = "source")]
+#[doc(hidden)]
+pub mod source;
 mod turn;
 
 pub use bot::{Bot, Solver, Untyped};
@@ -52,10 +57,4 @@ pub mod sokoban {
         Metric,
         sokoban::{Blocked, Direction, Level, LevelError, Position, Solution, SolutionError, Step},
     };
-}
-
-/// Writes one line to stderr. Unlike `eprintln!` it does not panic when that is closed.
-fn notice(line: std::fmt::Arguments) {
-    use std::io::Write;
-    let _ = std::io::stderr().write_all(format!("{}\n", fairply_protocol::printable(&line.to_string())).as_bytes());
 }

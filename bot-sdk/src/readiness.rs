@@ -1,9 +1,9 @@
-//! When to say `ready`: once the game that had the slot before has let go of it.
+//! When to send `ready`: once the bot of the game that had the slot before has stopped and been dropped.
 
 use std::collections::VecDeque;
 
-/// A finished game is *closing* while its bot still thinks or is being dropped. Each holds back one new game at most, so
-/// a bot that never returns costs one wait.
+/// A finished game is *closing* while its bot still thinks or is being dropped. Each holds back one new game at most,
+/// so a bot that never returns costs one wait.
 #[derive(Debug, Default)]
 pub(crate) struct Readiness {
     /// The closing games that no new game waits for.

@@ -1,4 +1,4 @@
-//! A client's life: one link after another, until it leaves or is refused.
+//! A client's main loop: one connection after another, until it leaves or is refused.
 
 use std::time::{Duration, Instant};
 
@@ -7,14 +7,14 @@ use futures::future::OptionFuture;
 use tokio::{sync::watch, time::sleep_until};
 
 use crate::{
-    Error, ErrorKind,
-    link::{Dialer, Link, Stdio, refusal},
-    notice,
-    table::Table,
+    active_games::ActiveGames,
+    error::{Error, ErrorKind},
+    link::{Dialer, Stdio, Transport, permanent_refusal},
+    notice::notice,
 };
 
 /// How long a client that is leaving tries to get back to the games of a connection that dropped.
-const LAST_TRY: Duration = Duration::from_secs(5);
+const RECONNECT_GRACE: Duration = Duration::from_secs(5);
 
 /// Asks a running [`Client`](crate::Client) to leave, from any thread.
 #[derive(Debug, Clone)]
@@ -42,7 +42,7 @@ impl LeaveHandle {
 
 pub(crate) struct Session {
     pub hello: Hello,
-    pub table: Table,
+    pub games: ActiveGames,
     pub leave: LeaveHandle,
     pub idle_limit: Option<Duration>,
 }
@@ -50,12 +50,12 @@ pub(crate) struct Session {
 impl Session {
     pub async fn over_stdio(mut self) -> Result<(), Error> {
         let mut stdio = Stdio::open().map_err(|error| Error::new(ErrorKind::System, error))?;
-        self.table.outbox.push(FromBot::Hello(self.hello.clone()).to_json());
+        self.games.outbox.push(FromBot::Hello(self.hello.clone()).to_json());
         self.play(&mut stdio).await?;
         // A turn that was piped in is answered, although the input ended straight after it.
-        while self.table.owes_a_move() {
-            self.table.collect().await;
-            stdio.send_all(self.table.outbox.drain(..)).await;
+        while self.games.has_unanswered_turn() {
+            self.games.wait_for_task().await;
+            stdio.send_all(self.games.outbox.drain(..)).await;
         }
         Ok(())
     }
@@ -65,47 +65,54 @@ impl Session {
         loop {
             let (mut socket, welcome) = tokio::select! {
                 welcomed = dialer.dial(&self.hello) => welcomed?,
-                () = self.give_up(was_connected) => return Ok(()),
+                () = self.wait_to_give_up(was_connected) => return Ok(()),
             };
             was_connected = true;
             notice(format_args!("{} is connected to {}", welcome.name, dialer.address()));
-            self.table.welcome(&welcome);
-            self.table.resume(&welcome.resumed);
-            let left = self.play(&mut socket).await?;
-            if left && self.table.idle_since().is_some() {
+            self.games.welcome(&welcome);
+            self.games.resume(&welcome.resumed);
+            let sent_leave = self.play(&mut socket).await?;
+            if sent_leave && self.games.idle_since().is_some() {
                 return Ok(());
             }
-            notice(format_args!("{} lost its connection, and is connecting again", welcome.name));
+            notice(format_args!(
+                "{} lost its connection, and is connecting again",
+                welcome.name
+            ));
         }
     }
 
     /// Waits until a client without a connection has no more reason to get one.
-    async fn give_up(&self, was_connected: bool) {
-        let idle_at = self.idle_limit.filter(|_| was_connected).and_then(|limit| Instant::now().checked_add(limit));
+    async fn wait_to_give_up(&self, was_connected: bool) {
+        let idle_at = self
+            .idle_limit
+            .filter(|_| was_connected)
+            .and_then(|limit| Instant::now().checked_add(limit));
         self.leave.wait(idle_at).await;
-        if self.table.idle_since().is_none() {
-            tokio::time::sleep(LAST_TRY).await;
+        if self.games.idle_since().is_none() {
+            tokio::time::sleep(RECONNECT_GRACE).await;
         }
     }
 
-    /// Plays until the link ends, and tells whether `leave` was sent on it.
-    async fn play(&mut self, link: &mut impl Link) -> Result<bool, Error> {
-        let (linked_at, mut left) = (Instant::now(), false);
+    /// Plays until the connection ends, and tells whether `leave` was sent on it.
+    async fn play(&mut self, transport: &mut impl Transport) -> Result<bool, Error> {
+        let connected_at = Instant::now();
+        let mut sent_leave = false;
         loop {
-            if !self.table.outbox.is_empty() {
-                link.send_all(self.table.outbox.drain(..)).await;
+            if !self.games.outbox.is_empty() {
+                transport.send_all(self.games.outbox.drain(..)).await;
             }
-            let idle = self.table.idle_since().zip(self.idle_limit);
-            let idle_at = idle.and_then(|(since, limit)| since.max(linked_at).checked_add(limit));
+            let idle = self.games.idle_since().zip(self.idle_limit);
+            let idle_at = idle.and_then(|(since, limit)| since.max(connected_at).checked_add(limit));
             tokio::select! {
-                () = self.table.collect() => {}
-                message = link.next() => match message {
+                () = self.games.wait_for_task() => {}
+                message = transport.next() => match message {
                     Some((text, read_at)) => self.handle(text.as_ref(), read_at)?,
-                    None => return Ok(left),
+                    None => return Ok(sent_leave),
                 },
-                () = self.leave.wait(idle_at), if !left => {
-                    left = true;
-                    self.table.outbox.push(FromBot::Leave.to_json());
+                () = self.leave.wait(idle_at), if !sent_leave => {
+                    sent_leave = true;
+                    self.games.outbox.push(FromBot::Leave.to_json());
                 }
             }
         }
@@ -113,19 +120,22 @@ impl Session {
 
     fn handle(&mut self, text: &str, read_at: Instant) -> Result<(), Error> {
         match FromArbiter::parse(text) {
-            Ok(Some(FromArbiter::Turn(turn))) => self.table.ask(turn, read_at),
-            Ok(Some(FromArbiter::GameStart(start))) => self.table.start(start),
+            Ok(Some(FromArbiter::Turn(turn))) => self.games.on_turn(turn, read_at),
+            Ok(Some(FromArbiter::GameStart(start))) => self.games.start(start),
             Ok(Some(FromArbiter::GameOver(over))) => {
                 if over.reason.parse().is_ok_and(Reason::is_forfeit) {
-                    notice(format_args!("game {} ended by {}: {}", over.game_id, over.reason, over.detail));
+                    notice(format_args!(
+                        "game {} ended by {}: {}",
+                        over.game_id, over.reason, over.detail
+                    ));
                 }
-                self.table.end(&over.game_id);
+                self.games.end(&over.game_id);
             }
-            Ok(Some(FromArbiter::Error(error))) => match refusal(&error) {
+            Ok(Some(FromArbiter::Error(error))) => match permanent_refusal(&error) {
                 Some(refused) => return Err(refused),
                 None => notice(format_args!("the arbiter says ({}): {}", error.code, error.message)),
             },
-            Ok(Some(FromArbiter::Welcome(welcome))) => self.table.welcome(&welcome),
+            Ok(Some(FromArbiter::Welcome(welcome))) => self.games.welcome(&welcome),
             Ok(None) => {}
             Err(malformed) => notice(format_args!("ignoring a message from the arbiter: {malformed}")),
         }

@@ -14,18 +14,24 @@ fn start(spec: &str) -> Position {
 
 /// The decision, and the seconds that it took.
 fn search(bot: &str, position: &Position, clock: Option<&str>) -> (Decision<String>, f64) {
-    let strategy = bot.parse().and_then(|bot: HouseBot| bot.strategy(position.spec())).expect("a house bot");
-    let began = Instant::now();
+    let strategy = bot
+        .parse()
+        .and_then(|bot: HouseBot| bot.strategy(position.spec()))
+        .expect("a house bot");
+    let started = Instant::now();
     let decision = position.analyse(strategy, clock.map(|clock| clock.parse().expect("a clock")), 0);
-    (decision, began.elapsed().as_secs_f64())
+    (decision, started.elapsed().as_secs_f64())
 }
 
 /// `None` if the random moves end the game.
 fn isolation_at_ply_6(seed: u64) -> Option<Position> {
-    let (mut position, mut rng) = (start("isolation"), Rng::new(seed));
+    let mut position = start("isolation");
+    let mut rng = Rng::new(seed);
     for _ in 0..6 {
         let legal = position.game().legal();
-        position.play(&legal[rng.below(legal.len())]).expect("a listed move is legal");
+        position
+            .play(&legal[rng.below(legal.len())])
+            .expect("a listed move is legal");
         position = position.unfinished().ok()?;
     }
     Some(position)
@@ -35,9 +41,13 @@ fn isolation_depth() -> bool {
     let positions = (0..).filter_map(isolation_at_ply_6).take(ISOLATION_POSITIONS);
     let searches = positions.map(|position| search("ab", &position, Some("150ms")).0);
     // A proof ends the search early, so its depth says nothing about speed.
-    let mut depths: Vec<_> = searches.filter(|found| found.value.is_none()).map(|found| found.depth).collect();
+    let mut depths: Vec<_> = searches
+        .filter(|found| found.value.is_none())
+        .map(|found| found.depth)
+        .collect();
     depths.sort_unstable();
-    let (least, median) = (depths[0], depths[depths.len() / 2]);
+    let least = depths[0];
+    let median = depths[depths.len() / 2];
     println!("isolation at ply 6 in 150 ms: depth {least} at least, {median} in the median (target 14)");
     least >= 14
 }
@@ -50,7 +60,10 @@ fn playouts() -> bool {
 }
 
 fn proof() -> bool {
-    let (Decision { value, depth, nodes, .. }, seconds) = search("ab", &start("sith-vs-rebels"), Some("30s"));
+    let (found, seconds) = search("ab", &start("sith-vs-rebels"), Some("30s"));
+    let Decision {
+        value, depth, nodes, ..
+    } = found;
     println!("sith-vs-rebels: value {value:?} at depth {depth}, {nodes} nodes, {seconds:.2} s (target 2 s)");
     value == Some(1) && seconds <= 2.0
 }
@@ -58,7 +71,15 @@ fn proof() -> bool {
 fn main() -> ExitCode {
     for game in two_player_games() {
         let (found, seconds) = search("mm:eval=null", &start(game), Some("300ms"));
-        println!("{game}: minimax visits {:.0} million positions a second", found.nodes as f64 / seconds / 1e6);
+        println!(
+            "{game}: minimax visits {:.0} million positions a second",
+            found.nodes as f64 / seconds / 1e6
+        );
     }
-    if isolation_depth() & playouts() & proof() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let targets_met = [isolation_depth(), playouts(), proof()];
+    if !targets_met.contains(&false) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

@@ -4,40 +4,40 @@ use std::{fmt, str::FromStr};
 
 use fairply_games::{
     Spec, SpecError,
-    notation::excerpt,
     options::{Options, split_name},
     two_player_games,
 };
+use fairply_protocol::short_excerpt;
 use fairply_sdk::Client;
+use fairply_solvers::SolverSpec;
 
 use crate::{
-    Lookahead, Strategy,
     catalogue::{self, Kind},
     eval::Eval,
-    online,
+    sdk_bot,
     search::MAX_DEPTH,
-    sokoban::SolverSpec,
+    strategy::{Lookahead, Strategy},
 };
 
 /// Far more than any clock allows.
-const MOST_NODES: u64 = 1_000_000_000_000;
+const MAX_NODES: u64 = 1_000_000_000_000;
 
 /// A house bot with its options, read from a spec such as `ab3` or `alphabeta:depth=6,eval=improved`.
 #[derive(Debug, Clone)]
 pub struct HouseBot {
-    typed: String,
-    role: Role,
+    spec_text: String,
+    algorithm: Algorithm,
 }
 
 #[derive(Debug, Clone)]
-enum Role {
+enum Algorithm {
     Player(Strategy),
     Solver(SolverSpec),
 }
 
 impl HouseBot {
     /// Whether `text` begins with a house bot's name, and so is not a command line. Its options may still be wrong.
-    pub fn is_named(text: &str) -> bool {
+    pub fn is_house_bot(text: &str) -> bool {
         catalogue::find(&split_name(text).0).is_some()
     }
 
@@ -48,11 +48,12 @@ impl HouseBot {
 
     /// The names of the games that it plays.
     pub fn games(&self) -> Vec<&'static str> {
-        match &self.role {
-            Role::Player(strategy) => {
-                strategy.only_game().map_or_else(|| two_player_games().collect(), |game| vec![game])
-            }
-            Role::Solver(_) => vec!["sokoban"],
+        match &self.algorithm {
+            Algorithm::Player(strategy) => match strategy.only_game() {
+                Some(game) => vec![game],
+                None => two_player_games().collect(),
+            },
+            Algorithm::Solver(_) => vec!["sokoban"],
         }
     }
 
@@ -64,7 +65,7 @@ impl HouseBot {
         }
         Err(SpecError::new(format!(
             "`{}` cannot play {}, only {}; `fairply bots` lists the house bots and evaluations for each game",
-            excerpt(&self.typed),
+            short_excerpt(&self.spec_text),
             spec.name(),
             games.join(", ")
         )))
@@ -73,27 +74,27 @@ impl HouseBot {
     /// How it plays `spec`, which must be a two-player game that it can play.
     pub fn strategy(&self, spec: &Spec) -> Result<Strategy, SpecError> {
         self.check(spec)?;
-        match self.role {
-            Role::Player(strategy) => Ok(strategy),
-            Role::Solver(_) => {
-                Err(SpecError::new(format!("`{self}` solves whole levels; run it with `fairply solve`")))
-            }
+        match self.algorithm {
+            Algorithm::Player(strategy) => Ok(strategy),
+            Algorithm::Solver(_) => Err(SpecError::new(format!(
+                "`{self}` solves whole levels; run it with `fairply solve`"
+            ))),
         }
     }
 
     /// Its solver, if it plays Sokoban.
     pub fn solver(&self) -> Option<&SolverSpec> {
-        match &self.role {
-            Role::Player(_) => None,
-            Role::Solver(solver) => Some(solver),
+        match &self.algorithm {
+            Algorithm::Player(_) => None,
+            Algorithm::Solver(solver) => Some(solver),
         }
     }
 
     /// Registers its players with `client`.
     pub fn install(&self, client: Client) -> Client {
-        match &self.role {
-            Role::Player(strategy) => online::install(*strategy, client),
-            Role::Solver(solver) => solver.install(client),
+        match &self.algorithm {
+            Algorithm::Player(strategy) => sdk_bot::install(*strategy, client),
+            Algorithm::Solver(solver) => solver.install(client),
         }
     }
 }
@@ -104,13 +105,20 @@ impl FromStr for HouseBot {
     fn from_str(text: &str) -> Result<Self, SpecError> {
         let (name, rest) = split_name(text);
         let Some((listing, depth)) = catalogue::find(&name) else {
-            return Err(SpecError::unknown("house bot", &name, catalogue::BOTS.iter().map(|listing| listing.name)));
+            return Err(SpecError::unknown(
+                "house bot",
+                &name,
+                catalogue::BOTS.iter().map(|listing| listing.name),
+            ));
         };
-        let typed = text.trim().to_owned();
+        let spec_text = text.trim().to_owned();
         // `ab3` is `alphabeta:depth=3`, and is held to the same checks.
-        let depth = depth.map(|digits| format!("depth={digits}"));
-        let all = [depth.as_deref(), rest].into_iter().flatten().map(str::to_owned).reduce(|a, b| format!("{a},{b}"));
-        let mut options = Options::new(listing.name, all.as_deref())?;
+        let option_text = match (depth, rest) {
+            (Some(depth), Some(rest)) => Some(format!("depth={depth},{rest}")),
+            (Some(depth), None) => Some(format!("depth={depth}")),
+            (None, rest) => rest.map(str::to_owned),
+        };
+        let mut options = Options::new(listing.name, option_text.as_deref())?;
         let strategy = match listing.kind {
             Kind::Random => Strategy::Random,
             Kind::Minimax => Strategy::Minimax(lookahead(&mut options)?),
@@ -119,23 +127,37 @@ impl FromStr for HouseBot {
                 table: options.flag("table", true)?,
                 ordering: options.flag("ordering", true)?,
             },
-            Kind::Mcts => Strategy::Mcts { playouts: options.optional_number("playouts", 1..=i32::MAX as u64)? },
+            Kind::Mcts => Strategy::Mcts {
+                playouts: options.optional_number("playouts", 1..=i32::MAX as u64)?,
+            },
             Kind::NimHeuristic => {
                 let depth = Some(options.number("depth", 1, 1..=MAX_DEPTH)?);
-                Strategy::alphabeta(Lookahead { depth, nodes: None, eval: Eval::NimHeuristic })
+                Strategy::alphabeta(Lookahead {
+                    depth,
+                    nodes: None,
+                    eval: Eval::NimHeuristic,
+                })
             }
             Kind::NimPerfect => Strategy::NimPerfect,
-            Kind::Solver => return Ok(Self { typed, role: Role::Solver(text.parse()?) }),
+            Kind::Solver => {
+                return Ok(Self {
+                    spec_text,
+                    algorithm: Algorithm::Solver(text.parse()?),
+                });
+            }
         };
         options.finish()?;
-        Ok(Self { typed, role: Role::Player(strategy) })
+        Ok(Self {
+            spec_text,
+            algorithm: Algorithm::Player(strategy),
+        })
     }
 }
 
 fn lookahead(options: &mut Options) -> Result<Lookahead, SpecError> {
     Ok(Lookahead {
         depth: options.optional_number("depth", 1..=MAX_DEPTH)?,
-        nodes: options.optional_number("nodes", 1..=MOST_NODES)?,
+        nodes: options.optional_number("nodes", 1..=MAX_NODES)?,
         eval: options.choice("eval", &Eval::NAMED)?,
     })
 }
@@ -143,6 +165,6 @@ fn lookahead(options: &mut Options) -> Result<Lookahead, SpecError> {
 /// The spec as it was typed.
 impl fmt::Display for HouseBot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.typed)
+        f.pad(&self.spec_text)
     }
 }

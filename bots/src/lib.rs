@@ -1,4 +1,4 @@
-//! House bots, Sokoban solvers and the search lab of fairply. This crate is internal.
+//! House bots and the search lab of fairply. This crate is internal.
 //!
 //! Search is generic over the game, and knows nothing of connections. House bots reach an arbiter through the public
 //! SDK alone, as anyone's would.
@@ -8,11 +8,11 @@ pub mod eval;
 mod house;
 pub mod lab;
 mod nim_perfect;
-mod online;
-mod pace;
+mod score;
+mod sdk_bot;
 pub mod search;
-pub mod sokoban;
 mod strategy;
+mod time_management;
 
 pub use catalogue::set;
 pub use house::HouseBot;

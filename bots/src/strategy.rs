@@ -9,9 +9,10 @@ use fairply_games::{Game, Nim, Rng, Seat};
 use fairply_sdk::Clock;
 
 use crate::{
-    eval::{Eval, Judge},
-    nim_perfect, pace,
-    search::{AlphaBeta, Decision, MAX_DEPTH, Meter, Minimax, Pass, Switches, deepen, mcts},
+    eval::{Eval, Evaluator},
+    nim_perfect,
+    search::{AlphaBeta, AlphaBetaOptions, Budget, Decision, Iteration, MAX_DEPTH, Minimax, deepen, mcts},
+    time_management,
 };
 
 /// The size and the evaluation of a depth-limited search. With neither limit, the clock alone ends it.
@@ -21,7 +22,7 @@ pub struct Lookahead {
     pub depth: Option<u32>,
     /// The most positions to visit for a move.
     pub nodes: Option<u64>,
-    /// What judges the positions at the depth limit.
+    /// What scores the positions at the depth limit.
     pub eval: Eval,
 }
 
@@ -53,12 +54,20 @@ pub enum Strategy {
 impl Strategy {
     /// Alpha-beta with every part on.
     pub fn alphabeta(lookahead: Lookahead) -> Self {
-        Self::AlphaBeta { lookahead, table: true, ordering: true }
+        Self::AlphaBeta {
+            lookahead,
+            table: true,
+            ordering: true,
+        }
     }
 
     /// The one game that it can play, or `None` if it plays all.
     pub fn only_game(self) -> Option<&'static str> {
-        if self == Self::NimPerfect { Some(Nim::NAME) } else { self.lookahead().eval.only_game() }
+        if self == Self::NimPerfect {
+            Some(Nim::NAME)
+        } else {
+            self.lookahead().eval.only_game()
+        }
     }
 
     /// Whether it has a limit of its own, so that its moves do not depend on the machine's speed.
@@ -69,13 +78,21 @@ impl Strategy {
 
     /// A player for `seat` in one game. All of its randomness comes from `seed`.
     pub fn player<G: Game>(self, seat: Seat, seed: u64) -> Player<G> {
-        Player { strategy: self, seat, seed, memory: None }
+        Player {
+            strategy: self,
+            seat,
+            seed,
+            alphabeta: None,
+        }
     }
 
     fn lookahead(self) -> Lookahead {
         match self {
             Self::Minimax(lookahead) | Self::AlphaBeta { lookahead, .. } => lookahead,
-            Self::Mcts { playouts } => Lookahead { nodes: playouts, ..Lookahead::default() },
+            Self::Mcts { playouts } => Lookahead {
+                nodes: playouts,
+                ..Lookahead::default()
+            },
             Self::Random | Self::NimPerfect => Lookahead::default(),
         }
     }
@@ -87,60 +104,79 @@ pub struct Player<G: Game> {
     strategy: Strategy,
     seat: Seat,
     seed: u64,
-    /// Made at the first move that needs it.
-    memory: Option<Box<AlphaBeta<G>>>,
+    /// Kept from move to move for its tables. It is made at the first move that needs it.
+    alphabeta: Option<Box<AlphaBeta<G>>>,
 }
 
 impl<G: Game> Player<G> {
     /// How long it means to think about a move that may take `allowed`.
     pub fn thinking_time(&self, position: &G, clock: Clock, allowed: Duration) -> Duration {
-        pace::thinking_time(clock, allowed, position.plies_left(), self.strategy.is_fixed())
+        time_management::thinking_time(clock, allowed, position.plies_left(), self.strategy.is_fixed())
     }
 
     /// Chooses a move in an unfinished position, and spends no time on one that is forced.
     pub fn play(&mut self, position: &G, deadline: Option<Instant>) -> Decision<G::Move> {
         let mut moves = 0;
-        position.each_move(|_| moves += 1);
-        let hurry = moves == 1 && !self.strategy.is_fixed();
-        self.decide(position, deadline, hurry, |pass| pass.value.is_none())
+        position.for_each_move(|_| moves += 1);
+        let is_forced = moves == 1 && !self.strategy.is_fixed();
+        self.decide(position, deadline, is_forced, |iteration| iteration.value.is_none())
     }
 
     /// Like [`play`](Self::play), but it searches for the value of a forced move too.
     pub fn analyse(&mut self, position: &G, deadline: Option<Instant>) -> Decision<G::Move> {
-        self.decide(position, deadline, false, |pass| pass.value.is_none())
+        self.decide(position, deadline, false, |iteration| iteration.value.is_none())
     }
 
-    /// Reports each pass of iterative deepening, and goes on for as long as `on_pass` returns true.
-    pub fn trace(&mut self, position: &G, deadline: Instant, on_pass: impl FnMut(&Pass<G::Move>) -> bool) {
-        self.decide(position, Some(deadline), false, on_pass);
+    /// Reports each depth of iterative deepening, and goes on for as long as `on_iteration` returns true.
+    pub fn trace(&mut self, position: &G, deadline: Instant, on_iteration: impl FnMut(&Iteration<G::Move>) -> bool) {
+        self.decide(position, Some(deadline), false, on_iteration);
     }
 
     fn decide(
         &mut self,
         position: &G,
         deadline: Option<Instant>,
-        hurry: bool,
-        mut on_pass: impl FnMut(&Pass<G::Move>) -> bool,
+        is_forced: bool,
+        mut on_iteration: impl FnMut(&Iteration<G::Move>) -> bool,
     ) -> Decision<G::Move> {
         // One type of callback means one copy of the search for each game.
-        let on_pass: &mut dyn FnMut(&Pass<G::Move>) -> bool = &mut on_pass;
+        let on_iteration: &mut dyn FnMut(&Iteration<G::Move>) -> bool = &mut on_iteration;
         // A stream for each ply, so that a game resumed after a reconnect goes on as it would have.
         let rng = &mut Rng::new(self.seed ^ u64::from(position.ply()) << 32);
         let Lookahead { depth, nodes, eval } = self.strategy.lookahead();
-        let meter = &mut Meter::new(deadline, if hurry { Some(2) } else { nodes });
-        let (judge, most_depth) = (Judge { eval, seat: self.seat }, depth.unwrap_or(MAX_DEPTH));
+        // The root and its one child are enough to give a forced move a score.
+        let max_nodes = if is_forced { Some(2) } else { nodes };
+        let budget = &mut Budget::new(deadline, max_nodes);
+        let evaluator = || Evaluator::new(eval, self.seat);
+        let max_depth = depth.unwrap_or(MAX_DEPTH);
         let decision = match self.strategy {
             Strategy::Random => random(position, rng),
-            Strategy::Minimax(_) => deepen(&mut Minimax::new(judge), position, most_depth, meter, rng, on_pass),
+            Strategy::Minimax(_) => deepen(
+                &mut Minimax::new(evaluator()),
+                position,
+                max_depth,
+                budget,
+                rng,
+                on_iteration,
+            ),
             Strategy::AlphaBeta { table, ordering, .. } => {
-                let switches = Switches { table, ordering, borrow_deeper: depth.is_none() };
-                let search = self.memory.get_or_insert_with(|| Box::new(AlphaBeta::new(judge, switches)));
-                deepen(&mut **search, position, most_depth, meter, rng, on_pass)
+                let options = AlphaBetaOptions {
+                    table,
+                    ordering,
+                    reuse_deeper_scores: depth.is_none(),
+                };
+                let search = self
+                    .alphabeta
+                    .get_or_insert_with(|| Box::new(AlphaBeta::new(evaluator(), options)));
+                deepen(&mut **search, position, max_depth, budget, rng, on_iteration)
             }
-            Strategy::Mcts { .. } => mcts(position, meter, rng),
+            Strategy::Mcts { .. } => mcts(position, budget, rng),
             Strategy::NimPerfect => perfect_nim(position, rng).unwrap_or_else(|| random(position, rng)),
         };
-        Decision { truncated: meter.timed_out() && self.strategy.is_fixed(), ..decision }
+        Decision {
+            truncated: budget.timed_out() && self.strategy.is_fixed(),
+            ..decision
+        }
     }
 }
 
@@ -151,6 +187,8 @@ fn random<G: Game>(position: &G, rng: &mut Rng) -> Decision<G::Move> {
 
 /// `None` unless `G` is Nim.
 fn perfect_nim<G: Game>(position: &G, rng: &mut Rng) -> Option<Decision<G::Move>> {
-    let decision = nim_perfect::decide((position as &dyn Any).downcast_ref()?, rng);
+    let nim: &Nim = (position as &dyn Any).downcast_ref()?;
+    let decision = nim_perfect::decide(nim, rng);
+    // `G::Move` is the move of Nim here, which the compiler cannot know.
     (&decision as &dyn Any).downcast_ref().copied()
 }

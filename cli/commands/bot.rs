@@ -1,18 +1,20 @@
 //! `fairply bot`.
 
-use std::{future::pending, path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow, bail};
 use fairply_bots::HouseBot;
 use fairply_games::Spec;
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player, parse_duration};
-use fairply_runner::{Carrier, Controls, Failure, Fault, Notice, Process};
+use fairply_runner::{
+    Bridge, Controls, GiveUp, Interrupts, Notice, Process, ProcessError, games_within_file_limit, run_worker,
+};
 use fairply_sdk::{Client, ErrorKind, link::Dialer};
-use tokio::task::JoinSet;
 
 use crate::{
+    bot_args::{BotArg, BotKind, LaunchArgs},
     failure::usage,
-    fleet::{BotArg, BotKind, Interrupts, LaunchArgs, note},
+    notes::{Terminal, note},
 };
 
 /// Connect a bot to an arbiter, and keep it connected
@@ -74,14 +76,18 @@ pub fn run(args: Args) -> Result<()> {
 async fn connect_house_bot(args: &Args, bot: &HouseBot) -> Result<()> {
     args.games.iter().try_for_each(|game| bot.check(game)).map_err(usage)?;
     let player = args.player(&args.bot.known_name().ok_or_else(|| usage("give the bot a --name"))?)?;
-    let client = Client::new(player.name()).server(args.server.to_string()).slots(args.slots as usize).pace(args.pace);
+    let client = Client::new(player.name())
+        .server(args.server.to_string())
+        .slots(args.slots as usize)
+        .pace(args.pace);
     let client = with(client, player.version(), Client::version);
     let client = with(client, args.token(), Client::token);
     let client = with(client, args.game_names(), Client::games);
     let client = with(client, args.wait, Client::give_up_after);
     let client = with(client, args.exit_when_idle, Client::exit_when_idle);
     let client = bot.install(with(client, args.ca_cert.as_ref(), Client::ca_cert));
-    let (handle, (done, ended)) = (client.leave_handle(), tokio::sync::oneshot::channel());
+    let handle = client.leave_handle();
+    let (done, ended) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || done.send(client.run()));
     until_interrupted(async { ended.await?.map_err(client_error) }, || handle.leave()).await
 }
@@ -97,43 +103,32 @@ async fn connect_program(args: &Args) -> Result<()> {
     let dialer = Dialer::new(args.server.clone(), args.ca_cert.as_deref(), args.wait).map_err(client_error)?;
     args.launch.prepare()?;
     let given_name = args.name.as_ref().or(args.bot.name.as_ref());
-    let launch = args.launch.apply(args.bot.launch()?, 1, given_name.map(Player::as_str));
-    let cannot_start = |fault: Fault| anyhow!("`{}` cannot start: {}", launch.command, fault.with_log());
-    let greeted = Process::greet_patiently(&launch).await.map_err(cannot_start)?;
-    let carrier = Carrier {
+    let launch = args
+        .launch
+        .conditions()
+        .apply(args.bot.launch()?, 1, given_name.map(Player::as_str));
+    let cannot_start = |error: ProcessError| anyhow!("`{}` cannot start: {}", launch.command, error.with_log());
+    let ready = Process::start_with_retries(&launch).await.map_err(cannot_start)?;
+    let bridge = Bridge {
         launch: launch.clone(),
         dialer,
-        player: args.player(args.bot.name.as_ref().unwrap_or(&greeted.player))?,
+        player: args.player(args.bot.name.as_ref().unwrap_or(&ready.player))?,
         token: args.token(),
         games: args.game_names(),
         pace: args.pace,
         may_leave: true,
         listener: Arc::new(|notice: Notice| note(&notice.to_string())),
     };
-    let (controls, mut first, mut slots) = (Controls::default(), Some(greeted), JoinSet::new());
-    for _ in 0..crate::fleet::games_within_file_limit(args.slots as usize, 1) {
-        slots.spawn(carrier.clone().keep(first.take(), controls.clone()));
-    }
-    let all_ended = async {
-        while let Some(ended) = slots.join_next().await {
-            ended?.map_err(|failure| match failure {
-                Failure::CannotStart(fault) => cannot_start(fault),
-                Failure::Arbiter(error) => client_error(error),
-            })?;
+    let slots = games_within_file_limit(args.slots as usize, 1, &Terminal::plain());
+    let controls = Controls::default();
+    let playing = async {
+        match run_worker(bridge, ready, slots, args.exit_when_idle, &controls).await {
+            Ok(()) => Ok(()),
+            Err(GiveUp::CannotStart(error)) => Err(cannot_start(error)),
+            Err(GiveUp::Arbiter(error)) => Err(client_error(error)),
         }
-        Ok(())
     };
-    let retire_when_idle = async {
-        if let Some(period) = args.exit_when_idle {
-            controls.activity.idle_for(period).await;
-            controls.retire.cancel();
-        }
-        pending().await
-    };
-    tokio::select! {
-        ended = until_interrupted(all_ended, || controls.retire.cancel()) => ended,
-        never = retire_when_idle => never,
-    }
+    until_interrupted(playing, || controls.retire.cancel()).await
 }
 
 /// Waits for `playing`. The first interrupt calls `leave`, and the second gives up waiting.
@@ -152,18 +147,30 @@ async fn until_interrupted(playing: impl Future<Output = Result<()>>, leave: imp
 }
 
 fn client_error(error: fairply_sdk::Error) -> anyhow::Error {
-    if error.kind() == ErrorKind::Settings { usage(error) } else { error.into() }
+    if error.kind() == ErrorKind::Settings {
+        usage(error)
+    } else {
+        error.into()
+    }
 }
 
 impl Args {
     /// The bot's `own` name and version, with the flags put in their places.
     fn player(&self, own: &Player) -> Result<Player> {
         let named = self.name.as_ref().unwrap_or(own);
-        Player::new(named.name(), self.bot_version.as_deref().or(named.version()).or(own.version())).map_err(usage)
+        Player::new(
+            named.name(),
+            self.bot_version.as_deref().or(named.version()).or(own.version()),
+        )
+        .map_err(usage)
     }
 
     fn token(&self) -> Option<String> {
-        self.token.as_deref().map(str::trim).filter(|token| !token.is_empty()).map(str::to_owned)
+        self.token
+            .as_deref()
+            .map(str::trim)
+            .filter(|token| !token.is_empty())
+            .map(str::to_owned)
     }
 
     fn game_names(&self) -> Option<Vec<String>> {

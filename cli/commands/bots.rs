@@ -3,7 +3,7 @@
 use anyhow::Result;
 use fairply_bots::{
     HouseBot,
-    catalogue::{BOTS, Listing, SETS},
+    catalogue::{BOTS, BotHelp, SETS},
     eval::Eval,
 };
 use fairply_games::two_player_games;
@@ -30,11 +30,20 @@ pub fn run(Args { format }: Args) -> Result<()> {
     }
     let mut table = Table::new(["bot and options", "plays", "what it does"]);
     for bot in BOTS {
-        let short = bot.short.map(|short| format!(", {short}, {short}N")).unwrap_or_default();
+        let short = bot
+            .short
+            .map(|short| format!(", {short}, {short}N"))
+            .unwrap_or_default();
         let games = games(bot)?;
-        let plays = if games.len() == two_player_games().len() { "two-player games".into() } else { games.join(", ") };
+        let plays = if games.len() == two_player_games().len() {
+            "two-player games".into()
+        } else {
+            games.join(", ")
+        };
         table.row([&format!("{}{short}", bot.name), &plays, bot.about]);
-        bot.options.iter().for_each(|&(option, meaning)| table.row([&format!("  {option}"), "", meaning]));
+        for &(option, meaning) in bot.options {
+            table.row([&format!("  {option}"), "", meaning]);
+        }
     }
     say!("{}\n", table.aligned())?;
 
@@ -46,7 +55,9 @@ pub fn run(Args { format }: Args) -> Result<()> {
 
     let mut table = Table::new(["set", "member", "bot"]);
     for (set, members) in SETS {
-        members.iter().for_each(|&(name, spec)| table.row([&format!("@{set}"), name, spec]));
+        for &(name, spec) in members.iter() {
+            table.row([&format!("@{set}"), name, spec]);
+        }
     }
     Ok(say!(
         "{}\n\nWrite options after a colon, as in alphabeta:depth=6,eval=improved. ab3 means depth=3.",
@@ -54,15 +65,21 @@ pub fn run(Args { format }: Args) -> Result<()> {
     )?)
 }
 
-fn games(bot: &Listing) -> Result<Vec<&'static str>> {
+fn games(bot: &BotHelp) -> Result<Vec<&'static str>> {
     Ok(bot.name.parse::<HouseBot>()?.games())
 }
 
-fn as_json(bot: &Listing) -> Result<Value> {
-    let options: Map<_, _> = bot.options.iter().map(|&(option, meaning)| (option.into(), meaning.into())).collect();
+fn as_json(bot: &BotHelp) -> Result<Value> {
+    let options: Map<_, _> = bot
+        .options
+        .iter()
+        .map(|&(option, meaning)| (option.into(), meaning.into()))
+        .collect();
     let has_eval = bot.options.iter().any(|(option, _)| option.starts_with("eval="));
-    let evals =
-        Eval::NAMED.iter().filter(|_| has_eval).map(|(name, eval)| json!({"name": name, "game": eval.only_game()}));
+    let evals = Eval::NAMED
+        .iter()
+        .filter(|_| has_eval)
+        .map(|(name, eval)| json!({"name": name, "game": eval.only_game()}));
     Ok(json!({
         "name": bot.name, "short": bot.short, "games": games(bot)?, "about": bot.about, "options": options,
         "evals": evals.collect::<Vec<_>>(),
@@ -73,7 +90,13 @@ fn as_csv() -> Result<Table> {
     let mut table = Table::new(["name", "short", "games", "about", "options"]);
     for bot in BOTS {
         let options: Vec<_> = bot.options.iter().map(|&(option, _)| option).collect();
-        table.row([bot.name, bot.short.unwrap_or_default(), &games(bot)?.join(" "), bot.about, &options.join(" ")]);
+        table.row([
+            bot.name,
+            bot.short.unwrap_or_default(),
+            &games(bot)?.join(" "),
+            bot.about,
+            &options.join(" "),
+        ]);
     }
     Ok(table)
 }

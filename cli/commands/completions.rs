@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 /// Print a script that completes fairply's commands and flags in a shell
@@ -19,9 +18,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, mut definition: clap::Command) -> Result<()> {
     // Writing straight to a closed pipe would make `generate` panic.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "fairply", &mut script);
+    clap_complete::generate(args.shell, &mut definition, "fairply", &mut script);
     Ok(crate::output::Stdout.write_all(&script)?)
 }

@@ -4,17 +4,15 @@ use std::io::Write;
 
 use anyhow::Result;
 use fairply_competition::wording::short_time;
-use fairply_server::{Game, PAGE_LIMIT, games_csv};
+use fairply_store::{Game, PAGE_LIMIT, games_csv, games_json};
 
 use crate::{
-    fleet::note,
+    notes::note,
     output::{Format, Stdout, Table, reader_is_gone, short_id},
-    source::{FilterArgs, SourceArgs},
+    source::{FilterArgs, SourceArgs, note_no_match},
 };
 
 /// List stored games, newest first
-///
-/// A Sokoban contest's attempts are not games: `fairply sql "SELECT * FROM attempts"` lists those.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply history
@@ -34,7 +32,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (source, filter, format) = (args.source.open()?, args.filters.into(), args.format);
+    let source = args.source.open()?;
+    let format = args.format;
+    let filter = args.filters.for_format(format);
     let mut left = match args.limit.unwrap_or(if format.json || format.csv { 0 } else { 20 }) {
         0 => usize::MAX,
         limit => limit,
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<()> {
         let first = cursor.is_none();
         let page = source.games(&filter, cursor, left.min(PAGE_LIMIT))?;
         if first && page.games.is_empty() {
-            note("no stored game matches");
+            note_no_match(&filter);
         }
         print(&page.games, first, format)?;
         left = left.saturating_sub(page.games.len());
@@ -64,19 +64,42 @@ fn print(games: &[Game], first: bool, format: Format) -> Result<()> {
     if format.csv {
         bytes = games_csv(games, first);
     } else if format.json {
-        for game in games {
-            serde_json::to_writer(&mut bytes, game)?;
-            bytes.push(b'\n');
-        }
+        bytes = games_json(games);
     } else if !games.is_empty() {
-        let mut table = Table::new(["id", "finished (UTC)", "game", "seat 0", "seat 1", "result", "reason", "plies"]);
-        for Game { id, finished_at, game, bots, result, reason, moves, .. } in games {
-            let (time, plies) = (short_time(finished_at), moves.len().to_string());
-            table.row([short_id(id), &time, game, &bots[0], &bots[1], result, reason, &plies]);
+        let mut table = Table::new([
+            "id",
+            "finished (UTC)",
+            "game",
+            "seat 0",
+            "seat 1",
+            "result",
+            "reason",
+            "plies",
+        ]);
+        for game in games {
+            table.row(row(game));
         }
         let text = table.aligned();
         let rows = text.split_once('\n').map_or("", |(_header, rows)| rows);
         writeln!(bytes, "{}", if first { &text } else { rows })?;
     }
     Ok(Stdout.write_all(&bytes)?)
+}
+
+/// An attempt has its level where another game has its second player, and no plies.
+fn row(game: &Game) -> [String; 8] {
+    let (second, plies) = match game.level.filter(|_| game.is_attempt()) {
+        Some(level) => (format!("(level {level})"), String::new()),
+        None => (game.bots[1..].join(", "), game.moves.len().to_string()),
+    };
+    [
+        short_id(&game.id).to_owned(),
+        short_time(&game.finished_at),
+        game.game.to_string(),
+        game.bots[0].clone(),
+        second,
+        game.result.clone(),
+        game.reason.clone(),
+        plies,
+    ]
 }

@@ -1,7 +1,7 @@
 //! `fairply ladder`.
 
 use anyhow::Result;
-use fairply_games::Spec;
+use fairply_match::GameType;
 
 use super::standings::ViewArgs;
 use crate::{output::Format, report, source::SourceArgs};
@@ -14,7 +14,7 @@ use crate::{output::Format, report, source::SourceArgs};
   fairply ladder nim:misere=true --server club.example.org --csv")]
 pub struct Args {
     /// The ladder's game
-    game: Spec,
+    game: GameType,
     #[command(flatten)]
     view: ViewArgs,
     #[command(flatten)]

@@ -54,7 +54,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<()> {
+    /// `definition` gives the whole command line, for the commands that describe it.
+    pub fn run(self, definition: fn() -> clap::Command) -> anyhow::Result<()> {
         match self {
             Self::Demo(args) => demo::run(*args),
             Self::Run(args) => run::run(*args),
@@ -79,7 +80,7 @@ impl Command {
             Self::Solve(args) => solve::run(*args),
             Self::Verify(args) => verify::run(*args),
             Self::Schema(args) => schema::run(*args),
-            Self::Completions(args) => completions::run(*args),
+            Self::Completions(args) => completions::run(*args, definition()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use fairply_competition::Anchor;
 use fairply_games::Spec;
-use fairply_server::Filter;
+use fairply_store::Filter;
 
 use crate::{
     output::Format,
@@ -34,6 +34,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let filter = Filter { game: Some(args.spec.to_string()), ..args.filters.into() };
+    let filter = Filter {
+        game: Some(args.spec.to_string()),
+        ..args.filters.into()
+    };
     report::print_ratings(&args.source.open()?.ratings(&filter, args.anchor)?, args.format)
 }

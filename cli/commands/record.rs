@@ -1,15 +1,16 @@
 //! `fairply record`.
 
 use anyhow::Result;
-use fairply_server::{Filter, Record, Tally};
+use fairply_store::{Filter, Record, Tally};
 
 use crate::{
-    fleet::note,
     output::{Format, Table, json_line},
-    source::{FilterArgs, SourceArgs},
+    source::{FilterArgs, SourceArgs, note_no_match},
 };
 
 /// Print a bot's head-to-head record against each opponent
+///
+/// Its attempts at Sokoban levels make one more row, in which a solved level is a win.
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("bot", |flag| flag.hide(true).conflicts_with("name")), after_help = "Examples:
   fairply record ab3
@@ -26,23 +27,50 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let records = args.source.open()?.record(&Filter { bot: Some(args.name), ..args.filters.into() })?;
+    let filter = Filter {
+        bot: Some(args.name),
+        ..args.filters.for_format(args.format)
+    };
+    let records = args.source.open()?.record(&filter)?;
+    if records.is_empty() {
+        note_no_match(&filter);
+    }
     if args.format.json {
         return records.iter().try_for_each(json_line);
-    }
-    if records.is_empty() {
-        note("no stored game matches; `fairply history` shows what there is");
     }
     let share = |tally: &Tally| match tally.games {
         0 => String::new(),
         games => format!("{:.1}%", 100.0 * tally.points / games as f64),
     };
-    let header = ["bot", "opponent", "games", "wins", "draws", "losses", "forfeits", "score", "in seat 0", "in seat 1"];
+    let header = [
+        "bot",
+        "opponent",
+        "games",
+        "wins",
+        "draws",
+        "losses",
+        "forfeits",
+        "score",
+        "in seat 0",
+        "in seat 1",
+    ];
     let mut table = Table::new(header);
-    for Record { bot, opponent, total, seats } in records {
+    for Record {
+        bot,
+        opponent,
+        total,
+        seats,
+    } in records
+    {
         let counts =
             [total.games, total.wins, total.draws, total.losses, total.forfeits].map(|count| count.to_string());
-        table.row([bot, opponent].into_iter().chain(counts).chain([&total, &seats[0], &seats[1]].map(share)));
+        let opponent = if opponent.is_empty() && !args.format.csv {
+            "(levels)".to_owned()
+        } else {
+            opponent
+        };
+        let shares = [Some(&total), seats.first(), seats.get(1)].map(|tally| tally.map(share).unwrap_or_default());
+        table.row([bot, opponent].into_iter().chain(counts).chain(shares));
     }
     table.print(args.format)
 }

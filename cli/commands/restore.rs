@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use fairply_competition::wording::counted;
 use fairply_protocol::printable;
-use fairply_server::History;
+use fairply_store::History;
 use serde_json::json;
 
 use crate::{
@@ -36,25 +36,36 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (runtime, db) = (runtime()?, args.db.path());
+    let runtime = runtime()?;
+    let db = args.db.path();
     if !args.file.exists() {
-        return Err(usage(format!("there is no backup at {}; check the path", args.file.display())));
+        return Err(usage(format!(
+            "there is no backup at {}; check the path",
+            args.file.display()
+        )));
     }
     let backup = runtime.block_on(History::open(&args.file))?;
-    let (file, shown_db) = (args.file.to_string_lossy(), db.to_string_lossy());
+    let file = args.file.to_string_lossy();
+    let shown_db = db.to_string_lossy();
     let question = format!(
         "Replace {shown_db} with {file}? All that happened since that backup is undone: games, and also revoked tokens, \
          withdrawals and closed ladders."
     );
     if db.exists() && !args.yes && !confirmed(&printable(&question))? {
-        return Err(usage("nothing was changed; answer y, or add --yes, to restore the backup"));
+        return Err(usage(
+            "nothing was changed; answer y, or add --yes, to restore the backup",
+        ));
     }
-    let restored = runtime.block_on(fairply_server::restore(&backup, &db))?;
+    let restored = runtime.block_on(fairply_store::restore(&backup, &db))?;
     let kept_as = restored.kept_as.as_ref().map(|path| path.to_string_lossy());
     if args.json {
         return json_line(&json!({"db": shown_db, "games": restored.games, "kept_as": kept_as}));
     }
-    say!("restored {}, with {}", printable(&shown_db), counted(restored.games, "game"))?;
+    say!(
+        "restored {}, with {}",
+        printable(&shown_db),
+        counted(restored.games, "game")
+    )?;
     if let Some(kept_as) = kept_as {
         say!("the old database is kept as {}", printable(&kept_as))?;
     }

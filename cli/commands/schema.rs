@@ -18,6 +18,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let schema = fairply_protocol::json_schema();
-    Ok(if args.json { say!("{schema}") } else { say!("{schema:#}") }?)
+    // A test of the protocol crate keeps this file current.
+    let schema: serde_json::Value = serde_json::from_str(include_str!("../../docs/protocol.schema.json"))?;
+    Ok(if args.json {
+        say!("{schema}")
+    } else {
+        say!("{schema:#}")
+    }?)
 }

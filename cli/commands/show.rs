@@ -1,18 +1,21 @@
 //! `fairply show`.
 
 use anyhow::Result;
-use fairply_competition::{Rules, wording::short_time};
+use fairply_competition::{game_seed, wording::short_time};
 use fairply_games::sokoban::Direction;
-use fairply_protocol::{FromArbiter, GameStart, Player, printable};
-use fairply_server::{Attempt, Game, Played, ReportOptions};
+use fairply_protocol::{Reason, printable};
+use fairply_store::{Attempt, Game, Replay, ReportOptions};
 
 use crate::{
+    failure::usage,
+    notes::warn,
     output::{json_line, say, short_id},
     source::{Source, SourceArgs},
 };
 
 /// An attempt with more pushes than this shows only its first and last boards.
-const MOST_BOARDS: u32 = 200;
+const MAX_BOARDS: u32 = 200;
+const MAX_LEGAL_LISTED: usize = 60;
 
 /// Print one game board by board, and why it ended
 #[derive(Debug, clap::Args)]
@@ -40,47 +43,50 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let flags = args.source.as_flags();
     let source = args.source.open()?;
-    let played = source.played(&args.id)?;
-    let Some(ply) = args.turn else {
-        return match &played {
-            _ if args.json => json_line(&played),
-            Played::Game(game) => print_game(game, &flags),
-            Played::Attempt(attempt) => print_attempt(attempt),
+    let game = source.game(&args.id)?;
+    match (args.turn, Attempt::of(&game)) {
+        (Some(ply), _) => print_turn(&source, &game, ply, args.with_start),
+        (None, Some(attempt)) if args.json => json_line(&attempt),
+        (None, None) if args.json => json_line(&game),
+        (None, Some(attempt)) => print_attempt(&game, &attempt),
+        (None, None) => print_game(&game, &flags),
+    }
+}
+
+/// Prints what the seat to move at `ply` would be sent if it reconnected just then.
+fn print_turn(source: &Source, game: &Game, ply: usize, with_start: bool) -> Result<()> {
+    let seeds = if with_start {
+        seeds(source, game)?
+    } else {
+        vec![0; game.bots.len()]
+    };
+    let replay = Replay::with_seeds(game, ply, seeds)?;
+    let next_turn = replay.turn();
+    let last = replay.plies() - usize::from(next_turn.is_none());
+    let Some((seat, turn)) = next_turn.filter(|_| replay.plies() == ply) else {
+        let remedy = match last {
+            0 => "its only one is at ply 0".to_owned(),
+            _ => format!("choose one from 0 to {last}"),
         };
+        return Err(usage(format!("this game has no turn at ply {ply}; {remedy}")));
     };
-    let turn = match &played {
-        Played::Game(game) => game.turn(ply)?,
-        Played::Attempt(attempt) => attempt.turn(ply)?,
-    };
-    if args.with_start {
-        say!("{}", FromArbiter::GameStart(game_start(&source, played, ply)?).to_json())?;
+    if with_start {
+        say!("{}", replay.state().start_message(seat))?;
     }
     Ok(say!("{turn}")?)
 }
 
-/// What the seat to move at `ply` would be sent if it reconnected just then.
-fn game_start(source: &Source, played: Played, ply: usize) -> Result<GameStart> {
-    let game = match played {
-        Played::Game(game) => game,
-        Played::Attempt(Attempt { id, game, clock, .. }) => {
-            let clock = clock.parse()?;
-            return Ok(GameStart { game_id: id, game, seat: 0, opponent: None, clock, moves: Vec::new(), seed: 0 });
-        }
+/// The `seed` that each seat was given.
+fn seeds(source: &Source, game: &Game) -> Result<Vec<u32>> {
+    let tournament = source.tournament(Some(&game.tournament_id), &ReportOptions::default())?;
+    let Some(seed) = tournament.seed else {
+        warn("the tournament's seed is hidden while it runs, so `seed` is 0");
+        return Ok(vec![0; game.bots.len()]);
     };
-    let (seat, clock) = (game.positions()?[ply].to_move(), game.clock.parse()?);
-    let seed = match source.tournament(Some(&game.tournament_id), &ReportOptions::default())?.seed {
-        // Of a tournament's rules only the seed goes into a game's, so any rules with that seed will do.
-        Some(seed) => {
-            let players = game.bots.iter().map(|bot| bot.parse()).collect::<Result<Vec<Player>, _>>()?;
-            Rules::ladder(game.game.parse()?, clock, seed)?.game_seed(&players, game.pair, seat.index())
-        }
-        None => {
-            crate::fleet::warn("the tournament's seed is hidden while it runs, so `seed` is 0");
-            0
-        }
-    };
-    let (opponent, moves) = (Some(game.bots[seat.other().index()].clone()), game.moves[..ply].to_vec());
-    Ok(GameStart { game_id: game.id, game: game.game, seat: seat.index() as u8, opponent, clock, moves, seed })
+    Ok(game
+        .seats()
+        .map(|seat| game_seed(seed, &game.bots, game.pair, seat))
+        .collect())
 }
 
 fn line(text: &str) -> Result<()> {
@@ -88,46 +94,113 @@ fn line(text: &str) -> Result<()> {
 }
 
 fn print_game(game: &Game, flags: &str) -> Result<()> {
-    let [first, second] = &game.bots;
-    line(&format!("{}: {first} (seat 0) against {second} (seat 1), clock {}", game.game, game.clock))?;
-    line(&format!("game {}, finished {} UTC", game.id, short_time(&game.finished_at)))?;
-    let positions = game.positions()?;
-    say!("\n{}", positions[0].render())?;
-    for (ply, (text, boards)) in game.moves.iter().zip(positions.windows(2)).enumerate() {
-        let mover = &game.bots[boards[0].to_move().index()];
-        let time = game.times_ms.get(ply).copied().flatten().map_or("opening".to_owned(), |ms| format!("{ms:.1} ms"));
-        let info = game.info.get(ply).and_then(Option::as_ref).map_or("", |info| info.get());
+    let players: Vec<_> = game
+        .seats()
+        .map(|seat| format!("{} (seat {seat})", game.bot(seat)))
+        .collect();
+    line(&format!(
+        "{}: {}, clock {}",
+        game.game,
+        players.join(" against "),
+        game.clock
+    ))?;
+    line(&format!(
+        "game {}, finished {} UTC",
+        game.id,
+        short_time(&game.finished_at)
+    ))?;
+    let mut replay = Replay::new(game, 0)?;
+    say!("\n{}", replay.state().rules().render())?;
+    while replay.plies() < game.moves.len() {
+        let first = replay.plies();
+        replay.advance()?;
         say!("")?;
-        line(format!("ply {ply}: {mover} plays {text} ({time}) {info}").trim_end())?;
-        say!("{}", boards[1].render())?;
+        for ply in first..replay.plies() {
+            print_move(game, ply)?;
+        }
+        say!("{}", replay.state().rules().render())?;
     }
     say!("")?;
-    let winner = game.loser().and_then(|loser| game.bots.iter().find(|bot| *bot != loser));
-    let verdict = winner.map_or("A draw".to_owned(), |winner| format!("{winner} wins"));
-    line(&format!("{verdict}, {} ({}): {}", game.result, game.reason, game.detail))?;
-    if let Some(last) = positions.last().filter(|last| !last.is_over()) {
-        let legal = last.legal();
-        let more = if legal.len() > 60 { format!(" and {} more", legal.len() - 60) } else { String::new() };
-        say!("The legal moves in the last position were: {}{more}", legal[..legal.len().min(60)].join(" "))?;
-        line(&format!("Its `turn` message: fairply show {} --turn {}{flags}", short_id(&game.id), game.moves.len()))?;
+    let outcome = game
+        .winner()
+        .map_or("A draw".to_owned(), |winner| format!("{} wins", game.bot(winner)));
+    line(&format!(
+        "{outcome}, {} ({}): {}",
+        game.result, game.reason, game.detail
+    ))?;
+    let was_stopped_by_limit = game.reason == Reason::MaxPlies.as_str();
+    if let Some((seat, _)) = replay.turn().filter(|_| !was_stopped_by_limit) {
+        print_legal(&replay.state().rules().legal(seat).unwrap_or_default())?;
+        line(&format!(
+            "Its `turn` message: fairply show {} --turn {}{flags}",
+            short_id(&game.id),
+            game.moves.len()
+        ))?;
     }
-    print_log(game.loser().unwrap_or_default(), game.log.as_deref())?;
+    print_log(game.bot(game.last_placed()), game.log.as_deref())?;
     if let Some(other) = &game.other_game_id {
-        line(&format!("The other game of the pair: fairply show {}{flags}", short_id(other)))?;
+        line(&format!(
+            "The other game of the pair: fairply show {}{flags}",
+            short_id(other)
+        ))?;
     }
     Ok(())
 }
 
-fn print_attempt(attempt: &Attempt) -> Result<()> {
-    let Attempt { game, bot, level, title, clock, .. } = attempt;
-    let title = if title.is_empty() || *title == level.to_string() { String::new() } else { format!(" ({title})") };
+fn print_move(game: &Game, ply: usize) -> Result<()> {
+    let mover = game.bot(game.movers[ply]);
+    let time = game
+        .times_ms
+        .get(ply)
+        .copied()
+        .flatten()
+        .map_or("opening".to_owned(), |ms| format!("{ms:.1} ms"));
+    let info = game
+        .info
+        .get(ply)
+        .and_then(Option::as_ref)
+        .map_or("", |info| info.get());
+    line(format!("ply {ply}: {mover} plays {} ({time}) {info}", game.moves[ply]).trim_end())
+}
+
+fn print_legal(legal: &[String]) -> Result<()> {
+    let (listed, others) = legal.split_at(legal.len().min(MAX_LEGAL_LISTED));
+    let more = if others.is_empty() {
+        String::new()
+    } else {
+        format!(" and {} more", others.len())
+    };
+    Ok(say!(
+        "The legal moves in the last position were: {}{more}",
+        listed.join(" ")
+    )?)
+}
+
+fn print_attempt(stored: &Game, attempt: &Attempt) -> Result<()> {
+    let Attempt {
+        game,
+        bot,
+        level,
+        title,
+        clock,
+        ..
+    } = attempt;
+    let title = if title.is_empty() || *title == level.to_string() {
+        String::new()
+    } else {
+        format!(" ({title})")
+    };
     line(&format!("{game}: {bot} on level {level}{title}, clock {clock}"))?;
-    line(&format!("attempt {}, finished {} UTC", attempt.id, short_time(&attempt.finished_at)))?;
-    if let Some(level) = attempt.board()? {
-        let mut position = level.start();
+    line(&format!(
+        "attempt {}, finished {} UTC",
+        attempt.id,
+        short_time(&attempt.finished_at)
+    ))?;
+    if let Some(start) = stored.start_position() {
+        let mut position = start.to_level()?.start();
         say!("\n{}", position.rows().join("\n"))?;
         let solution = attempt.solution.as_deref().unwrap_or_default();
-        let every_push = attempt.pushes.is_some_and(|pushes| pushes <= MOST_BOARDS);
+        let every_push = attempt.pushes.is_some_and(|pushes| pushes <= MAX_BOARDS);
         let mut played = 0;
         for part in solution.split_inclusive(|letter: char| every_push && letter.is_ascii_uppercase()) {
             for direction in part.chars().filter_map(Direction::from_letter) {
@@ -141,12 +214,19 @@ fn print_attempt(attempt: &Attempt) -> Result<()> {
         }
     }
     say!("")?;
-    line(&format!("{} ({}) after {:.1} ms: {}", attempt.result, attempt.reason, attempt.time_ms, attempt.detail))?;
+    line(&format!(
+        "{} ({}) after {:.1} ms: {}",
+        attempt.result, attempt.reason, attempt.time_ms, attempt.detail
+    ))?;
+    if let Some(info) = &attempt.info {
+        line(&format!("info: {info}"))?;
+    }
     print_log(bot, attempt.log.as_deref())
 }
 
 fn print_log(bot: &str, log: Option<&str>) -> Result<()> {
     let Some(log) = log else { return Ok(()) };
     line(&format!("The end of the output of {bot}:"))?;
-    log.lines().try_for_each(|text| line(&format!("    {}", text.replace('\t', "    "))))
+    log.lines()
+        .try_for_each(|text| line(&format!("    {}", text.replace('\t', "    "))))
 }

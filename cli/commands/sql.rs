@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 
 use anyhow::{Result, ensure};
-use fairply_server::SqlRows;
+use fairply_store::SqlRows;
 use serde_json::Value;
 
 use crate::{
@@ -83,9 +83,8 @@ impl SqlRows for Printer {
         match self {
             Self::Json(keys, out) => writeln!(out, "{}", Value::Object(keys.iter().cloned().zip(cells).collect()))?,
             Self::Csv(csv) => csv.row(cells.into_iter().map(text))?,
-            Self::Table(table) => {
-                table.iter_mut().zip([cells]).for_each(|(table, cells)| table.row(cells.into_iter().map(text)))
-            }
+            Self::Table(Some(table)) => table.row(cells.into_iter().map(text)),
+            Self::Table(None) => {}
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use fairply_competition::{Anchor, wording::short_time};
-use fairply_server::{ReportOptions, TournamentEntry};
+use fairply_store::{ReportOptions, TournamentEntry};
 
 use crate::{
     output::{Format, Table, json_line, short_id},
@@ -69,10 +69,23 @@ pub fn print_list(tournaments: &[TournamentEntry], format: Format) -> Result<()>
         "clock",
         "status",
     ]);
-    for TournamentEntry { id, created_at, name, game, format: kind, clock, status, .. } in tournaments {
-        let (id, time) =
-            if format.csv { (id.as_str(), created_at.clone()) } else { (short_id(id), short_time(created_at)) };
-        table.row([id, &time, name, game, kind, clock, status]);
+    for TournamentEntry {
+        id,
+        created_at,
+        name,
+        game,
+        format: kind,
+        clock,
+        status,
+        ..
+    } in tournaments
+    {
+        let (id, time) = if format.csv {
+            (id.as_str(), created_at.clone())
+        } else {
+            (short_id(id), short_time(created_at))
+        };
+        table.row([id, &time, name, game.as_str(), kind.as_str(), clock, status.as_str()]);
     }
     table.print(format)
 }

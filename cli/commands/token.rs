@@ -7,11 +7,11 @@ use std::{
 
 use anyhow::{Result, bail};
 use fairply_protocol::Player;
-use fairply_server::TokenBook;
+use fairply_store::TokenBook;
 use serde_json::json;
 
 use crate::{
-    fleet::note,
+    notes::note,
     output::{Format, Table, json_line, reader_is_gone, say},
     sheet::{self, Column, HeaderChoice},
     source::{DbArg, runtime},
@@ -21,7 +21,18 @@ use crate::{
 /// The column of a class list that holds the bots' names.
 const NAMES: Column = Column {
     what: "name",
-    headers: &["bot", "bot name", "name", "team", "team name", "username", "login", "user", "student", "student name"],
+    headers: &[
+        "bot",
+        "bot name",
+        "name",
+        "team",
+        "team name",
+        "username",
+        "login",
+        "user",
+        "student",
+        "student name",
+    ],
     required: true,
 };
 
@@ -86,9 +97,22 @@ fn bare_name(text: &str) -> Result<Player, fairply_protocol::NameError> {
 pub fn run(args: Args) -> Result<()> {
     let db = DbArg { db: args.db };
     match args.action {
-        Action::Add { from: Some(list), column, no_header, format, .. } => {
+        Action::Add {
+            from: Some(list),
+            column,
+            no_header,
+            format,
+            ..
+        } => {
             let names = class_list(&list, HeaderChoice::from_flags(column.as_deref(), no_header))?;
-            add(&db, &names, Format { csv: !format.json, ..format })
+            add(
+                &db,
+                &names,
+                Format {
+                    csv: !format.json,
+                    ..format
+                },
+            )
         }
         Action::Add { name, format, .. } => add(&db, name.as_slice(), format),
         Action::List { format } => list(&db, format),
@@ -103,7 +127,11 @@ pub fn run(args: Args) -> Result<()> {
                 revoked
             })?;
             note(&format!("revoked the token of {name}"));
-            if json { json_line(&json!({"name": name, "revoked": true})) } else { Ok(()) }
+            if json {
+                json_line(&json!({"name": name, "revoked": true}))
+            } else {
+                Ok(())
+            }
         }
     }
 }
@@ -129,11 +157,15 @@ fn add(db: &DbArg, names: &[Player], format: Format) -> Result<()> {
         }
         Ok(())
     };
-    let (path, is_new) = (db.path(), !db.path().exists());
+    let path = db.path();
+    let is_new = !db.path().exists();
     runtime()?.block_on(async {
         let mut book = TokenBook::open(&path).await?;
         if is_new {
-            note(&format!("created {}; if your arbiter uses another database, name that with --db", path.display()));
+            note(&format!(
+                "created {}; if your arbiter uses another database, name that with --db",
+                path.display()
+            ));
         }
         let added = book.add(names, print).await;
         book.close().await;
@@ -151,11 +183,17 @@ fn class_list(path: &Path, choice: HeaderChoice) -> Result<Vec<Player>> {
         }
         let name = bare_name(&row.cells[0]).map_err(|why| refuse(format!(": {why}")))?;
         match lines.insert(name.clone(), row.line) {
-            Some(first) => Err(refuse(format!(": {name} is also on line {first}; give each bot a name of its own"))),
+            Some(first) => Err(refuse(format!(
+                ": {name} is also on line {first}; give each bot a name of its own"
+            ))),
             None => Ok(name),
         }
     };
-    sheet::read("class list", path, &[NAMES], choice)?.rows.into_iter().map(name).collect()
+    sheet::read("class list", path, &[NAMES], choice)?
+        .rows
+        .into_iter()
+        .map(name)
+        .collect()
 }
 
 fn list(db: &DbArg, format: Format) -> Result<()> {
@@ -165,6 +203,8 @@ fn list(db: &DbArg, format: Format) -> Result<()> {
         return entries.iter().try_for_each(json_line);
     }
     let mut table = Table::new(["name", "created_at"]);
-    entries.into_iter().for_each(|entry| table.row([entry.name, entry.created_at]));
+    for entry in entries {
+        table.row([entry.name, entry.created_at]);
+    }
     table.print(format)
 }

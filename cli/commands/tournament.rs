@@ -8,13 +8,13 @@ use std::{
 use anyhow::{Result, bail};
 use fairply_competition::{Format as Schedule, Status, Tournament};
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player};
-use fairply_server::TournamentEntry;
+use fairply_store::TournamentEntry;
+use hyper::Method;
 use indicatif::{ProgressBar, ProgressStyle};
-use ureq::http::Method;
 
 use super::standings::{ViewArgs, print_list};
 use crate::{
-    fleet::{note, warn},
+    notes::{note, warn},
     output::{Format, json_line, say, short_id},
     report,
     rules::RuleArgs,
@@ -124,16 +124,31 @@ fn path(id: &str) -> String {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let format = Format { json: args.json, csv: args.csv };
+    let format = Format {
+        json: args.json,
+        csv: args.csv,
+    };
     let token = admin_token(&args.server, &DbArg { db: args.db });
     let remote = Remote::new(args.server.clone(), token)?;
     let tournament = match args.action {
-        Action::New { game, bots, wait, rules } => {
+        Action::New {
+            game,
+            bots,
+            wait,
+            rules,
+        } => {
             let created = remote.send(Method::POST, "/tournaments", Some(&rules.into_request(&game, bots)?))?;
-            return if wait { see_through(&remote, created, format) } else { announce(&created, &args.server, format) };
+            return if wait {
+                wait_for_end(&remote, created, format)
+            } else {
+                announce(&created, &args.server, format)
+            };
         }
         Action::List if format.json => {
-            return remote.tournaments::<Tournament>(usize::MAX)?.iter().try_for_each(json_line);
+            return remote
+                .tournaments::<Tournament>(usize::MAX)?
+                .iter()
+                .try_for_each(json_line);
         }
         Action::List => return print_list(&remote.tournaments::<TournamentEntry>(usize::MAX)?, format),
         Action::Show { id, view } => Source::Arbiter(remote).tournament(Some(&id), &view.into())?,
@@ -163,7 +178,10 @@ fn waiting(tournament: &Tournament) -> Option<String> {
     let absent = tournament.not_connected();
     let mut reasons = Vec::from_iter((!absent.is_empty()).then(|| format!("{} to connect", absent.join(", "))));
     for bot in &tournament.playing_other_games {
-        reasons.push(format!("{bot}, which is connected but does not play {}", tournament.game));
+        reasons.push(format!(
+            "{bot}, which is connected but does not play {}",
+            tournament.game
+        ));
     }
     (!reasons.is_empty()).then(|| format!("waiting for {}", reasons.join("; and for ")))
 }
@@ -180,12 +198,19 @@ fn announce(created: &Tournament, server: &Address, format: Format) -> Result<()
     if let Some(line) = waiting(created) {
         note(&line);
     }
-    note(&format!("follow it with `fairply tournament show {}{}`", short_id(&created.id), server_flag(server)));
+    note(&format!(
+        "follow it with `fairply tournament show {}{}`",
+        short_id(&created.id),
+        server_flag(server)
+    ));
     Ok(())
 }
 
-fn see_through(remote: &Remote, mut tournament: Tournament, format: Format) -> Result<()> {
-    note(&format!("started tournament {}; Ctrl-C stops the waiting, not the tournament", tournament.id));
+fn wait_for_end(remote: &Remote, mut tournament: Tournament, format: Format) -> Result<()> {
+    note(&format!(
+        "started tournament {}; Ctrl-C stops the waiting, not the tournament",
+        tournament.id
+    ));
     let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} games")?);
     let mut last_line = None;
     while tournament.status == Status::Running {
@@ -209,12 +234,13 @@ fn see_through(remote: &Remote, mut tournament: Tournament, format: Format) -> R
 /// The tournament a moment from now, or once an arbiter that is being restarted is back.
 fn poll(remote: &Remote, id: &str, bar: &ProgressBar) -> Result<Tournament> {
     let began = Instant::now();
-    let mut said = false;
+    let mut has_warned = false;
     loop {
         std::thread::sleep(POLL);
         match remote.get(&path(id), Vec::new()) {
             Err(error) if error.is::<Unreachable>() && began.elapsed() < RESTART_TIMEOUT => {
-                if !std::mem::replace(&mut said, true) {
+                if !has_warned {
+                    has_warned = true;
                     bar.suspend(|| warn(&format!("{error} (still trying)")));
                 }
             }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use serde_json::json;
 
-use super::solve::level_file::{self, label, length};
+use crate::level_file::{self, label, length};
 use crate::{
-    fleet::warn,
+    notes::warn,
     output::{json_line, say},
     text_file,
 };
@@ -53,9 +53,14 @@ pub fn run(args: Args) -> Result<()> {
             "error": verdict.as_ref().err().map(ToString::to_string),
         }))?;
     } else if let Some(solution) = solution {
-        say!("{label}: solved in {}", length(solution.moves as usize, solution.pushes as usize))?;
+        say!(
+            "{label}: solved in {}",
+            length(solution.moves as usize, solution.pushes as usize)
+        )?;
     }
-    verdict.map(drop).map_err(|error| anyhow!("{label}: {}{error}", stray_line(&text)))
+    verdict
+        .map(drop)
+        .map_err(|error| anyhow!("{label}: {}{error}", stray_line(&text)))
 }
 
 /// Text that could be moves is moves, even if a file has that name. A mistyped path is not judged as a solution.
@@ -68,7 +73,9 @@ fn solution_text(argument: String) -> Result<String> {
         text_file::read("solution", Path::new(&argument))
     } else {
         if is_file {
-            warn(&format!("`{argument}` is read as moves; write ./{argument} for the file of that name"));
+            warn(&format!(
+                "`{argument}` is read as moves; write ./{argument} for the file of that name"
+            ));
         }
         Ok(argument)
     }

@@ -1,28 +1,27 @@
 //! Printing a tournament or a rating list: as JSON, as CSV, or for a person.
 
-mod meetings;
+mod head_to_head;
 mod ratings;
 mod rounds;
 mod standings;
-
-use std::io::{self, IsTerminal};
+mod text;
 
 use anyhow::Result;
 use fairply_competition::{
     EntrantStatus, Format as Schedule, Interval, RatingList, Sprt, SprtReport, Status, Tournament,
     wording::{counted, fitted_gap, grouped, listed},
 };
-use fairply_protocol::printable;
+use text::{legend, lines};
 
 use crate::{
-    fleet::warn,
-    output::{Format, Table, json_line, say},
+    notes::warn,
+    output::{Format, Table, json_line, say, terminal_width},
 };
 
 /// The width that a table may take where there is no terminal to ask.
 const PAGE_WIDTH: usize = 120;
 /// The most absent bots that are named.
-const MOST_AWAITED: usize = 10;
+const MAX_AWAITED: usize = 10;
 
 /// Prints `tournament`. CSV holds only the standings, so the warnings then go to stderr.
 pub fn print(tournament: &Tournament, format: Format) -> Result<()> {
@@ -30,16 +29,23 @@ pub fn print(tournament: &Tournament, format: Format) -> Result<()> {
         return json_line(tournament);
     }
     if format.csv {
-        tournament.warnings.iter().for_each(|warning| warn(warning));
+        for warning in &tournament.warnings {
+            warn(warning);
+        }
         return standings::for_spreadsheets(tournament).print(format);
     }
-    Ok(say!("{}", text(tournament, terminal_width().unwrap_or(PAGE_WIDTH)))?)
+    Ok(say!(
+        "{}",
+        text(tournament, terminal_width().map_or(PAGE_WIDTH, usize::from))
+    )?)
 }
 
 /// Prints `list`: in JSON, one bot to a line, with the warnings on stderr as for CSV.
 pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
     if format.json || format.csv {
-        list.warnings.iter().for_each(|warning| warn(warning));
+        for warning in &list.warnings {
+            warn(warning);
+        }
     }
     if format.json {
         return list.ratings.iter().try_for_each(json_line);
@@ -48,8 +54,8 @@ pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
         let mut table = Table::new(["rank", "bot", "elo", "elo_low", "elo_high", "pairs", "group"]);
         for row in &list.ratings {
             let elos = [row.elo, row.elo_low, row.elo_high].map(|elo| format!("{elo:.1}"));
-            let (before, after) =
-                ([row.rank.to_string(), row.bot.clone()], [row.pairs.to_string(), row.group.to_string()]);
+            let before = [row.rank.to_string(), row.bot.clone()];
+            let after = [row.pairs.to_string(), row.group.to_string()];
             table.row(before.into_iter().chain(elos).chain(after));
         }
         return table.print(format);
@@ -59,14 +65,12 @@ pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
     }
     let mut paragraphs = ratings::paragraphs(list);
     let basis = format!("{} counted.", counted(list.pairs, "pair"));
-    let notes = [basis].into_iter().chain(list.seat_advantage.and_then(seat_advantage)).chain(warnings(&list.warnings));
+    let notes = [basis]
+        .into_iter()
+        .chain(list.seat_advantage.and_then(seat_advantage))
+        .chain(warnings(&list.warnings));
     paragraphs.push(lines(notes));
     Ok(say!("{}", paragraphs.join("\n\n"))?)
-}
-
-fn terminal_width() -> Option<usize> {
-    let (columns, _) = io::stdout().is_terminal().then(crossterm::terminal::size)?.ok()?;
-    Some(usize::from(columns)).filter(|&columns| columns > 0)
 }
 
 /// The whole report, in paragraphs that end with the plain sentence.
@@ -75,49 +79,37 @@ fn text(tournament: &Tournament, width: usize) -> String {
     if !tournament.standings.is_empty() {
         paragraphs.push(standings::for_people(tournament).aligned());
     }
-    paragraphs.extend(meetings::paragraphs(tournament, width));
+    paragraphs.extend(head_to_head::paragraphs(tournament, width));
     paragraphs.push(lines(notes(tournament)));
     paragraphs.push(lines([tournament.summary.clone()]));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n\n")
 }
 
-/// One line for each of `texts`, with nothing in them that could steer the terminal. Only a terminal wraps them.
-fn lines(texts: impl IntoIterator<Item = String>) -> String {
-    let width = terminal_width().unwrap_or(usize::MAX);
-    texts.into_iter().map(|text| wrapped(&printable(&text), width)).collect::<Vec<_>>().join("\n")
-}
-
-/// `text` broken between words, with its later lines indented.
-fn wrapped(text: &str, width: usize) -> String {
-    let (mut out, mut column) = (String::new(), 0);
-    for word in text.split(' ') {
-        let length = word.chars().count();
-        let (gap, start) = match column {
-            0 => ("", 0),
-            _ if column + 1 + length > width => ("\n  ", 2),
-            _ => (" ", column + 1),
-        };
-        out.extend([gap, word]);
-        column = start + length;
-    }
-    out
-}
-
-/// A rating without decimals, and never `-0`.
-fn whole(elo: f64) -> String {
-    (elo.round() as i64).to_string()
-}
-
 fn heading(tournament: &Tournament) -> [String; 2] {
-    let Tournament { name, game, format, status, games_played, .. } = tournament;
-    let unit = if *format == Schedule::Contest { "attempt" } else { "game" };
+    let Tournament {
+        name,
+        game,
+        format,
+        status,
+        games_played,
+        ..
+    } = tournament;
+    let unit = if *format == Schedule::Contest {
+        "attempt"
+    } else {
+        "game"
+    };
     let progress = match tournament.games_planned {
         Some(planned) if planned > *games_played => format!("{} of {}", grouped(*games_played), counted(planned, unit)),
         _ => counted(*games_played, unit),
     };
     let usual_name = format!("{game} {format}");
-    let title = if *name == usual_name { usual_name } else { format!("{name} ({usual_name})") };
+    let title = if *name == usual_name {
+        usual_name
+    } else {
+        format!("{name} ({usual_name})")
+    };
     let openings = match (tournament.book_openings, tournament.opening_plies) {
         _ if *format == Schedule::Contest => None,
         (Some(openings), _) => Some(format!("a book of {}", counted(openings, "opening"))),
@@ -130,25 +122,38 @@ fn heading(tournament: &Tournament) -> [String; 2] {
         tournament.seed.map(|seed| format!("seed {seed}")),
         Some(format!("id {}", tournament.id)),
     ];
-    [format!("{title}: {status}, {progress}"), details.into_iter().flatten().collect::<Vec<_>>().join(", ")]
+    [
+        format!("{title}: {status}, {progress}"),
+        details.into_iter().flatten().collect::<Vec<_>>().join(", "),
+    ]
 }
 
 fn notes(tournament: &Tournament) -> Vec<String> {
-    let withdrawn = tournament.standings.iter().filter(|row| row.status == EntrantStatus::Withdrawn);
+    let withdrawn = tournament
+        .standings
+        .iter()
+        .filter(|row| row.status == EntrantStatus::Withdrawn);
     let mut notes: Vec<_> = tournament.sprt.iter().map(sprt).collect();
-    let anchor = tournament.standings.iter().find(|row| row.elo.is_some() && row.elo_low == row.elo_high);
+    let anchor = tournament
+        .standings
+        .iter()
+        .find(|row| row.elo.is_some() && row.elo_low == row.elo_high);
     if let Some(record) = tournament.duel() {
-        notes.extend(anchor.and_then(|anchor| meetings::anchored_rating(record, anchor)));
+        notes.extend(anchor.and_then(|anchor| head_to_head::anchored_rating(record, anchor)));
     } else if tournament.standings.iter().any(|row| row.elo.is_some()) {
         notes.push(legend(anchor.map(|row| row.bot.as_str())));
     }
     notes.extend(tournament.seat_advantage.and_then(seat_advantage));
-    notes.extend(
-        withdrawn.map(|row| format!("{} was withdrawn: {}", row.bot, row.cause.as_deref().unwrap_or("no cause given"))),
-    );
+    notes.extend(withdrawn.map(|row| {
+        format!(
+            "{} was withdrawn: {}",
+            row.bot,
+            row.cause.as_deref().unwrap_or("no cause given")
+        )
+    }));
     let absent = tournament.not_connected();
     if tournament.status == Status::Running && !absent.is_empty() {
-        notes.push(format!("Waiting for {} to connect.", listed(&absent, MOST_AWAITED)));
+        notes.push(format!("Waiting for {} to connect.", listed(&absent, MAX_AWAITED)));
     }
     notes.extend(tournament.failure.iter().map(|failure| format!("It failed: {failure}")));
     notes.extend(warnings(&tournament.warnings));
@@ -159,31 +164,30 @@ fn warnings(warnings: &[String]) -> impl Iterator<Item = String> {
     warnings.iter().map(|warning| format!("warning: {warning}"))
 }
 
-/// What the columns of ratings mean. Only an `anchor` has an interval without width.
-fn legend(anchor: Option<&str>) -> String {
-    format!("Elo is measured from {}, and ± is its 95% interval.", anchor.unwrap_or("the average bot"))
-}
-
 fn seat_advantage(advantage: Interval) -> Option<String> {
     Some(format!("Moving first is worth {}.", fitted_gap(advantage)?))
 }
 
-fn sprt(&SprtReport { llr, lower, upper, pairs, test, .. }: &SprtReport) -> String {
-    let Sprt { elo0, elo1, alpha, beta, model } = test;
+fn sprt(
+    &SprtReport {
+        llr,
+        lower,
+        upper,
+        pairs,
+        test,
+        ..
+    }: &SprtReport,
+) -> String {
+    let Sprt {
+        elo0,
+        elo1,
+        alpha,
+        beta,
+        model,
+    } = test;
     format!(
         "SPRT of H0 = {elo0} against H1 = {elo1} {model} Elo, alpha {alpha}, beta {beta}: LLR {llr:.2} after {} \
          (H0 at {lower:.2}, H1 at {upper:.2}).",
         counted(pairs, "pair")
     )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::wrapped;
-
-    #[test]
-    fn lines_break_between_words_and_never_within_one() {
-        assert_eq!(wrapped("one two three seventeenth x", 7), "one two\n  three\n  seventeenth\n  x");
-        assert_eq!(wrapped("one  two", usize::MAX), "one  two");
-    }
 }

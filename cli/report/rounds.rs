@@ -3,26 +3,39 @@
 use std::collections::HashMap;
 
 use fairply_competition::{
-    Decision, Match, Tournament,
+    Decision, RoundMatch, Tournament,
     wording::{counted, listed},
 };
 
 use crate::output::Table;
 
 /// With more matches than this, only those of the first few bots are listed.
-const MOST_MATCHES: usize = 40;
+const MAX_MATCHES: usize = 40;
 
 pub(super) fn table(tournament: &Tournament) -> String {
     let ranks: HashMap<_, _> = tournament.standings.iter().map(|row| (&row.bot, row.rank)).collect();
-    let best_rank = |game: &Match| [&game.a, &game.b].into_iter().flatten().filter_map(|bot| ranks.get(bot)).min();
-    let played = tournament.rounds.iter().flat_map(|round| &round.matches).filter(|game| game.b.is_some());
+    let best_rank = |game: &RoundMatch| {
+        [&game.a, &game.b]
+            .into_iter()
+            .flatten()
+            .filter_map(|bot| ranks.get(bot))
+            .min()
+    };
+    let played = tournament
+        .rounds
+        .iter()
+        .flat_map(|round| &round.matches)
+        .filter(|game| game.b.is_some());
     let mut best_ranks: Vec<_> = played.filter_map(best_rank).collect();
     best_ranks.sort_unstable();
-    let leaders = best_ranks.get(MOST_MATCHES).map(|&&first_left_out| first_left_out.max(2) - 1);
+    let leaders = best_ranks
+        .get(MAX_MATCHES)
+        .map(|&&first_left_out| first_left_out.max(2) - 1);
 
     let mut table = Table::new(["round", "bot", "points", "opponent", "note"]);
     for round in &tournament.rounds {
-        let is_shown = |game: &&Match| best_rank(game).is_some_and(|&rank| leaders.is_none_or(|last| rank <= last));
+        let is_shown =
+            |game: &&RoundMatch| best_rank(game).is_some_and(|&rank| leaders.is_none_or(|last| rank <= last));
         let (matches, byes): (Vec<_>, Vec<_>) =
             round.matches.iter().filter(is_shown).partition(|game| game.b.is_some());
         let mut number = Some(round.round.to_string());
@@ -33,24 +46,32 @@ pub(super) fn table(tournament: &Tournament) -> String {
     match leaders {
         Some(leaders) => {
             let bots = counted(ranks.len() as u64, "bot");
-            format!("The matches of the first {leaders} of {bots}; --json has them all:\n{}", table.aligned())
+            format!(
+                "The matches of the first {leaders} of {bots}; --json has them all:\n{}",
+                table.aligned()
+            )
         }
         None => table.aligned(),
     }
 }
 
 /// One row for all the byes of a round, as a bracket's first can have hundreds.
-fn byes_row(byes: &[&Match]) -> Option<[String; 4]> {
+fn byes_row(byes: &[&RoundMatch]) -> Option<[String; 4]> {
     let bots: Vec<_> = byes.iter().filter_map(|bye| bye.a.as_deref()).collect();
     match bots[..] {
         [] => None,
         [bot] => Some([bot.to_owned(), String::new(), String::new(), "bye".to_owned()]),
-        _ => Some([String::new(), String::new(), String::new(), format!("byes for {}", listed(&bots, 2))]),
+        _ => Some([
+            String::new(),
+            String::new(),
+            String::new(),
+            format!("byes for {}", listed(&bots, 2)),
+        ]),
     }
 }
 
 /// A match with its winner first.
-fn match_row(game: &Match) -> Option<[String; 4]> {
+fn match_row(game: &RoundMatch) -> Option<[String; 4]> {
     let (a, b) = game.a.clone().zip(game.b.clone())?;
     let mut sides = [(a, game.points_a), (b, game.points_b)];
     if game.winner.is_some() && game.winner == game.b {

@@ -2,7 +2,7 @@
 
 use fairply_competition::{ContestScore, EntrantStatus, Format, Standing, Status, Tournament, wording::grouped};
 
-use super::whole;
+use super::text::whole;
 use crate::output::Table;
 
 /// A table that is put together a column at a time.
@@ -14,12 +14,18 @@ struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     fn new(rows: &'a [Standing]) -> Self {
-        Self { rows, header: Vec::new(), cells: vec![Vec::new(); rows.len()] }
+        Self {
+            rows,
+            header: Vec::new(),
+            cells: vec![Vec::new(); rows.len()],
+        }
     }
 
     fn add(&mut self, title: &'static str, cell: impl Fn(&Standing) -> String) {
         self.header.push(title);
-        self.cells.iter_mut().zip(self.rows).for_each(|(cells, row)| cells.push(cell(row)));
+        for (cells, row) in self.cells.iter_mut().zip(self.rows) {
+            cells.push(cell(row));
+        }
     }
 
     /// Adds the column only if some row has something to say in it.
@@ -31,7 +37,9 @@ impl<'a> Columns<'a> {
 
     fn into_table(self) -> Table {
         let mut table = Table::new(self.header);
-        self.cells.into_iter().for_each(|cells| table.row(cells));
+        for cells in self.cells {
+            table.row(cells);
+        }
         table
     }
 }
@@ -85,7 +93,9 @@ pub(super) fn for_people(tournament: &Tournament) -> Table {
         columns.add("score", |row| format!("{:.2}", contest(row).score));
         columns.add("moves", |row| grouped(contest(row).moves));
         columns.add("pushes", |row| grouped(contest(row).pushes));
-        columns.add("time", |row| format!("{} ms", grouped(contest(row).time_ms.round() as u64)));
+        columns.add("time", |row| {
+            format!("{} ms", grouped(contest(row).time_ms.round() as u64))
+        });
         columns.add_if_any("forfeits", forfeits);
     } else {
         // A match's summary gives its gap, which two ratings would only split in halves.
@@ -93,7 +103,11 @@ pub(super) fn for_people(tournament: &Tournament) -> Table {
             columns.add_if_any("Elo", |row| row.elo.map(whole));
             columns.add_if_any("±", |row| Some(whole(row.elo_high? - row.elo?)));
         }
-        columns.add_if_any("group", |row| row.group.filter(|_| !tournament.connected).map(|group| group.to_string()));
+        columns.add_if_any("group", |row| {
+            row.group
+                .filter(|_| !tournament.connected)
+                .map(|group| group.to_string())
+        });
         columns.add("games", |row| grouped(row.games));
         columns.add("won", |row| grouped(row.wins));
         columns.add("drawn", |row| grouped(row.draws));
@@ -104,7 +118,9 @@ pub(super) fn for_people(tournament: &Tournament) -> Table {
         columns.add_if_any("share", |row| row.share.map(|share| format!("{:.1}%", 100.0 * share)));
         columns.add_if_any("reached", |row| Some(reached(tournament, row.round_reached?)));
     }
-    columns.add_if_any("status", |row| (row.status != EntrantStatus::Active).then(|| row.status.as_str().to_owned()));
+    columns.add_if_any("status", |row| {
+        (row.status != EntrantStatus::Active).then(|| row.status.as_str().to_owned())
+    });
     columns.into_table()
 }
 

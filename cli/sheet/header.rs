@@ -3,12 +3,13 @@
 use fairply_protocol::excerpt;
 
 use super::{
-    Column, quoted_list,
+    columns::Column,
     split::{Record, Table},
+    wording::quoted_list,
 };
 
 /// How many rows of titles may stand above the header.
-const MOST_TITLE_ROWS: usize = 20;
+const MAX_TITLE_ROWS: usize = 20;
 
 /// A row that names at least one of the columns.
 pub struct Header<'a> {
@@ -26,9 +27,14 @@ impl<'a> Header<'a> {
         let header = |table: &'a Table<'a>, index: usize| {
             let row = &table.records[index];
             let places = places(row, columns, chosen);
-            let is_named = if chosen.is_some() { places[0].is_some() } else { places.iter().any(Option::is_some) };
-            let (above, below) = (&table.records[..index], &table.records[index + 1..]);
-            (is_named && table.header_line.is_none_or(|line| line == row.line)).then_some(Self {
+            let is_house_bot = if chosen.is_some() {
+                places[0].is_some()
+            } else {
+                places.iter().any(Option::is_some)
+            };
+            let above = &table.records[..index];
+            let below = &table.records[index + 1..];
+            (is_house_bot && table.header_line.is_none_or(|line| line == row.line)).then_some(Self {
                 table,
                 above,
                 row,
@@ -37,7 +43,7 @@ impl<'a> Header<'a> {
             })
         };
         let candidates = tables.iter().flat_map(|table| {
-            (0..table.records.len().min(MOST_TITLE_ROWS + 1)).filter_map(move |index| header(table, index))
+            (0..table.records.len().min(MAX_TITLE_ROWS + 1)).filter_map(move |index| header(table, index))
         });
         // Of equally good headers `max_by_key` takes the last.
         candidates.rev().max_by_key(Self::merit)
@@ -46,7 +52,13 @@ impl<'a> Header<'a> {
     /// Of readings that are otherwise equal, the best is the one that dropped the delimiters of empty columns.
     fn merit(&self) -> (usize, usize, bool, bool, bool) {
         let fits = self.below.iter().all(|row| row.cells.len() <= self.width());
-        (self.named(), self.width(), self.row.is_tidy(), fits, self.below.iter().all(Record::is_tidy))
+        (
+            self.named(),
+            self.width(),
+            self.row.is_tidy(),
+            fits,
+            self.below.iter().all(Record::is_tidy),
+        )
     }
 
     fn named(&self) -> usize {
@@ -76,7 +88,10 @@ impl<'a> Header<'a> {
                     ));
                 }
                 Some(header) if places_of(self.row, header).count() > 1 => {
-                    return Err(format!("line {line}: two columns are called `{}`; rename one", excerpt(header)));
+                    return Err(format!(
+                        "line {line}: two columns are called `{}`; rename one",
+                        excerpt(header)
+                    ));
                 }
                 _ => {}
             }
@@ -88,7 +103,12 @@ impl<'a> Header<'a> {
     pub fn check_titles(&self) -> Result<(), String> {
         let Some(last) = self.above.last() else { return Ok(()) };
         let is_no_entry = |title: &Record| {
-            let lacks_a_cell = self.places.iter().take(2).flatten().any(|&place| title.cell(place).is_empty());
+            let lacks_a_cell = self
+                .places
+                .iter()
+                .take(2)
+                .flatten()
+                .any(|&place| title.cell(place).is_empty());
             lacks_a_cell || self.named() == 1 && title.cells.len() < self.width()
         };
         let is_prose = |title: &Record| self.named() > 1 && title.text.contains(", ") && !self.row.text.contains(", ");
@@ -117,7 +137,8 @@ impl<'a> Header<'a> {
             return None;
         }
         let may_be_cut = |row: &&Record| {
-            let (command, next) = (row.cell(place), row.cell(place + 1));
+            let command = row.cell(place);
+            let next = row.cell(place + 1);
             let is_unquoted = row.text.contains(&format!("{command}{delimiter}{next}"));
             is_unquoted && !next.is_empty() && command.contains([' ', ':'])
         };
@@ -132,13 +153,28 @@ impl<'a> Header<'a> {
     /// Which columns are read, and which are not.
     pub fn describe(&self, columns: &[Column]) -> String {
         let source = |(column, place): (&Column, &Option<usize>)| {
-            Some(format!("{}s from the column `{}`", column.what, excerpt(self.row.cell((*place)?))))
+            Some(format!(
+                "{}s from the column `{}`",
+                column.what,
+                excerpt(self.row.cell((*place)?))
+            ))
         };
         let sources: Vec<_> = columns.iter().zip(&self.places).filter_map(source).collect();
         let unused = (0..self.width()).filter(|&place| !self.places.contains(&Some(place)));
-        let unused: Vec<_> = unused.map(|place| self.row.cell(place)).filter(|cell| !cell.is_empty()).collect();
-        let ignoring = if unused.is_empty() { String::new() } else { format!("; ignoring {}", quoted_list(&unused)) };
-        format!("the header is line {}; reading {}{ignoring}", self.row.line, sources.join(", "))
+        let unused: Vec<_> = unused
+            .map(|place| self.row.cell(place))
+            .filter(|cell| !cell.is_empty())
+            .collect();
+        let ignoring = if unused.is_empty() {
+            String::new()
+        } else {
+            format!("; ignoring {}", quoted_list(&unused))
+        };
+        format!(
+            "the header is line {}; reading {}{ignoring}",
+            self.row.line,
+            sources.join(", ")
+        )
     }
 }
 
@@ -165,7 +201,11 @@ fn places(row: &Record, columns: &[Column], chosen: Option<&str>) -> Vec<Option<
 
 /// Case, spaces and punctuation do not matter, unless `header` has nothing else.
 fn places_of<'a>(row: &'a Record, header: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let letters = |text: &'a str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
+    let letters = |text: &'a str| {
+        text.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+    };
     let is_same =
         move |cell: &'a str| cell == header || letters(header).next().is_some() && letters(cell).eq(letters(header));
     (0..row.cells.len()).filter(move |&place| is_same(&row.cells[place]))
@@ -173,5 +213,8 @@ fn places_of<'a>(row: &'a Record, header: &'a str) -> impl Iterator<Item = usize
 
 /// The words of `text`, in lower case.
 pub fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }

@@ -48,7 +48,9 @@ pub fn choose<'a>(tables: &'a [Table<'a>], width: usize) -> Result<&'a Table<'a>
     let (rows_split, fits) = merit(best);
     if rows_split > 0 && fits && tables.iter().filter(|table| merit(table) == (rows_split, fits)).count() > 1 {
         let line = best.records[0].line;
-        return Err(format!("line {line}: it is not clear what separates the columns; start the file with a header"));
+        return Err(format!(
+            "line {line}: it is not clear what separates the columns; start the file with a header"
+        ));
     }
     Ok(best)
 }

@@ -2,51 +2,25 @@
 //!
 //! Every line is an entry, or is named in a note, or stops the reading.
 
+mod columns;
 mod header;
 mod headerless;
 mod people;
 mod split;
 #[cfg(test)]
 mod tests;
+mod wording;
 
 use std::path::Path;
 
 use anyhow::Result;
+pub use columns::{Column, HeaderChoice};
 use fairply_protocol::excerpt;
 use header::Header;
 use split::{Record, Table};
+use wording::{MAX_NAMED, quoted_list};
 
-use crate::{fleet::note, text_file};
-
-/// How many cells or lines one message names.
-const MOST_NAMED: usize = 12;
-
-/// A column that the caller wants. The first is always that of the names.
-#[derive(Debug, Clone, Copy)]
-pub struct Column {
-    /// What one cell of it holds.
-    pub what: &'static str,
-    /// The headers that name it, best first. Case, spaces, punctuation and a plural `s` do not matter.
-    pub headers: &'static [&'static str],
-    /// Whether a header must have it.
-    pub required: bool,
-}
-
-/// What the user has said about a list's header.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum HeaderChoice<'a> {
-    Unstated,
-    /// `--column`: the header of the column of names.
-    Names(&'a str),
-    /// `--no-header`.
-    Absent,
-}
-
-impl<'a> HeaderChoice<'a> {
-    pub fn from_flags(column: Option<&'a str>, no_header: bool) -> Self {
-        column.map_or(if no_header { Self::Absent } else { Self::Unstated }, Self::Names)
-    }
-}
+use crate::{notes::note, text_file};
 
 /// One entry of a list.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -71,7 +45,9 @@ pub struct List {
 pub fn read(what: &str, path: &Path, columns: &[Column], choice: HeaderChoice) -> Result<List> {
     let text = text_file::read(what, path)?;
     let list = parse(&text, columns, choice).map_err(|why| text_file::unreadable(what, path, why))?;
-    list.notes.iter().for_each(|text| note(&format!("{}: {text}", path.display())));
+    for text in &list.notes {
+        note(&format!("{}: {text}", path.display()));
+    }
     Ok(list)
 }
 
@@ -86,7 +62,11 @@ fn parse(text: &str, columns: &[Column], choice: HeaderChoice) -> Result<List, S
         Some(header) => below_header(&header, columns, choice)?,
         None => without_header(headerless::choose(&tables, columns.len())?, columns, choice)?,
     };
-    if list.rows.is_empty() { Err("it lists nobody; write one row for each bot".into()) } else { Ok(list) }
+    if list.rows.is_empty() {
+        Err("it lists nobody; write one row for each bot".into())
+    } else {
+        Ok(list)
+    }
 }
 
 fn below_header(header: &Header, columns: &[Column], choice: HeaderChoice) -> Result<List, String> {
@@ -95,7 +75,8 @@ fn below_header(header: &Header, columns: &[Column], choice: HeaderChoice) -> Re
         header.check_titles()?;
         people::check(header)?;
     }
-    let (mut rows, mut skipped) = (Vec::new(), Vec::from_iter(header.above));
+    let mut rows = Vec::new();
+    let mut skipped = Vec::from_iter(header.above);
     for record in header.below {
         let repeats_header = record.cells == header.row.cells;
         if repeats_header && header.width() == 1 {
@@ -112,20 +93,34 @@ fn below_header(header: &Header, columns: &[Column], choice: HeaderChoice) -> Re
     let mut notes = vec![header.describe(columns)];
     notes.extend(header.cut_command());
     notes.extend(left_out(header.table, skipped)?);
-    Ok(List { rows, has_header: true, notes })
+    Ok(List {
+        rows,
+        has_header: true,
+        notes,
+    })
 }
 
 fn without_header(table: &Table, columns: &[Column], choice: HeaderChoice) -> Result<List, String> {
     // Titles are narrower than the header that they stand above.
     let widest = table.records.iter().take(20).rev().max_by_key(|row| row.cells.len());
-    let Some(top) = table.records.iter().find(|row| Some(row.line) == table.header_line).or(widest) else {
-        return Ok(List { rows: Vec::new(), has_header: false, notes: Vec::new() });
+    let Some(top) = table
+        .records
+        .iter()
+        .find(|row| Some(row.line) == table.header_line)
+        .or(widest)
+    else {
+        return Ok(List {
+            rows: Vec::new(),
+            has_header: false,
+            notes: Vec::new(),
+        });
     };
     let is_first = top.line == table.records[0].line;
     let is_too_wide = top.cells.len() > columns.len() && (is_first || columns.len() == 1);
     match choice {
         HeaderChoice::Names(chosen) => {
-            let (line, found) = (top.line, quoted_list(&top.cells));
+            let line = top.line;
+            let found = quoted_list(&top.cells);
             return Err(format!(
                 "no column is called `{}`; give --column one of line {line}: {found}",
                 excerpt(chosen)
@@ -136,20 +131,37 @@ fn without_header(table: &Table, columns: &[Column], choice: HeaderChoice) -> Re
         _ => {}
     }
     let places: Vec<_> = (0..columns.len()).map(Some).collect();
-    let rows = table.records.iter().map(|row| pick(table, row, columns.len(), &places)).collect::<Result<_, _>>()?;
-    let (first, order) = (&table.records[0], Vec::from_iter(columns.iter().map(|column| column.what)).join(", "));
-    let how =
-        format!("no header; reading each row as {order}, from `{}` on line {}", excerpt(first.cell(0)), first.line);
-    Ok(List { rows, has_header: false, notes: std::iter::once(how).chain(left_out(table, Vec::new())?).collect() })
+    let rows = table
+        .records
+        .iter()
+        .map(|row| pick(table, row, columns.len(), &places))
+        .collect::<Result<_, _>>()?;
+    let first = &table.records[0];
+    let order = Vec::from_iter(columns.iter().map(|column| column.what)).join(", ");
+    let how = format!(
+        "no header; reading each row as {order}, from `{}` on line {}",
+        excerpt(first.cell(0)),
+        first.line
+    );
+    Ok(List {
+        rows,
+        has_header: false,
+        notes: std::iter::once(how).chain(left_out(table, Vec::new())?).collect(),
+    })
 }
 
 /// The cells of `record` at `places`, if it is no wider than `width`.
 fn pick(table: &Table, record: &Record, width: usize, places: &[Option<usize>]) -> Result<Row, String> {
     let line = record.line;
     if table.header_line.is_some() && !record.text.contains('|') {
-        return Err(format!("line {line} is outside the table; remove it, or start it with `# `"));
+        return Err(format!(
+            "line {line} is outside the table; remove it, or start it with `# `"
+        ));
     }
-    let cells: Vec<_> = places.iter().map(|place| place.map_or("", |place| record.cell(place)).to_owned()).collect();
+    let cells: Vec<_> = places
+        .iter()
+        .map(|place| place.map_or("", |place| record.cell(place)).to_owned())
+        .collect();
     let is_open = |cell: &String| cell.strip_prefix('"').is_some_and(|rest| !rest.contains('"'));
     if cells.iter().any(|cell| cell.contains('\n') || is_open(cell)) {
         return Err(open_quote(line));
@@ -167,23 +179,44 @@ fn pick(table: &Table, record: &Record, width: usize, places: &[Option<usize>]) 
 /// Notes on the lines that are no entries: those `skipped`, remarks, and the later lines of a cell.
 fn left_out<'a>(table: &'a Table, mut skipped: Vec<&'a Record<'a>>) -> Result<Vec<String>, String> {
     let mut notes = Vec::new();
-    for record in table.records.iter().chain(&table.remarks).filter(|record| record.text.contains('\n')) {
+    for record in table
+        .records
+        .iter()
+        .chain(&table.remarks)
+        .filter(|record| record.text.contains('\n'))
+    {
         if holds_rows(record, table.delimiter) {
             return Err(open_quote(record.line));
         }
         let last = record.line + record.text.matches('\n').count();
-        notes.push((record.line, format!("lines {} to {last} are one row, as quotes enclose a cell", record.line)));
+        notes.push((
+            record.line,
+            format!("lines {} to {last} are one row, as quotes enclose a cell", record.line),
+        ));
     }
     skipped.extend(&table.remarks);
-    notes.extend(skipped.iter().map(|row| (row.line, format!("skipped line {}, `{}`", row.line, excerpt(row.text)))));
+    notes.extend(
+        skipped
+            .iter()
+            .map(|row| (row.line, format!("skipped line {}, `{}`", row.line, excerpt(row.text)))),
+    );
     notes.sort();
-    let more = (notes.len() > MOST_NAMED).then(|| format!("and {} more such lines", notes.len() - MOST_NAMED));
-    Ok(notes.into_iter().take(MOST_NAMED).map(|(_, note)| note).chain(more).collect())
+    let more = (notes.len() > MAX_NAMED).then(|| format!("and {} more such lines", notes.len() - MAX_NAMED));
+    Ok(notes
+        .into_iter()
+        .take(MAX_NAMED)
+        .map(|(_, note)| note)
+        .chain(more)
+        .collect())
 }
 
 /// Whether the later lines of a cell are rows that an open quote took in. A note has a space after its commas.
 fn holds_rows(record: &Record, delimiter: char) -> bool {
-    let is_row = |line: &str| line.split(delimiter).skip(1).any(|rest| !rest.is_empty() && !rest.starts_with(' '));
+    let is_row = |line: &str| {
+        line.split(delimiter)
+            .skip(1)
+            .any(|rest| !rest.is_empty() && !rest.starts_with(' '))
+    };
     let mut long_cells = record.cells.iter().filter(|cell| cell.contains('\n'));
     long_cells.any(|cell| cell.lines().skip(1).filter(|line| !line.is_empty()).all(is_row))
 }
@@ -192,14 +225,4 @@ fn open_quote(line: usize) -> String {
     format!(
         "line {line}: a quote opens a cell that does not end on that line; close it, or remove the cell's line break"
     )
-}
-
-/// The cells that hold something, for a message.
-fn quoted_list(cells: &[impl AsRef<str>]) -> String {
-    let mut quoted = cells.iter().map(AsRef::as_ref).filter(|cell| !cell.is_empty()).map(excerpt);
-    let named: Vec<_> = quoted.by_ref().take(MOST_NAMED).map(|cell| format!("`{cell}`")).collect();
-    match quoted.count() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
-    }
 }

@@ -4,8 +4,8 @@ use fairply_protocol::excerpt;
 
 use super::{
     header::{Header, words},
-    quoted_list,
     split::Record,
+    wording::quoted_list,
 };
 
 /// Headers under which an export has real names.

@@ -36,21 +36,44 @@ pub fn tables(text: &str) -> Vec<Table<'_>> {
     if let Some(table) = markdown(text) {
         return vec![table];
     }
-    DELIMITERS.into_iter().map(|delimiter| Table::new(delimiter, records(text, 1, delimiter))).collect()
+    DELIMITERS
+        .into_iter()
+        .map(|delimiter| Table::new(delimiter, records(text, 1, delimiter)))
+        .collect()
 }
 
 impl<'a> Table<'a> {
     fn new(delimiter: char, rows: Vec<Record<'a>>) -> Self {
-        let (remarks, records) = rows.into_iter().filter(|row| !row.cells.is_empty()).partition(Record::is_remark);
-        Self { delimiter, records, remarks, header_line: None }
+        let (remarks, records) = rows
+            .into_iter()
+            .filter(|row| !row.cells.is_empty())
+            .partition(Record::is_remark);
+        Self {
+            delimiter,
+            records,
+            remarks,
+            header_line: None,
+        }
     }
 }
 
 impl<'a> Record<'a> {
     fn new(line: usize, text: &'a str, cells: impl IntoIterator<Item = String>) -> Self {
-        let mut cells: Vec<_> = cells.into_iter().map(|cell| cell.trim_matches(is_blank).to_owned()).collect();
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-        Self { line, text: text.trim_matches(is_blank), cells }
+        let mut cells: Vec<_> = cells
+            .into_iter()
+            .map(|cell| cell.trim_matches(is_blank).to_owned())
+            .collect();
+        cells.truncate(
+            cells
+                .iter()
+                .rposition(|cell| !cell.is_empty())
+                .map_or(0, |last| last + 1),
+        );
+        Self {
+            line,
+            text: text.trim_matches(is_blank),
+            cells,
+        }
     }
 
     pub fn cell(&self, place: usize) -> &str {
@@ -79,7 +102,10 @@ fn is_comment(text: &str) -> bool {
 fn declared_delimiter(text: &str) -> Option<char> {
     let line = text.lines().next()?.trim_start_matches([' ', '"']);
     line.get(..4).filter(|start| start.eq_ignore_ascii_case("sep="))?;
-    let delimiter = line[4..].chars().next().filter(|c| c.is_ascii() && !c.is_alphanumeric())?;
+    let delimiter = line[4..]
+        .chars()
+        .next()
+        .filter(|c| c.is_ascii() && !c.is_alphanumeric())?;
     (!line[4..].contains(char::is_alphanumeric)).then_some(delimiter)
 }
 
@@ -135,10 +161,18 @@ fn quoted(text: &str, delimiter: char) -> Option<(String, &str)> {
 /// A Markdown table, which is known by the `|---|` below its header.
 fn markdown(text: &str) -> Option<Table<'_>> {
     let is_rule = |line: &str| line.contains('|') && line.contains('-') && line.chars().all(|c| "|-:+ \t".contains(c));
-    let header_line = 1 + text.lines().zip(text.lines().skip(1)).position(|(a, b)| a.contains('|') && is_rule(b))?;
-    let lines = (1..).zip(text.lines()).filter(|&(line, text)| line != header_line + 1 && !text.trim().is_empty());
+    let header_line = 1 + text
+        .lines()
+        .zip(text.lines().skip(1))
+        .position(|(a, b)| a.contains('|') && is_rule(b))?;
+    let lines = (1..)
+        .zip(text.lines())
+        .filter(|&(line, text)| line != header_line + 1 && !text.trim().is_empty());
     let records = lines.map(|(line, text)| Record::new(line, text, markdown_cells(text)));
-    Some(Table { header_line: Some(header_line), ..Table::new('|', records.collect()) })
+    Some(Table {
+        header_line: Some(header_line),
+        ..Table::new('|', records.collect())
+    })
 }
 
 fn markdown_cells(line: &str) -> Vec<String> {
@@ -147,11 +181,21 @@ fn markdown_cells(line: &str) -> Vec<String> {
         return vec![line.to_owned()];
     }
     let without_markup = |cell: &str| {
-        let inside = |mark| cell.trim().strip_prefix(mark)?.strip_suffix(mark).filter(|text| !text.contains(mark));
+        let inside = |mark| {
+            cell.trim()
+                .strip_prefix(mark)?
+                .strip_suffix(mark)
+                .filter(|text| !text.contains(mark))
+        };
         inside("`").or_else(|| inside("**")).unwrap_or(cell).replace('\0', "|")
     };
     // No text file holds a zero byte, so one can stand for an escaped `|`.
-    line.strip_prefix('|').unwrap_or(line).replace("\\|", "\0").split('|').map(without_markup).collect()
+    line.strip_prefix('|')
+        .unwrap_or(line)
+        .replace("\\|", "\0")
+        .split('|')
+        .map(without_markup)
+        .collect()
 }
 
 /// Pasting from a web page brings spaces that have no width.

@@ -1,10 +1,22 @@
 use super::*;
 
-const NAME: Column = Column { what: "name", headers: &["bot", "name", "student", "student name"], required: true };
+const NAME: Column = Column {
+    what: "name",
+    headers: &["bot", "name", "student", "student name"],
+    required: true,
+};
 const ROSTER: [Column; 3] = [
     NAME,
-    Column { what: "command", headers: &["command"], required: true },
-    Column { what: "folder", headers: &["folder"], required: false },
+    Column {
+        what: "command",
+        headers: &["command"],
+        required: true,
+    },
+    Column {
+        what: "folder",
+        headers: &["folder"],
+        required: false,
+    },
 ];
 const GRADEBOOK: &str = "Student,ID,SIS Login ID\n    Points Possible,,\n\"Byron, Ada\",1,abyron\n\"Li, Bo\",2,bli\n";
 
@@ -13,11 +25,19 @@ fn list(text: &str, columns: &[Column], choice: HeaderChoice) -> List {
 }
 
 fn cells(text: &str, columns: &[Column]) -> Vec<Vec<String>> {
-    list(text, columns, HeaderChoice::Unstated).rows.into_iter().map(|row| row.cells).collect()
+    list(text, columns, HeaderChoice::Unstated)
+        .rows
+        .into_iter()
+        .map(|row| row.cells)
+        .collect()
 }
 
 fn names(text: &str, choice: HeaderChoice) -> Vec<String> {
-    list(text, &[NAME], choice).rows.into_iter().flat_map(|row| row.cells).collect()
+    list(text, &[NAME], choice)
+        .rows
+        .into_iter()
+        .flat_map(|row| row.cells)
+        .collect()
 }
 
 #[test]
@@ -36,7 +56,11 @@ fn every_way_of_saving_a_roster_reads_the_same() {
         "Week 3\n| Name | Command | Folder |\n|:--|---|--:|\n| **ada** | `run a` | x |\n| bo | run b | |\n",
         "name | command | folder\n--- | --- | ---\nada | run a | x\nbo | run b\n",
     ] {
-        assert_eq!(cells(text, &ROSTER), [["ada", "run a", "x"], ["bo", "run b", ""]], "{text:?}");
+        assert_eq!(
+            cells(text, &ROSTER),
+            [["ada", "run a", "x"], ["bo", "run b", ""]],
+            "{text:?}"
+        );
     }
 }
 
@@ -72,19 +96,28 @@ fn a_single_column_needs_no_delimiter() {
         assert_eq!(cells(text, &[NAME]), [["ada"], ["bo"]], "{text:?}");
     }
     assert_eq!(cells("Name\nLi, Bo\n", &[NAME]), [["Li, Bo"]]);
-    assert_eq!(cells("Team 1\nTeam 2\nsep=x\n", &[NAME]), [["Team 1"], ["Team 2"], ["sep=x"]]);
+    assert_eq!(
+        cells("Team 1\nTeam 2\nsep=x\n", &[NAME]),
+        [["Team 1"], ["Team 2"], ["sep=x"]]
+    );
 }
 
 #[test]
 fn the_preferred_header_wins() {
     assert_eq!(cells("student,name\nAda Byron,ada\n", &[NAME]), [["ada"]]);
-    assert_eq!(cells("Student,SIS Login ID,Bot\nAda Byron,abyron,ada\n", &[NAME]), [["ada"]]);
+    assert_eq!(
+        cells("Student,SIS Login ID,Bot\nAda Byron,abyron,ada\n", &[NAME]),
+        [["ada"]]
+    );
 }
 
 #[test]
 fn a_column_of_ids_does_not_make_nicknames_real_names() {
     assert_eq!(cells("Name,Student ID\nada,1\n", &[NAME]), [["ada"]]);
-    assert_eq!(cells("name,command,Student ID\nada,run,1\n", &ROSTER), [["ada", "run", ""]]);
+    assert_eq!(
+        cells("name,command,Student ID\nada,run,1\n", &ROSTER),
+        [["ada", "run", ""]]
+    );
 }
 
 #[test]
@@ -100,7 +133,10 @@ fn flags_settle_what_the_file_leaves_open() {
     assert_eq!(names(text, HeaderChoice::Absent), ["ada", "zoe", "Bot", "carl"]);
     assert_eq!(names(text, HeaderChoice::Names("bot")), ["carl"]);
     assert_eq!(names(GRADEBOOK, HeaderChoice::Names("SIS Login ID")), ["abyron", "bli"]);
-    assert_eq!(names(GRADEBOOK, HeaderChoice::Names("Student")), ["Byron, Ada", "Li, Bo"]);
+    assert_eq!(
+        names(GRADEBOOK, HeaderChoice::Names("Student")),
+        ["Byron, Ada", "Li, Bo"]
+    );
     let why = parse("Nick\nada\n", &[NAME], HeaderChoice::Names("Team")).unwrap_err();
     assert_eq!(why, "no column is called `Team`; give --column one of line 1: `Nick`");
 }
@@ -128,28 +164,76 @@ fn every_line_and_column_that_is_left_out_is_in_a_note() {
 #[test]
 fn what_is_unclear_is_refused_with_its_line() {
     for (text, columns, fault) in [
-        ("name,command\nada,run a,b\n", &ROSTER[..], "line 2: `b` is in no known column"),
+        (
+            "name,command\nada,run a,b\n",
+            &ROSTER[..],
+            "line 2: `b` is in no known column",
+        ),
         ("name,cmdline\nada,run\n", &ROSTER, "line 1: the header lacks a column"),
-        ("who,command\nada,run\n", &ROSTER, "choose one of `who`, `command` with --column"),
+        (
+            "who,command\nada,run\n",
+            &ROSTER,
+            "choose one of `who`, `command` with --column",
+        ),
         ("name,name,command\na,b,c\n", &ROSTER, "two columns are called `name`"),
         ("ada;run a,b\nbo;run c,d\n", &ROSTER, "not clear what separates"),
-        ("ada,run\nname,command,folder\nzoe,run\n", &ROSTER, "line 2 could be a header or an entry"),
-        ("name,command\nada,\"run a\nbo,run b\"\n", &ROSTER, "line 2: a quote opens"),
-        ("name,command\n\"ada,run a\nbo,run b\n", &ROSTER, "line 2: a quote opens"),
-        ("name,note\nada,\"late\nbo,x\ncy,screen of 5\"\n", &[NAME], "line 2: a quote opens"),
+        (
+            "ada,run\nname,command,folder\nzoe,run\n",
+            &ROSTER,
+            "line 2 could be a header or an entry",
+        ),
+        (
+            "name,command\nada,\"run a\nbo,run b\"\n",
+            &ROSTER,
+            "line 2: a quote opens",
+        ),
+        (
+            "name,command\n\"ada,run a\nbo,run b\n",
+            &ROSTER,
+            "line 2: a quote opens",
+        ),
+        (
+            "name,note\nada,\"late\nbo,x\ncy,screen of 5\"\n",
+            &[NAME],
+            "line 2: a quote opens",
+        ),
         ("ada,ada@example.org\n", &[NAME], "start the file with a header"),
-        ("First name,Last name,ID number\nAda,Byron,1\n", &[NAME], "`Last name`, `ID number` with --column"),
+        (
+            "First name,Last name,ID number\nAda,Byron,1\n",
+            &[NAME],
+            "`Last name`, `ID number` with --column",
+        ),
         ("ada\nzoe\nBot\ncarl\n", &[NAME], "line 3 could be a header or an entry"),
         ("ada\n\nname\n\ncarl\n", &[NAME], "line 3 could be a header or an entry"),
         ("Bot\nada\nBot\n", &[NAME], "line 3 repeats the header"),
-        ("Spring 2027\nada\nbo\n", &[NAME], "line 1: `Spring 2027` could be a title"),
+        (
+            "Spring 2027\nada\nbo\n",
+            &[NAME],
+            "line 1: `Spring 2027` could be a title",
+        ),
         ("CS101\n\nada\nbo\n", &[NAME], "line 1: `CS101` could be a title"),
-        ("Participants\nTeam 1\n", &[NAME], "line 1: `Participants` could be a title"),
+        (
+            "Participants\nTeam 1\n",
+            &[NAME],
+            "line 1: `Participants` could be a title",
+        ),
         ("Group\n1\n2\n", &[NAME], "line 1: `Group` could be a title"),
         ("- ada\n- bo\n", &[NAME], "line 1: `- ada` has a bullet"),
-        ("| Nick |\n|---|\n| ada |\n", &[NAME], "choose one of `Nick` with --column"),
-        ("| Bot |\n|---|\n| ada |\n\nGood luck\n", &[NAME], "line 5 is outside the table"),
-        (GRADEBOOK, &[NAME], "line 1: the column `Student` seems to hold people's real names"),
+        (
+            "| Nick |\n|---|\n| ada |\n",
+            &[NAME],
+            "choose one of `Nick` with --column",
+        ),
+        (
+            "| Bot |\n|---|\n| ada |\n\nGood luck\n",
+            &[NAME],
+            "line 5 is outside the table",
+        ),
+        (
+            GRADEBOOK,
+            &[NAME],
+            "line 1: the column `Student` seems to hold people's real names",
+        ),
         ("Name,Student Number\nAda Byron,1\n", &[NAME], "real names"),
         ("Name,Email\nAda Byron,a@example.org\n", &[NAME], "real names"),
         ("Student,SIS User ID,command\nAda,1,run\n", &ROSTER, "real names"),

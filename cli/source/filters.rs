@@ -1,6 +1,8 @@
 //! The flags that choose games.
 
-use fairply_server::Filter;
+use fairply_store::Filter;
+
+use crate::{notes::note, output::Format};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -17,10 +19,10 @@ pub struct FilterArgs {
     /// Only this game, with exactly these options
     #[arg(long, value_name = "GAME")]
     game: Option<String>,
-    /// 1-0, 0-1, 1/2-1/2 or draw; with a bot, also win or loss
+    /// 1-0, 0-1, 1/2-1/2, draw, solved or unsolved; with a bot, also win or loss
     #[arg(long)]
     result: Option<String>,
-    /// normal, max_plies, timeout, illegal_move, resign, crash or disconnect
+    /// normal, max_plies, timeout, illegal_move, resign, crash, disconnect or incomplete
     #[arg(long)]
     reason: Option<String>,
     /// Finished at or after: 2026-01-31, 2026-01-31T09:00:00Z, or an age such as 2h or 7d
@@ -32,9 +34,25 @@ pub struct FilterArgs {
     /// Only games under this clock, such as 150ms or 10s+100ms
     #[arg(long)]
     clock: Option<String>,
+    /// Only games of this many seats, or `any` [default: any in a table; 2 as JSON or CSV, unless --game,
+    /// --tournament or --result asks for others]
+    #[arg(long, value_name = "N")]
+    seats: Option<String>,
     /// Leave this tournament out (repeatable)
     #[arg(long, value_name = "ID")]
     exclude_tournament: Vec<String>,
+}
+
+impl FilterArgs {
+    /// The filter of a list that is printed in `format`.
+    pub fn for_format(self, format: Format) -> Filter {
+        let filter = Filter::from(self);
+        if format.json || format.csv {
+            filter
+        } else {
+            filter.with_any_seats_by_default()
+        }
+    }
 }
 
 impl From<FilterArgs> for Filter {
@@ -49,7 +67,18 @@ impl From<FilterArgs> for Filter {
             since: args.since,
             until: args.until,
             clock: args.clock,
+            seats: args.seats,
             exclude_tournament: args.exclude_tournament,
         }
     }
+}
+
+/// Says that no game passes `filter`.
+pub fn note_no_match(filter: &Filter) {
+    let is_two_seats_only = filter.seats.is_none() && filter.game.is_none() && filter.tournament.is_none();
+    note(if is_two_seats_only {
+        "no stored game matches; as JSON or CSV, Sokoban attempts need --seats any"
+    } else {
+        "no stored game matches"
+    });
 }

@@ -1,54 +1,26 @@
 //! Where a command finds the history: in a database file, or on an arbiter.
 
+mod db;
 mod filters;
+mod http;
 mod remote;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
+use db::DEFAULT_DB;
+pub use db::{DbArg, db_flag, runtime, setting};
 use fairply_competition::{Anchor, RatingList, Tournament};
-use fairply_games::Spec;
+use fairply_match::GameType;
 use fairply_protocol::Address;
-use fairply_server::{Filter, GamePage, History, Played, Record, ReportOptions, TournamentEntry, Viewer};
-pub use filters::FilterArgs;
+use fairply_store::{Filter, Game, GamePage, History, Record, ReportOptions, TournamentEntry, Viewer};
+pub use filters::{FilterArgs, note_no_match};
+use remote::Query;
 pub use remote::{Remote, Unreachable, admin_token, segment, server_flag};
 use serde::Deserialize;
 use tokio::runtime::Runtime;
 
-use crate::{failure::usage, fleet::note};
-
-const DEFAULT_DB: &str = "fairply.db";
-
-/// The `--db` flag.
-#[derive(Debug, Clone, Default, clap::Args)]
-pub struct DbArg {
-    /// The database file [default: FAIRPLY_DB, or fairply.db]
-    #[arg(long, value_name = "FILE")]
-    pub db: Option<PathBuf>,
-}
-
-impl DbArg {
-    pub fn path(&self) -> PathBuf {
-        self.db.clone().or_else(|| setting("FAIRPLY_DB").map(PathBuf::from)).unwrap_or_else(|| DEFAULT_DB.into())
-    }
-
-    /// Opens the file for reading.
-    pub fn open(&self) -> Result<(Runtime, History)> {
-        let runtime = runtime()?;
-        let history = runtime.block_on(History::open(&self.path()))?;
-        Ok((runtime, history))
-    }
-}
-
-/// An environment variable, unless it is unset or blank.
-pub fn setting(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
-}
-
-/// A runtime for a command that does one thing at a time.
-pub fn runtime() -> Result<Runtime> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
-}
+use crate::{failure::usage, notes::note};
 
 /// The flags of a command that reads either a file or an arbiter.
 #[derive(Debug, clap::Args)]
@@ -68,7 +40,7 @@ impl SourceArgs {
     pub fn as_flags(&self) -> String {
         match (&self.server, &self.db.db) {
             (Some(server), _) => format!(" --server {server}"),
-            (None, Some(db)) => crate::fleet::db_flag(db),
+            (None, Some(db)) => db_flag(db),
             (None, None) => String::new(),
         }
     }
@@ -85,7 +57,10 @@ impl SourceArgs {
                         self.db.path().display()
                     ));
                 }
-                return self.db.open().map(|(runtime, history)| Source::File { history, runtime });
+                return self
+                    .db
+                    .open()
+                    .map(|(runtime, history)| Source::File { history, runtime });
             }
         };
         let token = self.token.or_else(|| admin_token(&server, &self.db));
@@ -99,11 +74,11 @@ pub enum Source {
     Arbiter(Remote),
 }
 
-type Query = Vec<(&'static str, String)>;
-
 fn report_query(options: &ReportOptions) -> Query {
     let anchor = options.anchor.iter().map(|anchor| ("anchor", anchor.to_string()));
-    anchor.chain(options.all_versions.then(|| ("all_versions", "true".to_owned()))).collect()
+    anchor
+        .chain(options.all_versions.then(|| ("all_versions", "true".to_owned())))
+        .collect()
 }
 
 impl Source {
@@ -129,10 +104,13 @@ impl Source {
         }
     }
 
-    pub fn ladder(&self, game: &Spec, options: &ReportOptions) -> Result<Tournament> {
+    pub fn ladder(&self, game: &GameType, options: &ReportOptions) -> Result<Tournament> {
         match self {
-            Self::File { history, runtime } => Ok(runtime.block_on(history.ladder(game, options))?),
-            Self::Arbiter(remote) => remote.get(&format!("/ladders/{}", segment(game.as_str())), report_query(options)),
+            Self::File { history, runtime } => Ok(runtime.block_on(history.ladder(game.key(), options))?),
+            Self::Arbiter(remote) => remote.get(
+                &format!("/ladders/{}", segment(game.key().as_str())),
+                report_query(options),
+            ),
         }
     }
 
@@ -163,22 +141,21 @@ impl Source {
                 Ok(runtime.block_on(history.games(filter, cursor.as_deref(), limit, &Viewer::FileOwner))?)
             }
             Self::Arbiter(remote) => {
-                let page = [("limit", limit.to_string())].into_iter().chain(cursor.map(|cursor| ("cursor", cursor)));
+                let page = [("limit", limit.to_string())]
+                    .into_iter()
+                    .chain(cursor.map(|cursor| ("cursor", cursor)));
                 remote.get("/games", filter.pairs().into_iter().chain(page).collect())
             }
         }
     }
 
-    pub fn played(&self, id: &str) -> Result<Played> {
+    pub fn game(&self, id: &str) -> Result<Game> {
         match self {
-            Self::File { history, runtime } => Ok(runtime.block_on(history.played(id, &Viewer::FileOwner))?),
-            Self::Arbiter(remote) => {
-                // Read twice rather than as an untagged enum, through which serde cannot carry an `info` as it is.
-                let json: Box<serde_json::value::RawValue> =
-                    remote.get(&format!("/games/{}", segment(id)), Vec::new())?;
-                let game = serde_json::from_str(json.get()).map(Played::Game);
-                Ok(game.or_else(|_| serde_json::from_str(json.get()).map(Played::Attempt))?)
-            }
+            Self::File { history, runtime } => Ok(runtime.block_on(history.game(id, &Viewer::FileOwner))?),
+            Self::Arbiter(remote) => remote.get(
+                &format!("/games/{}", segment(id)),
+                vec![("seats", Filter::ANY_SEATS.to_owned())],
+            ),
         }
     }
 }

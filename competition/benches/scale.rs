@@ -2,35 +2,70 @@
 
 use std::time::{Duration, Instant};
 
-use fairply_competition::{Competition, Encounter, Entrant, Played, Presence, ReportContext, Request, Rules};
-use fairply_games::{Outcome, Rng, Seat};
-use fairply_protocol::{Clock, Reason};
+use fairply_competition::{
+    Competition, Entrant, NewTournament, PairingId, PairingStats, Presence, RecordedGame, ReportContext, Request,
+    SavedState,
+};
+use fairply_games::Rng;
+use fairply_match::SeatResult;
 use serde_json::json;
 
 const CONNECTED: usize = 500;
 
 fn main() {
     println!("players  pairings       games   restore  first refit  next refit  its set-up  report as JSON");
-    for (players, neighbours, pairs) in [(500, 40, 25), (500, 500, 1), (500, 500, 40), (500, 500, 4000), (3000, 50, 10)]
-    {
+    for (players, neighbours, pairs) in [
+        (500, 40, 25),
+        (500, 500, 1),
+        (500, 500, 40),
+        (500, 500, 4000),
+        (3000, 50, 10),
+    ] {
         refit(players, neighbours, pairs);
     }
     for bots in [32, 64, CONNECTED] {
-        let ladder = Competition::restore(ladder_rules(), entrants(bots), encounters(bots, 10, 10), Vec::new());
-        println!("a ladder of {bots} bots starts and records a pair in {:.1?}", time_per_pair(ladder));
+        let ladder = restore(new_ladder(), entrants(bots), stored_pairings(bots, 10, 10));
+        println!(
+            "a ladder of {bots} bots starts and records a pair in {:.1?}",
+            time_per_pair(ladder)
+        );
     }
-    let bots = entrants(CONNECTED).iter().map(|entrant| entrant.player.to_string()).collect();
-    let (rules, entrants) = Request { game: "connect4".into(), bots, ..Request::default() }.settle(1).expect("valid");
-    let round_robin = Competition::restore(rules, entrants, Vec::new(), Vec::new());
-    println!("a round robin of {CONNECTED} bots does so in {:.1?}", time_per_pair(round_robin));
+    let bots = entrants(CONNECTED)
+        .iter()
+        .map(|entrant| entrant.player.to_string())
+        .collect();
+    let round_robin = Request {
+        game: "connect4".into(),
+        bots,
+        ..Request::default()
+    }
+    .settle(1)
+    .expect("valid")
+    .start();
+    println!(
+        "a round robin of {CONNECTED} bots does so in {:.1?}",
+        time_per_pair(round_robin)
+    );
 }
 
-fn ladder_rules() -> Rules {
-    Rules::ladder("connect4".parse().expect("a game"), Clock::PerMove { move_ms: 150 }, 1).expect("it has a ladder")
+fn new_ladder() -> NewTournament {
+    NewTournament::ladder("connect4".parse().expect("a game"), 1).expect("it has a ladder")
+}
+
+fn restore(ladder: NewTournament, entrants: Vec<Entrant>, pairings: Vec<PairingStats>) -> Competition {
+    let saved = SavedState {
+        rules: ladder.rules,
+        entrants,
+        pairings,
+        unsettled_games: Vec::new(),
+    };
+    Competition::for_play(saved, &ladder.game, ladder.book)
 }
 
 fn entrants(count: usize) -> Vec<Entrant> {
-    (0..count).map(|bot| Entrant::new(format!("bot{bot}").parse().expect("a name"))).collect()
+    (0..count)
+        .map(|bot| Entrant::new(format!("bot{bot}").parse().expect("a name")))
+        .collect()
 }
 
 /// The chance that `a` beats `b`. Strengths are spread evenly over 1,400 Elo, in no order.
@@ -44,10 +79,10 @@ fn happens(rng: &mut Rng, chance: f64) -> bool {
 }
 
 /// Each player has played `pairs` pairs against each of the `neighbours` that joined after it.
-fn encounters(players: usize, neighbours: usize, pairs: u32) -> Vec<Encounter> {
+fn stored_pairings(players: usize, neighbours: usize, pairs: u32) -> Vec<PairingStats> {
     let mut rng = Rng::new(1);
     let pairings = (0..players).flat_map(|a| (a + 1..players.min(a + 1 + neighbours)).map(move |b| (a, b)));
-    let encounter = |((a, b), id)| {
+    let stats = |((a, b), id)| {
         let mut table = [[0; 3]; 3];
         let drawn = pairs.min(40);
         for _ in 0..drawn {
@@ -55,10 +90,15 @@ fn encounters(players: usize, neighbours: usize, pairs: u32) -> Vec<Encounter> {
             table[first][second] += pairs / drawn;
         }
         let wins = table[2][0] + table[0][2] + 2 * table[2][2];
-        let progress = json!({"s": pairs, "p": pairs, "t": table, "g": [2 * pairs - wins, 0, wins]});
-        Encounter { id, round: 1, a, b: Some(b), progress: serde_json::from_value(progress).expect("the stored form") }
+        let counts = json!({"s": pairs, "p": pairs, "t": table, "g": [2 * pairs - wins, 0, wins]});
+        PairingStats {
+            id: PairingId(id),
+            round: 1,
+            sides: [a, b].into(),
+            counts: serde_json::from_value(counts).expect("the stored form"),
+        }
     };
-    pairings.zip(0..).map(encounter).collect()
+    pairings.zip(0..).map(stats).collect()
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
@@ -67,19 +107,25 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 }
 
 fn refit(players: usize, neighbours: usize, pairs: u32) {
-    let (rules, entrants, stored) = (ladder_rules(), entrants(players), encounters(players, neighbours, pairs));
+    let new = new_ladder();
+    let entrants = entrants(players);
+    let stored = stored_pairings(players, neighbours, pairs);
     let pairings = stored.len();
-    let (mut ladder, restore) = timed(|| Competition::restore(rules, entrants, stored, Vec::new()));
+    let (mut ladder, restore) = timed(|| restore(new, entrants, stored));
     let mut presence = vec![Presence::Absent; players];
     presence[players - CONNECTED..].fill(Presence::Free);
-    let (now, games) = (Instant::now(), ladder.games_played());
-    ladder.next_pair(now, &presence);
+    let now = Instant::now();
+    let games = ladder.games_played();
+    ladder.next_set(now, &presence);
     let (refitted, first) = timed(|| ladder.refit_due(now).expect("it has never been fitted").run());
     ladder.apply_refit(refitted);
 
     // Settled bots play one pair a minute, so a minute passes between pairs.
-    let (mut rng, later) = (Rng::new(2), |minutes: u32| now + minutes * Duration::from_secs(60));
-    (1..=8).for_each(|minutes| play_pair(&mut ladder, later(minutes), &presence, &mut rng));
+    let mut rng = Rng::new(2);
+    let later = |minutes: u32| now + minutes * Duration::from_secs(60);
+    for minutes in 1..=8 {
+        play_pair(&mut ladder, later(minutes), &presence, &mut rng);
+    }
     let (refit, set_up) = timed(|| ladder.refit_due(later(9)).expect("eight pairs have finished"));
     let (_, next) = timed(|| refit.run());
     let (_, report) =
@@ -90,19 +136,33 @@ fn refit(players: usize, neighbours: usize, pairs: u32) {
 }
 
 fn play_pair(competition: &mut Competition, now: Instant, presence: &[Presence], rng: &mut Rng) {
-    let pair = competition.next_pair(now, presence).expect("everyone is free");
+    let pair = competition.next_set(now, presence).expect("everyone is free");
     for leg in 0..2 {
-        let [first, second] = [leg, 1 - leg].map(|seat| pair.seats.entrants()[usize::from(seat)]);
-        let outcome = Some(Outcome::Win(if happens(rng, chance(first, second)) { Seat::First } else { Seat::Second }));
-        competition.record(now, Played { key: pair.key, leg, outcome, reason: Reason::Normal, truncated: [false; 2] });
+        let [first, second] = [leg, 1 - leg].map(|seat| pair.sides[usize::from(seat)]);
+        let first_wins = happens(rng, chance(first, second));
+        let seats = [first_wins, !first_wins].map(|won| SeatResult {
+            place: if won { 1 } else { 2 },
+            score: f64::from(won),
+            fault: None,
+            truncated: false,
+        });
+        competition.record(
+            now,
+            &RecordedGame {
+                key: pair.key,
+                leg,
+                seats: seats.into(),
+            },
+        );
     }
 }
 
-/// The worst case for the referee's thread: every bot is free for every choice.
+/// The worst case for the arbiter's thread: every bot is free for every choice.
 fn time_per_pair(mut competition: Competition) -> Duration {
     const PAIRS: u32 = 5000;
-    let (now, presence) = (Instant::now(), vec![Presence::Free; competition.entrants().len()]);
-    competition.next_pair(now, &vec![Presence::Busy; presence.len()]);
+    let now = Instant::now();
+    let presence = vec![Presence::Free; competition.entrants().len()];
+    competition.next_set(now, &vec![Presence::Busy; presence.len()]);
     if let Some(refit) = competition.refit_due(now) {
         competition.apply_refit(refit.run());
     }

@@ -1,30 +1,36 @@
-//! A tournament in progress: it hands out pairs and takes in their games.
+//! A tournament in progress: it hands out sets and takes in their games.
 
 use std::time::Instant;
 
-use fairply_protocol::{Player, Reason};
+use fairply_match::GameType;
+use fairply_protocol::Player;
 
 use crate::{
-    Encounter, Entrant, Format, Pair, PairKey, Played, Presence, Refit, Refitted, Rules, Seats,
-    ladder::Ladder,
-    ledger::Ledger,
-    report::{openings_warning, truncation_warning},
-    schedule::{self, Agenda},
+    entrant::{Entrant, Presence},
+    format::Format,
+    ladder::{Ladder, Refit, Refitted},
+    openings::Book,
+    pairing::{PairingId, PairingStats, Sides},
+    rules::Rules,
+    schedule::{self, queue::SetQueue},
+    set::{GameSet, RecordedGame},
+    state::{SavedState, TournamentState},
+    warnings::{openings_warning, truncation_warning},
 };
 
-/// What picks the next pair.
-enum Picker {
-    Agenda(Agenda),
+/// What picks the next set.
+enum Scheduler {
+    SetQueue(SetQueue),
     Ladder(Box<Ladder>),
 }
 
 /// A tournament of any format.
 ///
-/// Its state is a function of what is stored: the rules, the entrants, each [`Encounter`] as of its last recorded
-/// game, and the games of unsettled pairs. Wherever a method takes `presence`, it has one item for each entrant.
+/// Its state is a function of what is stored: the rules, the entrants, each [`PairingStats`] as of its last recorded
+/// game, and the games of unsettled sets. Wherever a method takes `presence`, it has one item for each entrant.
 pub struct Competition {
-    pub(crate) ledger: Ledger,
-    picker: Picker,
+    pub(crate) state: TournamentState,
+    scheduler: Scheduler,
     unlogged: Vec<String>,
     warned_of_openings: bool,
     warned_of_truncation: bool,
@@ -39,220 +45,236 @@ pub enum ReinstateError {
     /// The tournament has ended.
     #[error("the tournament is over; start a new one to let {0} play")]
     Finished(Player),
-    /// Its begun pairs are not yet forfeited. Were it to play them, its score in a past round could change.
+    /// Its begun sets are not yet forfeited. Were it to play them, its score in a past round could change.
     #[error("the forfeits of {0} are not stored yet; try again in a moment")]
     StillForfeiting(Player),
 }
 
 impl Competition {
-    /// Takes a tournament up from what is stored, which for a new one is nothing.
-    ///
-    /// `recent` holds the stored games whose pair's number is at least its encounter's `settled`.
-    pub fn restore(rules: Rules, entrants: Vec<Entrant>, encounters: Vec<Encounter>, recent: Vec<Played>) -> Self {
-        let ledger = Ledger::restore(rules, entrants, encounters, recent);
-        let picker = match schedule::of(ledger.rules.format) {
-            Some(schedule) => Picker::Agenda(Agenda::new(schedule, &ledger)),
-            None => Picker::Ladder(Box::new(Ladder::new(&ledger))),
+    /// Takes a tournament up from what is stored, to hand out its sets.
+    pub fn for_play(saved: SavedState, game: &GameType, book: Book) -> Self {
+        let mut competition = Self::for_report(saved);
+        competition.state.openings.supply(game, book);
+        competition
+    }
+
+    /// A tournament as it is stored. Its standings need neither the rules of its game nor its book.
+    pub fn for_report(saved: SavedState) -> Self {
+        let state = TournamentState::restore(saved);
+        let scheduler = match schedule::of(state.rules.format) {
+            Some(schedule) => Scheduler::SetQueue(SetQueue::new(schedule, &state)),
+            None => Scheduler::Ladder(Box::new(Ladder::new(&state))),
         };
-        let repeats = openings_warning(&ledger.rules, ledger.encounters());
+        let repeats = openings_warning(&state.rules, state.all_stats());
         let warned_of_openings = repeats.is_some();
-        let unlogged = ledger.rules.warnings.iter().cloned().chain(repeats).collect();
-        Self { ledger, picker, unlogged, warned_of_openings, warned_of_truncation: false }
+        let unlogged = state.rules.warnings.iter().cloned().chain(repeats).collect();
+        Self {
+            state,
+            scheduler,
+            unlogged,
+            warned_of_openings,
+            warned_of_truncation: false,
+        }
     }
 
     /// The rules.
     pub fn rules(&self) -> &Rules {
-        &self.ledger.rules
+        &self.state.rules
     }
 
     /// The entrants, by starting rank.
     pub fn entrants(&self) -> &[Entrant] {
-        &self.ledger.entrants
+        &self.state.entrants
     }
 
-    /// The encounter of a pair that was handed out or stored.
-    pub fn encounter(&self, id: u32) -> &Encounter {
-        self.ledger.encounter(id)
+    /// The pairing of a set that was handed out or stored.
+    pub fn stats(&self, id: PairingId) -> &PairingStats {
+        self.state.stats(id)
     }
 
-    /// The pairs whose second game is owed. After a restore, the caller must play these.
-    pub fn half_played(&mut self) -> Vec<Pair> {
-        self.ledger.half_played()
+    /// The sets that are begun, each with the first leg that it lacks. After a restore, the caller must play these.
+    pub fn begun_sets(&mut self) -> Vec<(GameSet, u8)> {
+        self.state.begun_sets()
     }
 
-    /// Starts a pair between free entrants, if one is due.
-    pub fn next_pair(&mut self, now: Instant, presence: &[Presence]) -> Option<Pair> {
-        let ledger = &mut self.ledger;
-        let fixture = match &mut self.picker {
-            Picker::Agenda(agenda) => agenda.choose(presence),
-            Picker::Ladder(ladder) => ladder.choose(ledger, now, presence),
+    /// Starts a set between free entrants, if one is due.
+    pub fn next_set(&mut self, now: Instant, presence: &[Presence]) -> Option<GameSet> {
+        let state = &mut self.state;
+        let pairing = match &mut self.scheduler {
+            Scheduler::SetQueue(queue) => queue.choose(presence),
+            Scheduler::Ladder(ladder) => ladder.choose(state, now, presence),
         }?;
-        let pair = ledger.start(&fixture);
-        match &mut self.picker {
-            Picker::Agenda(agenda) => agenda.update(ledger, ledger.encounter(pair.key.encounter)),
-            Picker::Ladder(ladder) => ladder.started(ledger, now, pair.key),
+        let set = state.start(&pairing);
+        match &mut self.scheduler {
+            Scheduler::SetQueue(queue) => queue.update(state, state.stats(set.key.pairing)),
+            Scheduler::Ladder(ladder) => ladder.started(state, now, set.key),
         }
-        Some(pair)
+        Some(set)
     }
 
-    /// Counts a finished game. One that is void, or that no begun pair lacks, counts nowhere.
-    pub fn record(&mut self, now: Instant, played: Played) {
-        if played.reason == Reason::Void {
+    /// Counts a finished game. One that no begun set lacks counts nowhere.
+    pub fn record(&mut self, now: Instant, game: &RecordedGame) {
+        let Some(complete) = self.state.record(game) else {
             return;
-        }
-        let Some(complete) = self.ledger.record(&played) else { return };
-        let (ledger, encounter) = (&self.ledger, self.ledger.encounter(played.key.encounter));
-        match &mut self.picker {
-            Picker::Agenda(agenda) if complete => agenda.update(ledger, encounter),
-            Picker::Ladder(ladder) if complete => ladder.finished(encounter, now, played.key),
+        };
+        let state = &self.state;
+        let stats = self.state.stats(game.key.pairing);
+        match &mut self.scheduler {
+            Scheduler::SetQueue(queue) if complete => queue.update(state, stats),
+            Scheduler::Ladder(ladder) if complete => ladder.finished(stats, now, game.key),
             _ => {}
         }
         if !self.warned_of_openings
-            && let Some(warning) = openings_warning(&ledger.rules, [encounter].into_iter())
+            && let Some(warning) = openings_warning(&state.rules, [stats].into_iter())
         {
             self.warned_of_openings = true;
             self.unlogged.push(warning);
         }
-        if !self.warned_of_truncation && played.truncated.contains(&true) {
+        if !self.warned_of_truncation && game.seats.iter().any(|seat| seat.truncated) {
             self.warned_of_truncation = true;
-            self.unlogged.extend(truncation_warning(ledger));
-        }
-    }
-
-    /// Takes back a started pair that has no recorded game. It is handed out again, with the same opening.
-    pub fn abandon(&mut self, key: PairKey) {
-        if !self.ledger.abandon(key) {
-            return;
-        }
-        let encounter = self.ledger.encounter(key.encounter);
-        match &mut self.picker {
-            Picker::Agenda(agenda) => agenda.update(&self.ledger, encounter),
-            Picker::Ladder(ladder) => ladder.abandoned(encounter, key),
+            self.unlogged.extend(truncation_warning(state));
         }
     }
 
     /// Fixes which version an entrant is.
     pub fn pin(&mut self, entrant: usize, player: Player) {
-        let entrant = &mut self.ledger.entrants[entrant];
-        (entrant.player, entrant.pinned) = (player, true);
+        let entrant = &mut self.state.entrants[entrant];
+        entrant.player = player;
+        entrant.pinned = true;
     }
 
-    /// Starts no more pairs for `entrant`. Its begun pairs are still to be recorded, as forfeits.
+    /// Starts no more sets for `entrant`. Its begun sets are still to be recorded, as forfeits.
     pub fn withdraw(&mut self, entrant: usize, cause: String) {
-        if !self.ledger.entrants[entrant].is_active() {
+        if !self.state.entrants[entrant].is_active() {
             return;
         }
-        let (round, unfinished) = match &self.picker {
-            Picker::Agenda(agenda) => (self.round_in_play(agenda), agenda.has_unfinished(&self.ledger, entrant)),
-            Picker::Ladder(_) => (1, false),
+        let (round, unfinished) = match &self.scheduler {
+            Scheduler::SetQueue(queue) => (self.round_in_play(queue), queue.has_unfinished(&self.state, entrant)),
+            Scheduler::Ladder(_) => (1, false),
         };
-        self.ledger.entrants[entrant].withdraw(cause, round, unfinished);
-        self.field_changed();
+        self.state.entrants[entrant].withdraw(cause, round, unfinished);
+        self.entrants_changed();
     }
 
     /// Withdraws `entrant` if it is active, and with it every version of its name that joins from now on.
     pub fn ban(&mut self, entrant: usize, cause: String) {
         self.withdraw(entrant, cause);
-        self.ledger.entrants[entrant].banned = true;
+        self.state.entrants[entrant].banned = true;
     }
 
     /// Notes that `entrant` plays as the program with the hash `build` from now on.
     pub fn add_build(&mut self, entrant: usize, build: String) {
-        let builds = &mut self.ledger.entrants[entrant].builds;
+        let builds = &mut self.state.entrants[entrant].builds;
         if !builds.contains(&build) {
             builds.push(build);
         }
     }
 
-    /// Whether `entrant` has a pair that is begun and not complete.
-    pub fn has_begun_pair(&self, entrant: usize) -> bool {
-        self.ledger.engagements(entrant).next().is_some()
+    /// Whether `entrant` has a set that is begun and not complete.
+    pub fn has_begun_set(&self, entrant: usize) -> bool {
+        self.state.pairings_in_play(entrant).next().is_some()
     }
 
     /// Undoes a withdrawal. Rounds that were paired without the entrant stay as they are.
     pub fn reinstate(&mut self, entrant: usize) -> Result<(), ReinstateError> {
-        let player = self.ledger.entrants[entrant].player.clone();
-        if self.ledger.entrants[entrant].is_active() {
+        let player = self.state.entrants[entrant].player.clone();
+        if self.state.entrants[entrant].is_active() {
             return Err(ReinstateError::NotWithdrawn(player));
         }
-        if self.has_begun_pair(entrant) {
+        if self.has_begun_set(entrant) {
             return Err(ReinstateError::StillForfeiting(player));
         }
-        let round = match &self.picker {
-            Picker::Agenda(_) if self.is_finished() => {
+        let round = match &self.scheduler {
+            Scheduler::SetQueue(_) if self.is_finished() => {
                 return Err(ReinstateError::Finished(player));
             }
-            Picker::Agenda(agenda) => self.round_in_play(agenda),
-            Picker::Ladder(_) => 1,
+            Scheduler::SetQueue(queue) => self.round_in_play(queue),
+            Scheduler::Ladder(_) => 1,
         };
-        self.ledger.entrants[entrant].reinstate(round);
-        self.field_changed();
+        self.state.entrants[entrant].reinstate(round);
+        self.entrants_changed();
         Ok(())
     }
 
-    /// A Swiss is in round 0 until a pair starts, so that whoever leaves by then is not paired and gives nobody a bye.
-    fn round_in_play(&self, agenda: &Agenda) -> u32 {
-        let unbegun = self.rules().format == Format::Swiss && self.ledger.encounters().next().is_none();
-        if unbegun { 0 } else { agenda.round() }
+    /// A Swiss is in round 0 until a set starts, so that whoever leaves by then is not paired and gives nobody a bye.
+    fn round_in_play(&self, queue: &SetQueue) -> u32 {
+        let unbegun = self.rules().format == Format::Swiss && self.state.all_stats().next().is_none();
+        if unbegun { 0 } else { queue.round() }
     }
 
-    fn field_changed(&mut self) {
-        match &mut self.picker {
-            Picker::Agenda(agenda) => agenda.rebuild(&self.ledger),
-            Picker::Ladder(ladder) => ladder.outdate(),
+    fn entrants_changed(&mut self) {
+        match &mut self.scheduler {
+            Scheduler::SetQueue(queue) => queue.rebuild(&self.state),
+            Scheduler::Ladder(ladder) => ladder.outdate(),
         }
     }
 
-    fn agenda(&self) -> Option<&Agenda> {
-        match &self.picker {
-            Picker::Agenda(agenda) => Some(agenda),
-            Picker::Ladder(_) => None,
+    fn queue(&self) -> Option<&SetQueue> {
+        match &self.scheduler {
+            Scheduler::SetQueue(queue) => Some(queue),
+            Scheduler::Ladder(_) => None,
         }
     }
 
     /// Whether nothing is begun and nothing is left. A ladder never finishes.
     pub fn is_finished(&self) -> bool {
-        self.ledger.owed() == 0 && self.agenda().is_some_and(|agenda| agenda.left() == 0)
+        self.state.owed() == 0 && self.queue().is_some_and(|queue| queue.left() == 0)
     }
 
     /// The games, or attempts, that there will be in the end, as far as is known now.
     /// A ladder and a running test without a limit have no such number.
     pub fn planned_games(&self) -> Option<u64> {
-        let (agenda, rules) = (self.agenda()?, self.rules());
+        let queue = self.queue()?;
+        let rules = self.rules();
         let to_start = match rules.pairs {
-            Some(pairs) => 2 * (agenda.left() + agenda.later_encounters() * pairs),
-            None if rules.sprt.is_some() && agenda.left() > 0 => return None,
-            None => agenda.left(),
+            Some(pairs) => rules.seats as u64 * (queue.left() + queue.later_pairings() * pairs),
+            None if rules.sprt.is_some() && queue.left() > 0 => return None,
+            None => queue.left(),
         };
-        Some(self.ledger.games() + self.ledger.owed() + to_start)
+        Some(self.state.games() + self.state.owed() + to_start)
     }
 
     /// The games, or attempts, recorded.
     pub fn games_played(&self) -> u64 {
-        self.ledger.games()
+        self.state.games()
     }
 
-    /// Those against whom `entrant` has a pair to start or to finish. A solver is its own opponent.
+    /// Those against whom `entrant` has a set to start or to finish. A solver is its own opponent.
     fn owed_to(&self, entrant: usize) -> impl Iterator<Item = usize> {
-        let begun = self.ledger.engagements(entrant);
-        let begun = begun.map(move |begun| if begun.a == entrant { begun.b.unwrap_or(entrant) } else { begun.a });
-        begun.chain(self.agenda().into_iter().flat_map(move |agenda| agenda.opponents(entrant)))
+        let begun = self.state.pairings_in_play(entrant);
+        let begun = begun.map(move |stats| {
+            stats
+                .sides
+                .iter()
+                .copied()
+                .find(|&other| other != entrant)
+                .unwrap_or(entrant)
+        });
+        begun.chain(self.queue().into_iter().flat_map(move |queue| queue.opponents(entrant)))
     }
 
-    /// Whether `entrant` has a pair to start or to finish against an opponent who is not absent.
+    /// Whether `entrant` has a set to start or to finish against an opponent who is not absent.
     pub fn owes_connected(&self, entrant: usize, presence: &[Presence]) -> bool {
-        self.owed_to(entrant).any(|opponent| presence[opponent] != Presence::Absent)
+        self.owed_to(entrant)
+            .any(|opponent| presence[opponent] != Presence::Absent)
     }
 
     /// The entrants that owe games and are absent.
     pub fn waiting_for(&self, presence: &[Presence]) -> Vec<usize> {
         let absent = (0..presence.len()).filter(|&entrant| presence[entrant] == Presence::Absent);
-        absent.filter(|&entrant| self.owed_to(entrant).next().is_some()).collect()
+        absent
+            .filter(|&entrant| self.owed_to(entrant).next().is_some())
+            .collect()
     }
 
-    /// The next `n` pairs that could start if everyone were there, those that need the fewest absent entrants first.
-    pub fn upcoming(&self, n: usize, presence: &[Presence]) -> Vec<Seats> {
-        self.agenda().into_iter().flat_map(|agenda| agenda.upcoming(presence)).take(n).collect()
+    /// The next `n` sets that could start if everyone were there, those that need the fewest absent entrants first.
+    pub fn upcoming(&self, n: usize, presence: &[Presence]) -> Vec<Sides> {
+        self.queue()
+            .into_iter()
+            .flat_map(|queue| queue.upcoming(presence))
+            .take(n)
+            .cloned()
+            .collect()
     }
 
     /// The warnings that have come up since the last call.
@@ -262,35 +284,41 @@ impl Competition {
 
     /// Adds a player that is new to a ladder, and gives its index. A version of a banned name is withdrawn at once.
     pub fn join(&mut self, player: Player) -> usize {
-        let banned = self.entrants().iter().find(|entrant| entrant.banned && entrant.player.same_name(&player));
+        let banned = self
+            .entrants()
+            .iter()
+            .find(|entrant| entrant.banned && entrant.player.same_name(&player));
         let ban = banned.and_then(|namesake| namesake.withdrawn.clone());
-        let entrant = self.ledger.add_entrant(Entrant { pinned: true, ..Entrant::new(player) });
+        let entrant = self.state.add_entrant(Entrant {
+            pinned: true,
+            ..Entrant::new(player)
+        });
         if let Some(cause) = ban {
             self.ban(entrant, cause);
         }
-        self.field_changed();
+        self.entrants_changed();
         entrant
     }
 
     /// The work of fitting a ladder's ratings afresh, if that is due. The caller runs it on another thread and hands
-    /// the result to [`apply_refit`](Self::apply_refit). A restored ladder starts no pair until it has had one.
+    /// the result to [`apply_refit`](Self::apply_refit). A restored ladder starts no set until it has had one.
     pub fn refit_due(&mut self, now: Instant) -> Option<Refit> {
-        match &mut self.picker {
-            Picker::Ladder(ladder) => ladder.refit_due(&self.ledger, now),
-            Picker::Agenda(_) => None,
+        match &mut self.scheduler {
+            Scheduler::Ladder(ladder) => ladder.refit_due(&self.state, now),
+            Scheduler::SetQueue(_) => None,
         }
     }
 
     /// Pairs by these ratings from now on.
     pub fn apply_refit(&mut self, refitted: Refitted) {
-        if let Picker::Ladder(ladder) = &mut self.picker {
+        if let Scheduler::Ladder(ladder) = &mut self.scheduler {
             ladder.apply(refitted);
         }
     }
 
     /// The [`Refit`] that was handed out will give no result. Play goes on, and the next one starts from scratch.
     pub fn refit_failed(&mut self) {
-        if let Picker::Ladder(ladder) = &mut self.picker {
+        if let Scheduler::Ladder(ladder) = &mut self.scheduler {
             ladder.refit_failed();
         }
     }

@@ -1,32 +1,53 @@
 //! Everything about fairply's tournaments that needs no I/O: rules, openings, schedules, ratings and standings.
 //!
 //! This crate is internal to fairply and may change in any release. It opens no file or socket and never reads the
-//! clock: the caller says who is present and what time it is, plays the pairs, and stores what it is shown.
+//! clock: the caller says who is present and what time it is, plays the sets, and stores what it is shown.
 //!
-//! A [`Request`] settles into [`Rules`] and [`Entrant`]s. With the stored [`Encounter`]s they make a
-//! [`Competition`], which hands out [`Pair`]s, takes in what was [`Played`], and reports a [`Tournament`].
+//! A [`Request`] settles into a [`NewTournament`], and a stored tournament is a [`SavedState`]. Either makes a
+//! [`Competition`], which hands out each [`GameSet`], takes in each [`RecordedGame`], and reports a [`Tournament`].
 
 mod competition;
-mod encounter;
+mod entrant;
+mod error;
+mod estimate;
+mod format;
 mod ladder;
-mod ledger;
 mod openings;
+mod pairing;
 mod report;
+mod request;
 mod rules;
 mod schedule;
+mod set;
+mod state;
 mod stats;
+mod warnings;
 pub mod wording;
 
 pub use competition::{Competition, ReinstateError};
-pub use encounter::{Encounter, Entrant, Pair, PairKey, Played, Presence, Progress, Seats, Withdrawal};
+pub use entrant::{Entrant, Presence, Withdrawal};
+pub use error::RulesError;
+pub use estimate::Estimate;
+pub use format::Format;
 pub use ladder::{LadderRating, Refit, Refitted};
-pub use openings::Opening;
+pub use openings::{Book, BookEntry, Opening};
+pub use pairing::{PairingCounts, PairingId, PairingStats, Sides};
 pub use report::{
-    AttemptScore, ContestScore, Decision, EntrantStatus, HeadToHead, Match, ReportContext, Round, SprtReport, Standing,
-    Status, Tournament, sprt_path,
+    contest::AttemptScore,
+    context::ReportContext,
+    sprt_path::sprt_path,
+    tournament::{
+        ContestScore, Decision, EntrantStatus, HeadToHead, Round, RoundMatch, SprtReport, Standing, Status, Tournament,
+    },
 };
-pub use rules::{ContestLevel, Estimate, Format, MAX_ENTRANTS, Request, Rules, RulesError, SprtRequest};
+pub use request::{MAX_ENTRANTS, NewTournament, Request, SprtRequest};
+pub use rules::{DEFAULT_MARGIN, Rules, game_seed};
+pub use set::{GameSet, RecordedGame, SetKey};
+pub use state::SavedState;
 pub use stats::{
-    Anchor, AnchorError, Comparison, Interval, PairTable, Pentanomial, Pool, Rating, RatingList, Sprt, SprtModel,
-    Verdict,
+    pentanomial::{Comparison, Pentanomial},
+    pool::{Anchor, AnchorError, Pool, Rating, RatingList, TOLERATED_FORFEITS},
+    scale::Interval,
+    sprt::{Sprt, SprtModel, Verdict},
+    table::PairTable,
 };

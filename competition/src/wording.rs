@@ -1,6 +1,7 @@
 //! Numbers and times as sentences and tables show them.
 
-use crate::{Comparison, Interval};
+use crate::stats::{pentanomial::Comparison, scale::Interval};
+pub use fairply_protocol::grouped;
 
 /// A fitted figure whose interval reaches further than this many Elo either way owes more to the prior than to games.
 const MAX_MEASURED_MARGIN: f64 = 400.0;
@@ -14,17 +15,9 @@ pub fn counted(number: u64, noun: &str) -> String {
     }
 }
 
-/// A number with commas between its thousands.
-pub fn grouped(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
-
-/// Names as a sentence lists them, such as `a, b and c`, or `a, b and 7 more` where they are more than `most`.
-pub fn listed(names: &[impl AsRef<str>], most: usize) -> String {
-    let mut items: Vec<_> = names.iter().take(most).map(|name| name.as_ref().to_owned()).collect();
+/// Names as a sentence lists them, such as `a, b and c`, or `a, b and 7 more` where they are more than `max`.
+pub fn listed(names: &[impl AsRef<str>], max: usize) -> String {
+    let mut items: Vec<_> = names.iter().take(max).map(|name| name.as_ref().to_owned()).collect();
     match &names[items.len()..] {
         [] => {}
         [last] => items.push(last.as_ref().to_owned()),
@@ -52,7 +45,10 @@ pub fn signed(elo: f64) -> String {
 /// The warning that some of `games` were forfeited, from the `counts` of each bot.
 pub(crate) fn forfeits(mut counts: Vec<(&str, u64)>, games: u64) -> String {
     counts.sort_by_key(|&(bot, count)| (std::cmp::Reverse(count), bot));
-    let named: Vec<_> = counts.iter().map(|&(bot, count)| format!("{} by {bot}", grouped(count))).collect();
+    let named: Vec<_> = counts
+        .iter()
+        .map(|&(bot, count)| format!("{} by {bot}", grouped(count)))
+        .collect();
     format!(
         "{} in {} ({}): a forfeit counts as a loss, whoever was playing better",
         counted(counts.iter().map(|(_, count)| count).sum(), "forfeit"),
@@ -68,12 +64,23 @@ pub fn percent(share: f64) -> String {
 
 /// A figure from a pool's ratings with its interval, such as `+34 Elo (12 to 56)`.
 pub fn rated_with_interval(elo: f64, low: f64, high: f64) -> String {
-    format!("{} Elo ({} to {})", signed(elo), low.round() as i64, high.round() as i64)
+    format!(
+        "{} Elo ({} to {})",
+        signed(elo),
+        low.round() as i64,
+        high.round() as i64
+    )
 }
 
 /// The gap between two bots, as far as their games show one: a figure with its interval, only a bound, or nothing.
 pub fn gap(comparison: &Comparison) -> Option<String> {
-    let &Comparison { score, elo, elo_low: low, elo_high: high, .. } = comparison;
+    let &Comparison {
+        score,
+        elo,
+        elo_low: low,
+        elo_high: high,
+        ..
+    } = comparison;
     // A bot that took every point has no finite gap, so the figure would only echo the smoothing.
     if score == 0.0 || score == 1.0 || elo.abs() > Comparison::ELO_BOUND {
         return bound(low.min(Comparison::ELO_BOUND), high.max(-Comparison::ELO_BOUND));
@@ -89,7 +96,11 @@ pub fn gap(comparison: &Comparison) -> Option<String> {
 /// A difference in a pool's fit, such as what moving first is worth: a figure with its interval, only a bound, or
 /// nothing.
 pub fn fitted_gap(Interval { elo, low, high }: Interval) -> Option<String> {
-    if high - elo > MAX_MEASURED_MARGIN { bound(low, high) } else { Some(rated_with_interval(elo, low, high)) }
+    if high - elo > MAX_MEASURED_MARGIN {
+        bound(low, high)
+    } else {
+        Some(rated_with_interval(elo, low, high))
+    }
 }
 
 /// The end of an interval that lies nearer to 0, if the interval is clear of 0.
@@ -106,7 +117,7 @@ fn bound(low: f64, high: f64) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Pentanomial;
+    use crate::stats::pentanomial::Pentanomial;
 
     #[test]
     fn counts_are_grouped_and_agree_with_their_nouns() {
@@ -134,7 +145,13 @@ mod tests {
 
     #[test]
     fn a_figure_that_the_prior_set_is_not_given() {
-        let worded = |elo, margin| fitted_gap(Interval { elo, low: elo - margin, high: elo + margin });
+        let worded = |elo, margin| {
+            fitted_gap(Interval {
+                elo,
+                low: elo - margin,
+                high: elo + margin,
+            })
+        };
         assert_eq!(worded(46.0, 47.0).unwrap(), "+46 Elo (-1 to 93)");
         assert_eq!(worded(1190.0, 700.0).unwrap(), "at least +490 Elo");
         assert_eq!(worded(527.0, 700.0), None);

@@ -2,7 +2,7 @@
 //!
 //! A board of up to 7 files and 8 ranks is *narrow*: it fits one word, at 8 bits to a rank. Any other takes four
 //! words, at 16 bits to a rank. Either way a spare file lies between ranks, so a sideways shift never wraps onto
-//! the board. Rules are written once, generic over the number of words `N`, and [`by_size!`](crate::by_size)
+//! the board. Rules are written once, generic over the number of words `N`, and [`by_size!`]
 //! picks the instance with a branch that always goes the same way.
 
 use std::{
@@ -10,8 +10,10 @@ use std::{
     ops::{BitAnd, BitOr, BitXor, Not},
 };
 
-pub use crate::square::Shape;
-use crate::{Square, rng::mix};
+use crate::{
+    rng::mix,
+    square::{Shape, Square},
+};
 
 /// Evaluates the expression with the constant `N` set to the number of words that a [`Shape`] needs.
 #[macro_export]
@@ -26,6 +28,7 @@ macro_rules! by_size {
         }
     };
 }
+pub use by_size;
 
 /// A set of squares in `N` words, where `N` is 1 or 4. It iterates rank by rank from `a1`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,7 +45,9 @@ impl<const N: usize> Bits<N> {
     #[inline]
     pub fn of(square: Square) -> Self {
         let bit = square.rank() * Self::STRIDE + square.file();
-        Self(array::from_fn(|word| u64::from(N == 1 || word == bit / 64) << (bit % 64)))
+        Self(array::from_fn(|word| {
+            u64::from(N == 1 || word == bit / 64) << (bit % 64)
+        }))
     }
 
     /// A whole file, past the top of the board too.
@@ -54,19 +59,21 @@ impl<const N: usize> Bits<N> {
     /// A whole rank, past the side of the board too.
     #[inline]
     pub fn rank(rank: usize) -> Self {
-        Self(Self::of(Square::at(0, rank as u8)).0.map(|first| first * ((1 << Self::STRIDE) - 1)))
+        let first_square = Self::of(Square::at(0, rank as u8));
+        // The multiplication turns the one bit into a run of `STRIDE` bits.
+        Self(first_square.0.map(|word| word * ((1 << Self::STRIDE) - 1)))
     }
 
     /// Where a knight on `square` could land, off the board too.
     #[inline]
     pub fn knight(square: Square) -> Self {
-        KNIGHT.from(square)
+        KNIGHT.targets(square)
     }
 
     /// The squares around `square`, off the board too.
     #[inline]
     pub fn king(square: Square) -> Self {
-        KING.from(square)
+        KING.targets(square)
     }
 
     /// Whether there is a square in the set.
@@ -77,13 +84,13 @@ impl<const N: usize> Bits<N> {
 
     /// Whether `square`, which must be on the board, is in the set.
     #[inline]
-    pub fn has(self, square: Square) -> bool {
+    pub fn contains(self, square: Square) -> bool {
         (self & Self::of(square)).any()
     }
 
     /// The number of squares.
     #[inline]
-    pub fn size(self) -> i32 {
+    pub fn count(self) -> i32 {
         self.0.iter().map(|word| word.count_ones() as i32).sum()
     }
 
@@ -103,7 +110,7 @@ impl<const N: usize> Bits<N> {
     /// The set and every square next to it. Mask the result with the board.
     #[inline]
     #[must_use]
-    pub fn grown(self) -> Self {
+    pub fn with_neighbours(self) -> Self {
         let wider = self | self.shift(1, 0) | self.shift(-1, 0);
         wider | wider.shift(0, 1) | wider.shift(0, -1)
     }
@@ -111,29 +118,35 @@ impl<const N: usize> Bits<N> {
     /// Every square that is a knight's move from one in the set. Mask the result with `board`.
     #[inline]
     #[must_use]
-    pub fn leaps(self, board: Self) -> Self {
-        let (east, west) = (self.shift(1, 0) & board, self.shift(-1, 0) & board);
-        let (near, far) = (east | west, east.shift(1, 0) | west.shift(-1, 0));
+    pub fn knight_moves(self, board: Self) -> Self {
+        let east = self.shift(1, 0) & board;
+        let west = self.shift(-1, 0) & board;
+        let near = east | west;
+        let far = east.shift(1, 0) | west.shift(-1, 0);
         near.shift(0, 2) | near.shift(0, -2) | far.shift(0, 1) | far.shift(0, -1)
     }
 
     /// Every square that is a knight's move from two or more in the set. Mask the result with `board`.
     #[inline]
     #[must_use]
-    pub fn double_leaps(self, board: Self) -> Self {
-        let (east, west) = (self.shift(1, 0) & board, self.shift(-1, 0) & board);
-        let (far_east, far_west) = (east.shift(1, 0), west.shift(-1, 0));
-        let (mut once, mut twice) = (Self::EMPTY, Self::EMPTY);
+    pub fn shared_knight_moves(self, board: Self) -> Self {
+        let east = self.shift(1, 0) & board;
+        let west = self.shift(-1, 0) & board;
+        let far_east = east.shift(1, 0);
+        let far_west = west.shift(-1, 0);
+        let mut once = Self::EMPTY;
+        let mut twice = Self::EMPTY;
         for (moved, ranks) in [(east, 2), (west, 2), (far_east, 1), (far_west, 1)] {
-            let (up, down) = (moved.shift(0, ranks), moved.shift(0, -ranks));
-            twice = twice | once & (up | down) | up & down;
+            let up = moved.shift(0, ranks);
+            let down = moved.shift(0, -ranks);
+            twice = twice | (once & (up | down)) | (up & down);
             once = once | up | down;
         }
         twice
     }
 
     #[inline]
-    pub(crate) fn mixed_into(self, hash: u64) -> u64 {
+    pub(crate) fn mix_into(self, hash: u64) -> u64 {
         self.0.into_iter().fold(hash, mix)
     }
 }
@@ -160,11 +173,14 @@ impl<const N: usize> Iterator for Squares<N> {
         let (index, word) = self.0.iter_mut().enumerate().find(|(_, word)| **word != 0)?;
         let bit = index * 64 + word.trailing_zeros() as usize;
         *word &= *word - 1;
-        Some(Square::at((bit % Bits::<N>::STRIDE) as u8, (bit / Bits::<N>::STRIDE) as u8))
+        Some(Square::at(
+            (bit % Bits::<N>::STRIDE) as u8,
+            (bit / Bits::<N>::STRIDE) as u8,
+        ))
     }
 }
 
-macro_rules! word_by_word {
+macro_rules! impl_bit_operators {
     ($($trait:ident $method:ident),*) => {$(
         impl<const N: usize> $trait for Bits<N> {
             type Output = Self;
@@ -176,7 +192,7 @@ macro_rules! word_by_word {
         }
     )*};
 }
-word_by_word!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+impl_bit_operators!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
 impl<const N: usize> Not for Bits<N> {
     type Output = Self;
@@ -198,16 +214,19 @@ impl Shape {
     #[inline]
     pub fn all<const N: usize>(self) -> Bits<N> {
         let files = Bits::<N>::FILE_A * ((1 << self.width) - 1);
-        let length = usize::from(self.height) * Bits::<N>::STRIDE;
-        Bits(array::from_fn(|i| files & u64::MAX.unbounded_shr((64 * (i + 1)).saturating_sub(length) as u32)))
+        let board_bits = usize::from(self.height) * Bits::<N>::STRIDE;
+        Bits(array::from_fn(|i| {
+            let bits_above_board = (64 * (i + 1)).saturating_sub(board_bits);
+            files & u64::MAX.unbounded_shr(bits_above_board as u32)
+        }))
     }
 }
 
 /// Room for a [`Bits`] of either size, so that one position type serves every board.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Stored([u64; 4]);
+pub(crate) struct StoredBits([u64; 4]);
 
-impl Stored {
+impl StoredBits {
     #[inline]
     pub fn get<const N: usize>(&self) -> Bits<N> {
         Bits(array::from_fn(|i| self.0[i]))
@@ -220,8 +239,12 @@ impl Stored {
 
     /// Whether `square`, which may be off the board, is in the set.
     #[inline]
-    pub fn has(&self, shape: Shape, square: Square) -> bool {
-        let bit = if shape.is_narrow() { square.rank() * 8 + square.file() } else { square.0.into() };
+    pub fn contains(&self, shape: Shape, square: Square) -> bool {
+        let bit = if shape.is_narrow() {
+            square.rank() * 8 + square.file()
+        } else {
+            square.0.into()
+        };
         shape.contains(square) && self.0[bit / 64] >> (bit % 64) & 1 == 1
     }
 }
@@ -237,11 +260,17 @@ static KING: Offsets = Offsets::new([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (
 
 impl Offsets {
     const fn new(offsets: [(i32, i32); 8]) -> Self {
-        let mut table = Self { narrow: [0; 256], wide: [[0; 4]; 256] };
+        let mut table = Self {
+            narrow: [0; 256],
+            wide: [[0; 4]; 256],
+        };
+        // Each square with each offset. A `const fn` cannot use `for`.
         let mut i = 0;
         while i < 256 * 8 {
-            let (from, (files, ranks)) = (i / 8, offsets[i % 8]);
-            let (file, rank) = ((from % 16) as i32 + files, (from / 16) as i32 + ranks);
+            let from = i / 8;
+            let (files, ranks) = offsets[i % 8];
+            let file = (from % 16) as i32 + files;
+            let rank = (from / 16) as i32 + ranks;
             if matches!((file, rank), (0..8, 0..8)) {
                 table.narrow[from] |= 1 << (rank * 8 + file);
             }
@@ -254,8 +283,10 @@ impl Offsets {
     }
 
     #[inline]
-    fn from<const N: usize>(&self, square: Square) -> Bits<N> {
+    fn targets<const N: usize>(&self, square: Square) -> Bits<N> {
         let from = usize::from(square.0);
-        Bits(array::from_fn(|i| if N == 1 { self.narrow[from] } else { self.wide[from][i] }))
+        Bits(array::from_fn(|i| {
+            if N == 1 { self.narrow[from] } else { self.wide[from][i] }
+        }))
     }
 }

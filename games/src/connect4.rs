@@ -3,13 +3,13 @@
 use std::fmt;
 
 use crate::{
-    Game, InARow, Outcome, SpecError, Square,
-    bits::{Bits, Shape},
-    by_size,
-    in_a_row::board_accessors,
+    bits::{Bits, by_size},
+    game::Game,
+    in_a_row::{InARow, board_accessors},
     notation::{MoveText, Notation, display_as_text, parse_number},
-    options::Options,
-    outcome::Progress,
+    options::{Options, SpecError},
+    outcome::{GameStatus, Outcome},
+    square::{Shape, Square},
 };
 
 /// A move of [`Connect4`]: the column to drop a piece into. Its text counts from 1.
@@ -25,7 +25,7 @@ impl Column {
 }
 
 impl Notation for Column {
-    const FORM: &'static str = "a move is a column number, such as 4";
+    const FORMAT_HINT: &'static str = "a move is a column number, such as 4";
 
     fn parse(text: &str) -> Option<Self> {
         parse_number(text)?.checked_sub(1).map(Self)
@@ -55,35 +55,38 @@ impl Game for Connect4 {
     const OPENING_PLIES: u32 = 4;
     type Move = Column;
 
-    fn set_up(options: &mut Options, progress: Progress) -> Result<Self, SpecError> {
+    fn set_up(options: &mut Options, status: GameStatus) -> Result<Self, SpecError> {
         let width = options.number("width", 7, 4..=10)?;
         let height = options.number("height", 6, 4..=10)?;
-        InARow::set_up(options, progress, Shape { width, height }, 4).map(Self)
+        InARow::set_up(options, status, Shape { width, height }, 4).map(Self)
     }
 
     #[inline]
-    fn progress(&self) -> &Progress {
-        &self.0.progress
+    fn status(&self) -> &GameStatus {
+        &self.0.status
     }
 
     #[inline]
-    fn each_move(&self, visit: impl FnMut(Column)) {
-        let column = |top: Square| Column(top.file() as u16);
+    fn for_each_move(&self, mut visit: impl FnMut(Column)) {
         by_size!(self.0.shape, N => {
-            (self.0.free::<N>() & Bits::rank(self.height() - 1)).into_iter().map(column).for_each(visit)
+            let free_in_top_rank = self.0.free::<N>() & Bits::rank(self.height() - 1);
+            for square in free_in_top_rank {
+                visit(Column(square.file() as u16));
+            }
         });
     }
 
-    fn objection(&self, column: Column) -> Option<&'static str> {
+    fn why_illegal(&self, column: Column) -> Option<&'static str> {
         if column.file() >= self.width() {
             return Some("the board has no such column");
         }
-        self.at(Square::at(column.0 as u8, self.0.shape.height - 1)).map(|_| "that column is full")
+        let top = Square::at(column.0 as u8, self.0.shape.height - 1);
+        self.at(top).is_some().then_some("that column is full")
     }
 
     #[inline]
     fn play_unchecked(&mut self, column: Column) {
-        by_size!(self.0.shape, N => self.0.place(self.0.landings::<N>() & Bits::file(column.file())));
+        by_size!(self.0.shape, N => self.0.place(self.0.drop_squares::<N>() & Bits::file(column.file())));
     }
 
     #[inline]
@@ -100,8 +103,8 @@ impl Game for Connect4 {
         self.0.shape.write_board(out, |square| self.0.symbol(square));
     }
 
-    fn explain(&self, outcome: Outcome) -> String {
-        self.0.explain(outcome)
+    fn describe_outcome(&self, outcome: Outcome) -> String {
+        self.0.describe_outcome(outcome)
     }
 }
 
@@ -110,6 +113,9 @@ impl fmt::Display for Connect4 {
         for rank in (0..self.0.shape.height).rev() {
             writeln!(f, "{}", self.0.shape.draw_rank(rank, |square| self.0.symbol(square)))?;
         }
-        (1..=self.width()).try_for_each(|column| write!(f, " {column}"))
+        for column in 1..=self.width() {
+            write!(f, " {column}")?;
+        }
+        Ok(())
     }
 }

@@ -6,27 +6,15 @@ use std::{
 };
 
 use crate::{
-    Outcome, Seat, Spec, SpecError,
-    notation::{Notation, excerpt},
-    options::Options,
-    outcome::Progress,
-    registry::Registered,
+    illegal_move::IllegalMove,
+    notation::Notation,
+    options::{Options, SpecError},
+    outcome::{GameStatus, Outcome, Seat},
+    spec::Spec,
 };
 
-/// A move that the rules do not allow, or text that is no move.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("`{text}` is not a legal move: {why}")]
-pub struct IllegalMove {
-    text: String,
-    why: String,
-}
-
-impl IllegalMove {
-    #[cold]
-    fn new(text: &str, why: &str) -> Self {
-        Self { text: excerpt(text), why: why.to_owned() }
-    }
-}
+/// Seals [`Game`]. Only the registry implements it, for each game that it lists.
+pub trait Registered {}
 
 /// A position in a two-player game, with the rules that it is played by. `Display` draws it.
 ///
@@ -47,25 +35,28 @@ pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync +
     /// The number of plies played so far.
     #[inline]
     fn ply(&self) -> u32 {
-        self.progress().ply
+        self.status().ply
     }
 
     /// The ply at which an undecided game is drawn, if there is a limit.
     #[inline]
     fn max_plies(&self) -> Option<u32> {
-        Some(self.progress().max_plies).filter(|&limit| limit > 0)
+        match self.status().max_plies {
+            0 => None,
+            limit => Some(limit),
+        }
     }
 
     /// The seat whose turn it is.
     #[inline]
     fn to_move(&self) -> Seat {
-        self.progress().to_move()
+        self.status().to_move()
     }
 
     /// The result, once the game is over.
     #[inline]
     fn outcome(&self) -> Option<Outcome> {
-        self.progress().outcome
+        self.status().outcome
     }
 
     /// Whether the game is over. Until it is, there is a legal move.
@@ -76,7 +67,7 @@ pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync +
 
     /// The legal moves, in a fixed order.
     fn legal_moves(&self) -> Vec<Self::Move> {
-        let mut moves = Vec::new();
+        let mut moves = Vec::with_capacity(32);
         self.append_legal_moves(&mut moves);
         moves
     }
@@ -85,22 +76,21 @@ pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync +
     #[inline]
     fn append_legal_moves(&self, out: &mut Vec<Self::Move>) {
         if !self.is_over() {
-            self.each_move(|mv| out.push(mv));
+            self.for_each_move(|mv| out.push(mv));
         }
     }
 
     /// The legal move that `text` names. Letter case and surrounding spaces are ignored.
     fn parse_legal(&self, text: &str) -> Result<Self::Move, IllegalMove> {
         let text = text.trim();
-        let mv = Self::Move::parse(text).ok_or_else(|| IllegalMove::new(text, Self::Move::FORM))?;
-        objection(self, mv).map_or(Ok(mv), |why| Err(IllegalMove::new(text, why)))
+        let mv = Self::Move::parse(text).ok_or_else(|| IllegalMove::new(text, Self::Move::FORMAT_HINT))?;
+        check_move(self, mv).map_err(|why| IllegalMove::new(text, why))?;
+        Ok(mv)
     }
 
     /// Plays `mv` if it is legal, and otherwise changes nothing.
     fn try_play(&mut self, mv: Self::Move) -> Result<(), IllegalMove> {
-        if let Some(why) = objection(self, mv) {
-            return Err(IllegalMove::new(mv.text().as_str(), why));
-        }
+        check_move(self, mv).map_err(|why| IllegalMove::new(mv.text().as_str(), why))?;
         self.play_unchecked(mv);
         Ok(())
     }
@@ -145,18 +135,19 @@ pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync +
 
     /// Reads the game's own options and sets up the start position.
     #[doc(hidden)]
-    fn set_up(options: &mut Options, progress: Progress) -> Result<Self, SpecError>;
+    fn set_up(options: &mut Options, status: GameStatus) -> Result<Self, SpecError>;
 
+    /// The ply, the ply limit and the result.
     #[doc(hidden)]
-    fn progress(&self) -> &Progress;
+    fn status(&self) -> &GameStatus;
 
     /// Calls `visit` with each legal move of an unfinished game, in a fixed order.
     #[doc(hidden)]
-    fn each_move(&self, visit: impl FnMut(Self::Move));
+    fn for_each_move(&self, visit: impl FnMut(Self::Move));
 
     /// Why `mv` is not legal in an unfinished game, or `None` if it is.
     #[doc(hidden)]
-    fn objection(&self, mv: Self::Move) -> Option<&'static str>;
+    fn why_illegal(&self, mv: Self::Move) -> Option<&'static str>;
 
     /// An upper bound on the plies still to be played, were there no `max_plies`.
     #[doc(hidden)]
@@ -168,16 +159,26 @@ pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync +
 
     /// Says why the game's own rules ended it with `outcome`.
     #[doc(hidden)]
-    fn explain(&self, outcome: Outcome) -> String;
+    fn describe_outcome(&self, outcome: Outcome) -> String;
 
     /// An upper bound on the plies still to be played, or `u32::MAX`.
     #[doc(hidden)]
     #[inline]
     fn plies_left(&self) -> u32 {
-        self.plies_left_by_rules().min(self.max_plies().map_or(u32::MAX, |limit| limit - self.ply()))
+        match self.max_plies() {
+            Some(limit) => self.plies_left_by_rules().min(limit - self.ply()),
+            None => self.plies_left_by_rules(),
+        }
     }
 }
 
-fn objection<G: Game>(position: &G, mv: G::Move) -> Option<&'static str> {
-    if position.is_over() { Some("the game is over") } else { position.objection(mv) }
+/// Checks that `mv` is legal, in a game that may be over.
+fn check_move<G: Game>(position: &G, mv: G::Move) -> Result<(), &'static str> {
+    if position.is_over() {
+        return Err("the game is over");
+    }
+    match position.why_illegal(mv) {
+        Some(why) => Err(why),
+        None => Ok(()),
+    }
 }

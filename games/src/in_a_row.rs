@@ -1,18 +1,17 @@
 //! What Tic-Tac-Toe and Connect Four share: marks on a board, of which `k` in a row win.
 
 use crate::{
-    Outcome, Seat, SpecError, Square,
-    bits::{Bits, Shape, Stored},
-    by_size,
-    options::Options,
-    outcome::Progress,
+    bits::{Bits, StoredBits, by_size},
+    options::{Options, SpecError},
+    outcome::{GameStatus, Outcome, Seat},
+    square::{Shape, Square},
 };
 
 /// The board of a game of `k` in a row.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct InARow {
-    marks: [Stored; 2],
-    pub(crate) progress: Progress,
+    marks: [StoredBits; 2],
+    pub(crate) status: GameStatus,
     /// The size of the board.
     pub shape: Shape,
     /// The length of a winning line.
@@ -20,9 +19,14 @@ pub struct InARow {
 }
 
 impl InARow {
-    pub(crate) fn set_up(options: &mut Options, progress: Progress, shape: Shape, k: u8) -> Result<Self, SpecError> {
+    pub(crate) fn set_up(options: &mut Options, status: GameStatus, shape: Shape, k: u8) -> Result<Self, SpecError> {
         let k = options.number("k", k, 3..=shape.width.max(shape.height))?;
-        Ok(Self { marks: Default::default(), progress, shape, k })
+        Ok(Self {
+            marks: Default::default(),
+            status,
+            shape,
+            k,
+        })
     }
 
     /// The squares that `seat` holds.
@@ -39,49 +43,60 @@ impl InARow {
 
     /// The lowest free square of each file.
     #[inline]
-    pub fn landings<const N: usize>(&self) -> Bits<N> {
+    pub fn drop_squares<const N: usize>(&self) -> Bits<N> {
         let free = self.free();
         free & !free.shift(0, 1)
     }
 
     #[inline]
     pub(crate) fn at(&self, square: Square) -> Option<Seat> {
-        Seat::BOTH.into_iter().find(|seat| self.marks[seat.index()].has(self.shape, square))
+        Seat::BOTH
+            .into_iter()
+            .find(|seat| self.marks[seat.index()].contains(self.shape, square))
     }
 
     #[inline]
     pub(crate) fn symbol(&self, square: Square) -> u8 {
-        self.at(square).map_or(b'.', |seat| b"XO"[seat.index()])
+        // A table, because every `turn` writes the board, and a branch for each square is often mispredicted.
+        let [first, second] = self
+            .marks
+            .each_ref()
+            .map(|marks| usize::from(marks.contains(self.shape, square)));
+        b".XO"[first + 2 * second]
     }
 
     /// Gives `square`, a set of one free square, to the seat to move.
     #[inline]
     pub(crate) fn place<const N: usize>(&mut self, square: Bits<N>) {
-        let seat = self.progress.to_move();
+        let seat = self.status.to_move();
         let marks = self.marks(seat) | square;
         self.marks[seat.index()].set(marks);
         let outcome = if has_line(marks, self.k) {
             Some(Outcome::Win(seat))
+        } else if self.free_count() == 1 {
+            // The ply is not counted yet, so this was the last free square.
+            Some(Outcome::Draw)
         } else {
-            (self.free_count() == 1).then_some(Outcome::Draw)
+            None
         };
-        self.progress.advance(outcome);
+        self.status.advance(outcome);
     }
 
     #[inline]
     pub(crate) fn free_count(&self) -> u32 {
-        self.shape.area() - self.progress.ply
+        self.shape.area() - self.status.ply
     }
 
     /// The marks tell whose turn it is, so the seat needs no bit of its own.
     #[inline]
     pub(crate) fn key(&self) -> u64 {
-        by_size!(self.shape, N => self.marks.iter().fold(0, |hash, marks| marks.get::<N>().mixed_into(hash)))
+        by_size!(self.shape, N => self.marks.iter().fold(0, |hash, marks| marks.get::<N>().mix_into(hash)))
     }
 
-    pub(crate) fn explain(&self, outcome: Outcome) -> String {
+    pub(crate) fn describe_outcome(&self, outcome: Outcome) -> String {
         match outcome {
-            Outcome::Win(seat) => format!("{} has {} in a row.", ["X", "O"][seat.index()], self.k),
+            Outcome::Win(Seat::First) => format!("X has {} in a row.", self.k),
+            Outcome::Win(Seat::Second) => format!("O has {} in a row.", self.k),
             Outcome::Draw => "The board is full.".to_owned(),
         }
     }
@@ -123,13 +138,13 @@ macro_rules! board_accessors {
             }
 
             /// The seat that holds `square`. Seat 0 is `X`.
-            pub fn at(&self, square: $crate::Square) -> Option<$crate::Seat> {
+            pub fn at(&self, square: $crate::square::Square) -> Option<$crate::outcome::Seat> {
                 self.0.at(square)
             }
 
             #[doc(hidden)]
             #[inline]
-            pub fn board(&self) -> &$crate::InARow {
+            pub fn board(&self) -> &$crate::in_a_row::InARow {
                 &self.0
             }
         }

@@ -3,20 +3,19 @@
 use std::fmt;
 
 use crate::{
-    Game, Outcome, Seat, SpecError, Square,
-    bits::{Bits, Shape, Stored},
-    by_size,
-    options::Options,
-    outcome::Progress,
+    bits::{Bits, StoredBits, by_size},
+    game::Game,
+    options::{Options, SpecError},
+    outcome::{GameStatus, Outcome, Seat},
     rng::mix,
-    square::LONGEST_SIDE,
+    square::{MAX_SIDE, Shape, Square},
 };
 
 /// A position of `isolation`. A move is the [`Square`] to go to.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Isolation {
-    free: Stored,
-    progress: Progress,
+    free: StoredBits,
+    status: GameStatus,
     pieces: [Option<Square>; 2],
     shape: Shape,
 }
@@ -43,7 +42,7 @@ impl Isolation {
     /// Whether `square` is on the board and no piece has ever stood on it.
     #[inline]
     pub fn is_free(&self, square: Square) -> bool {
-        self.free.has(self.shape, square)
+        self.free.contains(self.shape, square)
     }
 
     /// The number of free squares.
@@ -55,7 +54,7 @@ impl Isolation {
     /// How many moves `seat` would have if it were its turn.
     #[inline]
     pub fn mobility(&self, seat: Seat) -> usize {
-        by_size!(self.shape, N => self.reach::<N>(seat).size() as usize)
+        by_size!(self.shape, N => self.destinations::<N>(seat).count() as usize)
     }
 
     #[doc(hidden)]
@@ -73,15 +72,22 @@ impl Isolation {
     /// Where `seat` could go if it were its turn.
     #[doc(hidden)]
     #[inline]
-    pub fn reach<const N: usize>(&self, seat: Seat) -> Bits<N> {
-        self.piece(seat).map_or(self.free(), |square| self.free() & Bits::knight(square))
+    pub fn destinations<const N: usize>(&self, seat: Seat) -> Bits<N> {
+        match self.piece(seat) {
+            Some(square) => self.free() & Bits::knight(square),
+            None => self.free(),
+        }
     }
 
     fn symbol(&self, square: Square) -> u8 {
-        match self.pieces.iter().position(|&piece| piece == Some(square)) {
-            Some(seat) => b"01"[seat],
-            None if self.is_free(square) => b'.',
-            None => b'#',
+        if self.piece(Seat::First) == Some(square) {
+            b'0'
+        } else if self.piece(Seat::Second) == Some(square) {
+            b'1'
+        } else if self.is_free(square) {
+            b'.'
+        } else {
+            b'#'
         }
     }
 }
@@ -91,30 +97,36 @@ impl Game for Isolation {
     const OPENING_PLIES: u32 = 2;
     type Move = Square;
 
-    fn set_up(options: &mut Options, progress: Progress) -> Result<Self, SpecError> {
-        let width = options.number("width", 7, 3..=LONGEST_SIDE)?;
-        let height = options.number("height", 7, 3..=LONGEST_SIDE)?;
-        let (shape, mut free) = (Shape { width, height }, Stored::default());
+    fn set_up(options: &mut Options, status: GameStatus) -> Result<Self, SpecError> {
+        let width = options.number("width", 7, 3..=MAX_SIDE)?;
+        let height = options.number("height", 7, 3..=MAX_SIDE)?;
+        let shape = Shape { width, height };
+        let mut free = StoredBits::default();
         by_size!(shape, N => free.set(shape.all::<N>()));
-        Ok(Self { free, progress, pieces: [None; 2], shape })
+        Ok(Self {
+            free,
+            status,
+            pieces: [None; 2],
+            shape,
+        })
     }
 
     #[inline]
-    fn progress(&self) -> &Progress {
-        &self.progress
+    fn status(&self) -> &GameStatus {
+        &self.status
     }
 
     #[inline]
-    fn each_move(&self, visit: impl FnMut(Square)) {
-        by_size!(self.shape, N => self.reach::<N>(self.to_move()).into_iter().for_each(visit));
+    fn for_each_move(&self, visit: impl FnMut(Square)) {
+        by_size!(self.shape, N => self.destinations::<N>(self.to_move()).into_iter().for_each(visit));
     }
 
-    fn objection(&self, square: Square) -> Option<&'static str> {
+    fn why_illegal(&self, square: Square) -> Option<&'static str> {
         if !self.shape.contains(square) {
             Some("that square is off the board")
         } else if !self.is_free(square) {
             Some("a piece has already stood on that square")
-        } else if !by_size!(self.shape, N => self.reach::<N>(self.to_move()).has(square)) {
+        } else if !by_size!(self.shape, N => self.destinations::<N>(self.to_move()).contains(square)) {
             Some("that square is not a knight's move away")
         } else {
             None
@@ -127,16 +139,20 @@ impl Game for Isolation {
         self.pieces[mover.index()] = Some(square);
         let has_reply = by_size!(self.shape, N => {
             self.free.set(self.free::<N>() & !Bits::of(square));
-            self.reach::<N>(mover.other()).any()
+            self.destinations::<N>(mover.other()).any()
         });
-        self.progress.advance((!has_reply).then_some(Outcome::Win(mover)));
+        self.status.advance((!has_reply).then_some(Outcome::Win(mover)));
     }
 
     /// The used squares tell whose turn it is, so the seat needs no bit of its own.
     #[inline]
     fn key(&self) -> u64 {
-        let [first, second] = self.pieces.map(|piece| piece.map_or(255, |square| u64::from(square.0)));
-        mix(by_size!(self.shape, N => self.free::<N>().mixed_into(0)), first << 8 | second)
+        const NOT_PLACED: u64 = 255;
+        let [first, second] = self
+            .pieces
+            .map(|piece| piece.map_or(NOT_PLACED, |square| u64::from(square.0)));
+        let free_hash = by_size!(self.shape, N => self.free::<N>().mix_into(0));
+        mix(free_hash, first << 8 | second)
     }
 
     #[inline]
@@ -148,7 +164,7 @@ impl Game for Isolation {
         self.shape.write_board(out, |square| self.symbol(square));
     }
 
-    fn explain(&self, _: Outcome) -> String {
+    fn describe_outcome(&self, _: Outcome) -> String {
         format!("Seat {} has no move.", self.to_move())
     }
 }

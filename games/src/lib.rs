@@ -7,7 +7,9 @@
 mod any_game;
 pub mod bits;
 mod connect4;
+mod erased;
 mod game;
+mod illegal_move;
 mod in_a_row;
 mod isolation;
 mod nim;
@@ -26,7 +28,8 @@ mod tictactoe;
 
 pub use any_game::AnyGame;
 pub use connect4::{Column, Connect4};
-pub use game::{Game, IllegalMove};
+pub use game::Game;
+pub use illegal_move::IllegalMove;
 pub use in_a_row::InARow;
 pub use isolation::Isolation;
 pub use nim::{Nim, Take};
@@ -37,5 +40,9 @@ pub use registry::{GameVisitor, Visitor, two_player_games, visit_every_game};
 pub use rng::Rng;
 pub use sith_vs_rebels::{Piece, SithVsRebels, Step};
 pub use spec::{Metric, Spec};
-pub use square::Square;
+pub use square::{Shape, Square};
 pub use tictactoe::TicTacToe;
+
+/// This crate's source, of which a starter bot carries a copy.
+#[cfg(feature = "source")]
+pub static SOURCE: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/src");

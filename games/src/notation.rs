@@ -37,7 +37,7 @@ impl MoveText {
 /// How the moves of a game are written.
 pub trait Notation: Sized {
     /// What a move looks like, for whoever sent something else.
-    const FORM: &'static str;
+    const FORMAT_HINT: &'static str;
 
     /// Reads exactly what [`text`](Self::text) writes, in either letter case.
     fn parse(text: &str) -> Option<Self>;
@@ -63,19 +63,6 @@ pub(crate) use display_as_text;
 
 /// A number as moves write it: digits alone, with no sign and no leading zero.
 pub(crate) fn parse_number(text: &str) -> Option<u16> {
-    let plain = text == "0" || text.starts_with(|first| matches!(first, '1'..='9'));
-    text.parse().ok().filter(|_| plain)
-}
-
-/// The start of `text`, short and safe enough to quote in a message.
-pub fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 40;
-    let mut out = String::new();
-    for c in text.chars().take(LONGEST) {
-        if matches!(c, '"' | '\'' | '\\') { out.push(c) } else { out.extend(c.escape_debug()) }
-    }
-    if text.chars().nth(LONGEST).is_some() {
-        out.push('…');
-    }
-    out
+    let is_plain = text == "0" || text.starts_with(|first| matches!(first, '1'..='9'));
+    if is_plain { text.parse().ok() } else { None }
 }

@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use fairply_protocol::short_excerpt;
+
 /// One of the two sides of a game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Seat {
@@ -86,7 +88,7 @@ impl FromStr for Outcome {
         [Outcome::Win(Seat::First), Outcome::Win(Seat::Second), Outcome::Draw]
             .into_iter()
             .find(|outcome| outcome.as_str() == text.trim())
-            .ok_or_else(|| UnknownOutcome(crate::notation::excerpt(text)))
+            .ok_or_else(|| UnknownOutcome(short_excerpt(text)))
     }
 }
 
@@ -103,7 +105,7 @@ pub struct Ending {
 
 /// What every game keeps count of: the ply, the ply limit and the result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Progress {
+pub struct GameStatus {
     pub(crate) ply: u32,
     /// 0 for no limit.
     pub(crate) max_plies: u32,
@@ -111,21 +113,34 @@ pub struct Progress {
     pub(crate) by_ply_limit: bool,
 }
 
-impl Progress {
+impl GameStatus {
     pub(crate) fn new(max_plies: u32) -> Self {
-        Self { ply: 0, max_plies, outcome: None, by_ply_limit: false }
+        Self {
+            ply: 0,
+            max_plies,
+            outcome: None,
+            by_ply_limit: false,
+        }
     }
 
     #[inline]
     pub(crate) fn to_move(self) -> Seat {
-        if self.ply.is_multiple_of(2) { Seat::First } else { Seat::Second }
+        if self.ply.is_multiple_of(2) {
+            Seat::First
+        } else {
+            Seat::Second
+        }
     }
 
-    /// Counts a ply. `outcome` is what the game's own rules say after it, which outranks the ply limit.
+    /// Counts a ply. `outcome` is what the game's own rules say after it, which takes priority over the ply limit.
     #[inline]
     pub(crate) fn advance(&mut self, outcome: Option<Outcome>) {
         self.ply += 1;
         self.by_ply_limit = outcome.is_none() && self.ply == self.max_plies;
-        self.outcome = if self.by_ply_limit { Some(Outcome::Draw) } else { outcome };
+        self.outcome = if self.by_ply_limit {
+            Some(Outcome::Draw)
+        } else {
+            outcome
+        };
     }
 }

@@ -1,6 +1,6 @@
 //! Counting move sequences, which checks an implementation of the rules against another.
 
-use crate::Game;
+use crate::game::Game;
 
 /// The number of move sequences of exactly `depth` plies from `position`. A finished game is not extended.
 pub fn perft<G: Game>(position: &G, depth: u32) -> u64 {
@@ -12,9 +12,9 @@ pub fn perft<G: Game>(position: &G, depth: u32) -> u64 {
     }
     let mut count = 0;
     if depth == 1 {
-        position.each_move(|_| count += 1);
+        position.for_each_move(|_| count += 1);
     } else {
-        position.each_move(|mv| {
+        position.for_each_move(|mv| {
             let mut next = position.clone();
             next.play_unchecked(mv);
             count += perft(&next, depth - 1);

@@ -1,23 +1,19 @@
-//! A game with its options.
+//! A game with its options. Reading one takes the list of games, so `FromStr` and `Deserialize` are in `registry`.
 
 use std::{
     any::Any,
     cmp::Ordering,
     fmt,
     hash::{Hash, Hasher},
-    str::FromStr,
     sync::Arc,
 };
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{
-    AnyGame, SpecError, Visitor,
-    options::{Options, split_name},
-    registry,
+    any_game::AnyGame,
+    options::{Options, SpecError},
 };
-
-const SOKOBAN: &str = "sokoban";
 
 /// What a Sokoban solution is ranked by.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,7 +31,8 @@ impl Metric {
     /// Reads the `metric` option.
     #[doc(hidden)]
     pub fn from_options(options: &mut Options) -> Result<Self, SpecError> {
-        options.choice("metric", &[Metric::Moves, Metric::Pushes].map(|metric| (metric.as_str(), metric)))
+        let choices = [Metric::Moves, Metric::Pushes].map(|metric| (metric.as_str(), metric));
+        options.choice("metric", &choices)
     }
 
     /// `moves` or `pushes`.
@@ -64,12 +61,23 @@ struct Parsed {
     start: Start,
 }
 
+/// What a game starts from.
 pub(crate) enum Start {
-    TwoPlayer { typed: Box<dyn Any + Send + Sync>, erased: Box<dyn AnyGame>, opening_plies: u32 },
+    TwoPlayer {
+        /// The start position, to be downcast to its own type.
+        typed: Box<dyn Any + Send + Sync>,
+        /// The same position.
+        erased: Box<dyn AnyGame>,
+        opening_plies: u32,
+    },
     Sokoban(Metric),
 }
 
 impl Spec {
+    pub(crate) fn new(name: &'static str, canonical: String, start: Start) -> Self {
+        Self(Arc::new(Parsed { name, canonical, start }))
+    }
+
     /// The canonical text: the name, then the options that differ from their defaults, sorted by key.
     pub fn as_str(&self) -> &str {
         &self.0.canonical
@@ -107,38 +115,12 @@ impl Spec {
         }
     }
 
-    /// Hands the start position, as its concrete type, to generic code. Only Sokoban gives `None`.
-    #[doc(hidden)]
-    pub fn visit<V: Visitor>(&self, visitor: V) -> Option<V::Output> {
-        registry::visit(self, visitor)
-    }
-
     pub(crate) fn start_as<G: Any>(&self) -> Option<&G> {
         match &self.0.start {
             Start::TwoPlayer { typed, .. } => typed.downcast_ref(),
             Start::Sokoban(_) => None,
         }
     }
-}
-
-impl FromStr for Spec {
-    type Err = SpecError;
-
-    fn from_str(text: &str) -> Result<Self, SpecError> {
-        let (typed_name, rest) = split_name(text);
-        let (name, set_up) = match registry::find(&typed_name) {
-            Some(game) => game,
-            None if typed_name == SOKOBAN => (SOKOBAN, set_up_sokoban as _),
-            None => return Err(SpecError::unknown("game", &typed_name, registry::two_player_games().chain([SOKOBAN]))),
-        };
-        let mut options = Options::new(name, rest)?;
-        let start = set_up(&mut options)?;
-        Ok(Self(Arc::new(Parsed { name, canonical: options.finish()?, start })))
-    }
-}
-
-fn set_up_sokoban(options: &mut Options) -> Result<Start, SpecError> {
-    Metric::from_options(options).map(Start::Sokoban)
 }
 
 impl fmt::Display for Spec {
@@ -182,11 +164,5 @@ impl Hash for Spec {
 impl Serialize for Spec {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.as_str())
-    }
-}
-
-impl<'de> Deserialize<'de> for Spec {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

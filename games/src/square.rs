@@ -5,7 +5,7 @@ use std::fmt;
 use crate::notation::{MoveText, Notation, display_as_text, parse_number};
 
 /// The longest side of any board.
-pub(crate) const LONGEST_SIDE: u8 = 15;
+pub(crate) const MAX_SIDE: u8 = 15;
 
 /// A square such as `b2`. Files and ranks count from 0 at the bottom left, so `b2` is file 1, rank 1.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,7 +17,7 @@ pub struct Square(
 impl Square {
     /// The square on `file` and `rank`, or `None` beyond the largest board.
     pub fn new(file: usize, rank: usize) -> Option<Square> {
-        (file.max(rank) < usize::from(LONGEST_SIDE)).then(|| Square::at(file as u8, rank as u8))
+        (file.max(rank) < usize::from(MAX_SIDE)).then(|| Square::at(file as u8, rank as u8))
     }
 
     #[inline]
@@ -44,7 +44,7 @@ impl Square {
 }
 
 impl Notation for Square {
-    const FORM: &'static str = "a move is a square, such as b2";
+    const FORMAT_HINT: &'static str = "a move is a square, such as b2";
 
     fn parse(text: &str) -> Option<Self> {
         let file = text.bytes().next()?.to_ascii_lowercase().checked_sub(b'a')?;
@@ -99,12 +99,18 @@ impl Shape {
 
     /// The symbols of one rank, spaced out for a terminal.
     pub(crate) fn draw_rank(self, rank: u8, symbol: impl Fn(Square) -> u8) -> String {
-        (0..self.width).flat_map(|file| [' ', symbol(Square::at(file, rank)).into()]).collect()
+        (0..self.width)
+            .flat_map(|file| [' ', symbol(Square::at(file, rank)).into()])
+            .collect()
     }
 
     /// The board with its rank numbers and file letters.
     pub(crate) fn draw(self, symbol: impl Fn(Square) -> u8) -> String {
-        let ranks = (0..self.height).rev().map(|rank| format!("{:2}{}\n", rank + 1, self.draw_rank(rank, &symbol)));
-        format!("{}  {}", ranks.collect::<String>(), self.draw_rank(0, |square| b'a' + square.file() as u8))
+        let mut text = String::new();
+        for rank in (0..self.height).rev() {
+            text += &format!("{:2}{}\n", rank + 1, self.draw_rank(rank, &symbol));
+        }
+        let file_letters = self.draw_rank(0, |square| b'a' + square.file() as u8);
+        format!("{text}  {file_letters}")
     }
 }

@@ -40,7 +40,8 @@ pub(crate) fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> (String, b
     let (text, _, is_damaged) = encoding.decode(bytes);
     // Joining files leaves marks in the middle, and DOS editors end a file with Ctrl-Z.
     let text = text.replace(['\u{feff}', '\u{1a}'], "");
-    (text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"), is_damaged)
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    (text, is_damaged)
 }
 
 #[cfg(test)]
@@ -53,8 +54,14 @@ mod tests {
 
     #[test]
     fn every_common_way_of_saving_reads_the_same() {
-        let utf8 =
-            ["Zoë\nb", "Zoë\rb", "\u{feff}Zoë\r\nb", "\u{feff}Zoë\n\u{feff}b", "Zoë\r\r\nb\u{1a}"].map(Vec::from);
+        let utf8 = [
+            "Zoë\nb",
+            "Zoë\rb",
+            "\u{feff}Zoë\r\nb",
+            "\u{feff}Zoë\n\u{feff}b",
+            "Zoë\r\r\nb\u{1a}",
+        ]
+        .map(Vec::from);
         let marked = [u16::to_le_bytes, u16::to_be_bytes].map(|order| utf16("\u{feff}Zoë\r\nb", order));
         for bytes in utf8.iter().chain(&marked) {
             assert_eq!(decode(bytes).as_deref(), Ok("Zoë\nb"));
@@ -63,8 +70,14 @@ mod tests {
 
     #[test]
     fn any_other_encoding_is_refused_with_its_line() {
-        assert_eq!(decode(b"name\r\nada\r\n\xc8\xe2\xe0\xed\r\n"), Err(TextError::Encoding { line: 3 }));
+        assert_eq!(
+            decode(b"name\r\nada\r\n\xc8\xe2\xe0\xed\r\n"),
+            Err(TextError::Encoding { line: 3 })
+        );
         assert_eq!(decode(b"\xef\xbb\xbfada\rZo\xeb"), Err(TextError::Encoding { line: 2 }));
-        assert_eq!(decode(&utf16("ada\nZoë", u16::to_le_bytes)), Err(TextError::Binary { line: 1 }));
+        assert_eq!(
+            decode(&utf16("ada\nZoë", u16::to_le_bytes)),
+            Err(TextError::Binary { line: 1 })
+        );
     }
 }

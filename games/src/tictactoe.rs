@@ -3,13 +3,12 @@
 use std::fmt;
 
 use crate::{
-    Game, InARow, Outcome, SpecError, Square,
-    bits::{Bits, Shape},
-    by_size,
-    in_a_row::board_accessors,
-    options::Options,
-    outcome::Progress,
-    square::LONGEST_SIDE,
+    bits::{Bits, by_size},
+    game::Game,
+    in_a_row::{InARow, board_accessors},
+    options::{Options, SpecError},
+    outcome::{GameStatus, Outcome},
+    square::{MAX_SIDE, Shape, Square},
 };
 
 /// A position of `tictactoe`. A move is the [`Square`] to mark.
@@ -23,27 +22,27 @@ impl Game for TicTacToe {
     const OPENING_PLIES: u32 = 2;
     type Move = Square;
 
-    fn set_up(options: &mut Options, progress: Progress) -> Result<Self, SpecError> {
-        let width = options.number("width", 3, 3..=LONGEST_SIDE)?;
-        let height = options.number("height", 3, 3..=LONGEST_SIDE)?;
-        InARow::set_up(options, progress, Shape { width, height }, 3).map(Self)
+    fn set_up(options: &mut Options, status: GameStatus) -> Result<Self, SpecError> {
+        let width = options.number("width", 3, 3..=MAX_SIDE)?;
+        let height = options.number("height", 3, 3..=MAX_SIDE)?;
+        InARow::set_up(options, status, Shape { width, height }, 3).map(Self)
     }
 
     #[inline]
-    fn progress(&self) -> &Progress {
-        &self.0.progress
+    fn status(&self) -> &GameStatus {
+        &self.0.status
     }
 
     #[inline]
-    fn each_move(&self, visit: impl FnMut(Square)) {
+    fn for_each_move(&self, visit: impl FnMut(Square)) {
         by_size!(self.0.shape, N => self.0.free::<N>().into_iter().for_each(visit));
     }
 
-    fn objection(&self, square: Square) -> Option<&'static str> {
+    fn why_illegal(&self, square: Square) -> Option<&'static str> {
         if !self.0.shape.contains(square) {
             return Some("that square is off the board");
         }
-        self.at(square).map(|_| "that square is taken")
+        self.at(square).is_some().then_some("that square is taken")
     }
 
     #[inline]
@@ -65,8 +64,8 @@ impl Game for TicTacToe {
         self.0.shape.write_board(out, |square| self.0.symbol(square));
     }
 
-    fn explain(&self, outcome: Outcome) -> String {
-        self.0.explain(outcome)
+    fn describe_outcome(&self, outcome: Outcome) -> String {
+        self.0.describe_outcome(outcome)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::excerpt;
+use crate::text::excerpt;
 
 /// Where `fairply serve` listens unless told otherwise.
 pub const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7440";
@@ -27,7 +27,11 @@ pub struct AddressError(String);
 impl Address {
     /// An arbiter that listens on `socket`.
     pub fn of_socket(socket: std::net::SocketAddr, secure: bool) -> Self {
-        Self { secure, authority: socket.to_string(), prefix: String::new() }
+        Self {
+            secure,
+            authority: socket.to_string(),
+            prefix: String::new(),
+        }
     }
 
     /// The URL of `path`, which starts with `/`.
@@ -37,7 +41,8 @@ impl Address {
 
     /// The URL that bots connect to.
     pub fn websocket(&self) -> String {
-        format!("{}://{}{}/ws", if self.secure { "wss" } else { "ws" }, self.authority, self.prefix)
+        let scheme = if self.secure { "wss" } else { "ws" };
+        format!("{scheme}://{}{}/ws", self.authority, self.prefix)
     }
 
     /// Whether connections use TLS.
@@ -59,37 +64,59 @@ fn split_port(authority: &str) -> (&str, Option<&str>) {
     }
 }
 
+fn is_valid_host(host: &str) -> bool {
+    match host.strip_prefix('[').and_then(|host| host.strip_suffix(']')) {
+        Some(ip) => ip.parse::<std::net::Ipv6Addr>().is_ok(),
+        // Digits alone are a port that was typed without its host.
+        None => host.contains(|c: char| !c.is_ascii_digit()) && is_alphanumeric_or(host, "-._"),
+    }
+}
+
+fn is_alphanumeric_or(text: &str, punctuation: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+}
+
 impl FromStr for Address {
     type Err = AddressError;
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
-        let refuse = || AddressError(excerpt(text));
+        let invalid = || AddressError(excerpt(text));
         let (scheme, rest) = text.trim().split_once("://").unwrap_or(("", text.trim()));
         let secure = match scheme.to_ascii_lowercase().as_str() {
             "" | "http" | "ws" => false,
             "https" | "wss" => true,
-            _ => return Err(refuse()),
+            _ => return Err(invalid()),
         };
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let (host, port) = split_port(authority);
-        let plain = |part: &str, more: &str| part.chars().all(|c| c.is_ascii_alphanumeric() || more.contains(c));
-        let host_ok = match host.strip_prefix('[').and_then(|host| host.strip_suffix(']')) {
-            Some(ip) => ip.parse::<std::net::Ipv6Addr>().is_ok(),
-            None => host.contains(|c: char| !c.is_ascii_digit()) && plain(host, "-._"),
-        };
-        if !host_ok || !plain(path, "/-._~%") || port.is_some_and(|port| port.parse::<u16>().is_err()) {
-            return Err(refuse());
+        let is_valid_port = port.is_none_or(|port| port.parse::<u16>().is_ok());
+        if !is_valid_host(host) || !is_valid_port || !is_alphanumeric_or(path, "/-._~%") {
+            return Err(invalid());
         }
         let path = path.trim_end_matches('/');
-        let prefix = path.strip_suffix("/ws").or(path.strip_suffix("/api/v1")).unwrap_or(path).to_owned();
-        let default_port = if scheme.is_empty() && port.is_none() { format!(":{DEFAULT_PORT}") } else { String::new() };
-        Ok(Self { secure, authority: format!("{authority}{default_port}"), prefix })
+        let prefix = path
+            .strip_suffix("/ws")
+            .or(path.strip_suffix("/api/v1"))
+            .unwrap_or(path)
+            .to_owned();
+        let default_port = if scheme.is_empty() && port.is_none() {
+            format!(":{DEFAULT_PORT}")
+        } else {
+            String::new()
+        };
+        Ok(Self {
+            secure,
+            authority: format!("{authority}{default_port}"),
+            prefix,
+        })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}://{}{}", if self.secure { "https" } else { "http" }, self.authority, self.prefix)
+        let scheme = if self.secure { "https" } else { "http" };
+        write!(f, "{scheme}://{}{}", self.authority, self.prefix)
     }
 }
 
@@ -99,7 +126,12 @@ mod tests {
 
     #[test]
     fn every_form_leads_to_the_same_socket() {
-        for text in ["localhost", "localhost:7440", "http://localhost:7440/", "WS://localhost:7440/ws"] {
+        for text in [
+            "localhost",
+            "localhost:7440",
+            "http://localhost:7440/",
+            "WS://localhost:7440/ws",
+        ] {
             let address: Address = text.parse().unwrap();
             assert_eq!(address.websocket(), "ws://localhost:7440/ws");
             assert!(address.is_loopback());
@@ -112,7 +144,16 @@ mod tests {
 
     #[test]
     fn what_is_no_address_is_refused() {
-        for text in ["", "7440", "ftp://host", "host:port", "host:99999", "a b:1", "user@host", "::1"] {
+        for text in [
+            "",
+            "7440",
+            "ftp://host",
+            "host:port",
+            "host:99999",
+            "a b:1",
+            "user@host",
+            "::1",
+        ] {
             assert!(text.parse::<Address>().is_err(), "{text}");
         }
     }

@@ -4,11 +4,14 @@ use std::{fmt, str::FromStr, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{duration::parse_with_default_unit, excerpt, format_duration};
+use crate::{
+    duration::{format_duration, parse_millis},
+    text::excerpt,
+};
 
 /// How much time a seat has. Typed as `150ms` or `10s+100ms`; on the wire it is an object of milliseconds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Clock {
@@ -29,8 +32,10 @@ pub enum Clock {
 impl Clock {
     /// The most that a seat's first move may take.
     pub fn initial(self) -> Duration {
-        let (Self::PerMove { move_ms: ms } | Self::Bank { initial_ms: ms, .. }) = self;
-        Duration::from_millis(ms)
+        match self {
+            Self::PerMove { move_ms } => Duration::from_millis(move_ms),
+            Self::Bank { initial_ms, .. } => Duration::from_millis(initial_ms),
+        }
     }
 
     /// The most that a seat's next move may take, when it had `left` for this one and took `used`.
@@ -54,15 +59,24 @@ impl FromStr for Clock {
     type Err = ClockError;
 
     fn from_str(text: &str) -> Result<Self, ClockError> {
-        let ms = |part, unit| parse_with_default_unit(part, unit).map(|duration| duration.as_millis() as u64);
-        let clock = match text.split_once('+') {
-            None => ms(text, None).map(|move_ms| Self::PerMove { move_ms }),
-            Some((initial, increment)) => ms(initial, Some(1000))
-                .zip(ms(increment, Some(1000)))
-                .map(|(initial_ms, increment_ms)| Self::Bank { initial_ms, increment_ms }),
-        };
-        clock.filter(|clock| !clock.initial().is_zero()).ok_or_else(|| ClockError(excerpt(text)))
+        match parse_clock(text) {
+            Some(clock) if !clock.initial().is_zero() => Ok(clock),
+            _ => Err(ClockError(excerpt(text))),
+        }
     }
+}
+
+fn parse_clock(text: &str) -> Option<Clock> {
+    let Some((initial, increment)) = text.split_once('+') else {
+        return Some(Clock::PerMove {
+            move_ms: parse_millis(text, None)?,
+        });
+    };
+    // The parts of a bank are seconds unless they have a unit, as in `10+0.1`.
+    Some(Clock::Bank {
+        initial_ms: parse_millis(initial, Some(1000))?,
+        increment_ms: parse_millis(increment, Some(1000))?,
+    })
 }
 
 impl fmt::Display for Clock {

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use crate::excerpt;
+use crate::text::{excerpt, split_unit};
 
+/// Each unit with its milliseconds, largest first.
 const UNITS: [(&str, u64); 4] = [("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
-pub(crate) const LONGEST: Duration = Duration::from_secs(24 * 3600);
+const MAX_MILLIS: u64 = 24 * 3_600_000;
 
 /// Text that is not a duration.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -14,27 +15,33 @@ pub struct DurationError(String);
 
 /// Reads a whole number of milliseconds, from 0 to 24 hours. Only `0` may go without a unit.
 pub fn parse_duration(text: &str) -> Result<Duration, DurationError> {
-    parse_with_default_unit(text, None).ok_or_else(|| DurationError(excerpt(text)))
+    parse_millis(text, None)
+        .map(Duration::from_millis)
+        .ok_or_else(|| DurationError(excerpt(text)))
 }
 
-pub(crate) fn parse_with_default_unit(text: &str, default_ms: Option<u64>) -> Option<Duration> {
-    let text = text.trim();
-    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+/// Reads a duration as milliseconds. A number without a unit counts in `default_unit_ms`, if that is given.
+pub(crate) fn parse_millis(text: &str, default_unit_ms: Option<u64>) -> Option<u64> {
+    let (number, unit) = split_unit(text.trim());
     let number: f64 = number.parse().ok()?;
-    let unit_ms = match unit.trim() {
+    let unit_ms = match unit {
         "" if number == 0.0 => 1,
-        "" => default_ms?,
+        "" => default_unit_ms?,
         unit => UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?.1,
     };
-    let ms = number * unit_ms as f64;
-    let duration = Duration::from_millis(ms.round() as u64);
-    ((ms - ms.round()).abs() < 1e-6 && duration <= LONGEST).then_some(duration)
+    let exact = number * unit_ms as f64;
+    let is_whole = (exact - exact.round()).abs() < 1e-6;
+    let millis = exact.round() as u64;
+    (is_whole && millis <= MAX_MILLIS).then_some(millis)
 }
 
 /// Writes a duration in the largest unit that holds its milliseconds exactly.
 pub fn format_duration(duration: Duration) -> String {
     let ms = duration.as_millis() as u64;
-    let (unit, size) = UNITS.into_iter().find(|&(_, size)| ms >= size && ms.is_multiple_of(size)).unwrap_or(("ms", 1));
+    let (unit, size) = UNITS
+        .into_iter()
+        .find(|&(_, size)| ms >= size && ms.is_multiple_of(size))
+        .unwrap_or(("ms", 1));
     format!("{}{unit}", ms / size)
 }
 

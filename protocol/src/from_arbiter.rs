@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::{
-    Clock, Malformed, PROTOCOL,
-    from_bot::{fields, message_type},
+    clock::Clock,
+    parse::{Malformed, message_type, parse_fields},
+    version::PROTOCOL,
 };
 
 /// One message from the arbiter.
 #[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum FromArbiter {
     /// The `hello` was accepted.
@@ -27,7 +28,7 @@ pub enum FromArbiter {
 
 /// The `hello` was accepted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Welcome {
     /// The protocol's version.
     pub protocol: u32,
@@ -69,7 +70,9 @@ impl Welcome {
             name,
             server: concat!("fairply ", env!("CARGO_PKG_VERSION")).to_owned(),
             resumed,
-            features: [Feature::Ready, Feature::Unreadable].map(|feature| feature.as_str().to_owned()).into(),
+            features: [Feature::Ready, Feature::Unreadable]
+                .map(|feature| feature.as_str().to_owned())
+                .into(),
         }
     }
 
@@ -81,7 +84,7 @@ impl Welcome {
 
 /// A game begins, or goes on after a reconnect.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GameStart {
     /// The game's id.
     pub game_id: String,
@@ -101,7 +104,7 @@ pub struct GameStart {
 
 /// All that is needed to move.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Turn {
     /// The game's id.
     pub game_id: String,
@@ -125,7 +128,7 @@ pub struct Turn {
 
 /// A game is over and stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GameOver {
     /// The game's id.
     pub game_id: String,
@@ -141,7 +144,7 @@ pub struct GameOver {
 
 /// Something that the bot sent was refused.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ErrorMessage {
     /// The kind of error: `malformed`, `stale`, `limit` and so on. A later release may add others.
     pub code: String,
@@ -190,11 +193,11 @@ impl FromArbiter {
     /// Reads one message. A type that this release does not know gives `None`, and is to be ignored.
     pub fn parse(text: &str) -> Result<Option<Self>, Malformed> {
         Ok(Some(match &*message_type(text)? {
-            "turn" => Self::Turn(fields("turn", text)?),
-            "game_start" => Self::GameStart(fields("game_start", text)?),
-            "game_over" => Self::GameOver(fields("game_over", text)?),
-            "welcome" => Self::Welcome(fields("welcome", text)?),
-            "error" => Self::Error(fields("error", text)?),
+            "turn" => Self::Turn(parse_fields("turn", text)?),
+            "game_start" => Self::GameStart(parse_fields("game_start", text)?),
+            "game_over" => Self::GameOver(parse_fields("game_over", text)?),
+            "welcome" => Self::Welcome(parse_fields("welcome", text)?),
+            "error" => Self::Error(parse_fields("error", text)?),
             _ => return Ok(None),
         }))
     }

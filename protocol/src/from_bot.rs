@@ -5,12 +5,15 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::value::RawValue;
 
-use crate::excerpt;
+use crate::{
+    parse::{Malformed, message_type, parse_fields},
+    text::excerpt,
+};
 
 /// One message from a bot. It borrows from the text that it was read from.
 #[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(description = "One message from a bot."))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(description = "One message from a bot."))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum FromBot<'a> {
     /// The first message.
@@ -29,7 +32,7 @@ pub enum FromBot<'a> {
 
 /// Who is connecting, and what it plays.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Hello {
     /// The protocol's version.
     pub protocol: u32,
@@ -60,7 +63,7 @@ pub struct Hello {
 
 /// The bot can think about this game now.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Ready {
     /// The game.
     pub game_id: String,
@@ -68,7 +71,7 @@ pub struct Ready {
 
 /// Output of a launched program that seems to hold a move, but is not a message. It is quoted in a loss on time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Unreadable {
     /// The start of the line, and what is wrong with it.
     pub why: String,
@@ -76,7 +79,7 @@ pub struct Unreadable {
 
 /// The answer to the `turn` with this `game_id` and `ply`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Move<'a> {
     /// The game.
     #[serde(borrow)]
@@ -85,17 +88,17 @@ pub struct Move<'a> {
     pub ply: u32,
     /// The move. A JSON integer is read as its digits.
     #[serde(rename = "move", borrow, deserialize_with = "text_or_integer")]
-    #[cfg_attr(feature = "schema", schemars(extend("type" = ["string", "integer"])))]
+    #[cfg_attr(test, schemars(extend("type" = ["string", "integer"])))]
     pub text: Cow<'a, str>,
     /// A small object to store with the move.
     #[serde(borrow, skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "schema", schemars(extend("type" = ["object", "null"])))]
+    #[cfg_attr(test, schemars(extend("type" = ["object", "null"])))]
     pub info: Option<&'a RawValue>,
 }
 
 /// Gives a game up.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Resign {
     /// The game.
     pub game_id: String,
@@ -110,66 +113,42 @@ pub struct Resign {
     pub signalled: Option<bool>,
 }
 
-/// Text that is not a message, with what was wrong and what was expected.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Malformed(pub String);
-
 impl<'a> FromBot<'a> {
     /// Reads one message, ignoring fields that it does not know.
     pub fn parse(text: &'a str) -> Result<Self, Malformed> {
-        match &*message_type(text)? {
-            "move" => {
-                let reply: Move = fields("move", text)?;
-                if reply.info.is_some_and(|info| !info.get().starts_with('{')) {
-                    return Err(Malformed(r#"bad `move` message: `info` must be an object, as in {"depth":3}"#.into()));
-                }
-                Ok(Self::Move(reply))
-            }
-            "hello" => fields("hello", text).map(Self::Hello),
-            "resign" => fields("resign", text).map(Self::Resign),
-            "leave" => Ok(Self::Leave),
-            "ready" => fields("ready", text).map(Self::Ready),
-            "unreadable" => fields("unreadable", text).map(Self::Unreadable),
-            other => Err(Malformed(format!("unknown type `{}`; send hello, move, resign or leave", excerpt(other)))),
+        // Nearly every message is a move that starts with its type, and so need not be read twice.
+        if text.starts_with(r#"{"type":"move","#)
+            && let Ok(reply) = serde_json::from_str(text)
+        {
+            return Self::checked_move(reply);
         }
+        match &*message_type(text)? {
+            "move" => Self::checked_move(parse_fields("move", text)?),
+            "hello" => parse_fields("hello", text).map(Self::Hello),
+            "resign" => parse_fields("resign", text).map(Self::Resign),
+            "leave" => Ok(Self::Leave),
+            "ready" => parse_fields("ready", text).map(Self::Ready),
+            "unreadable" => parse_fields("unreadable", text).map(Self::Unreadable),
+            other => Err(Malformed(format!(
+                "unknown type `{}`; send hello, move, resign or leave",
+                excerpt(other)
+            ))),
+        }
+    }
+
+    fn checked_move(reply: Move<'a>) -> Result<Self, Malformed> {
+        if reply.info.is_some_and(|info| !info.get().starts_with('{')) {
+            return Err(Malformed(
+                r#"bad `move` message: `info` must be an object, as in {"depth":3}"#.into(),
+            ));
+        }
+        Ok(Self::Move(reply))
     }
 
     /// The message as it goes on the wire.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("messages hold only text, numbers and lists")
     }
-}
-
-/// The `type` of a message. It is read first because a tagged enum would hide which field was at fault.
-pub(crate) fn message_type(text: &str) -> Result<Cow<'_, str>, Malformed> {
-    #[derive(Deserialize)]
-    struct Typed<'a> {
-        #[serde(rename = "type", borrow)]
-        kind: Cow<'a, str>,
-    }
-    let expected = |fault: &str| Malformed(format!("expected one JSON object with a `type`: {fault}"));
-    // serde would also fill a struct from an array.
-    if !text.trim_start().starts_with('{') {
-        return Err(expected(&format!("got `{}`", excerpt(text))));
-    }
-    serde_json::from_str(text).map(|typed: Typed| typed.kind).map_err(|error| expected(&brief(&error)))
-}
-
-/// Reads a message's fields. Only a message that fails pays for finding the field's name.
-pub(crate) fn fields<'a, T: Deserialize<'a>>(kind: &str, text: &'a str) -> Result<T, Malformed> {
-    serde_json::from_str(text).or_else(|_| {
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
-            .map_err(|error| Malformed(format!("bad `{kind}` message: {}", brief(&error))))
-    })
-}
-
-/// serde quotes the offending value, which may be as long as the message.
-fn brief(error: &impl ToString) -> String {
-    let text = error.to_string();
-    let short =
-        if text.len() > 240 { format!("{}…{}", crate::head(&text, 120), crate::tail(&text, 100)) } else { text };
-    crate::printable(&short).into_owned()
 }
 
 fn text_or_integer<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Cow<'de, str>, D::Error> {
@@ -203,7 +182,10 @@ mod tests {
     #[test]
     fn an_integer_move_counts_as_its_digits_and_unknown_fields_are_ignored() {
         let message = FromBot::parse(r#"{"ply":2,"extra":[1],"move":4,"game_id":"g","info":null,"type":"move"}"#);
-        assert_eq!(message.unwrap().to_json(), r#"{"type":"move","game_id":"g","ply":2,"move":"4"}"#);
+        assert_eq!(
+            message.unwrap().to_json(),
+            r#"{"type":"move","game_id":"g","ply":2,"move":"4"}"#
+        );
     }
 
     #[test]
@@ -214,9 +196,18 @@ mod tests {
             (r#"{"type":"leave"} x"#, "trailing characters"),
             (r#"{"type":"dance"}"#, "unknown type `dance`"),
             (r#"{"type":"move","game_id":"g","move":"1"}"#, "missing field `ply`"),
-            (r#"{"type":"move","game_id":"g","ply":"2","move":"1"}"#, "ply: invalid type"),
-            (r#"{"type":"move","game_id":"g","ply":2,"move":1.5}"#, "move: invalid type"),
-            (r#"{"type":"move","game_id":"g","ply":2,"move":"1","info":7}"#, "`info` must be an object"),
+            (
+                r#"{"type":"move","game_id":"g","ply":"2","move":"1"}"#,
+                "ply: invalid type",
+            ),
+            (
+                r#"{"type":"move","game_id":"g","ply":2,"move":1.5}"#,
+                "move: invalid type",
+            ),
+            (
+                r#"{"type":"move","game_id":"g","ply":2,"move":"1","info":7}"#,
+                "`info` must be an object",
+            ),
         ] {
             let message = FromBot::parse(text).unwrap_err().0;
             assert!(message.contains(fault), "{text}: {message}");
@@ -225,7 +216,10 @@ mod tests {
 
     #[test]
     fn a_huge_value_is_not_echoed() {
-        let text = format!(r#"{{"type":"move","game_id":"g","move":"1","ply":"{}"}}"#, "9".repeat(100_000));
+        let text = format!(
+            r#"{{"type":"move","game_id":"g","move":"1","ply":"{}"}}"#,
+            "9".repeat(100_000)
+        );
         assert!(FromBot::parse(&text).unwrap_err().0.len() < 300);
     }
 }

@@ -8,26 +8,29 @@ mod clock;
 mod duration;
 mod from_arbiter;
 mod from_bot;
+mod parse;
 mod player;
 mod reason;
-#[cfg(feature = "schema")]
+#[cfg(test)]
 mod schema;
 mod size;
 mod strict_json;
 mod text;
+mod version;
 
 pub use address::{Address, AddressError, DEFAULT_ADDRESS, DEFAULT_PORT};
 pub use clock::{Clock, ClockError};
 pub use duration::{DurationError, format_duration, parse_duration};
 pub use from_arbiter::{ErrorCode, ErrorMessage, Feature, FromArbiter, GameOver, GameStart, Turn, Welcome};
-pub use from_bot::{FromBot, Hello, Malformed, Move, Ready, Resign, Unreadable};
+pub use from_bot::{FromBot, Hello, Move, Ready, Resign, Unreadable};
+pub use parse::Malformed;
 pub use player::{NameError, Player};
 pub use reason::Reason;
-#[cfg(feature = "schema")]
-pub use schema::json_schema;
 pub use size::{SizeError, parse_size};
 pub use strict_json::strict_json;
-pub use text::{excerpt, head, printable, shortened, spreadsheet_text, tail};
+pub use text::{excerpt, grouped, head, printable, short_excerpt, shortened, spreadsheet_text, tail};
+pub use version::PROTOCOL;
 
-/// The version of the protocol that `hello` and `welcome` carry.
-pub const PROTOCOL: u32 = 1;
+/// This crate's source, of which a starter bot carries a copy.
+#[cfg(feature = "source")]
+pub static SOURCE: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/src");

@@ -9,9 +9,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::excerpt;
+use crate::text::excerpt;
 
-const LONGEST: usize = 64;
+const MAX_LENGTH: usize = 64;
 
 /// What gets a rating: `name@version`, or `name` alone. Compared without regard to ASCII case, and cheap to clone.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -20,17 +20,17 @@ pub struct Player(Arc<str>);
 
 /// Text that cannot be a name or a version.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("the {what} `{text}` {fault}; use 1 to {LONGEST} characters, without control characters or @")]
+#[error("the {part} `{text}` {problem}; use 1 to {MAX_LENGTH} characters, without control characters or @")]
 pub struct NameError {
-    what: &'static str,
+    part: &'static str,
     text: String,
-    fault: &'static str,
+    problem: &'static str,
 }
 
-fn check(what: &'static str, text: &str) -> Result<(), NameError> {
-    let fault = if text.is_empty() {
+fn check(part: &'static str, text: &str) -> Result<(), NameError> {
+    let problem = if text.is_empty() {
         "is empty"
-    } else if text.chars().count() > LONGEST {
+    } else if text.chars().count() > MAX_LENGTH {
         "is too long"
     } else if text.contains(char::is_control) {
         "holds a control character"
@@ -39,14 +39,20 @@ fn check(what: &'static str, text: &str) -> Result<(), NameError> {
     } else {
         return Ok(());
     };
-    Err(NameError { what, text: excerpt(text), fault })
+    Err(NameError {
+        part,
+        text: excerpt(text),
+        problem,
+    })
 }
 
 impl Player {
     /// Checks a name and a version, as a `hello` gives them.
     pub fn new(name: &str, version: Option<&str>) -> Result<Self, NameError> {
         check("name", name)?;
-        let Some(version) = version else { return Ok(Self(name.into())) };
+        let Some(version) = version else {
+            return Ok(Self(name.into()));
+        };
         check("version", version)?;
         Ok(Self(format!("{name}@{version}").into()))
     }
@@ -87,7 +93,9 @@ impl Eq for Player {}
 
 impl Hash for Player {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.bytes().for_each(|byte| state.write_u8(byte.to_ascii_lowercase()));
+        for byte in self.0.bytes() {
+            state.write_u8(byte.to_ascii_lowercase());
+        }
         state.write_u8(0xff);
     }
 }
@@ -148,9 +156,23 @@ mod tests {
     #[test]
     fn length_counts_characters_and_faults_are_named() {
         assert!("将".repeat(64).parse::<Player>().is_ok());
-        for (text, fault) in [("", "is empty"), ("a@", "is empty"), ("a@b@c", "an @"), ("a\tb", "control")] {
-            assert!(text.parse::<Player>().unwrap_err().to_string().contains(fault), "{text}");
+        for (text, problem) in [
+            ("", "is empty"),
+            ("a@", "is empty"),
+            ("a@b@c", "an @"),
+            ("a\tb", "control"),
+        ] {
+            assert!(
+                text.parse::<Player>().unwrap_err().to_string().contains(problem),
+                "{text}"
+            );
         }
-        assert!("x".repeat(65).parse::<Player>().unwrap_err().to_string().contains("too long"));
+        assert!(
+            "x".repeat(65)
+                .parse::<Player>()
+                .unwrap_err()
+                .to_string()
+                .contains("too long")
+        );
     }
 }

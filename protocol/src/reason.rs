@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::excerpt;
+use crate::text::excerpt;
 
 /// The reasons that this release gives. On the wire `reason` is an open set, so clients keep it as text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -66,9 +66,16 @@ impl FromStr for Reason {
 
     /// Reads one of [`Reason::STORED`].
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::STORED.into_iter().find(|reason| reason.as_str().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
-            format!("`{}` is not a reason; use one of: {}", excerpt(text), Self::STORED.map(Self::as_str).join(", "))
-        })
+        Self::STORED
+            .into_iter()
+            .find(|reason| reason.as_str().eq_ignore_ascii_case(text.trim()))
+            .ok_or_else(|| {
+                format!(
+                    "`{}` is not a reason; use one of: {}",
+                    excerpt(text),
+                    Self::STORED.map(Self::as_str).join(", ")
+                )
+            })
     }
 }
 

@@ -3,10 +3,10 @@
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use crate::{FromArbiter, FromBot, PROTOCOL};
+use crate::{from_arbiter::FromArbiter, from_bot::FromBot, version::PROTOCOL};
 
 /// A schema that every message satisfies. `#/$defs/FromBot` and `#/$defs/FromArbiter` each cover one direction.
-pub fn json_schema() -> Value {
+fn json_schema() -> Value {
     // Both are from the arbiter's side: what it accepts, and what it writes. So a field that a bot may leave out is
     // optional, while one that the arbiter always sends is required, even where it may be null.
     let mut read = SchemaSettings::draft2020_12().for_deserialize().into_generator();
@@ -22,4 +22,18 @@ pub fn json_schema() -> Value {
         "oneOf": directions,
         "$defs": definitions,
     })
+}
+
+#[test]
+fn the_published_schema_is_the_generated_one() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/protocol.schema.json");
+    let generated = format!("{:#}\n", json_schema());
+    if std::env::var_os("FAIRPLY_REGENERATE").is_some() {
+        std::fs::write(path, &generated).unwrap();
+    }
+    let published = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    assert!(
+        published == generated,
+        "it is stale; run the tests again with FAIRPLY_REGENERATE=1"
+    );
 }

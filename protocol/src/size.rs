@@ -1,6 +1,6 @@
 //! Sizes of memory as people type them.
 
-use crate::excerpt;
+use crate::text::{excerpt, split_unit};
 
 /// Text that is not a size.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -9,19 +9,22 @@ pub struct SizeError(String);
 
 /// Reads a number of bytes. As is usual for memory, `K`, `KB` and `KiB` all mean 1,024, and so on up to `T`.
 pub fn parse_size(text: &str) -> Result<u64, SizeError> {
-    let lower = text.trim().to_ascii_lowercase();
-    let (number, unit) = lower.split_at(lower.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(lower.len()));
-    let shift = match unit.trim_start() {
-        "b" => Some(0),
-        "k" | "kb" | "kib" => Some(10),
-        "m" | "mb" | "mib" => Some(20),
-        "g" | "gb" | "gib" => Some(30),
-        "t" | "tb" | "tib" => Some(40),
-        _ => None,
+    let invalid = || SizeError(excerpt(text));
+    let (number, unit) = split_unit(text.trim());
+    let number: f64 = number.parse().map_err(|_| invalid())?;
+    let unit_bytes: u64 = match unit.to_ascii_lowercase().as_str() {
+        "b" => 1,
+        "k" | "kb" | "kib" => 1 << 10,
+        "m" | "mb" | "mib" => 1 << 20,
+        "g" | "gb" | "gib" => 1 << 30,
+        "t" | "tb" | "tib" => 1 << 40,
+        _ => return Err(invalid()),
     };
-    let bytes = number.parse::<f64>().ok().zip(shift).map(|(number, shift)| number * (1u64 << shift) as f64);
-    let bytes = bytes.filter(|bytes| (1.0..u64::MAX as f64).contains(bytes));
-    bytes.map(|bytes| bytes as u64).ok_or_else(|| SizeError(excerpt(text)))
+    let bytes = number * unit_bytes as f64;
+    if !(1.0..u64::MAX as f64).contains(&bytes) {
+        return Err(invalid());
+    }
+    Ok(bytes as u64)
 }
 
 #[cfg(test)]
@@ -30,7 +33,12 @@ mod tests {
 
     #[test]
     fn units_are_powers_of_two() {
-        for (text, bytes) in [("512M", 512 << 20), ("2GiB", 2 << 30), (" 1.5 gb ", 3 << 29), ("64k", 65_536)] {
+        for (text, bytes) in [
+            ("512M", 512 << 20),
+            ("2GiB", 2 << 30),
+            (" 1.5 gb ", 3 << 29),
+            ("64k", 65_536),
+        ] {
             assert_eq!(parse_size(text), Ok(bytes), "{text}");
         }
     }

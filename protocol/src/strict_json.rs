@@ -13,7 +13,11 @@ const MAX_DEPTH: usize = 32;
 ///
 /// Anything else that is wrong with it stays wrong.
 pub fn strict_json(text: &str) -> Cow<'_, str> {
-    let mut scanner = Scanner { text, at: 0, replacements: Vec::new() };
+    let mut scanner = Scanner {
+        text,
+        at: 0,
+        replacements: Vec::new(),
+    };
     scanner.scan();
     if scanner.replacements.is_empty() {
         return Cow::Borrowed(text);
@@ -47,7 +51,7 @@ impl Scanner<'_> {
         let mut too_deep_from = 0;
         while let Some(byte) = self.next() {
             match byte {
-                b'"' => self.string(),
+                b'"' => self.scan_string(),
                 b'[' | b'{' => {
                     depth += 1;
                     if depth == MAX_DEPTH + 1 {
@@ -56,19 +60,24 @@ impl Scanner<'_> {
                 }
                 b']' | b'}' => {
                     if depth == MAX_DEPTH + 1 {
-                        while self.replacements.pop_if(|(range, _)| range.start > too_deep_from).is_some() {}
-                        self.replacements.push((too_deep_from..self.at, r#""(nested too deeply)""#.into()));
+                        // The whole value is replaced, and with it whatever was to be replaced inside it.
+                        let outside = self
+                            .replacements
+                            .partition_point(|(range, _)| range.start <= too_deep_from);
+                        self.replacements.truncate(outside);
+                        self.replacements
+                            .push((too_deep_from..self.at, r#""(nested too deeply)""#.into()));
                     }
                     depth = depth.saturating_sub(1);
                 }
-                _ if is_word_byte(byte) => self.word(),
+                _ if is_word_byte(byte) => self.scan_word(),
                 _ => {}
             }
         }
     }
 
     /// Reads on from just after an opening quote.
-    fn string(&mut self) {
+    fn scan_string(&mut self) {
         while let Some(byte) = self.next().filter(|&byte| byte != b'"') {
             if byte != b'\\' {
                 continue;
@@ -91,9 +100,12 @@ impl Scanner<'_> {
     }
 
     /// Reads on from just after the first byte of a number or a bare word.
-    fn word(&mut self) {
+    fn scan_word(&mut self) {
         let start = self.at - 1;
-        self.at += self.text.as_bytes()[self.at..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+        self.at += self.text.as_bytes()[self.at..]
+            .iter()
+            .take_while(|&&byte| is_word_byte(byte))
+            .count();
         let word = &self.text[start..self.at];
         if word.parse::<f64>().is_ok_and(|number| !number.is_finite()) {
             self.replacements.push((start..self.at, format!("\"{word}\"").into()));
@@ -112,9 +124,18 @@ mod tests {
     #[test]
     fn what_strict_readers_refuse_is_replaced() {
         for (loose, strict) in [
-            (r#"{"a":Infinity,"b":-Infinity,"c":[NaN]}"#, r#"{"a":"Infinity","b":"-Infinity","c":["NaN"]}"#),
-            (r#"{"a":inf,"b":-nan,"c":1e999}"#, r#"{"a":"inf","b":"-nan","c":"1e999"}"#),
-            (r#"{"\udc00":"\ud83d é \ud83d\ud83d\ude00"}"#, r#"{"\ufffd":"\ufffd é \ufffd\ud83d\ude00"}"#),
+            (
+                r#"{"a":Infinity,"b":-Infinity,"c":[NaN]}"#,
+                r#"{"a":"Infinity","b":"-Infinity","c":["NaN"]}"#,
+            ),
+            (
+                r#"{"a":inf,"b":-nan,"c":1e999}"#,
+                r#"{"a":"inf","b":"-nan","c":"1e999"}"#,
+            ),
+            (
+                r#"{"\udc00":"\ud83d é \ud83d\ud83d\ude00"}"#,
+                r#"{"\ufffd":"\ufffd é \ufffd\ud83d\ude00"}"#,
+            ),
         ] {
             assert_eq!(strict_json(loose), strict);
         }
@@ -123,12 +144,20 @@ mod tests {
     #[test]
     fn deep_nesting_is_cut_where_it_passes_the_limit() {
         let nested = |depth: usize, core: &str| format!("{}{core}{}", "[".repeat(depth), "]".repeat(depth));
-        assert_eq!(strict_json(&nested(500, "NaN")), nested(MAX_DEPTH, r#""(nested too deeply)""#));
+        assert_eq!(
+            strict_json(&nested(500, "NaN")),
+            nested(MAX_DEPTH, r#""(nested too deeply)""#)
+        );
     }
 
     #[test]
     fn all_other_text_stays_as_it_is() {
-        for text in [r#"{"NaN":"Infinity \\ud800 \" NaN","n":[-1.5e3,true,null]}"#, r#"]]"\"#, r#""\é\u12"#, "é\\"] {
+        for text in [
+            r#"{"NaN":"Infinity \\ud800 \" NaN","n":[-1.5e3,true,null]}"#,
+            r#"]]"\"#,
+            r#""\é\u12"#,
+            "é\\",
+        ] {
             assert!(matches!(strict_json(text), Cow::Borrowed(_)), "{text}");
         }
     }

@@ -41,9 +41,18 @@ impl CommandLine {
     /// The file that would run from `folder`, if there is one.
     pub fn find(&self, folder: &Path) -> Option<PathBuf> {
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let places = if self.is_bare() { std::env::split_paths(&path).collect() } else { vec![PathBuf::new()] };
-        let names = [self.program.clone(), self.program.clone() + std::env::consts::EXE_SUFFIX];
-        let mut files = places.iter().flat_map(|place| names.iter().map(move |name| folder.join(place).join(name)));
+        let places = if self.is_bare() {
+            std::env::split_paths(&path).collect()
+        } else {
+            vec![PathBuf::new()]
+        };
+        let names = [
+            self.program.clone(),
+            self.program.clone() + std::env::consts::EXE_SUFFIX,
+        ];
+        let mut files = places
+            .iter()
+            .flat_map(|place| names.iter().map(move |name| folder.join(place).join(name)));
         files.find(|file| file.is_file())
     }
 }
@@ -52,14 +61,24 @@ impl FromStr for CommandLine {
     type Err = CommandLineError;
 
     fn from_str(text: &str) -> Result<Self, CommandLineError> {
-        let words = if cfg!(windows) { split_as_windows(text) } else { shell_words::split(text.trim()).ok() };
+        let words = if cfg!(windows) {
+            split_as_windows(text)
+        } else {
+            shell_words::split(text.trim()).ok()
+        };
         let words = words.ok_or_else(|| CommandLineError::OpenQuote(excerpt(text)))?;
         if words.concat().matches('#').count() < text.matches('#').count() {
             return Err(CommandLineError::Comment(excerpt(text)));
         }
         let mut words = words.into_iter();
-        let program = words.next().filter(|program| !program.is_empty()).ok_or(CommandLineError::Empty)?;
-        Ok(Self { program, args: words.collect() })
+        let program = words
+            .next()
+            .filter(|program| !program.is_empty())
+            .ok_or(CommandLineError::Empty)?;
+        Ok(Self {
+            program,
+            args: words.collect(),
+        })
     }
 }
 
@@ -71,13 +90,19 @@ impl fmt::Display for CommandLine {
 
 /// Only double quotes group, and a backslash is a letter like any other unless a quote follows its run.
 fn split_as_windows(text: &str) -> Option<Vec<String>> {
-    let (mut words, mut word) = (Vec::new(), None::<String>);
-    let (mut quoted, mut backslashes) = (false, 0_usize);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut quoted = false;
+    let mut backslashes = 0_usize;
     for c in text.chars() {
         if c == '"' {
             let word = word.get_or_insert_default();
             word.truncate(word.len() - backslashes.div_ceil(2));
-            if backslashes % 2 == 1 { word.push('"') } else { quoted = !quoted }
+            if backslashes % 2 == 1 {
+                word.push('"')
+            } else {
+                quoted = !quoted
+            }
         } else if c.is_whitespace() && !quoted {
             words.extend(word.take());
         } else {
@@ -103,13 +128,19 @@ mod tests {
     #[test]
     fn an_empty_or_open_line_is_refused() {
         assert_eq!(" ".parse::<CommandLine>(), Err(CommandLineError::Empty));
-        assert!(matches!("python3 \"bot.py".parse::<CommandLine>(), Err(CommandLineError::OpenQuote(_))));
+        assert!(matches!(
+            "python3 \"bot.py".parse::<CommandLine>(),
+            Err(CommandLineError::OpenQuote(_))
+        ));
     }
 
     #[cfg(unix)]
     #[test]
     fn no_word_is_dropped_as_a_comment() {
-        assert!(matches!("./bot --colour #fff".parse::<CommandLine>(), Err(CommandLineError::Comment(_))));
+        assert!(matches!(
+            "./bot --colour #fff".parse::<CommandLine>(),
+            Err(CommandLineError::Comment(_))
+        ));
         assert_eq!("./bot '#fff' c#".parse::<CommandLine>().unwrap().args, ["#fff", "c#"]);
     }
 

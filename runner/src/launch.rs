@@ -10,7 +10,7 @@ use std::{
 
 use tokio::process::Command;
 
-use crate::CommandLine;
+use crate::{command_line::CommandLine, observer::Observer};
 
 /// How long a program has to say `hello`, unless told otherwise.
 pub const DEFAULT_START_TIMEOUT: Duration = Duration::from_secs(30);
@@ -35,15 +35,31 @@ pub struct Launch {
 impl Launch {
     /// Runs `command` in the current folder, with no limit on memory.
     pub fn new(command: CommandLine) -> Self {
-        let (folder, env) = (PathBuf::from("."), vec![("FAIRPLY_STDIO".into(), "1".into())]);
-        Self { command, folder, env, memory: None, log_file: None, start_timeout: DEFAULT_START_TIMEOUT }
+        let folder = PathBuf::from(".");
+        let env = vec![("FAIRPLY_STDIO".into(), "1".into())];
+        Self {
+            command,
+            folder,
+            env,
+            memory: None,
+            log_file: None,
+            start_timeout: DEFAULT_START_TIMEOUT,
+        }
     }
 
     pub(crate) fn to_command(&self) -> io::Result<Command> {
         let folder = std::path::absolute(&self.folder)?;
-        let found = self.command.find(&folder).filter(|_| folder.is_dir()).ok_or(io::ErrorKind::NotFound)?;
+        let found = self
+            .command
+            .find(&folder)
+            .filter(|_| folder.is_dir())
+            .ok_or(io::ErrorKind::NotFound)?;
         // Platforms disagree on whether a relative path starts from the old working folder or the new.
-        let program = if self.command.is_bare() { Path::new(&self.command.program) } else { &found };
+        let program = if self.command.is_bare() {
+            Path::new(&self.command.program)
+        } else {
+            &found
+        };
         let mut command = match self.memory.filter(|_| cfg!(target_os = "linux")) {
             None => Command::new(program),
             // Setting a limit between fork and exec takes unsafe code, or a shell. The words reach it as arguments and
@@ -56,8 +72,14 @@ impl Launch {
             }
         };
         command.args(&self.command.args).current_dir(folder);
-        command.env_remove("FAIRPLY_TOKEN").env_remove("FAIRPLY_ADMIN_TOKEN").envs(self.env.iter().cloned());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .env_remove("FAIRPLY_TOKEN")
+            .env_remove("FAIRPLY_ADMIN_TOKEN")
+            .envs(self.env.iter().cloned());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         Ok(command)
     }
 
@@ -97,8 +119,19 @@ pub(crate) fn raise_open_file_limit() -> u64 {
     *LIMIT.get_or_init(|| rlimit::increase_nofile_limit(ENOUGH).unwrap_or(ENOUGH))
 }
 
+/// `games`, or as many as the limit on open files allows when each needs `processes`.
+pub fn games_within_file_limit(games: usize, processes: usize, observer: &dyn Observer) -> usize {
+    let allowed = (max_processes() / processes).max(1);
+    if allowed < games {
+        observer.warn(&format!(
+            "the limit on open files lowers the games at once from {games} to {allowed}; raise it with `ulimit -n`"
+        ));
+    }
+    games.min(allowed)
+}
+
 /// How many processes the limit on open files leaves room for.
-pub fn max_processes() -> usize {
+fn max_processes() -> usize {
     /// For the database, the runtimes and the standard streams.
     const RESERVED: u64 = 64;
     /// Its pipes, its log and both ends of its socket.
@@ -111,7 +144,9 @@ pub(crate) fn exhausted(error: &io::Error) -> Option<String> {
     #[cfg(unix)]
     let is_out_of_files = {
         use nix::errno::Errno::{EMFILE, ENFILE};
-        [EMFILE, ENFILE].into_iter().any(|errno| error.raw_os_error() == Some(errno as i32))
+        [EMFILE, ENFILE]
+            .into_iter()
+            .any(|errno| error.raw_os_error() == Some(errno as i32))
     };
     #[cfg(not(unix))]
     let is_out_of_files = false;
@@ -121,5 +156,7 @@ pub(crate) fn exhausted(error: &io::Error) -> Option<String> {
         io::ErrorKind::OutOfMemory => ("the machine is out of memory", "free some"),
         _ => return None,
     };
-    Some(format!("no process can be started, as {what}; {remedy}, or play fewer games at once"))
+    Some(format!(
+        "no process can be started, as {what}; {remedy}, or play fewer games at once"
+    ))
 }

@@ -1,26 +1,42 @@
-//! Launches bot programs, supervises them, and carries their stdio to an arbiter.
+//! Launches bot programs, supervises them, and connects them to a match.
 //!
 //! This crate is internal to fairply and may change in any release. Bots are written against `fairply-sdk`.
 //!
-//! A [`Process`] is one launched program. [`Program`] drives one from blocking code, a [`Carrier`] keeps one connected
-//! to an arbiter, and a [`Pool`] holds as many of those as a tournament needs. None knows the rules of any game, and no
-//! process outlives the one that launched it.
+//! A [`Process`] is one launched program, and no process outlives the one that launched it. A [`Bridge`] relays a
+//! process's stdio to an arbiter, and the [`Supervisor`] keeps as many processes running as are wanted. A [`Host`] plays
+//! whole tournaments with them, on an arbiter of its own. A [`LocalBot`] plays with no arbiter, as does a [`Check`].
 
-mod carrier;
+mod bridge;
+mod check;
 mod command_line;
+mod conditions;
+mod controls;
 mod group;
+mod host;
+mod house;
+mod interrupts;
 mod launch;
+mod local;
 mod log;
+mod observer;
 mod pipes;
-mod pool;
 mod process;
-mod program;
 mod stray;
+mod supervisor;
+mod worker;
 
-pub use carrier::{Activity, Carrier, Controls, Failure, Notice};
+pub use bridge::{Bridge, Notice};
+pub use check::{Check, CheckStep};
 pub use command_line::{CommandLine, CommandLineError};
-pub use launch::{DEFAULT_START_TIMEOUT, Launch, max_processes};
+pub use conditions::Conditions;
+pub use controls::{Activity, Controls, GiveUp};
+pub use host::{BotSource, Builds, Host, ProbedRoster, Roster, RosterEntry, RunEnd, StoredLaunch};
+pub use house::{HouseProcess, own_command, serve_until_stopped};
+pub use interrupts::{Interrupts, start_server};
+pub use launch::{DEFAULT_START_TIMEOUT, Launch, games_within_file_limit};
+pub use local::{BlockingProcess, LocalBot, LocalMatch};
 pub use log::Log;
-pub use pool::Pool;
-pub use process::{EXIT_GRACE, Fault, Greeted, Process, START_ATTEMPTS, read_hello};
-pub use program::Program;
+pub use observer::Observer;
+pub use process::{Process, ProcessError, ReadyProcess, max_restart_time};
+pub use supervisor::{Job, JobFailure, JobId, Supervisor};
+pub use worker::run_worker;

@@ -11,7 +11,7 @@ use std::{
 const STDERR_TAIL: usize = 3000;
 const STDOUT_TAIL: usize = 700;
 /// A program that prints in an endless loop must not fill the disk that the games are stored on.
-const LARGEST_FILE: u64 = 256 << 20;
+const MAX_FILE_SIZE: u64 = 256 << 20;
 
 /// The end of a program's log output. The streams are kept apart so that chatter cannot push out a traceback.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -29,7 +29,10 @@ impl Log {
     pub fn text(&self) -> String {
         let stdout = format!("{}{}", self.stdout, self.unfinished);
         let streams = [("stdout", stdout.trim_end()), ("stderr", self.stderr.trim_end())];
-        let parts = streams.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}:\n{text}"));
+        let parts = streams
+            .iter()
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(name, text)| format!("{name}:\n{text}"));
         parts.collect::<Vec<_>>().join("\n")
     }
 }
@@ -48,8 +51,13 @@ struct Tails {
 
 impl Recorder {
     pub fn new(file: Option<&Path>) -> io::Result<Self> {
-        let file = file.map(|path| File::options().create(true).append(true).open(path)).transpose()?;
-        Ok(Self(Arc::new(Mutex::new(Tails { file, ..Tails::default() }))))
+        let file = file
+            .map(|path| File::options().create(true).append(true).open(path))
+            .transpose()?;
+        Ok(Self(Arc::new(Mutex::new(Tails {
+            file,
+            ..Tails::default()
+        }))))
     }
 
     pub fn stderr(&self, bytes: &[u8]) {
@@ -68,8 +76,8 @@ impl Recorder {
 
     pub fn log(&self) -> Log {
         let tails = self.tails();
-        let text = |bytes: &[u8], most| {
-            fairply_protocol::tail(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"), most).to_owned()
+        let text = |bytes: &[u8], max_length| {
+            fairply_protocol::tail(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"), max_length).to_owned()
         };
         Log {
             stderr: text(&tails.stderr, STDERR_TAIL),
@@ -86,7 +94,9 @@ impl Recorder {
 impl Tails {
     /// A full disk is the host's fault: it ends the file, never the draining.
     fn write(&mut self, bytes: &[u8]) {
-        let Some(file) = self.file.as_mut().filter(|_| !bytes.is_empty()) else { return };
+        let Some(file) = self.file.as_mut().filter(|_| !bytes.is_empty()) else {
+            return;
+        };
         if let Err(error) = append(file, bytes) {
             let _ = writeln!(io::stderr(), "warning: a bot's log file is cut short: {error}");
             self.file = None;
@@ -97,19 +107,23 @@ impl Tails {
 /// The size is the file's own, because all the processes of a program share it.
 fn append(file: &mut File, bytes: &[u8]) -> io::Result<()> {
     let size = file.metadata()?.len();
-    if size >= LARGEST_FILE {
+    if size >= MAX_FILE_SIZE {
         return Ok(());
     }
     file.write_all(bytes)?;
-    if size + bytes.len() as u64 >= LARGEST_FILE {
-        writeln!(file, "\n[fairply keeps no more than {} MiB of a program's output]", LARGEST_FILE >> 20)?;
+    if size + bytes.len() as u64 >= MAX_FILE_SIZE {
+        writeln!(
+            file,
+            "\n[fairply keeps no more than {} MiB of a program's output]",
+            MAX_FILE_SIZE >> 20
+        )?;
     }
     Ok(())
 }
 
-fn keep_end(tail: &mut Vec<u8>, bytes: &[u8], most: usize) {
-    tail.extend_from_slice(&bytes[bytes.len().saturating_sub(most)..]);
-    tail.drain(..tail.len().saturating_sub(most));
+fn keep_end(tail: &mut Vec<u8>, bytes: &[u8], max_length: usize) {
+    tail.extend_from_slice(&bytes[bytes.len().saturating_sub(max_length)..]);
+    tail.drain(..tail.len().saturating_sub(max_length));
 }
 
 #[cfg(test)]
@@ -119,12 +133,12 @@ mod tests {
     #[test]
     fn a_log_file_stops_growing_and_says_so() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        file.as_file().set_len(LARGEST_FILE - 2).unwrap();
+        file.as_file().set_len(MAX_FILE_SIZE - 2).unwrap();
         let sizes = [(); 2].map(|()| {
             Recorder::new(Some(file.path())).unwrap().stderr(b"last");
             file.as_file().metadata().unwrap().len()
         });
-        assert!(sizes[0] > LARGEST_FILE + 2 && sizes[1] == sizes[0], "{sizes:?}");
+        assert!(sizes[0] > MAX_FILE_SIZE + 2 && sizes[1] == sizes[0], "{sizes:?}");
     }
 
     #[test]

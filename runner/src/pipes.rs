@@ -6,17 +6,21 @@ use fairply_protocol::strict_json;
 use serde::Deserialize;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    process::{ChildStderr, ChildStdin, ChildStdout},
     sync::mpsc,
 };
 
 use crate::{log::Recorder, stray::StrayLines};
 
+/// A child's three pipes.
+pub(crate) type Pipes = (ChildStdin, ChildStdout, ChildStderr);
+
 const CHUNK: usize = 16 << 10;
 /// A longer line is log output, whatever it holds.
-const LONGEST_LINE: usize = 8 << 20;
+const MAX_LINE_LENGTH: usize = 8 << 20;
 
 /// Writes the lines of `queue` until either side closes.
-pub(crate) async fn feed(mut stdin: impl AsyncWrite + Unpin, mut queue: mpsc::Receiver<String>) {
+pub(crate) async fn write_stdin(mut stdin: impl AsyncWrite + Unpin, mut queue: mpsc::Receiver<String>) {
     let mut lines = Vec::new();
     while queue.recv_many(&mut lines, 64).await > 0 {
         let text: String = lines.drain(..).map(|line| line + "\n").collect();
@@ -26,7 +30,7 @@ pub(crate) async fn feed(mut stdin: impl AsyncWrite + Unpin, mut queue: mpsc::Re
     }
 }
 
-pub(crate) async fn drain(mut stderr: impl AsyncRead + Unpin, recorder: Recorder, stray_lines: StrayLines) {
+pub(crate) async fn read_stderr(mut stderr: impl AsyncRead + Unpin, recorder: Recorder, stray_lines: StrayLines) {
     let mut chunk = vec![0; CHUNK];
     while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
         recorder.stderr(&chunk[..length]);
@@ -37,23 +41,30 @@ pub(crate) async fn drain(mut stderr: impl AsyncRead + Unpin, recorder: Recorder
 }
 
 /// Sorts the lines of `stdout` into `messages` and log output.
-pub(crate) async fn sort(
+pub(crate) async fn read_stdout(
     mut stdout: impl AsyncRead + Unpin,
     messages: mpsc::Sender<String>,
     recorder: Recorder,
     stray_lines: StrayLines,
 ) {
-    let (mut chunk, mut line, mut stray) = (vec![0; CHUNK], Vec::new(), Vec::new());
-    let (mut overlong, mut ended) = (false, false);
+    let mut chunk = vec![0; CHUNK];
+    let mut line = Vec::new();
+    let mut stray = Vec::new();
+    let mut overlong = false;
+    let mut ended = false;
     while !ended {
         let length = stdout.read(&mut chunk).await.unwrap_or(0);
         ended = length == 0;
-        let bytes = if ended && !line.is_empty() { b"\n" } else { &chunk[..length] };
+        let bytes = if ended && !line.is_empty() {
+            b"\n"
+        } else {
+            &chunk[..length]
+        };
         let mut found = Vec::new();
         for part in bytes.split_inclusive(|&byte| byte == b'\n') {
             line.extend_from_slice(part);
             let finished = part.ends_with(b"\n");
-            if !finished && line.len() <= LONGEST_LINE {
+            if !finished && line.len() <= MAX_LINE_LENGTH {
                 continue;
             }
             match message_in(&line).filter(|_| finished && !overlong) {
@@ -94,17 +105,21 @@ pub(crate) fn type_of(text: &str) -> Option<Cow<'_, str>> {
         #[serde(rename = "type", borrow)]
         kind: Cow<'a, str>,
     }
-    text.starts_with('{').then(|| serde_json::from_str::<Typed>(text).ok()).flatten().map(|typed| typed.kind)
+    text.starts_with('{')
+        .then(|| serde_json::from_str::<Typed>(text).ok())
+        .flatten()
+        .map(|typed| typed.kind)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    async fn sorted(output: &[u8]) -> (Vec<String>, String) {
+    async fn read_all(output: &[u8]) -> (Vec<String>, String) {
         let (sender, mut receiver) = mpsc::channel(16);
-        let (recorder, mut messages) = (Recorder::new(None).unwrap(), Vec::new());
-        sort(output, sender, recorder.clone(), StrayLines::default()).await;
+        let recorder = Recorder::new(None).unwrap();
+        let mut messages = Vec::new();
+        read_stdout(output, sender, recorder.clone(), StrayLines::default()).await;
         receiver.recv_many(&mut messages, 16).await;
         (messages, recorder.log().stdout)
     }
@@ -112,15 +127,15 @@ mod tests {
     #[tokio::test]
     async fn only_a_whole_object_with_a_type_is_a_message() {
         let output = b"\xef\xbb\xbf{\"type\":\"a\"}\r\nbanner\n{\"depth\":3}\n[\"move\"]\n\xff\n{\"type\":\"b\"}";
-        let (messages, log) = sorted(output).await;
+        let (messages, log) = read_all(output).await;
         assert_eq!(messages, [r#"{"type":"a"}"#, r#"{"type":"b"}"#]);
         assert_eq!(log, "banner\n{\"depth\":3}\n[\"move\"]\n\u{fffd}\n");
     }
 
     #[tokio::test]
     async fn the_end_of_an_endless_line_is_no_message() {
-        let mut output = vec![b' '; LONGEST_LINE + 2 * CHUNK];
+        let mut output = vec![b' '; MAX_LINE_LENGTH + 2 * CHUNK];
         output.extend(b"{\"type\":\"a\"}\n{\"type\":\"b\"}\n");
-        assert_eq!(sorted(&output).await.0, [r#"{"type":"b"}"#]);
+        assert_eq!(read_all(&output).await.0, [r#"{"type":"b"}"#]);
     }
 }

@@ -10,10 +10,9 @@ use tokio::{
 };
 
 use crate::{
-    Launch, Log,
     group::{Group, describe_exit, was_told_to_stop},
-    launch::{exhausted, raise_open_file_limit},
-    log::Recorder,
+    launch::{DEFAULT_START_TIMEOUT, Launch, exhausted, raise_open_file_limit},
+    log::{Log, Recorder},
     pipes,
     stray::StrayLines,
 };
@@ -21,30 +20,43 @@ use crate::{
 /// How long a program has to exit after the end of its input.
 pub const EXIT_GRACE: Duration = Duration::from_secs(2);
 /// How many times in a row a program may fail to start.
-pub const START_ATTEMPTS: u32 = 3;
+pub(crate) const START_ATTEMPTS: u32 = 3;
+
+/// The longest that a program can be away while it is restarted, if one start may take `start_timeout`.
+pub fn max_restart_time(start_timeout: Option<Duration>) -> Duration {
+    start_timeout.unwrap_or(DEFAULT_START_TIMEOUT) * START_ATTEMPTS + DEFAULT_START_TIMEOUT
+}
 /// How long after an exit the pipes are read, in case a process that left the group holds them open.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Why a program is of no more use.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
-pub struct Fault {
+pub struct ProcessError {
     /// A sentence that anyone may see: it holds neither the command nor the log.
     pub cause: String,
     /// The end of its output.
     pub log: Log,
     /// Whether the machine is at fault, and the program may well work.
-    pub is_hosts: bool,
+    pub is_machine_fault: bool,
 }
 
-impl Fault {
-    /// A fault of the program's own.
+impl ProcessError {
+    /// An error that is the program's own fault.
     pub fn new(cause: String, log: Log) -> Self {
-        Self { cause, log, is_hosts: false }
+        Self {
+            cause,
+            log,
+            is_machine_fault: false,
+        }
     }
 
-    pub(crate) fn of_host(cause: String) -> Self {
-        Self { cause, log: Log::default(), is_hosts: true }
+    pub(crate) fn of_machine(cause: String) -> Self {
+        Self {
+            cause,
+            log: Log::default(),
+            is_machine_fault: true,
+        }
     }
 
     /// The cause, and the log below it.
@@ -65,12 +77,12 @@ pub struct Process {
     /// Why it ended, and until when its pipes are read.
     ended: Option<(String, Instant)>,
     /// When a program that has closed its stdout will be killed.
-    mute_until: Option<Instant>,
+    kill_at: Option<Instant>,
     exit_status: Option<ExitStatus>,
 }
 
 /// A process that has said `hello`.
-pub struct Greeted {
+pub struct ReadyProcess {
     /// The process.
     pub process: Process,
     /// What it said.
@@ -81,22 +93,30 @@ pub struct Greeted {
 
 impl Process {
     /// Starts the program. It must be called within a tokio runtime.
-    pub fn spawn(launch: &Launch) -> Result<Self, Fault> {
+    pub fn spawn(launch: &Launch) -> Result<Self, ProcessError> {
         raise_open_file_limit();
         let recorder = Recorder::new(launch.log_file.as_deref()).map_err(|error| {
-            Fault::of_host(exhausted(&error).unwrap_or_else(|| format!("its log file cannot be opened: {error}")))
+            ProcessError::of_machine(
+                exhausted(&error).unwrap_or_else(|| format!("its log file cannot be opened: {error}")),
+            )
         })?;
         let spawned = launch.to_command().and_then(Group::spawn);
         let (group, (stdin, stdout, stderr)) = spawned.map_err(|error| match exhausted(&error) {
-            Some(cause) => Fault::of_host(cause),
-            None => Fault::new(launch.explain(&error), Log::default()),
+            Some(cause) => ProcessError::of_machine(cause),
+            None => ProcessError::new(launch.explain(&error), Log::default()),
         })?;
         let stray_lines = StrayLines::default();
-        let ((input, queue), (sender, messages)) = (mpsc::channel(1024), mpsc::channel(16));
-        tokio::spawn(pipes::feed(stdin, queue));
+        let (input, queue) = mpsc::channel(1024);
+        let (sender, messages) = mpsc::channel(16);
+        tokio::spawn(pipes::write_stdin(stdin, queue));
         let mut readers = JoinSet::new();
-        readers.spawn(pipes::sort(stdout, sender, recorder.clone(), stray_lines.clone()));
-        readers.spawn(pipes::drain(stderr, recorder.clone(), stray_lines.clone()));
+        readers.spawn(pipes::read_stdout(
+            stdout,
+            sender,
+            recorder.clone(),
+            stray_lines.clone(),
+        ));
+        readers.spawn(pipes::read_stderr(stderr, recorder.clone(), stray_lines.clone()));
         Ok(Self {
             group,
             input: Some(input),
@@ -106,45 +126,50 @@ impl Process {
             stray_lines,
             memory_limit: launch.memory,
             ended: None,
-            mute_until: None,
+            kill_at: None,
             exit_status: None,
         })
     }
 
     /// Starts the program and waits for its `hello`.
-    pub async fn greet(launch: &Launch) -> Result<Greeted, Fault> {
+    pub async fn start(launch: &Launch) -> Result<ReadyProcess, ProcessError> {
         let mut process = Self::spawn(launch)?;
         let (hello, player) = process.hello(launch.start_timeout).await?;
-        Ok(Greeted { process, hello, player })
+        Ok(ReadyProcess { process, hello, player })
     }
 
-    /// Like [`greet`](Self::greet), with [`START_ATTEMPTS`] tries.
-    pub async fn greet_patiently(launch: &Launch) -> Result<Greeted, Fault> {
+    /// Like [`start`](Self::start), with several tries.
+    pub async fn start_with_retries(launch: &Launch) -> Result<ReadyProcess, ProcessError> {
         for _ in 1..START_ATTEMPTS {
-            if let Ok(greeted) = Self::greet(launch).await {
-                return Ok(greeted);
+            if let Ok(ready) = Self::start(launch).await {
+                return Ok(ready);
             }
         }
-        Self::greet(launch).await
+        Self::start(launch).await
     }
 
     /// Waits for the first message, which must be a usable `hello`.
-    pub async fn hello(&mut self, limit: Duration) -> Result<(Hello, Player), Fault> {
+    pub async fn hello(&mut self, limit: Duration) -> Result<(Hello, Player), ProcessError> {
         let Ok(first) = timeout(limit, self.receive()).await else {
             let limit = format_duration(limit);
-            return Err(self.fault(format!("the program did not say hello within {limit}; is its output flushed?")));
+            return Err(self.error(format!(
+                "the program did not say hello within {limit}; is its output flushed?"
+            )));
         };
-        let first = first.map_err(|fault| {
-            let cause = format!("{fault} before its hello{}", self.memory_hint(&fault.log));
-            Fault { cause, ..fault }
+        let first = first.map_err(|error| {
+            let cause = format!("{error} before its hello{}", self.memory_hint(&error.log));
+            ProcessError { cause, ..error }
         })?;
-        read_hello(&first).map_err(|cause| self.fault(cause))
+        read_hello(&first).map_err(|cause| self.error(cause))
     }
 
     /// A remark to end a cause with, if the program's `log` suggests that it ran into its limit on memory.
     fn memory_hint(&self, log: &Log) -> String {
         let text = log.text().to_ascii_lowercase();
-        match self.memory_limit.filter(|_| ["memory", "heap", "alloc"].iter().any(|word| text.contains(word))) {
+        match self
+            .memory_limit
+            .filter(|_| ["memory", "heap", "alloc"].iter().any(|word| text.contains(word)))
+        {
             Some(bytes) => format!(
                 ", and seems to need more than the {0} MiB of --memory; raise that, or give a JVM a smaller heap, as \
                  with -Xmx{1}m",
@@ -163,23 +188,23 @@ impl Process {
     }
 
     /// The next message, or how the program ended once all its messages have been read. Safe to cancel.
-    pub async fn receive(&mut self) -> Result<String, Fault> {
+    pub async fn receive(&mut self) -> Result<String, ProcessError> {
         loop {
             if let Some((cause, until)) = &self.ended {
                 if let Ok(Some(message)) = timeout_at(*until, self.messages.recv()).await {
                     return Ok(message);
                 }
                 while let Ok(Some(_)) = timeout_at(*until, self.readers.join_next()).await {}
-                return Err(self.fault(cause.clone()));
+                return Err(self.error(cause.clone()));
             }
-            let mute_until = self.mute_until;
+            let kill_at = self.kill_at;
             let cause = tokio::select! {
                 biased;
-                message = self.messages.recv(), if mute_until.is_none() => match message {
+                message = self.messages.recv(), if kill_at.is_none() => match message {
                     Some(message) => return Ok(message),
                     // The end of stdout usually means that an exit status is about to follow.
                     None => {
-                        self.mute_until = Some(Instant::now() + EXIT_GRACE);
+                        self.kill_at = Some(Instant::now() + EXIT_GRACE);
                         continue;
                     }
                 },
@@ -187,20 +212,20 @@ impl Process {
                     self.exit_status = status.as_ref().ok().copied();
                     status.map_or_else(|error| format!("was lost: {error}"), describe_exit)
                 }
-                () = sleep_until(mute_until.unwrap_or_else(Instant::now)), if mute_until.is_some() => {
+                () = sleep_until(kill_at.unwrap_or_else(Instant::now)), if kill_at.is_some() => {
                     "closed its standard output".to_owned()
                 }
             };
             self.group.start_kill();
-            self.ended = Some((format!("the program {cause}"), Instant::now() + LAST_WORDS));
+            self.ended = Some((format!("the program {cause}"), Instant::now() + DRAIN_TIMEOUT));
         }
     }
 
     /// Waits until the program ends, dropping its messages. Safe to cancel.
-    pub async fn end(&mut self) -> Fault {
+    pub async fn end(&mut self) -> ProcessError {
         loop {
-            if let Err(fault) = self.receive().await {
-                return fault;
+            if let Err(error) = self.receive().await {
+                return error;
             }
         }
     }
@@ -239,8 +264,8 @@ impl Process {
         self.recorder.log()
     }
 
-    pub(crate) fn fault(&self, cause: String) -> Fault {
-        Fault::new(cause, self.log())
+    pub(crate) fn error(&self, cause: String) -> ProcessError {
+        ProcessError::new(cause, self.log())
     }
 }
 

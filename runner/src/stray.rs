@@ -43,11 +43,16 @@ impl StrayLines {
         let unreadable = if end.contains(&b'}') && looks_like_a_move(start) {
             Some(describe(start, "it does not end with a newline"))
         } else if looks_like_a_move(lines) {
-            last_lines(lines).find(|line| looks_like_a_move(line)).map(|line| describe(line, &fault(line)))
+            last_lines(lines)
+                .find(|line| looks_like_a_move(line))
+                .map(|line| describe(line, &cause(line)))
         } else {
             None
         };
-        let recent = std::iter::once(start).chain(last_lines(lines)).take(MAX_SHORT_LINES).map(<[u8]>::trim_ascii);
+        let recent = std::iter::once(start)
+            .chain(last_lines(lines))
+            .take(MAX_SHORT_LINES)
+            .map(<[u8]>::trim_ascii);
         let short = recent.filter(|line| (1..=MAX_BARE_MOVE).contains(&line.len()));
         let mut short: Vec<_> = short.map(|line| String::from_utf8_lossy(line).into_owned()).collect();
         if unreadable.is_none() && short.is_empty() {
@@ -81,15 +86,24 @@ impl StrayLines {
 
     /// The last line since the last call that seems to hold the move for `ply`, and why it is no message.
     pub fn take(&self, ply: u32, legal: &[String]) -> Option<String> {
-        let Latest { unreadable, on_stderr, short } = std::mem::take(&mut *self.latest());
+        let Latest {
+            unreadable,
+            on_stderr,
+            short,
+        } = std::mem::take(&mut *self.latest());
         if unreadable.is_some() {
             return unreadable;
         }
         if on_stderr == Some(ply) {
             return Some("its move came on stderr, but only stdout is read; write it there, and flush".to_owned());
         }
-        let bare = short.iter().find(|line| legal.iter().any(|text| text.eq_ignore_ascii_case(line)))?;
-        Some(describe(bare.as_bytes(), "a move goes inside a `move` message, not on its own"))
+        let bare = short
+            .iter()
+            .find(|line| legal.iter().any(|text| text.eq_ignore_ascii_case(line)))?;
+        Some(describe(
+            bare.as_bytes(),
+            "a move goes inside a `move` message, not on its own",
+        ))
     }
 
     /// Forgets what has come so far.
@@ -115,7 +129,10 @@ fn readable(bytes: &[u8]) -> String {
 /// Whether `bytes` have the word `move` in quotes, or together with another word of that message.
 fn looks_like_a_move(bytes: &[u8]) -> bool {
     let text = readable(bytes).to_ascii_lowercase();
-    let has_word = |word| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|found| found == word);
+    let has_word = |word| {
+        text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .any(|found| found == word)
+    };
     if !has_word("move") {
         return false;
     }
@@ -124,17 +141,20 @@ fn looks_like_a_move(bytes: &[u8]) -> bool {
     is_quoted || has_word("type") && (has_brace || has_word("ply")) || has_brace && has_word("game_id")
 }
 
-fn describe(line: &[u8], fault: &str) -> String {
-    format!("the line `{}` on its stdout is no message, as {fault}", excerpt(readable(line).trim()))
+fn describe(line: &[u8], cause: &str) -> String {
+    format!(
+        "the line `{}` on its stdout is no message, as {cause}",
+        excerpt(readable(line).trim())
+    )
 }
 
 /// Why a whole `line` is not a JSON object with a `type`.
-fn fault(line: &[u8]) -> String {
+fn cause(line: &[u8]) -> String {
     let Some(text) = str::from_utf8(line).ok().filter(|text| !text.contains('\0')) else {
         return "it is not UTF-8".to_owned();
     };
     let text = text.trim();
-    let fault = match text.split_once('{').filter(|(_, rest)| rest.contains('}')) {
+    let cause = match text.split_once('{').filter(|(_, rest)| rest.contains('}')) {
         None => "it is not a whole JSON object; write each message on one line",
         Some(("\"", _)) => "it was turned into JSON twice",
         Some(("[", _)) => "it is a list; write the object alone",
@@ -146,7 +166,7 @@ fn fault(line: &[u8]) -> String {
         },
         Some(_) => "other text comes before the JSON; end that with a newline, or send it to stderr",
     };
-    fault.to_owned()
+    cause.to_owned()
 }
 
 #[cfg(test)]
@@ -161,7 +181,10 @@ mod tests {
 
     #[test]
     fn each_way_of_garbling_a_move_is_named() {
-        let utf16: Vec<_> = "{\"type\":\"move\"}\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<_> = "{\"type\":\"move\"}\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         for (lines, why) in [
             (&b"{'type': 'move', 'move': 'b2'}\nthinking\n"[..], "double quotes"),
             (b"{type=move, move=b2}\n", "double quotes"),
@@ -172,7 +195,10 @@ mod tests {
             (&utf16, "not UTF-8"),
             (b"{\"move\":\"b2\"}\n", "missing field `type`"),
             (b"{\"Type\":\"Move\",\"Move\":\"b2\"}\n", "missing field `type`"),
-            (b"{\"type\":\"move\",\"info\":{\"note\":\"'move'\"},}\n", "trailing comma"),
+            (
+                b"{\"type\":\"move\",\"info\":{\"note\":\"'move'\"},}\n",
+                "trailing comma",
+            ),
             (b"{\"type\":\"move\"}{\"type\":\"move\"}\n", "trailing characters"),
             (b"\"{\\\"type\\\":\\\"move\\\"}\"\n", "twice"),
             (b"[{\"type\":\"move\"}]\n", "a list"),
@@ -186,7 +212,10 @@ mod tests {
 
     #[test]
     fn a_move_without_a_newline_is_named() {
-        let long = format!("{{\"type\":\"move\",\"info\":{{\"tree\":\"{}\"}}}}", "x".repeat(100_000));
+        let long = format!(
+            "{{\"type\":\"move\",\"info\":{{\"tree\":\"{}\"}}}}",
+            "x".repeat(100_000)
+        );
         for unfinished in ["{\"type\":\"move\"}", "{\"type\":\"move\"}\\n", &long] {
             assert!(named(b"", unfinished.as_bytes()).unwrap().contains("newline"));
         }
@@ -204,6 +233,12 @@ mod tests {
 
     #[test]
     fn ordinary_log_output_is_not_named() {
-        assert_eq!(named(b"my move is next\n{'last_move': 'b2', 'type': 'turn'}\n17\n", b"{\"type\":\"mo"), None);
+        assert_eq!(
+            named(
+                b"my move is next\n{'last_move': 'b2', 'type': 'turn'}\n17\n",
+                b"{\"type\":\"mo"
+            ),
+            None
+        );
     }
 }

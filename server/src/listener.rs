@@ -10,7 +10,7 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use tokio::{
-    io::{AsyncRead, AsyncWrite, AsyncWriteExt},
+    io::AsyncWriteExt,
     net::{TcpListener, TcpSocket, TcpStream},
     runtime,
     sync::Semaphore,
@@ -18,9 +18,12 @@ use tokio::{
 };
 use tokio_rustls::TlsAcceptor;
 
+use fairply_arbiter::{Limits, Stream};
+use fairply_store::{Error, Result};
+use tokio_util::sync::CancellationToken;
+
 use crate::{
-    Error, Limits, Result, Tls,
-    api::Site,
+    config::Tls,
     peer::{Peer, PeerStream},
     tls::acceptor,
 };
@@ -34,7 +37,9 @@ const HEAD_SIZE: usize = 32 << 10;
 pub(crate) fn fit_open_files(limits: &mut Limits) {
     // The database, the runtimes and the standard streams need some too.
     let others = limits.spectators.saturating_add(SPARE_SOCKETS + 64);
-    let Ok(files) = rlimit::increase_nofile_limit(limits.connections.saturating_add(others) as u64) else { return };
+    let Ok(files) = rlimit::increase_nofile_limit(limits.connections.saturating_add(others) as u64) else {
+        return;
+    };
     let files = usize::try_from(files).unwrap_or(usize::MAX);
     let fitting = files.saturating_sub(others).max(files / 2);
     if fitting < limits.connections {
@@ -53,7 +58,11 @@ impl Listener {
     pub fn bind(address: SocketAddr, tls: Option<&Tls>) -> Result<Self> {
         let tls = tls.map(acceptor).transpose()?;
         let bind = || {
-            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            let socket = if address.is_ipv4() {
+                TcpSocket::new_v4()
+            } else {
+                TcpSocket::new_v6()
+            }?;
             // For a quick restart. On Windows the same option would let two servers share the port.
             socket.set_reuseaddr(cfg!(unix))?;
             socket.bind(address)?;
@@ -69,7 +78,11 @@ impl Listener {
                 _ => format!("cannot listen on {address}: {error}; choose another address with --listen"),
             })
         })?;
-        Ok(Self { bound: socket.local_addr()?, socket, tls })
+        Ok(Self {
+            bound: socket.local_addr()?,
+            socket,
+            tls,
+        })
     }
 
     pub fn bound(&self) -> SocketAddr {
@@ -78,11 +91,19 @@ impl Listener {
 
     /// Accepts until the arbiter stops. A socket stays with this runtime's reactor, ready to become a bot's,
     /// while its TLS handshake and its HTTP run on `connections`.
-    pub async fn serve(self, site: Site, connections: runtime::Handle) {
-        let (limits, stopping) = (site.arbiter.limits().clone(), site.arbiter.stopping().clone());
-        let most = limits.connections.saturating_add(limits.spectators).saturating_add(SPARE_SOCKETS);
-        let sockets = Arc::new(Semaphore::new(most.min(Semaphore::MAX_PERMITS)));
-        let router = site.router();
+    pub async fn serve(
+        self,
+        router: Router,
+        limits: Limits,
+        stopping: CancellationToken,
+        connections: runtime::Handle,
+    ) {
+        let max = limits
+            .connections
+            .saturating_add(limits.spectators)
+            .saturating_add(SPARE_SOCKETS);
+        let sockets = Arc::new(Semaphore::new(max.min(Semaphore::MAX_PERMITS)));
+
         let mut is_full = false;
         while let Some(accepted) = stopping.run_until_cancelled(self.socket.accept()).await {
             let (stream, address) = match accepted {
@@ -96,21 +117,23 @@ impl Listener {
             };
             let Ok(permit) = sockets.clone().try_acquire_owned() else {
                 if !std::mem::replace(&mut is_full, true) {
-                    tracing::warn!("turning new sockets away, as {most} are open (limit `connections`)");
+                    tracing::warn!("turning new sockets away, as {max} are open (limit `connections`)");
                 }
                 turn_away(stream);
                 continue;
             };
             is_full = false;
-            let (router, tls, patience) = (router.clone(), self.tls.clone(), limits.request_timeout);
+            let router = router.clone();
+            let tls = self.tls.clone();
+            let max_wait = limits.request_timeout;
             let peer = Arc::new(Peer::new(address.ip().to_canonical().is_loopback(), permit));
             let stream = PeerStream::new(stream, peer.clone(), limits.send_timeout);
             connections.spawn(stopping.clone().run_until_cancelled_owned(async move {
                 match tls {
-                    None => serve_http(stream, router, peer, patience).await,
+                    None => serve_http(Box::new(stream), router, peer, max_wait).await,
                     Some(tls) => {
-                        if let Ok(Ok(stream)) = timeout(patience, tls.accept(stream)).await {
-                            serve_http(stream, router, peer, patience).await;
+                        if let Ok(Ok(stream)) = timeout(max_wait, tls.accept(stream)).await {
+                            serve_http(Box::new(stream), router, peer, max_wait).await;
                         }
                     }
                 }
@@ -119,35 +142,49 @@ impl Listener {
     }
 }
 
-async fn serve_http<S>(stream: S, router: Router, peer: Arc<Peer>, patience: Duration)
-where
-    S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
-{
+async fn serve_http(stream: Box<dyn Stream>, router: Router, peer: Arc<Peer>, max_wait: Duration) {
     let service = TowerToHyperService::new(tower_layer::Layer::layer(&Extension(peer), router));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(HEAD_SIZE);
+    http.timer(TokioTimer::new())
+        .header_read_timeout(max_wait)
+        .max_buf_size(HEAD_SIZE);
     let mut connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
     let Err(error) = (&mut connection).await else { return };
     tracing::debug!("an HTTP connection ended: {error}");
     // One that has sent nothing was only being kept alive, and is closed without a word.
-    if let Some(parts) = connection.into_parts().filter(|parts| error.is_timeout() && !parts.read_buf.is_empty()) {
-        let message = format!("no whole request within {} (limit `request_timeout`)", format_duration(patience));
-        let (mut stream, response) = (parts.io.into_inner(), limit_response("408 Request Timeout", &message));
-        let _ =
-            timeout(patience, async { stream.write_all(response.as_bytes()).await.and(stream.shutdown().await) }).await;
+    if let Some(parts) = connection
+        .into_parts()
+        .filter(|parts| error.is_timeout() && !parts.read_buf.is_empty())
+    {
+        let message = format!(
+            "no whole request within {} (limit `request_timeout`)",
+            format_duration(max_wait)
+        );
+        let mut stream = parts.io.into_inner();
+        let response = limit_response("408 Request Timeout", &message);
+        let _ = timeout(max_wait, async {
+            stream.write_all(response.as_bytes()).await.and(stream.shutdown().await)
+        })
+        .await;
     }
 }
 
 /// A refusal for a client whose request never reached the router.
 fn limit_response(status: &str, message: &str) -> String {
     let body = serde_json::json!({"error": {"code": "limit", "message": message}}).to_string();
-    let headers = format!("connection: close\r\ncontent-type: application/json\r\ncontent-length: {}", body.len());
+    let headers = format!(
+        "connection: close\r\ncontent-type: application/json\r\ncontent-length: {}",
+        body.len()
+    );
     format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{body}")
 }
 
 fn turn_away(stream: TcpStream) {
     let message = "too many sockets are open (limit `connections`); try again later";
     if let Ok(mut stream) = stream.into_std() {
-        let _ = io::Write::write(&mut stream, limit_response("503 Service Unavailable", message).as_bytes());
+        let _ = io::Write::write(
+            &mut stream,
+            limit_response("503 Service Unavailable", message).as_bytes(),
+        );
     }
 }

@@ -31,7 +31,11 @@ pub(crate) struct Peer {
 
 impl Peer {
     pub fn new(is_loopback: bool, permit: OwnedSemaphorePermit) -> Self {
-        Self { is_loopback, is_bot: AtomicBool::new(false), _permit: permit }
+        Self {
+            is_loopback,
+            is_bot: AtomicBool::new(false),
+            _permit: permit,
+        }
     }
 
     /// Lifts the limit on unread output. A bot may stop reading while it thinks, and has limits of its own.
@@ -56,7 +60,12 @@ impl PeerStream {
         // The system would otherwise take megabytes for a peer that reads nothing, and so hide that for minutes.
         #[cfg(target_os = "linux")]
         let _ = socket2::SockRef::from(&socket).set_tcp_notsent_lowat(128 << 10);
-        Self { socket, peer, send_timeout, blocked: None }
+        Self {
+            socket,
+            peer,
+            send_timeout,
+            blocked: None,
+        }
     }
 
     fn limit_wait(&mut self, cx: &mut Context<'_>, written: Poll<io::Result<usize>>) -> Poll<io::Result<usize>> {
@@ -64,7 +73,12 @@ impl PeerStream {
             self.blocked = None;
             return written;
         }
-        std::task::ready!(self.blocked.get_or_insert_with(|| Box::pin(sleep(self.send_timeout))).as_mut().poll(cx));
+        std::task::ready!(
+            self.blocked
+                .get_or_insert_with(|| Box::pin(sleep(self.send_timeout)))
+                .as_mut()
+                .poll(cx)
+        );
         let wait = format_duration(self.send_timeout);
         tracing::info!("closed an HTTP connection that read nothing for {wait} (limit `send_timeout`)");
         Poll::Ready(Err(io::ErrorKind::TimedOut.into()))

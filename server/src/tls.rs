@@ -8,11 +8,17 @@ use rustls::{
 };
 use tokio_rustls::TlsAcceptor;
 
-use crate::{Error, Result, Tls};
+use fairply_store::{Error, Result};
+
+use crate::config::Tls;
 
 pub(crate) fn acceptor(Tls { cert, key }: &Tls) -> Result<TlsAcceptor> {
-    let (chain, private_key) = (read_chain(cert)?, read_key(key)?);
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is small and builds everywhere")]
+    let chain = read_chain(cert)?;
+    let private_key = read_key(key)?;
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is small and builds everywhere"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let mut config = rustls::ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
@@ -25,7 +31,10 @@ pub(crate) fn acceptor(Tls { cert, key }: &Tls) -> Result<TlsAcceptor> {
 }
 
 fn unreadable(what: &str, path: &Path, why: impl Display) -> Error {
-    Error::Unreadable(format!("cannot read the TLS {what} {}: {why}; give a PEM file that holds one", path.display()))
+    Error::Unreadable(format!(
+        "cannot read the TLS {what} {}: {why}; give a PEM file that holds one",
+        path.display()
+    ))
 }
 
 fn read_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
@@ -54,7 +63,8 @@ fn read_key(path: &Path) -> Result<PrivateKeyDer<'static>> {
 }
 
 fn unusable(cert: &Path, key: &Path, error: &rustls::Error) -> Error {
-    let (cert, key) = (cert.display(), key.display());
+    let cert = cert.display();
+    let key = key.display();
     Error::Unreadable(match error {
         InconsistentKeys(_) => format!("{key} is not the key of {cert}; check that they belong together"),
         InvalidCertificate(why) => format!(

@@ -2,15 +2,30 @@
 
 use serde_json::{Value, json};
 
-use crate::cast::*;
+use crate::arbiter::cast::*;
 
 #[test]
 fn a_tournament_has_the_fixed_fields_and_is_the_same_from_every_source() {
     let (scratch, served) = arbiter(&[]);
-    assert_eq!(served.get("/health"), json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")}));
+    assert_eq!(
+        served.get("/health"),
+        json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")})
+    );
     let _bots = ["ada", "bo"].map(|name| alphabetical(&served, name, 2));
-    let new =
-        ["tournament", "new", "--game", "Isolation", "--bot", "bo", "--bot", "ada", "--seed", "7", "--clock", "5m"];
+    let new = [
+        "tournament",
+        "new",
+        "--game",
+        "Isolation",
+        "--bot",
+        "bo",
+        "--bot",
+        "ada",
+        "--seed",
+        "7",
+        "--clock",
+        "5m",
+    ];
     let printed = scratch.json(&[&new[..], &["--name", "final", "--wait", "--server", served.authority()]].concat());
     let tournament = &printed[0];
     let expected = json!({
@@ -23,7 +38,10 @@ fn a_tournament_has_the_fixed_fields_and_is_the_same_from_every_source() {
         "points": 20.0,
     });
     assert_has(&tournament["standings"][0], winner);
-    assert_has(&tournament["head_to_head"][0], json!({"a": "bo", "b": "ada", "pentanomial": [10, 0, 0, 0, 0]}));
+    assert_has(
+        &tournament["head_to_head"][0],
+        json!({"a": "bo", "b": "ada", "pentanomial": [10, 0, 0, 0, 0]}),
+    );
     assert!(number(&tournament["head_to_head"][0]["los"]) < 0.001);
 
     let id = text(&tournament["id"]);
@@ -78,7 +96,10 @@ fn a_bad_tournament_gets_a_400_that_names_the_fault_and_is_not_made() {
 fn every_refusal_is_json_with_a_code_and_a_message() {
     let (_scratch, served) = arbiter(&[]);
     let over = format!("/tournaments/{}", served.create(rules(json!({}))));
-    assert_eq!(served.api("DELETE", &format!("{over}/bots/cy"), &served.admin, "").0, 404);
+    assert_eq!(
+        served.api("DELETE", &format!("{over}/bots/cy"), &served.admin, "").0,
+        404
+    );
     served.api("DELETE", &over, &served.admin, "");
     for (method, path, status, code) in [
         ("GET", "/nothing", 404, "not_found"),
@@ -113,5 +134,8 @@ fn tournaments_come_in_pages_newest_first() {
     let first = served.get("/tournaments?limit=2");
     assert_eq!(column(list(&first["tournaments"]), "id"), json!([ids[2], ids[1]]));
     let last = served.get(&format!("/tournaments?limit=2&cursor={}", text(&first["next"])));
-    assert_eq!((column(list(&last["tournaments"]), "id"), &last["next"]), (json!([ids[0]]), &Value::Null));
+    assert_eq!(
+        (column(list(&last["tournaments"]), "id"), &last["next"]),
+        (json!([ids[0]]), &Value::Null)
+    );
 }

@@ -4,20 +4,31 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::{cast::*, support::Scratch};
+use crate::{arbiter::cast::*, support::Scratch};
 
 const GAMES: &str = "SELECT count(*) FROM games";
 
 #[test]
 fn a_backup_made_during_play_is_whole_and_can_be_served() {
     let (scratch, served) = arbiter(&[]);
-    let Duel { id, mut ada, turn, bo: _bo } = duel(&served, json!({}));
+    let Duel {
+        id,
+        mut ada,
+        turn,
+        bo: _bo,
+    } = duel(&served, json!({}));
     ada.send(&resign(&turn));
     ada.expect("game_over");
-    assert_eq!(scratch.json(&["backup", "week 1.db"]), [json!({"file": "week 1.db", "games": 1})]);
+    assert_eq!(
+        scratch.json(&["backup", "week 1.db"]),
+        [json!({"file": "week 1.db", "games": 1})]
+    );
     let before = std::fs::read(scratch.dir().join("week 1.db")).unwrap();
     assert_says(&scratch.fails(2, &["backup", "week 1.db"]), &["already exists"]);
-    assert_says(&scratch.fails(1, &["backup", "nowhere/copy.db"]), &["nowhere", "folder"]);
+    assert_says(
+        &scratch.fails(1, &["backup", "nowhere/copy.db"]),
+        &["nowhere", "folder"],
+    );
 
     let elsewhere = Scratch::new();
     elsewhere.write("fairply.db", before);
@@ -33,7 +44,10 @@ fn killed_after_a_backup() -> Scratch {
     served.finished(&served.create(rules(json!({}))));
     scratch.ok(&["backup", "backup.db"]);
     served.finished(&served.create(rules(json!({"pairs": 20}))));
-    assert_says(&scratch.fails(1, &["restore", "backup.db", "--yes"]), &["another arbiter is using it"]);
+    assert_says(
+        &scratch.fails(1, &["restore", "backup.db", "--yes"]),
+        &["another arbiter is using it"],
+    );
     drop(served);
     assert!(scratch.dir().join("fairply.db-wal").metadata().unwrap().len() > 0);
     scratch
@@ -46,8 +60,16 @@ fn restore_asks_first_and_keeps_the_old_database_whole() {
     assert_says(&scratch.fails(2, &["restore", "backup.db"]), &["--yes"]);
     let restored = scratch.json(&["restore", "backup.db", "--yes"]).remove(0);
     assert_eq!((&restored["games"], count(&scratch, GAMES)), (&json!(2), 2));
-    assert_eq!(scratch.sql("PRAGMA integrity_check"), [json!({"integrity_check": "ok"})]);
-    assert_eq!(scratch.json(&["history", "--limit", "0", "--db", text(&restored["kept_as"])]).len(), 42);
+    assert_eq!(
+        scratch.sql("PRAGMA integrity_check"),
+        [json!({"integrity_check": "ok"})]
+    );
+    assert_eq!(
+        scratch
+            .json(&["history", "--limit", "0", "--db", text(&restored["kept_as"])])
+            .len(),
+        42
+    );
     assert_eq!(fs::read(scratch.dir().join("backup.db")).unwrap(), backup);
     assert_eq!(list(&scratch.serve(&[]).get("/games")["games"]).len(), 2);
 }
@@ -57,7 +79,11 @@ fn a_backup_that_was_copied_over_the_database_is_refused_before_the_old_log_dama
     let scratch = killed_after_a_backup();
     let backup = fs::read(scratch.dir().join("backup.db")).unwrap();
     let db = scratch.write("fairply.db", &backup);
-    for command in [&["standings"][..], &["serve", "--listen", "127.0.0.1:0"], &["token", "add", "ada"]] {
+    for command in [
+        &["standings"][..],
+        &["serve", "--listen", "127.0.0.1:0"],
+        &["token", "add", "ada"],
+    ] {
         assert_says(&scratch.fails(2, command), &["fairply.db-wal", "fairply restore"]);
     }
     assert_eq!(fs::read(db).unwrap(), backup);
@@ -69,11 +95,17 @@ fn a_backup_that_was_copied_over_the_database_is_refused_before_the_old_log_dama
 fn restore_changes_nothing_unless_it_is_given_a_sound_backup() {
     let scratch = killed_after_a_backup();
     let backup = fs::read(scratch.dir().join("backup.db")).unwrap();
-    scratch.write("notes.txt", "These are notes, and they are long enough to be taken for a header of a database.");
+    scratch.write(
+        "notes.txt",
+        "These are notes, and they are long enough to be taken for a header of a database.",
+    );
     scratch.write("half.db", &backup[..backup.len() / 2]);
-    for (file, why) in
-        [("missing.db", "no backup"), ("notes.txt", "not a database"), ("half.db", "damaged"), ("fairply.db", "itself")]
-    {
+    for (file, why) in [
+        ("missing.db", "no backup"),
+        ("notes.txt", "not a database"),
+        ("half.db", "damaged"),
+        ("fairply.db", "itself"),
+    ] {
         assert_says(&scratch.fails(2, &["restore", file, "--yes"]), &[file, why]);
     }
     assert_eq!(count(&scratch, GAMES), 42);
@@ -92,7 +124,11 @@ fn a_copy_is_no_more_open_than_the_database() {
     assert_eq!([mode("private.db"), mode("fairply.db")], [0o600; 2]);
 
     let mut masked = std::process::Command::new("sh");
-    masked.args(["-c", r#"umask 077 && "$0" backup masked.db --db backup.db"#, env!("CARGO_BIN_EXE_fairply")]);
+    masked.args([
+        "-c",
+        r#"umask 077 && "$0" backup masked.db --db backup.db"#,
+        env!("CARGO_BIN_EXE_fairply"),
+    ]);
     assert!(masked.current_dir(scratch.dir()).output().unwrap().status.success());
     assert_eq!(mode("masked.db"), 0o600);
 }
@@ -104,8 +140,15 @@ fn a_database_is_never_a_folder_or_a_pipe() {
     fs::create_dir(scratch.dir().join("folder")).unwrap();
     nix::unistd::mkfifo(&scratch.dir().join("pipe"), nix::sys::stat::Mode::S_IRWXU).unwrap();
     for db in ["folder", "pipe"] {
-        for command in [&["restore", "backup.db", "--yes"][..], &["token", "add", "ada"], &["history"]] {
-            assert_says(&scratch.fails(2, &[command, &["--db", db]].concat()), &[db, "not a database"]);
+        for command in [
+            &["restore", "backup.db", "--yes"][..],
+            &["token", "add", "ada"],
+            &["history"],
+        ] {
+            assert_says(
+                &scratch.fails(2, &[command, &["--db", db]].concat()),
+                &[db, "not a database"],
+            );
         }
     }
 }
@@ -130,7 +173,14 @@ fn a_database_on_a_full_disk_can_be_copied_to_another() {
         "$0" run --game nim --bot random --bot ab1 --pairs 2 --clock 1m --db small/full.db >&2 &&
         ! cat /dev/zero >small/filler && "$0" backup rescued.db --db small/full.db"#;
     let mut command = std::process::Command::new("unshare");
-    command.args(["--map-root-user", "--mount", "sh", "-c", steps, env!("CARGO_BIN_EXE_fairply")]);
+    command.args([
+        "--map-root-user",
+        "--mount",
+        "sh",
+        "-c",
+        steps,
+        env!("CARGO_BIN_EXE_fairply"),
+    ]);
     let output = command.current_dir(scratch.dir()).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(scratch.json(&["history", "--db", "rescued.db"]).len(), 4);

@@ -17,13 +17,18 @@ pub const A_WHILE: Duration = Duration::from_millis(300);
 
 /// `base` with the fields of `changes` set.
 pub fn with(mut base: Value, changes: Value) -> Value {
-    base.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     base
 }
 
 /// One pair between ada and bo, who take turns at one heap with all the time they need, unless `changes` says otherwise.
 pub fn rules(changes: Value) -> Value {
-    with(json!({"game": "nim:heaps=6", "bots": ["ada", "bo"], "pairs": 1, "opening_plies": 0, "clock": "5m"}), changes)
+    with(
+        json!({"game": "nim:heaps=6", "bots": ["ada", "bo"], "pairs": 1, "opening_plies": 0, "clock": "5m"}),
+        changes,
+    )
 }
 
 /// A fresh arbiter in a fresh folder.
@@ -45,11 +50,17 @@ pub struct Duel {
 
 #[track_caller]
 pub fn duel(served: &Served, changes: Value) -> Duel {
-    let (mut ada, mut bo) = (served.join("ada", 1), served.join("bo", 1));
+    let mut ada = served.join("ada", 1);
+    let mut bo = served.join("bo", 1);
     let id = served.create(rules(changes));
     assert_eq!(ada.expect("game_start")["seat"], 0);
     assert_eq!(bo.expect("game_start")["seat"], 1);
-    Duel { id, turn: ada.expect("turn"), ada, bo }
+    Duel {
+        id,
+        turn: ada.expect("turn"),
+        ada,
+        bo,
+    }
 }
 
 pub fn resign(message: &Value) -> Value {
@@ -74,13 +85,18 @@ pub fn script(
     mut decide: impl FnMut(&Value, &Value) -> Option<Value> + Send + 'static,
 ) -> JoinHandle<Vec<Value>> {
     std::thread::spawn(move || {
-        let (mut starts, mut endings) = (HashMap::new(), Vec::new());
+        let mut starts = HashMap::new();
+        let mut endings = Vec::new();
         while !client.closed {
-            let Some(message) = client.poll(Duration::from_secs(1)) else { continue };
+            let Some(message) = client.poll(Duration::from_secs(1)) else {
+                continue;
+            };
             let game = message["game_id"].to_string();
             match text(&message["type"]) {
                 "game_start" => drop(starts.insert(game, message)),
-                "turn" => decide(&starts[&game], &message).iter().for_each(|reply| client.send(reply)),
+                "turn" => decide(&starts[&game], &message)
+                    .iter()
+                    .for_each(|reply| client.send(reply)),
                 "game_over" => endings.push(message),
                 _ => {}
             }
@@ -160,14 +176,20 @@ pub fn count(scratch: &Scratch, query: &str) -> usize {
 /// The row of `bot` in a tournament's standings.
 #[track_caller]
 pub fn standing<'a>(tournament: &'a Value, bot: &str) -> &'a Value {
-    list(&tournament["standings"]).iter().find(|row| row["bot"] == bot).unwrap_or_else(|| panic!("{bot}: {tournament}"))
+    list(&tournament["standings"])
+        .iter()
+        .find(|row| row["bot"] == bot)
+        .unwrap_or_else(|| panic!("{bot}: {tournament}"))
 }
 
 /// Waits until the entry of `name` in `/bots` passes `check`.
 #[track_caller]
 pub fn await_bot(served: &Served, name: &str, check: impl Fn(&Value) -> bool) {
     eventually(name, || {
-        list(&served.get("/bots")["bots"]).iter().any(|bot| bot["name"] == name && check(bot)).then_some(())
+        list(&served.get("/bots")["bots"])
+            .iter()
+            .any(|bot| bot["name"] == name && check(bot))
+            .then_some(())
     });
 }
 
@@ -185,11 +207,18 @@ pub struct Outsider {
 
 impl Outsider {
     pub fn run(scratch: &Scratch, file: &str, statements: &'static str) -> Self {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let options =
-            sqlx::sqlite::SqliteConnectOptions::new().filename(scratch.dir().join(file)).create_if_missing(true);
-        let mut db =
-            runtime.block_on(SqliteConnection::connect_with(&options.busy_timeout(crate::support::PATIENCE))).unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
+        let options = sqlx::sqlite::SqliteConnectOptions::new()
+            .filename(scratch.dir().join(file))
+            .create_if_missing(true);
+        let mut db = runtime
+            .block_on(SqliteConnection::connect_with(
+                &options.busy_timeout(crate::support::WAIT_TIMEOUT),
+            ))
+            .unwrap();
         runtime.block_on(sqlx::raw_sql(statements).execute(&mut db)).unwrap();
         Self { db: Some(db), runtime }
     }
@@ -205,6 +234,8 @@ impl Drop for Outsider {
 #[track_caller]
 pub fn metric(served: &Served, name: &str) -> f64 {
     let (_, page) = served.request("GET", "/metrics", &[], "");
-    let value = page.lines().find_map(|line| line.strip_prefix(&format!("fairply_{name} ")));
+    let value = page
+        .lines()
+        .find_map(|line| line.strip_prefix(&format!("fairply_{name} ")));
     value.unwrap_or_else(|| panic!("no {name} in {page}")).parse().unwrap()
 }

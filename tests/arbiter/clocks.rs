@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::{
-    cast::*,
-    relay,
+    arbiter::{cast::*, relay},
     support::{Client, eventually, hello},
 };
 
@@ -14,7 +13,9 @@ use crate::{
 fn a_silent_bot_loses_at_its_deadline_and_the_tournament_goes_on() {
     let (scratch, served) = arbiter(&[]);
     let began = Instant::now();
-    let Duel { id, mut ada, mut bo, .. } = duel(&served, json!({"clock": "200ms"}));
+    let Duel {
+        id, mut ada, mut bo, ..
+    } = duel(&served, json!({"clock": "200ms"}));
     let over = bo.expect("game_over");
     assert!(began.elapsed() > Duration::from_millis(225));
     assert_has(&over, json!({"result": "0-1", "reason": "timeout", "last_move": null}));
@@ -23,13 +24,18 @@ fn a_silent_bot_loses_at_its_deadline_and_the_tournament_goes_on() {
     assert_eq!(ada.expect("game_over"), over);
     assert_eq!(ada.expect("game_start")["seat"], 1);
     assert_eq!(served.finished(&id)["games_played"], 2);
-    assert_eq!(count(&scratch, "SELECT count(*) FROM games WHERE reason = 'timeout'"), 2);
+    assert_eq!(
+        count(&scratch, "SELECT count(*) FROM games WHERE reason = 'timeout'"),
+        2
+    );
 }
 
 #[test]
 fn a_bank_is_charged_the_stored_time_and_gains_the_increment() {
     let (_scratch, served) = arbiter(&[]);
-    let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"clock": "300+2", "max_lag": "0ms"}));
+    let Duel {
+        mut ada, mut bo, turn, ..
+    } = duel(&served, json!({"clock": "300+2", "max_lag": "0ms"}));
     assert_has(&turn, json!({"time_ms": 300_000, "opponent_time_ms": 300_000}));
     std::thread::sleep(Duration::from_millis(50));
     ada.answer(&turn);
@@ -39,7 +45,8 @@ fn a_bank_is_charged_the_stored_time_and_gains_the_increment() {
     ada.send(&resign(&next));
 
     let game = served.get(&format!("/games/{}", text(&ada.expect("game_over")["game_id"])));
-    let (used, credit) = (number(&game["times_ms"][0]), number(&game["credits_ms"][0]));
+    let used = number(&game["times_ms"][0]);
+    let credit = number(&game["credits_ms"][0]);
     assert!(used + credit >= 50.0, "{game}");
     assert_eq!(number(&next["time_ms"]), (302_000.0 - used).floor());
     assert_eq!(reply["opponent_time_ms"], next["time_ms"]);
@@ -48,18 +55,28 @@ fn a_bank_is_charged_the_stored_time_and_gains_the_increment() {
 #[test]
 fn network_delay_is_not_billed_as_thought_but_its_credit_is_capped() {
     let (scratch, served) = arbiter(&[]);
-    let mut ada = Client::join(&relay::start(served.authority(), Duration::from_millis(450)), &hello("ada", 1));
+    let mut ada = Client::join(
+        &relay::start(served.authority(), Duration::from_millis(450)),
+        &hello("ada", 1),
+    );
     eventually("a round trip to be measured", || {
         ada.poll(Duration::from_millis(20));
         served.get("/bots")["bots"][0]["round_trip_ms"].as_f64()
     });
     let _bo = regular(&served, "bo", 1);
     let mut first_game = |max_lag: &str| {
-        let id = served.create(rules(json!({"game": "nim:heaps=1", "clock": "800ms", "max_lag": max_lag})));
+        let id = served.create(rules(
+            json!({"game": "nim:heaps=1", "clock": "800ms", "max_lag": max_lag}),
+        ));
         let turn = ada.skip_to("turn");
-        ada.send(&with(Client::reply(&turn, &turn["legal"][0]), json!({"info": {"time_ms": 0}})));
+        ada.send(&with(
+            Client::reply(&turn, &turn["legal"][0]),
+            json!({"info": {"time_ms": 0}}),
+        ));
         // Read from the history, since bo's win in the second game needs nothing more from ada.
-        let games = await_page(&served, &format!("/games?tournament={id}"), |page| !list(&page["games"]).is_empty());
+        let games = await_page(&served, &format!("/games?tournament={id}"), |page| {
+            !list(&page["games"]).is_empty()
+        });
         list(&games["games"]).last().unwrap().clone()
     };
     assert_has(&first_game("5s"), json!({"result": "1-0", "reason": "normal"}));
@@ -67,15 +84,24 @@ fn network_delay_is_not_billed_as_thought_but_its_credit_is_capped() {
 
     // Time for which a busy machine starves the arbiter is credited too, and may save the move.
     let capped = first_game("10ms");
-    assert!(capped["reason"] == "timeout" || number(&capped["credits_ms"][0]) > 75.0, "{capped}");
-    assert!(capped["reason"] == "timeout" || metric(&served, "stalled_seconds_total") > 0.06, "{capped}");
+    assert!(
+        capped["reason"] == "timeout" || number(&capped["credits_ms"][0]) > 75.0,
+        "{capped}"
+    );
+    assert!(
+        capped["reason"] == "timeout" || metric(&served, "stalled_seconds_total") > 0.06,
+        "{capped}"
+    );
 }
 
 #[test]
 fn late_pongs_earn_a_fifth_of_a_move_at_most_and_nothing_on_this_machine() {
     for (flags, most) in [(&[][..], 0.0), (&["--allow-host", "club.example.org", "--open"], 60.0)] {
         let (_scratch, served) = arbiter(flags);
-        let mut ada = Client::join(&relay::start(served.authority(), Duration::from_millis(100)), &hello("ada", 1));
+        let mut ada = Client::join(
+            &relay::start(served.authority(), Duration::from_millis(100)),
+            &hello("ada", 1),
+        );
         eventually("a round trip to be measured", || {
             ada.poll(Duration::from_millis(20));
             served.get("/bots")["bots"][0]["round_trip_ms"].as_f64()
@@ -86,7 +112,10 @@ fn late_pongs_earn_a_fifth_of_a_move_at_most_and_nothing_on_this_machine() {
         ada.answer(&turn);
         let game = served.get(&format!("/games/{}", text(&ada.expect("game_over")["game_id"])));
         let stalled = 1000.0 * metric(&served, "stalled_seconds_total");
-        assert!((most..=most + stalled).contains(&number(&game["credits_ms"][0])), "{game}");
+        assert!(
+            (most..=most + stalled).contains(&number(&game["credits_ms"][0])),
+            "{game}"
+        );
     }
 }
 
@@ -97,12 +126,14 @@ mod stalls {
     use nix::sys::signal::Signal::{SIGCONT, SIGSTOP};
 
     use super::*;
-    use crate::support::PATIENCE;
+    use crate::support::WAIT_TIMEOUT;
 
     #[test]
     fn a_frozen_arbiter_costs_a_prompt_bot_nothing_and_does_not_save_a_silent_one() {
         let (_scratch, served) = arbiter(&[]);
-        let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"clock": "1500ms"}));
+        let Duel {
+            mut ada, mut bo, turn, ..
+        } = duel(&served, json!({"clock": "1500ms"}));
         served.process.signal(SIGSTOP);
         std::thread::sleep(Duration::from_millis(50));
         ada.answer(&turn);
@@ -142,8 +173,11 @@ mod stalls {
         // For each of a bot's games: whether it has seat 0, and whether its latest answer was prompt.
         let mut bots = ["ada", "bo"].map(|name| (served.join(name, 256), HashMap::new()));
         let mut resumed = Instant::now();
-        served.create(rules(json!({"game": "nim:heaps=12", "pairs": 10_000, "clock": "50ms", "max_lag": "0ms"})));
-        let (mut played, deadline) = (0, resumed + PATIENCE);
+        served.create(rules(
+            json!({"game": "nim:heaps=12", "pairs": 10_000, "clock": "50ms", "max_lag": "0ms"}),
+        ));
+        let mut played = 0;
+        let deadline = resumed + WAIT_TIMEOUT;
         while played < 256 {
             assert!(Instant::now() < deadline, "only {played} prompt moves were played");
             served.process.signal(SIGSTOP);

@@ -10,13 +10,13 @@ use tokio_tungstenite::tungstenite::{
 };
 
 use crate::{
-    cast::*,
-    support::{Client, PATIENCE, hello},
+    arbiter::cast::*,
+    support::{Client, WAIT_TIMEOUT, hello},
 };
 
 #[track_caller]
 fn close_code(client: &mut Client) -> u16 {
-    client.socket.get_ref().set_read_timeout(Some(PATIENCE)).unwrap();
+    client.socket.get_ref().set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     loop {
         if let Message::Close(frame) = client.socket.read().unwrap() {
             return frame.unwrap().code.into();
@@ -27,8 +27,11 @@ fn close_code(client: &mut Client) -> u16 {
 #[test]
 fn each_fault_has_its_code() {
     let (_scratch, served) = arbiter(&["--limit", "message_size=1KiB"]);
-    for (changes, code) in [(json!({"protocol": 2}), 1002), (json!({"name": ""}), 1008), (json!({"slots": 9999}), 1008)]
-    {
+    for (changes, code) in [
+        (json!({"protocol": 2}), 1002),
+        (json!({"name": ""}), 1008),
+        (json!({"slots": 9999}), 1008),
+    ] {
         let mut client = Client::connect(served.authority());
         client.send(&with(hello("ada", 1), changes));
         assert_eq!(close_code(&mut client), code);

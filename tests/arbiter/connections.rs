@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Client, hello},
 };
 
@@ -18,12 +18,17 @@ fn sorted(values: &Value) -> Vec<&str> {
 #[test]
 fn ten_games_resume_after_a_reconnect_with_their_moves_and_the_time_really_left() {
     let (scratch, served) = arbiter(&[]);
-    let (mut ada, _bo) = (served.join("ada", 10), alphabetical(&served, "a-bo", 10));
+    let mut ada = served.join("ada", 10);
+    let _bo = alphabetical(&served, "a-bo", 10);
     let id = served.create(rules(json!({"bots": ["ada", "a-bo"], "pairs": 10, "max_lag": "0ms"})));
     let mut pending = Vec::new();
     while pending.len() < 10 {
         let turn = ada.skip_to("turn");
-        if turn["ply"] == 0 { ada.answer(&turn) } else { pending.push(turn) }
+        if turn["ply"] == 0 {
+            ada.answer(&turn)
+        } else {
+            pending.push(turn)
+        }
     }
     drop(ada);
     await_bot(&served, "ada", |bot| bot["online"] == false);
@@ -41,7 +46,10 @@ fn ten_games_resume_after_a_reconnect_with_their_moves_and_the_time_really_left(
     }
     ada.play(20);
     served.finished(&id);
-    assert_eq!(count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"), 20);
+    assert_eq!(
+        count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"),
+        20
+    );
 }
 
 #[test]
@@ -49,26 +57,42 @@ fn a_bot_that_never_returns_loses_as_disconnect_when_its_clock_runs_out() {
     let (_scratch, served) = arbiter(&[]);
     let Duel { ada, mut bo, .. } = duel(&served, json!({"clock": "1500ms"}));
     drop(ada);
-    assert_has(&bo.expect("game_over"), json!({"result": "0-1", "reason": "disconnect"}));
+    assert_has(
+        &bo.expect("game_over"),
+        json!({"result": "0-1", "reason": "disconnect"}),
+    );
 }
 
 #[test]
 fn orphans_are_adopted_only_as_far_as_the_new_slots_go() {
     let (_scratch, served) = arbiter(&[]);
-    let (mut ada, _bo) = (served.join("ada", 3), regular(&served, "bo", 3));
+    let mut ada = served.join("ada", 3);
+    let _bo = regular(&served, "bo", 3);
     served.create(rules(json!({"pairs": 3})));
-    (0..3).for_each(|_| drop(ada.skip_to("turn")));
+    for _ in 0..3 {
+        drop(ada.skip_to("turn"));
+    }
     drop(ada);
     await_bot(&served, "ada", |bot| bot["online"] == false);
-    let (small, large) = (served.join("ada", 1), served.join("ada", 5));
-    assert_eq!([&small, &large].map(|client| list(&client.welcome["resumed"]).len()), [1, 2]);
+    let small = served.join("ada", 1);
+    let large = served.join("ada", 5);
+    assert_eq!(
+        [&small, &large].map(|client| list(&client.welcome["resumed"]).len()),
+        [1, 2]
+    );
 }
 
 #[test]
 fn the_same_instance_replaces_a_connection_that_still_looks_alive() {
     let (_scratch, served) = arbiter(&[]);
-    let join = |instance: &str| Client::join(served.authority(), &with(hello("ada", 1), json!({"instance": instance})));
-    let (mut old, _bo) = (join("a"), regular(&served, "bo", 1));
+    let join = |instance: &str| {
+        Client::join(
+            served.authority(),
+            &with(hello("ada", 1), json!({"instance": instance})),
+        )
+    };
+    let mut old = join("a");
+    let _bo = regular(&served, "bo", 1);
     served.create(rules(json!({})));
     let turn = old.skip_to("turn");
     assert_eq!(join("b").welcome["resumed"], json!([]));
@@ -81,7 +105,8 @@ fn the_same_instance_replaces_a_connection_that_still_looks_alive() {
 #[test]
 fn a_mute_socket_is_closed_but_not_while_its_own_clock_runs() {
     let (_scratch, served) = arbiter(&["--limit", "ping_timeout=1s"]);
-    let (id, _bo) = (served.create(rules(json!({}))), regular(&served, "bo", 1));
+    let id = served.create(rules(json!({})));
+    let _bo = regular(&served, "bo", 1);
     let mut ada = served.join("ada", 1);
     let turn = ada.skip_to("turn");
     let _mute = served.join("cy", 1);
@@ -92,19 +117,26 @@ fn a_mute_socket_is_closed_but_not_while_its_own_clock_runs() {
     await_page(&served, &path, |page| !list(&page["games"]).is_empty());
 
     let waiting = served.create(rules(json!({"bots": ["cy", "dee"]})));
-    assert_eq!(served.get(&format!("/tournaments/{waiting}"))["waiting_for"], json!(["cy", "dee"]));
+    assert_eq!(
+        served.get(&format!("/tournaments/{waiting}"))["waiting_for"],
+        json!(["cy", "dee"])
+    );
 }
 
 #[test]
 fn a_socket_that_goes_mute_with_200_games_to_play_loses_only_its_pair() {
     let (scratch, served) = arbiter(&["--limit", "ping_timeout=1500ms"]);
     let id = served.create(rules(json!({"pairs": 100, "clock": "20ms", "absence": "50ms"})));
-    let (_bo, mut mute) = (regular(&served, "bo", 1), Client::connect(served.authority()));
+    let _bo = regular(&served, "bo", 1);
+    let mut mute = Client::connect(served.authority());
     mute.send(&hello("ada", 1));
     let tournament = await_page(&served, &format!("/tournaments/{id}"), |page| page["games_played"] == 2);
     assert_has(standing(&tournament, "ada"), json!({"losses": 2, "forfeits": 2}));
     std::thread::sleep(A_WHILE);
-    assert_eq!(column(&scratch.json(&["history"]), "reason"), json!(["disconnect", "timeout"]));
+    assert_eq!(
+        column(&scratch.json(&["history"]), "reason"),
+        json!(["disconnect", "timeout"])
+    );
     assert_eq!(served.get(&format!("/tournaments/{id}"))["waiting_for"], json!(["ada"]));
 }
 
@@ -118,7 +150,10 @@ fn a_launched_connection_is_closed_after_a_crash_so_that_no_clock_runs_while_it_
     ada.send(&with(resign(&turn), json!({"crashed": true})));
     assert_eq!(ada.expect("game_over")["reason"], "crash");
     assert_eq!(ada.receive(), None);
-    assert_has(&served.join("ada", 1).expect("game_start"), json!({"seat": 1, "moves": []}));
+    assert_has(
+        &served.join("ada", 1).expect("game_start"),
+        json!({"seat": 1, "moves": []}),
+    );
 }
 
 #[test]
@@ -136,13 +171,29 @@ fn a_connection_that_was_opened_before_the_old_one_closed_adopts_its_game() {
 #[test]
 fn a_bot_that_is_connected_for_other_games_is_not_called_absent() {
     let (scratch, served) = arbiter(&[]);
-    let _ada = Client::join(served.authority(), &with(hello("ada", 1), json!({"games": ["connect4"]})));
-    let new =
-        scratch.output(&["tournament", "new", "--game", "nim", "--bot", "ada", "--bot", "bo", "--server", &served.url]);
+    let _ada = Client::join(
+        served.authority(),
+        &with(hello("ada", 1), json!({"games": ["connect4"]})),
+    );
+    let new = scratch.output(&[
+        "tournament",
+        "new",
+        "--game",
+        "nim",
+        "--bot",
+        "ada",
+        "--bot",
+        "bo",
+        "--server",
+        &served.url,
+    ]);
     assert_says(
         &String::from_utf8_lossy(&new.stderr),
         &["bo to connect", "ada, which is connected but does not play nim"],
     );
     let standings = scratch.ok(&["standings", "--server", &served.url]);
-    assert_says(&standings, &["Waiting for bo to connect", "ada is connected, but does not play nim"]);
+    assert_says(
+        &standings,
+        &["Waiting for bo to connect", "ada is connected, but does not play nim"],
+    );
 }

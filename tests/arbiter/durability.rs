@@ -3,26 +3,36 @@
 use serde_json::json;
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Scratch, Served, eventually},
 };
 
 #[test]
 fn a_kill_just_after_game_over_keeps_that_game_and_voids_the_earlier_one() {
     let (scratch, served) = arbiter(&[]);
-    let (mut ada, _bo) = (served.join("ada", 2), regular(&served, "bo", 2));
+    let mut ada = served.join("ada", 2);
+    let _bo = regular(&served, "bo", 2);
     let id = served.create(rules(json!({"game": "connect4", "opening_plies": 4, "pairs": 2})));
-    let (earlier, _, later) = (ada.expect("game_start"), ada.expect("turn"), ada.skip_to("turn"));
+    let earlier = ada.expect("game_start");
+    let _ = ada.expect("turn");
+    let later = ada.skip_to("turn");
     ada.send(&resign(&later));
     let over = ada.expect("game_over");
     drop(served);
-    assert_eq!(scratch.sql("SELECT id, result FROM games"), [json!({"id": over["game_id"], "result": "0-1"})]);
+    assert_eq!(
+        scratch.sql("SELECT id, result FROM games"),
+        [json!({"id": over["game_id"], "result": "0-1"})]
+    );
 
     let served = scratch.serve(&[]);
-    let (mut ada, _bo) = (served.join("ada", 2), regular(&served, "bo", 2));
+    let mut ada = served.join("ada", 2);
+    let _bo = regular(&served, "bo", 2);
     assert_eq!(ada.welcome["resumed"], json!([]));
     let messages = ada.play(3);
-    let again = messages.iter().find(|start| start["moves"] == earlier["moves"]).unwrap();
+    let again = messages
+        .iter()
+        .find(|start| start["moves"] == earlier["moves"])
+        .unwrap();
     assert_has(again, json!({"seat": earlier["seat"], "seed": earlier["seed"]}));
     assert_ne!(again["game_id"], earlier["game_id"]);
     assert_eq!(served.finished(&id)["games_played"], 4);
@@ -32,18 +42,31 @@ fn a_kill_just_after_game_over_keeps_that_game_and_voids_the_earlier_one() {
 /// Ends a game while the store fails, and checks that all waits until the guard that `fail` gives is passed to `mend`.
 fn outlasts_a_failing_store<T>(cause: &str, fail: impl FnOnce(&Scratch, &Served) -> T, mend: impl FnOnce(T, &Served)) {
     let (scratch, served) = arbiter(&[]);
-    let Duel { id, mut ada, mut bo, turn } = duel(&served, json!({}));
+    let Duel {
+        id,
+        mut ada,
+        mut bo,
+        turn,
+    } = duel(&served, json!({}));
     let guard = fail(&scratch, &served);
     ada.send(&resign(&turn));
-    let health =
-        eventually("/health to fail", || Some(served.api("GET", "/health", "", "")).filter(|(code, _)| *code == 503));
+    let health = eventually("/health to fail", || {
+        Some(served.api("GET", "/health", "", "")).filter(|(code, _)| *code == 503)
+    });
     assert_eq!(health.1["status"], "degraded");
     assert_says(text(&health.1["error"]["message"]), &[cause]);
     assert_eq!(bo.poll(A_WHILE), None);
     assert_eq!(metric(&served, "store_failing"), 1.0);
     assert_eq!(served.get("/games")["games"], json!([]));
-    assert_eq!(served.api("POST", "/tournaments", &served.admin, &rules(json!({})).to_string()).0, 503);
-    eventually("the operator to be told", || served.log().contains("cannot be stored").then_some(()));
+    assert_eq!(
+        served
+            .api("POST", "/tournaments", &served.admin, &rules(json!({})).to_string())
+            .0,
+        503
+    );
+    eventually("the operator to be told", || {
+        served.log().contains("cannot be stored").then_some(())
+    });
 
     mend(guard, &served);
     assert_eq!(bo.expect("game_over")["reason"], "resign");
@@ -51,7 +74,10 @@ fn outlasts_a_failing_store<T>(cause: &str, fail: impl FnOnce(&Scratch, &Served)
     assert_eq!(served.finished(&id)["games_played"], 2);
     assert_eq!(served.get("/health")["status"], "ok");
     assert_eq!(count(&scratch, "SELECT count(*) FROM games"), 2);
-    assert_eq!(scratch.sql("PRAGMA integrity_check"), [json!({"integrity_check": "ok"})]);
+    assert_eq!(
+        scratch.sql("PRAGMA integrity_check"),
+        [json!({"integrity_check": "ok"})]
+    );
 }
 
 #[test]
@@ -69,10 +95,20 @@ fn a_locked_file_holds_results_back_until_it_is_free() {
 fn a_full_disk_holds_results_back_until_there_is_room() {
     let limit = |served: &Served, size: &str| {
         let flags = [format!("--pid={}", served.process.0.id()), format!("--fsize={size}:")];
-        assert!(std::process::Command::new("prlimit").args(flags).status().unwrap().success());
+        assert!(
+            std::process::Command::new("prlimit")
+                .args(flags)
+                .status()
+                .unwrap()
+                .success()
+        );
     };
     // The log still fits, and the database does not.
-    outlasts_a_failing_store("disk", |_, served| limit(served, "8192"), |(), served| limit(served, "unlimited"));
+    outlasts_a_failing_store(
+        "disk",
+        |_, served| limit(served, "8192"),
+        |(), served| limit(served, "unlimited"),
+    );
 }
 
 #[test]
@@ -85,6 +121,12 @@ fn a_row_that_the_database_refuses_is_not_dropped_in_silence() {
             drop(Outsider::run(scratch, "fairply.db", clash));
             scratch.dir().join("fairply.db")
         },
-        |db, _| drop(Outsider::run(&Scratch::new(), db.to_str().unwrap(), "DROP TRIGGER clash")),
+        |db, _| {
+            drop(Outsider::run(
+                &Scratch::new(),
+                db.to_str().unwrap(),
+                "DROP TRIGGER clash",
+            ))
+        },
     );
 }

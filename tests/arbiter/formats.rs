@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Client, Scratch, hello},
 };
 
@@ -13,7 +13,10 @@ use crate::{
 const LONG_GAME: &str = "isolation";
 
 fn tournament(changes: Value) -> Value {
-    with(json!({"game": LONG_GAME, "bots": ["ada", "bo"], "clock": "5m", "seed": 1}), changes)
+    with(
+        json!({"game": LONG_GAME, "bots": ["ada", "bo"], "clock": "5m", "seed": 1}),
+        changes,
+    )
 }
 
 #[test]
@@ -22,16 +25,24 @@ fn a_swiss_has_no_rematch_and_no_second_bye() {
     let bots = ["ada", "bo", "cy", "dee", "eve"];
     let _bots = bots.map(|name| alphabetical(&served, name, 1));
     for (size, rounds) in [(4, 3), (5, 5)] {
-        let id =
-            served.create(tournament(json!({"format": "swiss", "bots": bots[..size], "rounds": rounds, "pairs": 1})));
+        let id = served.create(tournament(
+            json!({"format": "swiss", "bots": bots[..size], "rounds": rounds, "pairs": 1}),
+        ));
         let finished = served.finished(&id);
         assert_eq!(column(list(&finished["standings"]), "bot"), json!(bots[..size]));
         assert_eq!(list(&finished["rounds"]).len(), rounds);
         for round in list(&finished["rounds"]) {
             let named = Vec::from_iter(
-                list(&round["matches"]).iter().flat_map(|m| [&m["a"], &m["b"]]).filter_map(Value::as_str),
+                list(&round["matches"])
+                    .iter()
+                    .flat_map(|m| [&m["a"], &m["b"]])
+                    .filter_map(Value::as_str),
             );
-            assert_eq!((named.len(), HashSet::<&&str>::from_iter(&named).len()), (size, size), "{round}");
+            assert_eq!(
+                (named.len(), HashSet::<&&str>::from_iter(&named).len()),
+                (size, size),
+                "{round}"
+            );
         }
         // Without a rematch or a second bye, that many rounds are a round robin.
         let meetings =
@@ -49,14 +60,20 @@ fn lopsided_scores_give_finite_figures_and_no_empty_interval() {
     for (changes, verdict) in [
         (json!({"pairs": 100}), json!("H1")),
         (json!({"pairs": 100, "bots": ["bo", "ada"]}), json!("H0")),
-        (json!({"pairs": 20, "game": "nim:max_plies=1", "opening_plies": 0, "bots": ["ada", "cy"]}), json!(null)),
+        (
+            json!({"pairs": 20, "game": "nim:max_plies=1", "opening_plies": 0, "bots": ["ada", "cy"]}),
+            json!(null),
+        ),
         (json!({"pairs": 1}), json!(null)),
     ] {
         for (test, verdict) in [(json!({}), Value::Null), (sprt.clone(), verdict)] {
             let finished = served.finished(&served.create(tournament(with(changes.clone(), test))));
             assert_eq!(finished["sprt"]["verdict"], verdict, "{finished}");
             assert!(finished["sprt"].is_null() || finished["sprt"]["llr"].is_number());
-            for row in list(&finished["standings"]).iter().chain(list(&finished["head_to_head"])) {
+            for row in list(&finished["standings"])
+                .iter()
+                .chain(list(&finished["head_to_head"]))
+            {
                 let [low, elo, high] = ["elo_low", "elo", "elo_high"].map(|field| number(&row[field]));
                 assert!(low <= elo && elo <= high && low < high, "{row}");
             }
@@ -65,7 +82,10 @@ fn lopsided_scores_give_finite_figures_and_no_empty_interval() {
     }
     let unplayed = served.create(tournament(with(json!({"bots": ["x", "y"]}), sprt)));
     let unplayed = served.get(&format!("/tournaments/{unplayed}"));
-    assert_has(&unplayed["standings"][0], json!({"games": 0, "elo": null, "elo_low": null, "elo_high": null}));
+    assert_has(
+        &unplayed["standings"][0],
+        json!({"games": 0, "elo": null, "elo_low": null, "elo_high": null}),
+    );
     assert_has(&unplayed["sprt"], json!({"llr": 0.0, "verdict": null}));
     assert_finite(&scratch);
 }
@@ -74,21 +94,38 @@ fn lopsided_scores_give_finite_figures_and_no_empty_interval() {
 fn assert_finite(scratch: &Scratch) {
     let printed = scratch.ok(&["standings"]) + &scratch.ok(&["standings", "--csv"]);
     let mut words = printed.split(|c: char| !c.is_alphanumeric());
-    assert!(!words.any(|word| ["nan", "inf"].contains(&&*word.to_lowercase())), "{printed}");
+    assert!(
+        !words.any(|word| ["nan", "inf"].contains(&&*word.to_lowercase())),
+        "{printed}"
+    );
 }
 
 #[test]
 fn openings_repeat_only_once_they_have_run_out_and_then_with_a_warning() {
     let (scratch, served) = arbiter(&[]);
     let _bots = ["ada", "bo"].map(|name| regular(&served, name, 4));
-    let finished =
-        served.finished(&served.create(tournament(json!({"game": "tictactoe", "opening_plies": 1, "pairs": 12}))));
+    let finished = served.finished(&served.create(tournament(
+        json!({"game": "tictactoe", "opening_plies": 1, "pairs": 12}),
+    )));
     assert_says(&finished["warnings"].to_string(), &["only 9 distinct openings"]);
     assert_eq!(finished["games_played"], 24);
-    assert_eq!(list(&finished["head_to_head"][0]["pentanomial"]).iter().map(number).sum::<f64>(), 9.0);
+    assert_eq!(
+        list(&finished["head_to_head"][0]["pentanomial"])
+            .iter()
+            .map(number)
+            .sum::<f64>(),
+        9.0
+    );
     let games = scratch.json(&["history"]);
-    assert!(games.iter().all(|game| game["repeat"] == (number(&game["pair"]) >= 9.0)));
-    let fresh = games.iter().filter(|game| game["repeat"] == false).map(|game| text(&game["moves"][0]));
+    assert!(
+        games
+            .iter()
+            .all(|game| game["repeat"] == (number(&game["pair"]) >= 9.0))
+    );
+    let fresh = games
+        .iter()
+        .filter(|game| game["repeat"] == false)
+        .map(|game| text(&game["moves"][0]));
     assert_eq!(HashSet::<&str>::from_iter(fresh).len(), 9);
 }
 
@@ -112,15 +149,27 @@ fn a_running_contest_hides_its_levels_and_solutions() {
     assert_eq!(served.api("GET", &path, &served.admin, "").1["solution"], "R");
 
     assert_has(&attempt(), json!({"result": "unsolved", "reason": "incomplete"}));
-    assert_has(standing(&served.finished(&id), "ada"), json!({"levels": 2, "solved": 1}));
+    assert_has(
+        standing(&served.finished(&id), "ada"),
+        json!({"levels": 2, "solved": 1}),
+    );
     assert_eq!(served.get(&path)["solution"], "R");
     assert_eq!(
-        column(list(&served.get(&format!("/tournaments/{id}/attempts"))["attempts"]), "solved"),
+        column(
+            list(&served.get(&format!("/tournaments/{id}/attempts"))["attempts"]),
+            "solved"
+        ),
         json!([true, false])
     );
-    assert_eq!(column(&scratch.sql("SELECT solved FROM attempts ORDER BY level"), "solved"), json!([1, 0]));
+    assert_eq!(
+        column(&scratch.sql("SELECT solved FROM attempts ORDER BY level"), "solved"),
+        json!([1, 0])
+    );
     assert_eq!(count(&scratch, "SELECT count(*) FROM games"), 0);
-    assert_says(&scratch.ok(&["show", text(&solved["game_id"])]), &["#@$.#", "# @*#", "solution: R"]);
+    assert_says(
+        &scratch.ok(&["show", text(&solved["game_id"])]),
+        &["#@$.#", "# @*#", "solution: R"],
+    );
 }
 
 #[test]
@@ -128,13 +177,18 @@ fn a_swiss_keeps_its_past_rounds_when_a_withdrawal_is_taken_back_at_once() {
     let (scratch, served) = arbiter(&[]);
     let mut ada = served.join("ada", 1);
     let _others = ["bo", "cy", "dee"].map(|name| alphabetical(&served, name, 1));
-    let id =
-        served.create(rules(json!({"format": "swiss", "bots": ["ada", "bo", "cy", "dee"], "rounds": 3, "pairs": 2})));
+    let id = served.create(rules(
+        json!({"format": "swiss", "bots": ["ada", "bo", "cy", "dee"], "rounds": 3, "pairs": 2}),
+    ));
     ada.skip_to("turn");
 
     // While the file is locked, the withdrawal's forfeits cannot be stored.
     let lock = Outsider::run(&scratch, "fairply.db", "BEGIN IMMEDIATE");
-    let steer = |method| served.api(method, &format!("/tournaments/{id}/bots/ada"), &served.admin, "").0;
+    let steer = |method| {
+        served
+            .api(method, &format!("/tournaments/{id}/bots/ada"), &served.admin, "")
+            .0
+    };
     std::thread::scope(|scope| {
         scope.spawn(|| steer("DELETE"));
         std::thread::sleep(A_WHILE);
@@ -145,6 +199,12 @@ fn a_swiss_keeps_its_past_rounds_when_a_withdrawal_is_taken_back_at_once() {
     let _ada = ada.play_aside(99);
     let tournament = served.finished(&id);
     assert_eq!(tournament["games_played"], tournament["games_planned"]);
-    assert_eq!(tournament["games_played"], count(&scratch, "SELECT count(*) FROM games"));
-    assert_eq!(scratch.json(&["standings", &id])[0]["standings"], tournament["standings"]);
+    assert_eq!(
+        tournament["games_played"],
+        count(&scratch, "SELECT count(*) FROM games")
+    );
+    assert_eq!(
+        scratch.json(&["standings", &id])[0]["standings"],
+        tournament["standings"]
+    );
 }

@@ -3,14 +3,17 @@
 use serde_json::{Value, json};
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Client, Scratch, Served},
 };
 
 /// Two tournaments with every result, two reasons and two versions of ada. Gives the first one's id.
 fn mixed_history() -> (Scratch, Served, String) {
     let (scratch, served) = arbiter(&[]);
-    let _bots = (["ada@1", "ada@2", "bo"].map(|name| regular(&served, name, 2)), alphabetical(&served, "cy", 2));
+    let _bots = (
+        ["ada@1", "ada@2", "bo"].map(|name| regular(&served, name, 2)),
+        alphabetical(&served, "cy", 2),
+    );
     let first = served.create(json!({"game": "tictactoe", "bots": ["ada@1", "ada@2", "bo"], "clock": "5m", "seed": 1}));
     served.finished(&first);
     served.finished(&served.create(rules(json!({"bots": ["ada@2", "bo", "cy"], "pairs": 2}))));
@@ -43,17 +46,25 @@ fn every_filter_selects_the_same_games_from_a_file_an_arbiter_and_page_by_page()
         ("bot=ADA".into(), &|game| has(game, "ada@1") || has(game, "ada@2")),
         ("bot=ada@2".into(), &|game| has(game, "ada@2")),
         ("opponent=cy".into(), &|game| has(game, "cy")),
-        ("bot=ada&opponent=ada".into(), &|game| has(game, "ada@1") && has(game, "ada@2")),
-        ("bot=bo&opponent=ada@1".into(), &|game| has(game, "bo") && has(game, "ada@1")),
+        ("bot=ada&opponent=ada".into(), &|game| {
+            has(game, "ada@1") && has(game, "ada@2")
+        }),
+        ("bot=bo&opponent=ada@1".into(), &|game| {
+            has(game, "bo") && has(game, "ada@1")
+        }),
         ("game=NIM:heaps=6".into(), &|game| game["game"] == "nim:heaps=6"),
         ("result=0-1".into(), &|game| game["result"] == "0-1"),
         ("result=1/2-1/2".into(), &|game| game["result"] == "1/2-1/2"),
         ("bot=bo&result=win".into(), &|game| won(game, "bo")),
-        ("bot=cy&result=loss&opponent=bo".into(), &|game| has(game, "cy") && won(game, "bo")),
+        ("bot=cy&result=loss&opponent=bo".into(), &|game| {
+            has(game, "cy") && won(game, "bo")
+        }),
         ("reason=resign".into(), &|game| game["reason"] == "resign"),
         (format!("since={middle}"), &|game| text(&game["finished_at"]) >= middle),
         (format!("until={middle}"), &|game| text(&game["finished_at"]) <= middle),
-        (format!("since=1h&bot=bo&tournament={first}"), &|game| has(game, "bo") && game["game"] == "tictactoe"),
+        (format!("since=1h&bot=bo&tournament={first}"), &|game| {
+            has(game, "bo") && game["game"] == "tictactoe"
+        }),
     ];
     for (query, wanted) in cases {
         let expected = Vec::from_iter(all.iter().filter(|game| wanted(game)).cloned());
@@ -61,9 +72,14 @@ fn every_filter_selects_the_same_games_from_a_file_an_arbiter_and_page_by_page()
         let flags = Vec::from_iter(query.split('&').map(|filter| format!("--{filter}")));
         let command = Vec::from_iter(["history"].into_iter().chain(flags.iter().map(String::as_str)));
         assert_eq!(scratch.json(&command), expected, "{query}");
-        assert_eq!(scratch.json(&[&command[..], &["--server", &served.url]].concat()), expected, "{query}");
+        assert_eq!(
+            scratch.json(&[&command[..], &["--server", &served.url]].concat()),
+            expected,
+            "{query}"
+        );
 
-        let (mut paged, mut cursor) = (Vec::new(), Some(String::new()));
+        let mut paged = Vec::new();
+        let mut cursor = Some(String::new());
         while let Some(at) = cursor {
             let page = served.get(&format!("/games?{query}&limit=7&cursor={at}"));
             assert!((1..=7).contains(&list(&page["games"]).len()));
@@ -100,11 +116,14 @@ fn records_and_ratings_agree_with_the_results_view() {
          FROM results WHERE bot LIKE 'ada@%' GROUP BY 1, 2 ORDER BY games DESC, 1, 2",
     );
     assert_eq!(records.len(), counted.len());
-    records.iter().zip(counted).for_each(|(record, counted)| assert_has(record, counted));
+    for (record, counted) in records.iter().zip(counted) {
+        assert_has(record, counted);
+    }
     assert_eq!(scratch.json(&["record", "ada", "--server", &served.url]), records);
 
     let ratings = ["ratings", "tictactoe", "--anchor", "bo=1000"];
-    let (rows, tournament) = (scratch.json(&ratings), served.get(&format!("/tournaments/{first}?anchor=bo=1000")));
+    let rows = scratch.json(&ratings);
+    let tournament = served.get(&format!("/tournaments/{first}?anchor=bo=1000"));
     assert_eq!(rows.len(), 3);
     for row in &rows {
         assert!((number(&row["elo"]) - number(&standing(&tournament, text(&row["bot"]))["elo"])).abs() < 0.01);
@@ -115,9 +134,19 @@ fn records_and_ratings_agree_with_the_results_view() {
 #[test]
 fn the_views_have_their_fixed_columns_and_read_as_the_api_does() {
     let (scratch, served) = arbiter(&[]);
-    let Duel { id, mut ada, turn, bo: _bo } =
-        duel(&served, json!({"openings": ["0:1 0:2"], "opening_plies": null, "seed": 5, "name": "cup"}));
-    ada.send(&with(Client::reply(&turn, &json!("0:3")), json!({"info": {"depth": 2}})));
+    let Duel {
+        id,
+        mut ada,
+        turn,
+        bo: _bo,
+    } = duel(
+        &served,
+        json!({"openings": ["0:1 0:2"], "opening_plies": null, "seed": 5, "name": "cup"}),
+    );
+    ada.send(&with(
+        Client::reply(&turn, &json!("0:3")),
+        json!({"info": {"depth": 2}}),
+    ));
     let game = served.get(&format!("/games/{}", text(&ada.expect("game_over")["game_id"])));
     let expected = json!({
         "tournament_id": id, "game": "nim:heaps=6", "bots": ["ada", "bo"], "result": "1-0", "reason": "normal",
@@ -128,7 +157,10 @@ fn the_views_have_their_fixed_columns_and_read_as_the_api_does() {
     assert!(text(&game["finished_at"]).ends_with('Z'));
 
     let row = &scratch.sql("SELECT * FROM games")[0];
-    assert_has(row, json!({"bot0": "ada", "bot1": "bo", "log": null, "plies": 3, "moves": "0:1 0:2 0:3"}));
+    assert_has(
+        row,
+        json!({"bot0": "ada", "bot1": "bo", "log": null, "plies": 3, "moves": "0:1 0:2 0:3"}),
+    );
     for field in "id tournament_id pair_id game result reason detail opening_plies started_at finished_at".split(' ') {
         assert!(!row[field].is_null() && row[field] == game[field], "{field}");
     }
@@ -140,7 +172,10 @@ fn the_views_have_their_fixed_columns_and_read_as_the_api_does() {
         json!({"bot": "ada", "opponent": "bo", "seat": 0, "score": 1.0}),
         json!({"bot": "bo", "opponent": "ada", "seat": 1, "score": 0.0}),
     ];
-    assert_eq!(scratch.sql("SELECT * FROM results ORDER BY seat"), sides.map(|side| with(shared.clone(), side)));
+    assert_eq!(
+        scratch.sql("SELECT * FROM results ORDER BY seat"),
+        sides.map(|side| with(shared.clone(), side))
+    );
     let moves = scratch.sql("SELECT * FROM moves ORDER BY ply");
     assert_has(
         &moves[1],
@@ -174,8 +209,14 @@ fn show_with_start_gives_what_a_bot_that_reconnected_at_that_ply_was_sent() {
 
     let show = ["show", text(&turn["game_id"]), "--turn", "3", "--with-start"];
     let lines = scratch.json(&show);
-    assert_eq!((&lines[0], column(&lines, "type")), (&start, json!(["game_start", "turn"])));
-    assert_eq!(Scratch::new().json(&[&show[..], &["--server", &served.url]].concat())[0]["seed"], 0);
+    assert_eq!(
+        (&lines[0], column(&lines, "type")),
+        (&start, json!(["game_start", "turn"]))
+    );
+    assert_eq!(
+        Scratch::new().json(&[&show[..], &["--server", &served.url]].concat())[0]["seed"],
+        0
+    );
 }
 
 #[test]
@@ -192,20 +233,34 @@ fn sql_changes_nothing_and_copies_nothing() {
         assert_says(&scratch.fails(2, &["sql", query]), &["read-only"]);
     }
     assert!(!scratch.dir().join("copy.db").exists());
-    assert_eq!((scratch.json(&["token", "list"]).len(), count(&scratch, "SELECT count(*) FROM games")), (1, 0));
-    assert_eq!(scratch.ok(&["sql", "SELECT 1 AS a, 'x,y' AS a, NULL AS b", "--csv"]), "a,a,b\n1,\"x,y\",\n");
+    assert_eq!(
+        (
+            scratch.json(&["token", "list"]).len(),
+            count(&scratch, "SELECT count(*) FROM games")
+        ),
+        (1, 0)
+    );
+    assert_eq!(
+        scratch.ok(&["sql", "SELECT 1 AS a, 'x,y' AS a, NULL AS b", "--csv"]),
+        "a,a,b\n1,\"x,y\",\n"
+    );
 }
 
 #[test]
 fn show_explains_a_forfeit_and_repeats_the_turn_that_was_sent() {
     let (scratch, served) = arbiter(&[]);
-    let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"game": "tictactoe", "clock": "300+1"}));
+    let Duel {
+        mut ada, mut bo, turn, ..
+    } = duel(&served, json!({"game": "tictactoe", "clock": "300+1"}));
     ada.send(&Client::reply(&turn, &json!("b2")));
     let fatal = bo.expect("turn");
     bo.send(&Client::reply(&fatal, &json!("b2\u{1b}[2J")));
     let id = text(&turn["game_id"]);
     let second = bo.skip_to("turn");
-    bo.send(&with(resign(&second), json!({"crashed": true, "log": "exit status 1\nKeyError: \u{1b}[31m'board'"})));
+    bo.send(&with(
+        resign(&second),
+        json!({"crashed": true, "log": "exit status 1\nKeyError: \u{1b}[31m'board'"}),
+    ));
     bo.expect("game_over");
 
     let shown = scratch.ok(&["show", &id[28..]]);
@@ -225,7 +280,10 @@ fn show_explains_a_forfeit_and_repeats_the_turn_that_was_sent() {
     assert_says(&crash, &["crash", "exit status 1", "KeyError"]);
     assert!(!(shown + &crash).contains('\u{1b}'));
     for (ply, sent) in [("0", &turn), ("1", &fatal)] {
-        assert_eq!(serde_json::from_str::<Value>(&scratch.ok(&["show", id, "--turn", ply])).unwrap(), *sent);
+        assert_eq!(
+            serde_json::from_str::<Value>(&scratch.ok(&["show", id, "--turn", ply])).unwrap(),
+            *sent
+        );
     }
     assert_says(&scratch.fails(2, &["show", id, "--turn", "2"]), &["0 to 1"]);
     assert_says(&scratch.fails(2, &["show", &id[..2]]), &["several"]);
@@ -248,9 +306,17 @@ fn a_formula_after_a_semicolon_stays_text_in_every_csv() {
     let (scratch, served) = arbiter(&[]);
     let _bots = ["x;=1+1", "bo"].map(|name| regular(&served, name, 1));
     served.finished(&served.create(rules(json!({"bots": ["x;=1+1", "bo"]}))));
-    let commands = [&["history"][..], &["standings"], &["ratings", "nim:heaps=6"], &["sql", "SELECT bot0 FROM games"]];
+    let commands = [
+        &["history"][..],
+        &["standings"],
+        &["ratings", "nim:heaps=6"],
+        &["sql", "SELECT bot0 FROM games"],
+    ];
     let printed = commands.map(|command| scratch.ok(&[command, &["--csv"]].concat()));
-    for csv in printed.into_iter().chain([served.request("GET", "/api/v1/games.csv", &[], "").1]) {
+    for csv in printed
+        .into_iter()
+        .chain([served.request("GET", "/api/v1/games.csv", &[], "").1])
+    {
         assert!(csv.contains("\"x;'=1+1\"") && !csv.contains(";="), "{csv}");
     }
 }

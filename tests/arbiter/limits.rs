@@ -8,8 +8,8 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    cast::*,
-    support::{Client, PATIENCE, Served, eventually, hello},
+    arbiter::cast::*,
+    support::{Client, Served, WAIT_TIMEOUT, eventually, hello},
 };
 
 #[track_caller]
@@ -21,8 +21,9 @@ fn assert_hello_refused(served: &Served, name: &str, slots: usize, limit: &str) 
 
 /// All that the arbiter answers to `request` before it closes the socket.
 fn raw(served: &Served, request: &str) -> String {
-    let (mut stream, mut answer) = (TcpStream::connect(served.authority()).unwrap(), String::new());
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    let mut stream = TcpStream::connect(served.authority()).unwrap();
+    let mut answer = String::new();
+    stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     stream.write_all(request.as_bytes()).unwrap();
     stream.read_to_string(&mut answer).unwrap();
     answer
@@ -38,14 +39,22 @@ fn the_default_limits_are_those_of_the_protocol() {
     ada.send(&"x".repeat((1 << 20) + 1));
     assert_refused(&mut ada, "limit", &["`message_size`"]);
 
-    (0..50).for_each(|version| drop(served.join(&format!("bo@{version}"), 1)));
+    for version in 0..50 {
+        drop(served.join(&format!("bo@{version}"), 1));
+    }
     assert_hello_refused(&served, "BO@50", 1, "versions_per_day");
     served.join("bo@7", 1);
 }
 
 #[test]
 fn limits_on_bots_are_settings() {
-    let limits = ["slots=2", "connections=2", "message_size=1KiB", "versions_per_day=1", "errors=1"];
+    let limits = [
+        "slots=2",
+        "connections=2",
+        "message_size=1KiB",
+        "versions_per_day=1",
+        "errors=1",
+    ];
     let (_scratch, served) = arbiter(&limits.map(|limit| ["--limit", limit]).concat());
     assert_hello_refused(&served, "ada@1", 3, "slots");
     let mut ada = served.join("ada@1", 2);
@@ -63,7 +72,8 @@ fn limits_on_bots_are_settings() {
 #[test]
 fn a_full_ladder_refuses_a_bot_for_that_ladder_alone() {
     let (_scratch, served) = arbiter(&["--ladder", "isolation", "--limit", "ladder_players=1"]);
-    let (_ada, mut bo) = (regular(&served, "ada", 1), served.join("bo", 1));
+    let _ada = regular(&served, "ada", 1);
+    let mut bo = served.join("bo", 1);
     let error = bo.expect("error");
     assert_eq!(error["code"], "ladder_full");
     assert_says(text(&error["message"]), &["isolation", "`ladder_players`"]);
@@ -79,15 +89,24 @@ fn strangers_cannot_add_names_without_end_but_the_known_and_the_invited_get_in()
     assert_hello_refused(&served, "cy", 1, "players");
     served.join("ada", 1);
     let token = scratch.ok(&["token", "add", "cy"]);
-    Client::join(served.authority(), &with(hello("cy", 1), json!({"token": token.trim()})));
+    Client::join(
+        served.authority(),
+        &with(hello("cy", 1), json!({"token": token.trim()})),
+    );
 }
 
 #[test]
 fn a_game_that_need_never_end_is_drawn_at_the_limit_on_plies() {
     let (scratch, served) = arbiter(&["--limit", "plies=4"]);
-    let _bots =
-        ["ada", "bo"].map(|name| script(served.join(name, 1), |_, turn| Some(Client::reply(turn, &turn["legal"][0]))));
-    for (game, reason, plies) in [("sith-vs-rebels:max_plies=0", "max_plies", 4), ("nim:heaps=6", "normal", 6)] {
+    let _bots = ["ada", "bo"].map(|name| {
+        script(served.join(name, 1), |_, turn| {
+            Some(Client::reply(turn, &turn["legal"][0]))
+        })
+    });
+    for (game, reason, plies) in [
+        ("sith-vs-rebels:max_plies=0", "max_plies", 4),
+        ("nim:heaps=6", "normal", 6),
+    ] {
         let id = served.create(rules(json!({"game": game})));
         served.finished(&id);
         let stored = scratch.json(&["history", "--tournament", &id]).remove(0);
@@ -105,10 +124,13 @@ fn a_socket_that_says_no_hello_is_closed() {
 #[test]
 fn a_bot_that_cannot_keep_up_with_its_output_is_closed() {
     let (_scratch, served) = arbiter(&["--limit", "unread_output=4KiB", "--limit", "errors=9999999"]);
-    let (mut ada, _bo) = (served.join("ada", 1), served.join("bo", 1));
+    let mut ada = served.join("ada", 1);
+    let _bo = served.join("bo", 1);
     eventually("the close to be logged", || {
         // Each of these earns an error, which is never read.
-        (0..1000).for_each(|_| ada.send(&"?"));
+        for _ in 0..1000 {
+            ada.send(&"?");
+        }
         served.log().contains("`unread_output`").then_some(())
     });
     await_bot(&served, "ada", |bot| bot["online"] == false);
@@ -121,7 +143,10 @@ fn more_slots_than_the_outbox_has_room_for_lose_no_game() {
     let take_all = |_: &Value, turn: &Value| Some(Client::reply(turn, &json!("0:500")));
     let _bots = ["ada", "bo"].map(|name| script(served.join(name, 256), take_all));
     served.finished(&served.create(rules(json!({"game": "nim:heaps=500", "pairs": 128}))));
-    assert_eq!(count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"), 256);
+    assert_eq!(
+        count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"),
+        256
+    );
     assert!(!served.log().contains("unread_output"), "{}", served.log());
 }
 
@@ -131,22 +156,30 @@ fn a_flood_is_cut_off_while_instant_play_is_never_throttled() {
     let _bots = ["ada", "bo"].map(|name| regular(&served, name, 32));
     let id = served.create(rules(json!({"game": "nim:heaps=1-1-1-1", "pairs": 500})));
     let mut flood = served.join("cy", 1);
-    (0..1200).for_each(|_| flood.send(&"?"));
+    for _ in 0..1200 {
+        flood.send(&"?");
+    }
     let errors = Vec::from_iter(std::iter::from_fn(|| flood.receive()));
     let (last, earlier) = errors.split_last().unwrap();
     assert!(earlier.len() >= 1000 && earlier.iter().all(|error| error["code"] == "malformed"));
     assert_eq!(last["code"], "limit");
     served.finished(&id);
-    assert_eq!(count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"), 1000);
+    assert_eq!(
+        count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"),
+        1000
+    );
 }
 
 #[test]
 fn one_late_move_for_each_lost_game_is_not_held_against_a_bot() {
     let (_scratch, served) = arbiter(&["--limit", "errors=2"]);
-    let (mut ada, _bo) = (served.join("ada", 10), served.join("bo", 10));
+    let mut ada = served.join("ada", 10);
+    let _bo = served.join("bo", 10);
     served.create(rules(json!({"pairs": 10, "clock": "20ms"})));
     let turns = Vec::from_iter((0..10).map(|_| ada.skip_to("turn")));
-    await_page(&served, "/games?bot=ada&result=loss", |page| list(&page["games"]).len() == 10);
+    await_page(&served, "/games?bot=ada&result=loss", |page| {
+        list(&page["games"]).len() == 10
+    });
     for turn in turns {
         ada.answer(&turn);
         assert_eq!(ada.skip_to("error")["code"], "stale");
@@ -169,11 +202,16 @@ fn limits_on_requests_are_settings() {
 #[test]
 fn a_request_that_never_ends_is_cut_off() {
     let (_scratch, served) = arbiter(&["--limit", "request_timeout=1500ms"]);
-    let head =
-        format!("POST /api/v1/tournaments HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {}\r\n", served.admin);
+    let head = format!(
+        "POST /api/v1/tournaments HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {}\r\n",
+        served.admin
+    );
     std::thread::scope(|scope| {
         scope.spawn(|| assert_says(&raw(&served, &head), &["408", "`request_timeout`"]));
-        assert_says(&raw(&served, &format!("{head}content-length: 99\r\n\r\n{{")), &["408", "`request_timeout`"]);
+        assert_says(
+            &raw(&served, &format!("{head}content-length: 99\r\n\r\n{{")),
+            &["408", "`request_timeout`"],
+        );
     });
 }
 
@@ -198,7 +236,15 @@ fn a_query_that_takes_too_long_is_cut_off() {
 #[test]
 fn a_game_that_is_lost_to_a_closed_connection_names_the_limit() {
     let (_scratch, served) = arbiter(&["--limit", "message_size=1KiB"]);
-    let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"clock": "2s"}));
-    ada.send(&with(Client::reply(&turn, &turn["legal"][0]), json!({"info": {"tree": "x".repeat(2000)}})));
-    assert_says(text(&bo.skip_to("game_over")["detail"]), &["ada was not connected", "`message_size`"]);
+    let Duel {
+        mut ada, mut bo, turn, ..
+    } = duel(&served, json!({"clock": "2s"}));
+    ada.send(&with(
+        Client::reply(&turn, &turn["legal"][0]),
+        json!({"info": {"tree": "x".repeat(2000)}}),
+    ));
+    assert_says(
+        text(&bo.skip_to("game_over")["detail"]),
+        &["ada was not connected", "`message_size`"],
+    );
 }

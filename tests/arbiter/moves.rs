@@ -5,12 +5,13 @@ use std::{collections::HashMap, time::Duration};
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::{cast::*, support::Client};
+use crate::{arbiter::cast::*, support::Client};
 
 #[test]
 fn every_message_has_the_fields_of_the_protocol() {
     let (_scratch, served) = arbiter(&[]);
-    let (mut ada, mut bo) = (served.join("ada@2", 1), served.join("bo", 1));
+    let mut ada = served.join("ada@2", 1);
+    let mut bo = served.join("bo", 1);
     assert_has(&ada.welcome, json!({"protocol": 1, "name": "ada@2", "resumed": []}));
     assert_says(text(&ada.welcome["server"]), &["fairply"]);
     let game = " Nim: heaps=2-3, misere=false";
@@ -24,7 +25,10 @@ fn every_message_has_the_fields_of_the_protocol() {
         json!({"game": "nim:heaps=2-3", "seat": 0, "opponent": "bo", "clock": clock, "moves": ["0:2", "1:1"]}),
     );
     let other = bo.expect("game_start");
-    assert_has(&other, json!({"game_id": start["game_id"], "seat": 1, "opponent": "ada@2"}));
+    assert_has(
+        &other,
+        json!({"game_id": start["game_id"], "seat": 1, "opponent": "ada@2"}),
+    );
     assert!(u32::try_from(start["seed"].as_u64().unwrap()).is_ok() && start["seed"] != other["seed"]);
 
     let turn = ada.expect("turn");
@@ -36,7 +40,10 @@ fn every_message_has_the_fields_of_the_protocol() {
     assert_has(&turn, expected);
     ada.send(&Client::reply(&turn, &json!("1:2")));
     let over = ada.expect("game_over");
-    assert_has(&over, json!({"game_id": start["game_id"], "result": "1-0", "reason": "normal", "last_move": "1:2"}));
+    assert_has(
+        &over,
+        json!({"game_id": start["game_id"], "result": "1-0", "reason": "normal", "last_move": "1:2"}),
+    );
     assert_eq!(bo.expect("game_over"), over);
     assert_has(&bo.expect("game_start"), json!({"seat": 0, "moves": ["0:2", "1:1"]}));
 }
@@ -45,7 +52,9 @@ fn every_message_has_the_fields_of_the_protocol() {
 fn spaces_case_integers_and_unknown_fields_do_not_make_a_move_illegal() {
     for (game, sent, played) in [("tictactoe", json!(" B2\n"), "b2"), ("connect4", json!(4), "4")] {
         let (_scratch, served) = arbiter(&[]);
-        let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"game": game}));
+        let Duel {
+            mut ada, mut bo, turn, ..
+        } = duel(&served, json!({"game": game}));
         ada.send(&with(Client::reply(&turn, &sent), json!({"mood": ["good"]})));
         assert_eq!(bo.expect("turn")["last_move"], played);
     }
@@ -54,12 +63,17 @@ fn spaces_case_integers_and_unknown_fields_do_not_make_a_move_illegal() {
 #[test]
 fn a_malformed_message_costs_neither_the_connection_nor_the_game() {
     let (_scratch, served) = arbiter(&[]);
-    let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({}));
+    let Duel {
+        mut ada, mut bo, turn, ..
+    } = duel(&served, json!({}));
     let reply = Client::reply(&turn, &json!("0:1"));
     for (message, fault) in [
         ("0:1".to_owned(), "JSON"),
         (json!({"type": "dance"}).to_string(), "dance"),
-        (json!({"type": "move", "game_id": turn["game_id"], "move": "0:1"}).to_string(), "ply"),
+        (
+            json!({"type": "move", "game_id": turn["game_id"], "move": "0:1"}).to_string(),
+            "ply",
+        ),
         (with(reply.clone(), json!({"ply": "0"})).to_string(), "ply"),
         (with(reply.clone(), json!({"move": null})).to_string(), "move"),
         (crate::support::hello("ada", 1).to_string(), "hello"),
@@ -78,7 +92,9 @@ fn a_malformed_message_costs_neither_the_connection_nor_the_game() {
 #[test]
 fn nobody_moves_or_resigns_for_another() {
     let (_scratch, served) = arbiter(&[]);
-    let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({}));
+    let Duel {
+        mut ada, mut bo, turn, ..
+    } = duel(&served, json!({}));
     let mut cy = served.join("cy", 1);
     let stale = json!({"code": "stale", "game_id": turn["game_id"]});
     for message in [Client::reply(&turn, &json!("0:6")), resign(&turn)] {
@@ -97,7 +113,12 @@ fn nobody_moves_or_resigns_for_another() {
 #[test]
 fn a_late_move_is_never_played_in_the_next_game() {
     let (_scratch, served) = arbiter(&[]);
-    let Duel { id, mut ada, bo: _bo, turn: missed } = duel(&served, json!({"clock": "50ms"}));
+    let Duel {
+        id,
+        mut ada,
+        bo: _bo,
+        turn: missed,
+    } = duel(&served, json!({"clock": "50ms"}));
     assert_eq!(ada.expect("game_over")["reason"], "timeout");
     served.api("DELETE", &format!("/tournaments/{id}"), &served.admin, "");
     let mut cy = served.join("cy", 1);
@@ -106,16 +127,27 @@ fn a_late_move_is_never_played_in_the_next_game() {
     assert_eq!((&turn["ply"], &turn["legal"]), (&missed["ply"], &missed["legal"]));
 
     ada.send(&Client::reply(&missed, &json!("0:3")));
-    assert_has(&ada.expect("error"), json!({"code": "stale", "game_id": missed["game_id"]}));
+    assert_has(
+        &ada.expect("error"),
+        json!({"code": "stale", "game_id": missed["game_id"]}),
+    );
     ada.send(&Client::reply(&turn, &json!("0:1")));
     assert_eq!(cy.skip_to("turn")["last_move"], "0:1");
-    assert_has(&served.get(&format!("/games/{}", text(&missed["game_id"]))), json!({"reason": "timeout", "moves": []}));
+    assert_has(
+        &served.get(&format!("/games/{}", text(&missed["game_id"]))),
+        json!({"reason": "timeout", "moves": []}),
+    );
 }
 
 #[test]
 fn a_move_sent_twice_is_played_once() {
     let (scratch, served) = arbiter(&[]);
-    let Duel { mut ada, bo, turn: first, .. } = duel(&served, json!({}));
+    let Duel {
+        mut ada,
+        bo,
+        turn: first,
+        ..
+    } = duel(&served, json!({}));
     let _bo = std::thread::spawn(move || { bo }.play(1));
     ada.answer(&first);
     let second = ada.expect("turn");
@@ -135,14 +167,31 @@ fn every_kind_of_ending_is_told_once_to_each_seat_as_it_is_stored() {
     type Act = fn(&mut Client, &mut Client, &Value);
     let cases: [(&str, Act, &str, &str); 5] = [
         ("nim:heaps=1", |ada, _, turn| ada.answer(turn), "1-0", "normal"),
-        ("nim:max_plies=1", |ada, _, turn| ada.answer(turn), "1/2-1/2", "max_plies"),
+        (
+            "nim:max_plies=1",
+            |ada, _, turn| ada.answer(turn),
+            "1/2-1/2",
+            "max_plies",
+        ),
         ("nim", |_, bo, turn| bo.send(&resign(turn)), "1-0", "resign"),
-        ("nim", |ada, _, turn| ada.send(&Client::reply(turn, &json!("0:9"))), "0-1", "illegal_move"),
-        ("nim", |ada, _, turn| ada.send(&with(resign(turn), json!({"crashed": true, "log": "boom"}))), "0-1", "crash"),
+        (
+            "nim",
+            |ada, _, turn| ada.send(&Client::reply(turn, &json!("0:9"))),
+            "0-1",
+            "illegal_move",
+        ),
+        (
+            "nim",
+            |ada, _, turn| ada.send(&with(resign(turn), json!({"crashed": true, "log": "boom"}))),
+            "0-1",
+            "crash",
+        ),
     ];
     for (game, act, result, reason) in cases {
         let (_scratch, served) = arbiter(&[]);
-        let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"game": game}));
+        let Duel {
+            mut ada, mut bo, turn, ..
+        } = duel(&served, json!({"game": game}));
         act(&mut ada, &mut bo, &turn);
         let over = ada.expect("game_over");
         assert_eq!(bo.expect("game_over"), over);
@@ -176,8 +225,9 @@ fn a_move_that_races_its_deadline_is_played_or_late_but_never_both() {
             endings
         })
     });
-    served
-        .create(rules(json!({"game": "nim:heaps=1", "pairs": 20, "clock": "10ms", "margin": "0ms", "max_lag": "0ms"})));
+    served.create(rules(
+        json!({"game": "nim:heaps=1", "pairs": 20, "clock": "10ms", "margin": "0ms", "max_lag": "0ms"}),
+    ));
     let [ada, bo] = racers.map(|racer| racer.join().unwrap());
     assert_eq!(ada, bo);
     let games = scratch.json(&["history"]);
@@ -194,10 +244,21 @@ fn a_move_that_races_its_deadline_is_played_or_late_but_never_both() {
 #[test]
 fn a_long_info_or_log_is_cut_and_info_is_hidden_until_the_pair_is_over() {
     let (scratch, served) = arbiter(&[]);
-    let Duel { id, mut ada, mut bo, turn } = duel(&served, json!({}));
-    ada.send(&with(Client::reply(&turn, &json!("0:1")), json!({"info": {"depth": 3, "note": "é".repeat(5000)}})));
+    let Duel {
+        id,
+        mut ada,
+        mut bo,
+        turn,
+    } = duel(&served, json!({}));
+    ada.send(&with(
+        Client::reply(&turn, &json!("0:1")),
+        json!({"info": {"depth": 3, "note": "é".repeat(5000)}}),
+    ));
     let next = bo.expect("turn");
-    bo.send(&with(resign(&next), json!({"crashed": true, "log": format!("{}the end", "é".repeat(5000))})));
+    bo.send(&with(
+        resign(&next),
+        json!({"crashed": true, "log": format!("{}the end", "é".repeat(5000))}),
+    ));
     bo.expect("game_over");
     let path = format!("/games/{}", text(&turn["game_id"]));
     assert_eq!(served.get(&path)["info"], json!([null]));

@@ -5,14 +5,16 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Client, hello},
 };
 
 fn references<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
     found.extend(value["$ref"].as_str());
     let children = value.as_object().into_iter().flat_map(|fields| fields.values());
-    children.chain(value.as_array().into_iter().flatten()).for_each(|child| references(child, found));
+    for child in children.chain(value.as_array().into_iter().flatten()) {
+        references(child, found);
+    }
 }
 
 #[test]
@@ -22,9 +24,12 @@ fn the_openapi_document_is_whole_and_describes_what_is_served() {
     assert_eq!(document["info"]["version"], env!("CARGO_PKG_VERSION"));
     let mut found = Vec::new();
     references(&document, &mut found);
-    assert!(!found.is_empty() && found.iter().all(|name| document.pointer(&name[1..]).is_some()), "{found:?}");
+    assert!(
+        !found.is_empty() && found.iter().all(|name| document.pointer(&name[1..]).is_some()),
+        "{found:?}"
+    );
 
-    let manual = include_str!("../../docs/api.md");
+    let manual = include_str!("../../docs/reference/api.md");
     let mut operations = Vec::new();
     for (path, methods) in document["paths"].as_object().unwrap() {
         let route = path.strip_prefix("/api/v1").unwrap();
@@ -41,12 +46,17 @@ fn the_openapi_document_is_whole_and_describes_what_is_served() {
 /// Checks `reply` against what `document` promises for `method` on `route` with this status.
 #[track_caller]
 fn assert_valid(document: &Value, (method, route): (&str, &str), status: u16, reply: &Value) {
-    let status = if status >= 400 { "4XX".to_owned() } else { status.to_string() };
+    let status = if status >= 400 {
+        "4XX".to_owned()
+    } else {
+        status.to_string()
+    };
     let response = &document["paths"][format!("/api/v1{route}")][method.to_lowercase()]["responses"][&status];
     let mut schema = response["content"]["application/json"]["schema"].clone();
     assert!(schema.is_object(), "{method} {route} has no schema for {status}");
     schema["components"] = document["components"].clone();
-    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    let mut compiler = boon::Compiler::new();
+    let mut schemas = boon::Schemas::new();
     compiler.add_resource("urn:reply", schema).unwrap();
     let compiled = compiler.compile("urn:reply", &mut schemas).unwrap();
     if let Err(error) = schemas.validate(reply, compiled) {
@@ -59,20 +69,35 @@ fn a_real_reply_of_every_route_is_valid() {
     let (_scratch, served) = arbiter(&["--ladder", "nim:heaps=2-3", "--clock", "5m"]);
     let document = served.get("/openapi.json");
     let _bots = ["ada", "bo", "cy"].map(|name| regular(&served, name, 2));
-    let solver = Client::join(served.authority(), &with(hello("dee", 1), json!({"games": ["sokoban"]})));
+    let solver = Client::join(
+        served.authority(),
+        &with(hello("dee", 1), json!({"games": ["sokoban"]})),
+    );
     let _solver = script(solver, |_, turn| Some(Client::reply(turn, &json!("R"))));
     let levels = "#####\n#@$.#\n#####\n\n######\n#@$ .#\n######\n";
     let contest = json!({"game": "sokoban", "bots": ["dee"], "levels": levels, "clock": "5m"});
     let of_three = |format| rules(json!({"format": format, "bots": ["ada", "bo", "cy"]}));
     let test =
         json!({"game": "nim", "bots": ["ada", "bo"], "sprt": {"elo0": 0, "elo1": 200}, "pairs": 2, "clock": "5m"});
-    let finished = [contest, test, rules(json!({})), of_three("swiss"), of_three("knockout"), of_three("gauntlet")];
+    let finished = [
+        contest,
+        test,
+        rules(json!({})),
+        of_three("swiss"),
+        of_three("knockout"),
+        of_three("gauntlet"),
+    ];
     let finished = finished.map(|body| text(&served.finished(&served.create(body))["id"]).to_owned());
     let ladder = "/ladders/nim:heaps=2-3";
-    await_page(&served, &format!("{ladder}/history?bot=ada"), |page| !list(&page["points"]).is_empty());
+    await_page(&served, &format!("{ladder}/history?bot=ada"), |page| {
+        !list(&page["points"]).is_empty()
+    });
     let first_id = |path: &str, field: &str| text(&served.get(path)[field][0]["id"]).to_owned();
     let attempts = format!("/tournaments/{}/attempts", finished[0]);
-    let waiting = format!("/tournaments/{}", served.create(rules(json!({"bots": ["ada", "eve", "fay"]}))));
+    let waiting = format!(
+        "/tournaments/{}",
+        served.create(rules(json!({"bots": ["ada", "eve", "fay"]})))
+    );
     let ladder_by_id = format!("/tournaments/{}", text(&served.get(ladder)["id"]));
 
     let mut requests = Vec::from_iter(finished.map(|id| ("GET", "/tournaments/{id}", format!("/tournaments/{id}"))));
@@ -94,7 +119,11 @@ fn a_real_reply_of_every_route_is_valid() {
     ]);
     let mut answered = BTreeSet::new();
     for (method, route, path) in requests {
-        let body = if (method, route) == ("POST", "/tournaments") { rules(json!({})).to_string() } else { "".into() };
+        let body = if (method, route) == ("POST", "/tournaments") {
+            rules(json!({})).to_string()
+        } else {
+            "".into()
+        };
         let (status, reply) = served.api(method, &path, &served.admin, &body);
         assert_valid(&document, (method, route), status, &reply);
         answered.extend((status < 400).then(|| format!("{} /api/v1{route}", method.to_lowercase())));

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Client, Scratch, eventually, hello},
 };
 
@@ -14,7 +14,12 @@ fn a_signal_to_stop_voids_the_game_in_play_and_leaves_one_whole_file() {
 
     for signal in [SIGTERM, SIGINT] {
         let (scratch, mut served) = arbiter(&[]);
-        let Duel { id, mut ada, mut bo, turn } = duel(&served, json!({}));
+        let Duel {
+            id,
+            mut ada,
+            mut bo,
+            turn,
+        } = duel(&served, json!({}));
         ada.send(&resign(&turn));
         bo.skip_to("turn");
         served.process.signal(signal);
@@ -25,7 +30,10 @@ fn a_signal_to_stop_voids_the_game_in_play_and_leaves_one_whole_file() {
 
         let copy = Scratch::new();
         copy.write("fairply.db", std::fs::read(scratch.dir().join("fairply.db")).unwrap());
-        assert_has(&copy.json(&["standings", &id])[0], json!({"status": "running", "games_played": 1}));
+        assert_has(
+            &copy.json(&["standings", &id])[0],
+            json!({"status": "running", "games_played": 1}),
+        );
     }
 }
 
@@ -33,13 +41,17 @@ fn a_signal_to_stop_voids_the_game_in_play_and_leaves_one_whole_file() {
 fn idle_bots_prompt_a_hint() {
     let (_scratch, served) = arbiter(&[]);
     let _bots = ["ada", "bo"].map(|name| regular(&served, name, 1));
-    eventually("the hint", || served.log().contains(r#"--bot "ada" --bot "bo""#).then_some(()));
+    eventually("the hint", || {
+        served.log().contains(r#"--bot "ada" --bot "bo""#).then_some(())
+    });
 }
 
 #[test]
 fn metrics_count_what_was_played() {
     let (_scratch, served) = arbiter(&[]);
-    let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({}));
+    let Duel {
+        mut ada, mut bo, turn, ..
+    } = duel(&served, json!({}));
     ada.answer(&turn);
     let next = bo.expect("turn");
     bo.send(&"?");
@@ -64,7 +76,10 @@ fn a_read_only_arbiter_admits_no_bot_and_no_change() {
     let id = served.create(rules(json!({})));
     drop(served);
     let served = scratch.serve(&["--read-only"]);
-    assert_eq!(served.api("DELETE", &format!("/tournaments/{id}"), &served.admin, "").0, 403);
+    assert_eq!(
+        served.api("DELETE", &format!("/tournaments/{id}"), &served.admin, "").0,
+        403
+    );
     assert_eq!(served.request("GET", "/ws", &[], "").0, 403);
     assert_eq!(served.get(&format!("/tournaments/{id}"))["status"], "running");
 }
@@ -72,9 +87,12 @@ fn a_read_only_arbiter_admits_no_bot_and_no_change() {
 #[test]
 fn max_games_caps_the_games_in_play() {
     let (_scratch, served) = arbiter(&["--max-games", "2"]);
-    let (_ada, mut bo) = (served.join("ada", 9), Client::join(served.authority(), &hello("bo", 9)));
+    let _ada = served.join("ada", 9);
+    let mut bo = Client::join(served.authority(), &hello("bo", 9));
     served.create(rules(json!({"pairs": 9})));
-    (0..2).for_each(|_| drop(bo.expect("game_start")));
+    for _ in 0..2 {
+        drop(bo.expect("game_start"));
+    }
     assert_eq!(bo.poll(A_WHILE), None);
 }
 
@@ -85,7 +103,13 @@ fn a_hangup_is_a_clean_stop_unless_it_is_ignored_as_under_nohup() {
 
     let serve = |scratch: &Scratch, disposition: &str| {
         let mut command = std::process::Command::new("env");
-        command.args([disposition, env!("CARGO_BIN_EXE_fairply"), "serve", "--listen", "127.0.0.1:0"]);
+        command.args([
+            disposition,
+            env!("CARGO_BIN_EXE_fairply"),
+            "serve",
+            "--listen",
+            "127.0.0.1:0",
+        ]);
         command.current_dir(scratch.dir());
         crate::support::Served::start(scratch, command)
     };

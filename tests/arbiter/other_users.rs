@@ -9,27 +9,41 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Scratch, Served},
 };
 
 const OWNER: u32 = 64_001;
 const READER: u32 = 64_002;
-const RUN: [&str; 11] = ["run", "--game", "nim", "--bot", "random", "--bot", "ab1", "--pairs", "1", "--clock", "1m"];
+const RUN: [&str; 11] = [
+    "run", "--game", "nim", "--bot", "random", "--bot", "ab1", "--pairs", "1", "--clock", "1m",
+];
 
 /// A folder in which anyone may write, with a copy of the binary that anyone may run, and a database of the owner's.
 fn shared_folder() -> Scratch {
     let scratch = Scratch::new();
     fs::set_permissions(scratch.dir(), Permissions::from_mode(0o1777)).unwrap();
     // Another process copies it, since a file that this one has open for writing could not be run by its threads.
-    assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_fairply")).arg(scratch.dir()).status().unwrap().success());
+    assert!(
+        Command::new("cp")
+            .arg(env!("CARGO_BIN_EXE_fairply"))
+            .arg(scratch.dir())
+            .status()
+            .unwrap()
+            .success()
+    );
     succeeds(&scratch, OWNER, &RUN);
     scratch
 }
 
 fn command(scratch: &Scratch, user: u32, args: &[&str]) -> Command {
     let mut command = Command::new(scratch.dir().join("fairply"));
-    command.args(args).current_dir(scratch.dir()).env_clear().uid(user).gid(user);
+    command
+        .args(args)
+        .current_dir(scratch.dir())
+        .env_clear()
+        .uid(user)
+        .gid(user);
     command
 }
 
@@ -58,7 +72,10 @@ fn a_side_file_that_another_program_left_behind_is_named() {
         std::os::unix::fs::chown(scratch.write(name, ""), Some(READER), Some(READER)).unwrap();
     }
     let output = command(&scratch, OWNER, &RUN).output().unwrap();
-    assert_says(&String::from_utf8_lossy(&output.stderr), &["fairply.db-wal", "another user"]);
+    assert_says(
+        &String::from_utf8_lossy(&output.stderr),
+        &["fairply.db-wal", "another user"],
+    );
 }
 
 #[test]
@@ -66,7 +83,10 @@ fn a_side_file_that_another_program_left_behind_is_named() {
 fn a_read_only_arbiter_of_another_users_follows_a_writer_that_starts_later() {
     let scratch = shared_folder();
     let serve = ["serve", "--listen", "127.0.0.1:0"];
-    let reader = Served::start(&scratch, command(&scratch, READER, &[&serve[..], &["--read-only"]].concat()));
+    let reader = Served::start(
+        &scratch,
+        command(&scratch, READER, &[&serve[..], &["--read-only"]].concat()),
+    );
     let games = || list(&reader.get("/games")["games"]).len();
     assert_eq!(games(), 2);
     succeeds(&scratch, OWNER, &RUN);

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Process, Scratch, Served, eventually},
 };
 
@@ -18,7 +18,9 @@ fn answering(status: &str, headers: &str) -> String {
     let answer = format!("HTTP/1.1 {status}\r\n{headers}connection: close\r\ncontent-length: 6\r\n\r\n<html>");
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let mut lines = BufReader::new(stream.try_clone().unwrap()).lines().map_while(Result::ok);
+            let mut lines = BufReader::new(stream.try_clone().unwrap())
+                .lines()
+                .map_while(Result::ok);
             lines.find(String::is_empty);
             let _ = stream.write_all(answer.as_bytes());
             // Closing with a request's body unread would reset the connection.
@@ -43,9 +45,23 @@ fn no_redirect_is_followed_and_its_target_is_named() {
 #[test]
 fn a_proxys_own_refusal_is_reported_as_that() {
     let (scratch, _served) = arbiter(&[]);
-    for (status, exit, remedy) in [("413 Too Large", 2, "client_max_body_size"), ("502 Bad Gateway", 1, "is running")] {
+    for (status, exit, remedy) in [
+        ("413 Too Large", 2, "client_max_body_size"),
+        ("502 Bad Gateway", 1, "is running"),
+    ] {
         let proxy = answering(status, "");
-        let new = ["tournament", "new", "--game", "nim", "--bot", "ada", "--bot", "bo", "--server", &proxy];
+        let new = [
+            "tournament",
+            "new",
+            "--game",
+            "nim",
+            "--bot",
+            "ada",
+            "--bot",
+            "bo",
+            "--server",
+            &proxy,
+        ];
         assert_says(&scratch.fails(exit, &new), &["a proxy", &status[..3], remedy]);
     }
 }
@@ -57,9 +73,15 @@ fn waiting_for_a_tournament_outlasts_a_restart() {
     let new = "tournament new --game nim --bot ada --bot bo --pairs 1 --clock 5m --wait --server";
     let mut command = scratch.command(&Vec::from_iter(new.split(' ').chain([authority.as_str()])));
     let log = scratch.write("wait.log", "");
-    command.stdout(Stdio::null()).stderr(std::fs::File::create(&log).unwrap());
+    command
+        .stdout(Stdio::null())
+        .stderr(std::fs::File::create(&log).unwrap());
     let mut waiting = Process(command.spawn().unwrap());
-    let says = |words: &str| eventually(words, || std::fs::read_to_string(&log).unwrap().contains(words).then_some(()));
+    let says = |words: &str| {
+        eventually(words, || {
+            std::fs::read_to_string(&log).unwrap().contains(words).then_some(())
+        })
+    };
     says("waiting for ada, bo");
     drop(served);
     says("still trying");
@@ -78,7 +100,10 @@ fn commands_and_bots_alike_pass_over_a_proxy_in_the_environment() {
         let mut command = scratch.command(&[args, &["--server", server]].concat());
         command.env_clear().env("HTTP_PROXY", &proxy).output().unwrap()
     };
-    for command in [&["standings"][..], &["bot", "random", "--exit-when-idle", "0", "--wait", "1s"]] {
+    for command in [
+        &["standings"][..],
+        &["bot", "random", "--exit-when-idle", "0", "--wait", "1s"],
+    ] {
         assert!(through_proxy(&scratch, command, &served.url).status.success());
     }
 }

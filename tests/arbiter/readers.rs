@@ -8,7 +8,7 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Client, Served, eventually},
 };
 
@@ -22,7 +22,10 @@ fn ask(served: &Served, path: &str) -> TcpStream {
 /// A bot that takes one object at a time, and sends as much `info` as is kept.
 fn talkative(served: &Served, name: &str) -> impl Sized + use<> {
     script(served.join(name, 16), |_, turn| {
-        Some(with(Client::reply(turn, &json!("0:1")), json!({"info": {"note": "x".repeat(1000)}})))
+        Some(with(
+            Client::reply(turn, &json!("0:1")),
+            json!({"info": {"note": "x".repeat(1000)}}),
+        ))
     })
 }
 
@@ -41,8 +44,12 @@ fn answers_that_wait_for_slow_readers_are_bounded_and_then_dropped() {
     assert_eq!(status("/api/v1/games?limit=1"), 200);
     served.join("cy", 1);
 
-    eventually("the slow reader to be dropped", || served.log().contains("`send_timeout`").then_some(()));
-    eventually("large answers to be sent again", || (status("/api/v1/games?limit=99") == 200).then_some(()));
+    eventually("the slow reader to be dropped", || {
+        served.log().contains("`send_timeout`").then_some(())
+    });
+    eventually("large answers to be sent again", || {
+        (status("/api/v1/games?limit=99") == 200).then_some(())
+    });
 }
 
 #[test]
@@ -58,8 +65,12 @@ fn a_spectator_that_stops_reading_loses_its_place() {
     assert_ne!(&head(&mut ask(&served, "/events")), b"HTTP/1.1 200");
 
     let _bots = ["ada", "bo"].map(|name| regular(&served, name, 64));
-    served.create(rules(json!({"game": "isolation", "pairs": 100_000, "opening_plies": 4})));
-    eventually("the place to be free", || (&head(&mut ask(&served, "/events")) == b"HTTP/1.1 200").then_some(()));
+    served.create(rules(
+        json!({"game": "isolation", "pairs": 100_000, "opening_plies": 4}),
+    ));
+    eventually("the place to be free", || {
+        (&head(&mut ask(&served, "/events")) == b"HTTP/1.1 200").then_some(())
+    });
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Client, Served, hello},
 };
 
@@ -41,20 +41,25 @@ fn no_clock_runs_until_both_seats_are_ready() {
 #[test]
 fn work_that_outlasts_the_clock_is_free_before_ready() {
     let (_scratch, served) = arbiter(&["--limit", "ready_timeout=5m"]);
-    let (mut ada, _bo) = (join_saying_ready(&served, "ada"), regular(&served, "bo", 1));
+    let mut ada = join_saying_ready(&served, "ada");
+    let _bo = regular(&served, "bo", 1);
     served.create(rules(json!({"clock": "20ms"})));
     let start = ada.expect("game_start");
     assert_eq!(ada.poll(Duration::from_millis(600)), None);
     ada.send(&ready(&start));
     assert_eq!(ada.expect("turn")["time_ms"], 20);
     let over = ada.expect("game_over");
-    assert!(over["reason"] == "timeout" && !text(&over["detail"]).contains("`ready`"), "{over}");
+    assert!(
+        over["reason"] == "timeout" && !text(&over["detail"]).contains("`ready`"),
+        "{over}"
+    );
 }
 
 #[test]
 fn a_bot_that_never_says_ready_is_waited_for_only_so_long() {
     let (_scratch, served) = arbiter(&["--limit", "ready_timeout=50ms"]);
-    let (mut ada, _bo) = (join_saying_ready(&served, "ada"), regular(&served, "bo", 1));
+    let mut ada = join_saying_ready(&served, "ada");
+    let _bo = regular(&served, "bo", 1);
     let id = served.create(rules(json!({})));
     ada.play(2);
     assert_eq!(standing(&served.finished(&id), "ada")["forfeits"], 0);
@@ -63,7 +68,8 @@ fn a_bot_that_never_says_ready_is_waited_for_only_so_long() {
 #[test]
 fn a_move_before_the_first_turn_is_stale() {
     let (_scratch, served) = arbiter(&["--limit", "ready_timeout=5m"]);
-    let (mut ada, _bo) = (join_saying_ready(&served, "ada"), regular(&served, "bo", 1));
+    let mut ada = join_saying_ready(&served, "ada");
+    let _bo = regular(&served, "bo", 1);
     served.create(rules(json!({})));
     let start = ada.expect("game_start");
     ada.send(&json!({"type": "move", "game_id": start["game_id"], "ply": 0, "move": "0:6"}));
@@ -73,7 +79,8 @@ fn a_move_before_the_first_turn_is_stale() {
 #[test]
 fn a_connection_that_adopts_a_waiting_game_is_waited_for_in_its_turn() {
     let (_scratch, served) = arbiter(&["--limit", "ready_timeout=5m"]);
-    let (mut ada, _bo) = (join_saying_ready(&served, "ada"), regular(&served, "bo", 1));
+    let mut ada = join_saying_ready(&served, "ada");
+    let _bo = regular(&served, "bo", 1);
     served.create(rules(json!({})));
     let start = ada.expect("game_start");
     drop(ada);

@@ -11,7 +11,8 @@ use std::{
 /// Carries one connection to `authority`, `delay` late in each direction, and gives the address to connect to.
 pub fn start(authority: &str, delay: Duration) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, far) = (listener.local_addr().unwrap(), TcpStream::connect(authority).unwrap());
+    let address = listener.local_addr().unwrap();
+    let far = TcpStream::connect(authority).unwrap();
     thread::spawn(move || {
         let near = listener.accept().unwrap().0;
         carry(near.try_clone().unwrap(), far.try_clone().unwrap(), delay);
@@ -24,7 +25,8 @@ fn carry(mut from: TcpStream, mut to: TcpStream, delay: Duration) {
     let (queue, queued) = mpsc::channel();
     thread::spawn(move || {
         // The first part is the HTTP handshake, which nobody times.
-        let (mut buffer, mut wait) = ([0; 4096], Duration::ZERO);
+        let mut buffer = [0; 4096];
+        let mut wait = Duration::ZERO;
         while let Ok(length @ 1..) = from.read(&mut buffer) {
             let _ = queue.send((Instant::now() + wait, buffer[..length].to_vec()));
             wait = delay;

@@ -13,8 +13,8 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    cast::*,
-    support::{PATIENCE, Scratch, Served, eventually},
+    arbiter::cast::*,
+    support::{Scratch, Served, WAIT_TIMEOUT, eventually},
 };
 
 const BOTS: [&str; 5] = ["ada", "bo", "cy", "dee", "eve"];
@@ -22,9 +22,11 @@ const KILLS: usize = 10;
 
 /// Lets `bots` make `moves` moves between them, kills the arbiter a moment later, and gives what it had announced.
 fn play_and_kill(served: Served, bots: &[&'static str], moves: usize) -> Vec<Value> {
-    let (left, (spent, all_spent)) = (Arc::new(AtomicIsize::new(moves as isize)), mpsc::channel());
+    let left = Arc::new(AtomicIsize::new(moves as isize));
+    let (spent, all_spent) = mpsc::channel();
     let players = Vec::from_iter(bots.iter().map(|&name| {
-        let (left, spent) = (left.clone(), spent.clone());
+        let left = left.clone();
+        let spent = spent.clone();
         script(served.join(name, 2), move |_, turn| {
             let left = left.fetch_sub(1, Ordering::SeqCst);
             if left == 1 {
@@ -33,7 +35,9 @@ fn play_and_kill(served: Served, bots: &[&'static str], moves: usize) -> Vec<Val
             (left > 0).then(|| habit(name, turn))
         })
     }));
-    all_spent.recv_timeout(PATIENCE).expect("play stopped with games still owed");
+    all_spent
+        .recv_timeout(WAIT_TIMEOUT)
+        .expect("play stopped with games still owed");
     std::thread::sleep(Duration::from_micros(hash(moves) as u64 % 3000));
     drop(served);
     players.into_iter().flat_map(|player| player.join().unwrap()).collect()
@@ -41,8 +45,15 @@ fn play_and_kill(served: Served, bots: &[&'static str], moves: usize) -> Vec<Val
 
 fn assert_consistent(scratch: &Scratch, tournament: &Value, announced: &[Value]) {
     let games = scratch.json(&["history"]);
-    let stored: HashSet<_> = games.iter().map(|game| (text(&game["id"]), text(&game["result"]))).collect();
-    assert!(announced.iter().all(|over| stored.contains(&(text(&over["game_id"]), text(&over["result"])))));
+    let stored: HashSet<_> = games
+        .iter()
+        .map(|game| (text(&game["id"]), text(&game["result"])))
+        .collect();
+    assert!(
+        announced
+            .iter()
+            .all(|over| stored.contains(&(text(&over["game_id"]), text(&over["result"]))))
+    );
     assert_eq!(tournament["games_played"], games.len());
     assert!(games.iter().all(|game| game["reason"] == "normal"));
     for row in scratch.sql(
@@ -55,7 +66,10 @@ fn assert_consistent(scratch: &Scratch, tournament: &Value, announced: &[Value])
 }
 
 fn resumes_exactly(bots: &[&'static str], changes: Value) -> (Scratch, Value) {
-    let rules = with(json!({"game": "tictactoe", "bots": bots, "clock": "5m", "seed": 7}), changes);
+    let rules = with(
+        json!({"game": "tictactoe", "bots": bots, "clock": "5m", "seed": 7}),
+        changes,
+    );
     let finish = |served: &Served, id: &str| {
         let _bots = Vec::from_iter(bots.iter().map(|name| regular(served, name, 2)));
         served.finished(id)
@@ -65,10 +79,15 @@ fn resumes_exactly(bots: &[&'static str], changes: Value) -> (Scratch, Value) {
     let moves = count(&calm, "SELECT sum(plies - opening_plies) FROM games");
 
     let scratch = Scratch::new();
-    let (id, mut announced) = (scratch.serve(&[]).create(rules), Vec::new());
+    let id = scratch.serve(&[]).create(rules);
+    let mut announced = Vec::new();
     for life in 0..KILLS {
         let share = moves / (KILLS + 1);
-        announced.extend(play_and_kill(scratch.serve(&[]), bots, share - hash(life) % (share / 2)));
+        announced.extend(play_and_kill(
+            scratch.serve(&[]),
+            bots,
+            share - hash(life) % (share / 2),
+        ));
     }
     let tournament = finish(&scratch.serve(&[]), &id);
     assert!(!announced.is_empty());
@@ -85,7 +104,13 @@ fn resumes_exactly(bots: &[&'static str], changes: Value) -> (Scratch, Value) {
 fn a_round_robin_of_50_pairs_counts_exactly_100_games() {
     let (scratch, tournament) = resumes_exactly(&BOTS[..2], json!({"pairs": 50}));
     assert_eq!(tournament["games_played"], 100);
-    assert_eq!(count(&scratch, "SELECT count(DISTINCT bot0 || substr(moves, 1, 5)) FROM games"), 100);
+    assert_eq!(
+        count(
+            &scratch,
+            "SELECT count(DISTINCT bot0 || substr(moves, 1, 5)) FROM games"
+        ),
+        100
+    );
 }
 
 #[test]
@@ -130,12 +155,24 @@ fn a_ladder_repeats_no_opening_and_forgets_no_pair() {
 #[test]
 fn serve_leaves_an_interrupted_run_alone_but_can_cancel_it() {
     let scratch = Scratch::new();
-    let run =
-        scratch.spawn(&["run", "--game", "connect4", "--bot", "ada=random", "--bot", "bo=random", "--pairs", "100000"]);
-    eventually("a game", || (!scratch.output(&["history", "--limit", "1"]).stdout.is_empty()).then_some(()));
+    let run = scratch.spawn(&[
+        "run",
+        "--game",
+        "connect4",
+        "--bot",
+        "ada=random",
+        "--bot",
+        "bo=random",
+        "--pairs",
+        "100000",
+    ]);
+    eventually("a game", || {
+        (!scratch.output(&["history", "--limit", "1"]).stdout.is_empty()).then_some(())
+    });
     drop(run);
     let served = scratch.serve(&[]);
-    let (mut ada, _bo) = (served.join("ada", 1), served.join("bo", 1));
+    let mut ada = served.join("ada", 1);
+    let _bo = served.join("bo", 1);
     assert_eq!(ada.poll(A_WHILE), None);
     let cancelled = scratch.json(&["tournament", "cancel", "connect4 round-robin", "--server", &served.url]);
     assert_eq!(cancelled[0]["status"], "cancelled");

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::{
-    cast::*,
+    arbiter::cast::*,
     support::{Client, Scratch, hello},
 };
 
@@ -29,7 +29,10 @@ fn a_file_as_notepad_saves_it_sets_up_the_arbiter_beside_itself() {
     scratch.write("term/class.toml", format!("\u{feff}{}", FILE.replace('\n', "\r\n")));
     let served = scratch.serve(&["--config", "term/class.toml"]);
     assert_eq!(served.get("/ladders/nim")["clock"], "2s");
-    assert_eq!(scratch.json(&["ladder", "isolation", "--db", "term/class.db"])[0]["clock"], "10s+100ms");
+    assert_eq!(
+        scratch.json(&["ladder", "isolation", "--db", "term/class.db"])[0]["clock"],
+        "10s+100ms"
+    );
     let mut greedy = Client::connect(served.authority());
     greedy.send(&hello("ada", 3));
     assert_refused(&mut greedy, "limit", &["`slots`"]);
@@ -39,13 +42,24 @@ fn a_file_as_notepad_saves_it_sets_up_the_arbiter_beside_itself() {
 fn flags_override_the_file_and_a_ladder_keeps_what_it_was_last_given() {
     let scratch = Scratch::new();
     scratch.write("class.toml", FILE);
-    let served =
-        scratch.serve(&["--config", "class.toml", "--clock", "3s", "--limit", "slots=3", "--db", "fairply.db"]);
+    let served = scratch.serve(&[
+        "--config",
+        "class.toml",
+        "--clock",
+        "3s",
+        "--limit",
+        "slots=3",
+        "--db",
+        "fairply.db",
+    ]);
     served.join("ada", 3);
     let id = served.get("/ladders/isolation")["id"].clone();
     drop(served);
     assert!(!scratch.dir().join("class.db").exists());
-    assert_has(&scratch.serve(&["--ladder", "isolation"]).get("/ladders/isolation"), json!({"id": id, "clock": "3s"}));
+    assert_has(
+        &scratch.serve(&["--ladder", "isolation"]).get("/ladders/isolation"),
+        json!({"id": id, "clock": "3s"}),
+    );
 }
 
 #[test]

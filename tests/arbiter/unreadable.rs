@@ -2,11 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::cast::*;
+use crate::arbiter::cast::*;
 
 /// The text of a move that takes the whole heap, with `info` as it is written here.
 fn winning_move(turn: &Value, info: &str) -> String {
-    format!(r#"{{"type":"move","game_id":{},"ply":0,"move":"0:6","info":{info}}}"#, turn["game_id"])
+    format!(
+        r#"{{"type":"move","game_id":{},"ply":0,"move":"0:6","info":{info}}}"#,
+        turn["game_id"]
+    )
 }
 
 #[test]
@@ -20,10 +23,16 @@ fn an_info_that_strict_readers_refuse_costs_no_move_and_is_stored_as_valid_json(
         (&deep, format!("/tree{}", "/0".repeat(30)), "(nested too deeply)"),
     ] {
         let (scratch, served) = arbiter(&[]);
-        let Duel { mut ada, turn, bo: _bo, .. } = duel(&served, json!({}));
+        let Duel {
+            mut ada, turn, bo: _bo, ..
+        } = duel(&served, json!({}));
         ada.send(&winning_move(&turn, info));
         assert_has(&ada.expect("game_over"), json!({"result": "1-0", "reason": "normal"}));
-        assert_eq!(scratch.json(&["history"])[0]["info"][0].pointer(&pointer), Some(&json!(stored)), "{info}");
+        assert_eq!(
+            scratch.json(&["history"])[0]["info"][0].pointer(&pointer),
+            Some(&json!(stored)),
+            "{info}"
+        );
     }
 }
 
@@ -36,7 +45,9 @@ fn a_refused_message_is_named_in_the_timeout_that_follows() {
         (|text| text.replace(r#""type":"move""#, r#""type":"Move""#), "`Move`"),
     ] {
         let (_scratch, served) = arbiter(&[]);
-        let Duel { mut ada, mut bo, turn, .. } = duel(&served, json!({"clock": "1s"}));
+        let Duel {
+            mut ada, mut bo, turn, ..
+        } = duel(&served, json!({"clock": "1s"}));
         ada.send(&garble(winning_move(&turn, "{}")));
         let over = bo.expect("game_over");
         assert_eq!(over["reason"], "timeout");

@@ -1,14 +1,21 @@
 //! Opening books as people save them.
 
-use crate::{run, support::Scratch};
+use crate::{formats::run, support::Scratch};
 
 fn arguments() -> Vec<&'static str> {
-    run("tictactoe", &["random", "ab1"], &["--openings", "book.txt", "--pairs", "2"])
+    run(
+        "tictactoe",
+        &["random", "ab1"],
+        &["--openings", "book.txt", "--pairs", "2"],
+    )
 }
 
 #[test]
 fn a_book_reads_the_same_however_it_was_saved() {
-    let utf16: Vec<u8> = "\u{feff}a1\tb2\tc3\r\nb1\t\t\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = "\u{feff}a1\tb2\tc3\r\nb1\t\t\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for book in [
         "# two openings\na1 b2 c3\n\nb1  # an edge".as_bytes(),
         "\u{feff}sep=;\r\n\"A1\";\"B2\";\"C3\"\r\n;;\r\n\"B1\";;\r\n".as_bytes(),
@@ -22,7 +29,12 @@ fn a_book_reads_the_same_however_it_was_saved() {
         scratch.ok(&arguments());
         let games = scratch.sql("select substr(moves, 1, 3 * opening_plies - 1) as opening from games order by 1");
         let openings: Vec<_> = games.iter().map(|game| game["opening"].as_str().unwrap()).collect();
-        assert_eq!(openings, ["a1 b2 c3", "a1 b2 c3", "b1", "b1"], "{}", String::from_utf8_lossy(book));
+        assert_eq!(
+            openings,
+            ["a1 b2 c3", "a1 b2 c3", "b1", "b1"],
+            "{}",
+            String::from_utf8_lossy(book)
+        );
     }
 }
 

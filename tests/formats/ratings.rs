@@ -1,7 +1,7 @@
 //! Ratings across tournaments, anchors, and a ladder's table.
 
 use crate::{
-    SMALL_NIM, assert_has_line, run,
+    formats::{SMALL_NIM, assert_has_line, run},
     support::{Scratch, eventually},
 };
 
@@ -14,7 +14,8 @@ fn ratings_link_tournaments_and_count_a_rerun_once() {
     assert_has_line(&ratings(), "warning: the bots fall into 2 groups");
 
     scratch.ok(&run("connect4", &["ab2", "ab3"], &["--pairs", "3"]));
-    let (linked, rows) = (ratings(), scratch.json(&["ratings", "connect4", "--anchor", "ab1=1000"]));
+    let linked = ratings();
+    let rows = scratch.json(&["ratings", "connect4", "--anchor", "ab1=1000"]);
     assert!(!linked.contains("group"), "{linked}");
     assert_has_line(&linked, "9 pairs counted.");
     assert_has_line(&linked, "Elo is measured from ab1");
@@ -33,7 +34,10 @@ fn a_ladder_rates_whoever_connects_as_a_fresh_fit_of_its_games_does() {
     assert_has_line(&scratch.ok(&["ladder", SMALL_NIM]), "no games have been played yet");
     let bots = ["random", "nim-perfect", "ab1"].map(|bot| scratch.spawn(&["bot", bot, "--server", &served.url]));
     eventually("every pairing to have had all 8 openings", || {
-        let rows = served.get(&format!("/ladders/{SMALL_NIM}"))["standings"].as_array().unwrap().clone();
+        let rows = served.get(&format!("/ladders/{SMALL_NIM}"))["standings"]
+            .as_array()
+            .unwrap()
+            .clone();
         (rows.len() == 3 && rows.iter().all(|row| row["pairs"] == 16)).then_some(())
     });
     drop((served, bots));
@@ -41,10 +45,16 @@ fn a_ladder_rates_whoever_connects_as_a_fresh_fit_of_its_games_does() {
     let text = scratch.ok(&["ladder", SMALL_NIM]);
     assert_has_line(&text, "# share against");
     assert_has_line(&text, "warning: only 8 distinct openings");
-    let (ladder, fresh) = (scratch.json(&["ladder", SMALL_NIM]).remove(0), scratch.json(&["ratings", SMALL_NIM]));
+    let ladder = scratch.json(&["ladder", SMALL_NIM]).remove(0);
+    let fresh = scratch.json(&["ratings", SMALL_NIM]);
     assert_eq!(fresh.len(), 3);
     for (row, expected) in ladder["standings"].as_array().unwrap().iter().zip(&fresh) {
-        assert!(["bot", "elo", "elo_low", "pairs"].iter().all(|key| row[key] == expected[key]), "{row} {expected}");
+        assert!(
+            ["bot", "elo", "elo_low", "pairs"]
+                .iter()
+                .all(|key| row[key] == expected[key]),
+            "{row} {expected}"
+        );
     }
 }
 
@@ -57,7 +67,12 @@ fn groups_that_never_met_have_a_table_each() {
     assert_has_line(&text, "Group 1, of 3 bots:");
     assert_has_line(&text, "Group 2, of 2 bots:");
     assert_has_line(&text, "2 pairs cannot tell");
-    let ranks = Vec::from_iter(scratch.json(&["ratings", "connect4"]).iter().map(|row| row["rank"].as_u64().unwrap()));
+    let ranks = Vec::from_iter(
+        scratch
+            .json(&["ratings", "connect4"])
+            .iter()
+            .map(|row| row["rank"].as_u64().unwrap()),
+    );
     assert_eq!(ranks, [1, 2, 3, 1, 2]);
 }
 
@@ -69,5 +84,8 @@ fn a_match_has_one_figure_for_its_gap_and_none_without_evidence() {
     };
     assert_eq!(figures("2"), [] as [&str; 0]);
     let many = figures("20");
-    assert!(many.len() == 1 && many[0].starts_with("ab4 is stronger than random: "), "{many:?}");
+    assert!(
+        many.len() == 1 && many[0].starts_with("ab4 is stronger than random: "),
+        "{many:?}"
+    );
 }

@@ -2,18 +2,30 @@
 
 use serde_json::json;
 
-use crate::{object, refuses, support::Scratch, svg_texts, words};
+use crate::{
+    lab::{object, refuses, svg_texts, words},
+    support::Scratch,
+};
 
 #[test]
 fn solved_games_get_the_verdicts_that_theory_gives() {
     let scratch = Scratch::new();
     let args = words("lab balance nim:heaps=1-2-4 nim:heaps=1-2-3 tictactoe --depths 9,1 --pairs 60 --eval null");
     let [won, lost, drawn] = scratch.json(&args).try_into().unwrap();
-    for (game, verdict, score) in
-        [(&won, "favours seat 0", 1.0), (&lost, "favours seat 1", 0.0), (&drawn, "balanced, drawish", 0.5)]
-    {
-        assert_eq!((&game["seat_verdict"], &game["table"][1][1]), (&json!(verdict), &json!(score)), "{game}");
-        assert_eq!((&game["depths"], &game["games"], &game["opening_plies"]), (&json!([1, 9]), &json!(360), &json!(0)));
+    for (game, verdict, score) in [
+        (&won, "favours seat 0", 1.0),
+        (&lost, "favours seat 1", 0.0),
+        (&drawn, "balanced, drawish", 0.5),
+    ] {
+        assert_eq!(
+            (&game["seat_verdict"], &game["table"][1][1]),
+            (&json!(verdict), &json!(score)),
+            "{game}"
+        );
+        assert_eq!(
+            (&game["depths"], &game["games"], &game["opening_plies"]),
+            (&json!([1, 9]), &json!(360), &json!(0))
+        );
     }
     // The table is seat 0's score, with its depth down the side. Perfect play keeps a won game from either seat.
     assert_eq!((&won["table"][1][0], &lost["table"][0][1]), (&json!(1.0), &json!(0.0)));
@@ -24,14 +36,22 @@ fn solved_games_get_the_verdicts_that_theory_gives() {
 #[test]
 fn a_game_without_choices_is_all_seat_and_says_how_few_games_differ() {
     let game = object(&words("lab balance nim:heaps=1-1-1 --depths 1,4 --pairs 50"));
-    assert_eq!((&game["skill_verdict"], &game["distinct_games"]), (&json!("seat beats skill"), &json!(6)));
+    assert_eq!(
+        (&game["skill_verdict"], &game["distinct_games"]),
+        (&json!("seat beats skill"), &json!(6))
+    );
 }
 
 #[test]
 fn a_line_depends_on_the_seed_and_not_on_the_rest_of_the_study() {
     let line = |rest: &str| {
         let games = Scratch::new().json(&words(&format!("lab balance --pairs 30 {rest}")));
-        games.last().unwrap()["equal_skill"].as_array().unwrap().last().unwrap().clone()
+        games.last().unwrap()["equal_skill"]
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap()
+            .clone()
     };
     let alone = line("isolation --depths 3");
     assert_eq!(alone, line("nim isolation --depths 1,3"));
@@ -45,7 +65,10 @@ fn variants_stand_side_by_side_in_the_summary_the_plot_and_the_csv() {
     let text = scratch.ok(&words(&format!("{args} --svg balance.svg")));
     let drawn = svg_texts(&scratch.dir().join("balance.svg"));
     for (line, game) in text.lines().rev().zip(["sith-vs-rebels:sith=3 ", "sith-vs-rebels "]) {
-        assert!(line.starts_with(game) && drawn.iter().any(|text| text.starts_with(game)), "{text}");
+        assert!(
+            line.starts_with(game) && drawn.iter().any(|text| text.starts_with(game)),
+            "{text}"
+        );
     }
     assert_eq!(scratch.ok(&words(&format!("{args} --csv"))).lines().count(), 1 + 2 * 4);
 }
@@ -53,9 +76,18 @@ fn variants_stand_side_by_side_in_the_summary_the_plot_and_the_csv() {
 #[test]
 fn a_study_that_cannot_finish_is_refused_before_it_starts() {
     refuses(&[
-        (&words("lab balance connect4 sith-vs-rebels:max_plies=0 --depths 40"), "may never end"),
-        (&words("lab balance connect4 --depths 40 --svg missing/plot.svg"), "there is no folder missing"),
-        (&words("lab balance isolation nim --eval improved"), "judges only isolation"),
+        (
+            &words("lab balance connect4 sith-vs-rebels:max_plies=0 --depths 40"),
+            "may never end",
+        ),
+        (
+            &words("lab balance connect4 --depths 40 --svg missing/plot.svg"),
+            "there is no folder missing",
+        ),
+        (
+            &words("lab balance isolation nim --eval improved"),
+            "judges only isolation",
+        ),
         (&words("lab balance nim --pairs 0"), "--pairs"),
     ]);
 }

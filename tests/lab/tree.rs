@@ -3,7 +3,10 @@
 use fairply_games::Rng;
 use serde_json::{Value, json};
 
-use crate::{object, refuses, support::Scratch, svg_texts, words};
+use crate::{
+    lab::{object, refuses, svg_texts, words},
+    support::Scratch,
+};
 
 /// The values of the leaves that alpha-beta never visits, from left to right.
 fn pruned_leaves(node: &Value) -> Vec<f64> {
@@ -23,7 +26,11 @@ fn textbook_trees_have_their_textbook_values_and_cuts() {
         (&["[4,[[[1,7],5]]]"], 5.0, "2", &[7.0]),
     ] {
         let tree = object(&[&["lab", "tree"], args].concat());
-        assert_eq!((&tree["value"], &tree["best_move"]), (&json!(value), &json!(best)), "{args:?}");
+        assert_eq!(
+            (&tree["value"], &tree["best_move"]),
+            (&json!(value), &json!(best)),
+            "{args:?}"
+        );
         assert_eq!(pruned_leaves(&tree["root"]), pruned, "{args:?}");
     }
 }
@@ -31,7 +38,11 @@ fn textbook_trees_have_their_textbook_values_and_cuts() {
 #[test]
 fn the_bounds_that_alpha_beta_learns_hold_the_true_value() {
     fn grow(rng: &mut Rng, depth: u32) -> Value {
-        if depth == 0 { rng.below(9).into() } else { (0..2 + rng.below(2)).map(|_| grow(rng, depth - 1)).collect() }
+        if depth == 0 {
+            rng.below(9).into()
+        } else {
+            (0..2 + rng.below(2)).map(|_| grow(rng, depth - 1)).collect()
+        }
     }
     fn check(node: &Value) {
         let bound = |name: &str| node["visit"][name].as_f64();
@@ -43,15 +54,21 @@ fn the_bounds_that_alpha_beta_learns_hold_the_true_value() {
         let tree = object(&["lab", "tree", &grow(&mut Rng::new(seed), 5).to_string()]);
         check(&tree["root"]);
         let visit = &tree["root"]["visit"];
-        assert!(visit["at_least"] == tree["value"] && visit["at_most"] == tree["value"], "seed {seed}");
+        assert!(
+            visit["at_least"] == tree["value"] && visit["at_most"] == tree["value"],
+            "seed {seed}"
+        );
     }
 }
 
 #[test]
 fn a_tree_from_a_game_has_the_score_of_minimax() {
-    for (game, moves) in
-        [("connect4", "4 4"), ("isolation", "d4 a1"), ("nim:heaps=1-2", ""), ("sith-vs-rebels", "a1a2")]
-    {
+    for (game, moves) in [
+        ("connect4", "4 4"),
+        ("isolation", "d4 a1"),
+        ("nim:heaps=1-2", ""),
+        ("sith-vs-rebels", "a1a2"),
+    ] {
         let tree = object(&["lab", "tree", game, "--moves", moves, "--depth", "3"]);
         assert_eq!(
             tree["value"],
@@ -67,7 +84,11 @@ fn the_text_and_the_drawing_show_the_same_cut() {
     let text = scratch.ok(&words("lab tree [[3,12,8],[2,4,6]] --svg tree.svg"));
     let drawn = svg_texts(&scratch.dir().join("tree.svg"));
     assert_eq!(text.matches("pruned").count(), 2, "{text}");
-    for part in ["≤ 2", "α=3 β=+∞", "best move: 1, value: 3; alpha-beta prunes 2 of 9 nodes"] {
+    for part in [
+        "≤ 2",
+        "α=3 β=+∞",
+        "best move: 1, value: 3; alpha-beta prunes 2 of 9 nodes",
+    ] {
         assert!(text.contains(part) && drawn.iter().any(|text| text == part), "{part}");
     }
 }

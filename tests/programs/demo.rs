@@ -2,12 +2,16 @@
 
 use serde_json::json;
 
-use crate::{assert_has, support::Scratch};
+use crate::{programs::assert_has, support::Scratch};
 
 #[test]
 fn the_demo_plays_every_game_and_again_on_the_same_database() {
     let scratch = Scratch::new();
-    let parts = ["sith-vs-rebels round-robin: finished", "sokoban contest: finished", "Try next"];
+    let parts = [
+        "sith-vs-rebels round-robin: finished",
+        "sokoban contest: finished",
+        "Try next",
+    ];
     assert_has(&scratch.ok(&["demo"]), &parts);
     second_demo(&scratch);
     let played = scratch.sql(
@@ -15,7 +19,10 @@ fn the_demo_plays_every_game_and_again_on_the_same_database() {
          FROM games WHERE tournament_id IN (SELECT id FROM tournaments WHERE status = 'finished')",
     );
     assert_eq!(played, [json!({"kinds": 5, "games": 600, "attempts": 24})]);
-    assert_eq!(scratch.sql("SELECT count(*) AS n FROM games WHERE reason = 'disconnect'"), [json!({"n": 0})]);
+    assert_eq!(
+        scratch.sql("SELECT count(*) AS n FROM games WHERE reason = 'disconnect'"),
+        [json!({"n": 0})]
+    );
 }
 
 #[cfg(not(unix))]
@@ -29,7 +36,7 @@ fn second_demo(scratch: &Scratch) {
     use std::fs::File;
 
     use crate::{
-        script::{children, lines, wait_until_gone},
+        programs::script::{children, lines, wait_until_gone},
         support::{Process, eventually},
     };
 
@@ -37,12 +44,24 @@ fn second_demo(scratch: &Scratch) {
     let mut demo = scratch.command(&["demo", "--json", "--watch", "--listen", "127.0.0.1:0"]);
     let mut demo = Process(demo.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap());
     // Each tournament gets its own share of patience.
-    (1..=6).for_each(|tournaments| crate::script::wait_for_lines(scratch, "stdout", tournaments));
+    for tournaments in 1..=6 {
+        crate::programs::script::wait_for_lines(scratch, "stdout", tournaments);
+    }
     let invitation = |line: &String| Some(line.strip_prefix("Watch the games at ")?.to_owned());
     let url = eventually("the address", || lines(scratch, "stderr").iter().find_map(invitation));
     let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-    let get = |path| agent.get(format!("{url}/api/v1/{path}")).call().unwrap().body_mut().read_to_string().unwrap();
-    eventually("four bots", || (get("bots").matches(r#""online":true"#).count() == 4).then_some(()));
+    let get = |path| {
+        agent
+            .get(format!("{url}/api/v1/{path}"))
+            .call()
+            .unwrap()
+            .body_mut()
+            .read_to_string()
+            .unwrap()
+    };
+    eventually("four bots", || {
+        (get("bots").matches(r#""online":true"#).count() == 4).then_some(())
+    });
     assert_eq!(get("tournaments").matches(r#""format":"ladder""#).count(), 5);
 
     let launched = children(&demo);

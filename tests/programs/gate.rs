@@ -2,7 +2,10 @@
 
 use std::process::Stdio;
 
-use crate::{assert_has, run_args, script::with_bot, support::Scratch};
+use crate::{
+    programs::{assert_has, run_args, script::with_bot},
+    support::Scratch,
+};
 
 const TEST: &str = "--game connect4 --seed 1 --clock 1m --sprt 0,200 --expect H1";
 
@@ -10,11 +13,22 @@ const TEST: &str = "--game connect4 --seed 1 --clock 1m --sprt 0,200 --expect H1
 fn a_verdict_won_by_the_baselines_crashes_fails_the_gate() {
     let scratch = with_bot("on_turn() { exit 1; }; hello; play");
     let output = |flags: &str| scratch.output(&run_args(&format!("{TEST} {flags}"), &["new=random", "old=./bot"]));
-    for (flags, status) in [("", 3), ("--max-forfeits 3", 3), ("--max-forfeits 100%", 0), ("--max-forfeits 999", 0)] {
+    for (flags, status) in [
+        ("", 3),
+        ("--max-forfeits 3", 3),
+        ("--max-forfeits 100%", 0),
+        ("--max-forfeits 999", 0),
+    ] {
         let output = output(flags);
         assert_eq!(output.status.code(), Some(status), "{flags}: {output:?}");
-        assert_has(&String::from_utf8_lossy(&output.stdout), &["H1 accepted", "of the games were forfeited"]);
-        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("--max-forfeits"), status == 3);
+        assert_has(
+            &String::from_utf8_lossy(&output.stdout),
+            &["H1 accepted", "of the games were forfeited"],
+        );
+        assert_eq!(
+            String::from_utf8_lossy(&output.stderr).contains("--max-forfeits"),
+            status == 3
+        );
     }
     let tournament: serde_json::Value = serde_json::from_slice(&output("--json").stdout).unwrap();
     assert_has(&tournament["warnings"].to_string(), &["by old", "--max-forfeits"]);
@@ -34,7 +48,9 @@ fn a_closed_pipe_changes_no_exit_status() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = scratch.command(&args);
-        command.stdout(Stdio::from(writer.try_clone().unwrap())).stderr(Stdio::from(writer));
+        command
+            .stdout(Stdio::from(writer.try_clone().unwrap()))
+            .stderr(Stdio::from(writer));
         assert_eq!(command.status().unwrap().code(), Some(status), "{args:?}");
     }
     assert_eq!(scratch.json(&["token", "list"]).len(), 0);

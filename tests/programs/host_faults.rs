@@ -8,18 +8,32 @@ use nix::{
 };
 
 use crate::{
-    assert_has, run_args,
-    script::{children, lines, wait_for_lines, with_bot},
+    programs::{
+        assert_has, run_args,
+        script::{children, lines, wait_for_lines, with_bot},
+    },
     support::Scratch,
 };
 
 #[test]
 fn a_shutdown_that_signals_every_process_voids_the_games_in_play() {
-    for (signal, bots_first) in [(Signal::SIGTERM, true), (Signal::SIGTERM, false), (Signal::SIGINT, true)] {
+    for (signal, bots_first) in [
+        (Signal::SIGTERM, true),
+        (Signal::SIGTERM, false),
+        (Signal::SIGINT, true),
+    ] {
         let scratch = with_bot("on_turn() { echo $$ >>thinking; while :; do sleep 0.02; done; }; hello; play");
-        let mut run = scratch.spawn(&run_args("--game connect4 --concurrency 2 --clock 5m", &["./bot", "random"]));
+        let mut run = scratch.spawn(&run_args(
+            "--game connect4 --concurrency 2 --clock 5m",
+            &["./bot", "random"],
+        ));
         wait_for_lines(&scratch, "thinking", 2);
-        let mut pids = [vec![run.0.id().to_string()], lines(&scratch, "thinking"), children(&run)].concat();
+        let mut pids = [
+            vec![run.0.id().to_string()],
+            lines(&scratch, "thinking"),
+            children(&run),
+        ]
+        .concat();
         if bots_first {
             pids.rotate_left(1);
         }
@@ -35,16 +49,26 @@ fn a_shutdown_that_signals_every_process_voids_the_games_in_play() {
 #[test]
 fn a_program_that_is_signalled_alone_has_crashed() {
     let scratch = with_bot("on_turn() { kill -s TERM $$; }; hello; play");
-    crate::run(&scratch, "--game connect4 --pairs 1 --clock 5m", &["./bot", "random"]);
+    crate::programs::run(&scratch, "--game connect4 --pairs 1 --clock 5m", &["./bot", "random"]);
     assert_eq!(scratch.sql("SELECT id FROM games WHERE reason = 'crash'").len(), 2);
-    assert_has(&scratch.ok(&["ratings", "connect4"]), &["2 forfeits in 2 games (2 by sh)"]);
+    assert_has(
+        &scratch.ok(&["ratings", "connect4"]),
+        &["2 forfeits in 2 games (2 by sh)"],
+    );
 }
 
 /// Plays 16 games at once under a limit on open files.
 fn run_under(scratch: &Scratch, ulimit: &str) -> Output {
     let mut command = Command::new("sh");
-    command.args(["-c", &format!(r#"ulimit {ulimit} && exec "$0" "$@""#), env!("CARGO_BIN_EXE_fairply")]);
-    command.args(run_args("--game connect4 --pairs 16 --concurrency 16 --clock 5m", &["a=./bot", "b=./bot"]));
+    command.args([
+        "-c",
+        &format!(r#"ulimit {ulimit} && exec "$0" "$@""#),
+        env!("CARGO_BIN_EXE_fairply"),
+    ]);
+    command.args(run_args(
+        "--game connect4 --pairs 16 --concurrency 16 --clock 5m",
+        &["a=./bot", "b=./bot"],
+    ));
     command.current_dir(scratch.dir()).output().unwrap()
 }
 

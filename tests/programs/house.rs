@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::{assert_has, run, run_args, standing, support::Scratch};
+use crate::{
+    programs::{assert_has, run, run_args, standing},
+    support::Scratch,
+};
 
 #[test]
 fn the_same_seed_gives_the_same_games_at_any_concurrency() {
@@ -54,7 +57,10 @@ fn expect_gates_on_the_verdict() {
     let scratch = Scratch::new();
     let flags = "--game connect4 --seed 1 --clock 1m --sprt 0,100 --expect H1";
     assert_eq!(run(&scratch, flags, &["ab3", "random"])["sprt"]["verdict"], "H1");
-    assert_has(&scratch.fails(3, &run_args(flags, &["random", "ab3"])), &["ended in H0"]);
+    assert_has(
+        &scratch.fails(3, &run_args(flags, &["random", "ab3"])),
+        &["ended in H0"],
+    );
 }
 
 #[test]
@@ -70,8 +76,14 @@ fn a_set_a_repeat_and_an_anchor_are_named_as_typed() {
 fn more_thinking_bots_than_cores_earn_a_warning() {
     let scratch = Scratch::new();
     for (bot, warns) in [("ab1", true), ("random", false)] {
-        let output = scratch.output(&run_args("--game nim --pairs 1 --clock 1m --concurrency 4096", &["random", bot]));
+        let output = scratch.output(&run_args(
+            "--game nim --pairs 1 --clock 1m --concurrency 4096",
+            &["random", bot],
+        ));
         assert!(output.status.success());
-        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("more than the cores"), warns);
+        assert_eq!(
+            String::from_utf8_lossy(&output.stderr).contains("more than the cores"),
+            warns
+        );
     }
 }

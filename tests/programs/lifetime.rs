@@ -6,8 +6,10 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::{
-    assert_has, run, run_args,
-    script::{children, lines, script, wait_for_lines, wait_until_gone, with_bot},
+    programs::{
+        assert_has, run, run_args,
+        script::{children, lines, script, wait_for_lines, wait_until_gone, with_bot},
+    },
     support::{Process, Scratch},
 };
 
@@ -34,7 +36,10 @@ fn nothing_outlives_a_run_that_finishes() {
 fn nothing_outlives_a_run_that_is_signalled() {
     let runs = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGKILL].map(|signal| {
         let scratch = stubborn();
-        let run = scratch.spawn(&run_args("--game connect4 --pairs 1000 --clock 1m", &["./bot", "random"]));
+        let run = scratch.spawn(&run_args(
+            "--game connect4 --pairs 1000 --clock 1m",
+            &["./bot", "random"],
+        ));
         wait_for_lines(&scratch, "games", 1);
         let launched = [lines(&scratch, "pids"), children(&run)].concat();
         run.signal(signal);
@@ -53,8 +58,10 @@ fn held_run() -> (Scratch, Process) {
         on_turn() { while [ $played ] && [ ! -e go ]; do echo >>held; sleep 0.02; done; answer; }
         hello; play",
     );
-    let mut command =
-        scratch.command(&run_args("--game connect4 --pairs 3 --concurrency 1 --clock 5m", &["./bot", "random"]));
+    let mut command = scratch.command(&run_args(
+        "--game connect4 --pairs 3 --concurrency 1 --clock 5m",
+        &["./bot", "random"],
+    ));
     let stderr = std::fs::File::create(scratch.dir().join("stderr")).unwrap();
     let run = Process(command.stdout(Stdio::null()).stderr(stderr).spawn().unwrap());
     wait_for_lines(&scratch, "held", 1);
@@ -75,7 +82,10 @@ fn the_first_interrupt_finishes_the_game_in_play_and_resuming_asks_first() {
     assert_eq!(run.wait().code(), Some(1));
     let (id, games) = stored(&scratch);
     assert_eq!(games, 2);
-    assert_has(&lines(&scratch, "stderr").join("\n"), &[&format!("fairply run --resume {id}")]);
+    assert_has(
+        &lines(&scratch, "stderr").join("\n"),
+        &[&format!("fairply run --resume {id}")],
+    );
 
     assert_has(&scratch.fails(2, &["run", "--resume", &id]), &["./bot", "--yes"]);
     assert_eq!(stored(&scratch).1, 2);
@@ -83,7 +93,14 @@ fn the_first_interrupt_finishes_the_game_in_play_and_resuming_asks_first() {
     let elsewhere = Scratch::new();
     let db = scratch.dir().join("fairply.db");
     let mut resume = elsewhere.command(&["run", "--resume", &id[id.len() - 8..], "--db", db.to_str().unwrap()]);
-    let mut resume = Process(resume.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+    let mut resume = Process(
+        resume
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
     resume.0.stdin.take().unwrap().write_all(b"y\n").unwrap();
     assert!(resume.wait().success());
     assert_eq!(
@@ -105,6 +122,12 @@ fn a_second_interrupt_voids_the_game_in_play_and_a_broken_program_does_not_spoil
     assert_has(&scratch.fails(1, &resume), &["status 1", "--resume"]);
     script(&scratch, "bot", "hello; play");
     let tournament = &scratch.json(&resume)[0];
-    assert_eq!((&tournament["status"], &tournament["games_played"]), (&json!("finished"), &json!(6)));
-    assert_eq!(scratch.sql("SELECT id FROM games WHERE reason != 'normal'"), [] as [serde_json::Value; 0]);
+    assert_eq!(
+        (&tournament["status"], &tournament["games_played"]),
+        (&json!("finished"), &json!(6))
+    );
+    assert_eq!(
+        scratch.sql("SELECT id FROM games WHERE reason != 'normal'"),
+        [] as [serde_json::Value; 0]
+    );
 }

@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::{assert_has, run, standing, support::Scratch};
+use crate::{
+    programs::{assert_has, run, standing},
+    support::Scratch,
+};
 
 const LUCKY: &str = r#"import json, random, sys
 
@@ -19,8 +22,15 @@ for line in sys.stdin:
 fn the_ten_line_bot_passes_the_check_and_plays_a_run() {
     let scratch = Scratch::new();
     scratch.write("lucky.py", LUCKY);
-    assert_has(&scratch.ok(&["check", "python3 lucky.py", "--clock", "1m"]), &["All 10 steps passed"]);
-    let tournament = run(&scratch, "--game sith-vs-rebels --pairs 2 --clock 1m", &["python3 lucky.py", "random"]);
+    assert_has(
+        &scratch.ok(&["check", "python3 lucky.py", "--clock", "1m"]),
+        &["All 10 steps passed"],
+    );
+    let tournament = run(
+        &scratch,
+        "--game sith-vs-rebels --pairs 2 --clock 1m",
+        &["python3 lucky.py", "random"],
+    );
     let row = standing(&tournament, "lucky");
     assert_eq!((&row["games"], &row["forfeits"]), (&json!(4), &json!(0)));
 }
@@ -28,7 +38,10 @@ fn the_ten_line_bot_passes_the_check_and_plays_a_run() {
 #[test]
 #[ignore = "needs python3"]
 fn a_missing_flush_is_named_as_the_cause() {
-    for (print, step) in [("\"lucky\"})", "FAILED  says hello"), ("json.dumps(reply)", "FAILED  moves legally")] {
+    for (print, step) in [
+        ("\"lucky\"})", "FAILED  says hello"),
+        ("json.dumps(reply)", "FAILED  moves legally"),
+    ] {
         let scratch = Scratch::new();
         scratch.write("lucky.py", LUCKY.replace(&format!("{print}, flush=True"), print));
         // -E, as PYTHONUNBUFFERED in the environment would hide the fault.

@@ -11,9 +11,11 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::{
-    assert_has,
-    script::{lines, wait_for_lines, wait_until_gone, with_bot},
-    standing,
+    programs::{
+        assert_has,
+        script::{lines, wait_for_lines, wait_until_gone, with_bot},
+        standing,
+    },
     support::{Process, Scratch, Served, eventually},
 };
 
@@ -43,11 +45,23 @@ fn a_program_plays_under_the_given_name_with_a_process_for_each_slot() {
     let arbiter = scratch.serve(&[]);
     let id = match_with_random(&arbiter, "ada", 4);
     let _random = scratch.spawn(&["bot", "random", "--server", &arbiter.url, "--slots", "2"]);
-    let mut bot = scratch.command(&["bot", "./bot", "--server", &arbiter.url, "--name", "ada", "--bot-version", "2"]);
+    let mut bot = scratch.command(&[
+        "bot",
+        "./bot",
+        "--server",
+        &arbiter.url,
+        "--name",
+        "ada",
+        "--bot-version",
+        "2",
+    ]);
     let mut bot = crate::support::Process(bot.args(["--slots", "2"]).env("FAIRPLY_TOKEN", token).spawn().unwrap());
     let tournament = arbiter.finished(&id);
     assert_eq!(
-        (&standing(&tournament, "ada@2")["games"], &standing(&tournament, "ada@2")["forfeits"]),
+        (
+            &standing(&tournament, "ada@2")["games"],
+            &standing(&tournament, "ada@2")["forfeits"]
+        ),
         (&json!(8), &json!(0))
     );
     wait_for_lines(&scratch, "seen", 2);
@@ -62,16 +76,25 @@ fn an_interrupted_bot_finishes_its_begun_pair_and_no_more() {
     let arbiter = scratch.serve(&[]);
     let (id, _random, mut bot) = terminate_in_first_turn(&scratch, &arbiter, 5);
     let tournament = || arbiter.get(&format!("/tournaments/{id}"));
-    eventually("the bot to ask to leave", || (tournament()["waiting_for"] == json!(["sh"])).then_some(()));
+    eventually("the bot to ask to leave", || {
+        (tournament()["waiting_for"] == json!(["sh"])).then_some(())
+    });
     scratch.write("go", "");
     assert!(bot.wait().success());
-    assert_eq!((&tournament()["games_played"], &standing(&tournament(), "sh")["forfeits"]), (&json!(2), &json!(0)));
+    assert_eq!(
+        (
+            &tournament()["games_played"],
+            &standing(&tournament(), "sh")["forfeits"]
+        ),
+        (&json!(2), &json!(0))
+    );
 }
 
 /// Forwards connections to `arbiter`, and hands over each one so that it can be cut.
 fn relay(arbiter: &Served) -> (String, mpsc::Receiver<TcpStream>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, target) = (listener.local_addr().unwrap().to_string(), arbiter.authority().to_owned());
+    let address = listener.local_addr().unwrap().to_string();
+    let target = arbiter.authority().to_owned();
     let (sender, connections) = mpsc::channel();
     thread::spawn(move || {
         for near in listener.incoming().take(2).flatten() {
@@ -90,7 +113,8 @@ fn relay(arbiter: &Served) -> (String, mpsc::Receiver<TcpStream>) {
 fn a_connection_that_drops_in_a_game_costs_neither_the_game_nor_the_process() {
     let scratch = with_bot(HELD);
     let arbiter = scratch.serve(&[]);
-    let (id, (address, connections)) = (match_with_random(&arbiter, "sh", 1), relay(&arbiter));
+    let id = match_with_random(&arbiter, "sh", 1);
+    let (address, connections) = relay(&arbiter);
     let _random = scratch.spawn(&["bot", "random", "--server", &arbiter.url]);
     let _bot = scratch.spawn(&["bot", "./bot", "--server", &address]);
     wait_for_lines(&scratch, "turns", 1);
@@ -106,7 +130,9 @@ fn a_worker_plays_what_there_is_and_exits_when_idle() {
     let scratch = with_bot("hello; play");
     let arbiter = scratch.serve(&[]);
     let _random = scratch.spawn(&["bot", "random", "--server", &arbiter.url]);
-    eventually("the opponent", || (arbiter.get("/bots")["bots"][0]["online"] == true).then_some(()));
+    eventually("the opponent", || {
+        (arbiter.get("/bots")["bots"][0]["online"] == true).then_some(())
+    });
     for (bot, name) in [("./bot", "sh"), ("ab1", "ab1")] {
         let id = match_with_random(&arbiter, name, 2);
         scratch.ok(&["bot", bot, "--server", &arbiter.url, "--exit-when-idle", "1s"]);
@@ -126,7 +152,10 @@ fn a_refusal_or_a_broken_program_ends_the_command_with_the_cause() {
         ("~/bot", 1, "no shell"),
         ("rnadom", 2, "`random`"),
     ] {
-        assert_has(&scratch.fails(status, &["bot", bot, "--server", &arbiter.url]), &[cause]);
+        assert_has(
+            &scratch.fails(status, &["bot", bot, "--server", &arbiter.url]),
+            &[cause],
+        );
     }
 }
 
@@ -136,7 +165,10 @@ fn an_absent_arbiter_is_reported_once_and_waited_for_as_long_as_asked() {
     let address = listener.local_addr().unwrap().to_string();
     thread::spawn(move || listener.incoming().for_each(drop));
     let stderr = Scratch::new().fails(1, &["bot", "random", "--server", &address, "--wait", "300ms"]);
-    assert_has(stderr.lines().last().unwrap(), &["error: cannot reach", &address, "fairply serve"]);
+    assert_has(
+        stderr.lines().last().unwrap(),
+        &["error: cannot reach", &address, "fairply serve"],
+    );
     assert!(stderr.lines().count() <= 2, "{stderr}");
 }
 

@@ -22,7 +22,11 @@ pub fn with_bot(body: &str) -> Scratch {
 
 /// The lines of a file that scripts append to.
 pub fn lines(scratch: &Scratch, name: &str) -> Vec<String> {
-    fs::read_to_string(scratch.dir().join(name)).unwrap_or_default().lines().map(str::to_owned).collect()
+    fs::read_to_string(scratch.dir().join(name))
+        .unwrap_or_default()
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 pub fn wait_for_lines(scratch: &Scratch, name: &str, count: usize) {
@@ -31,9 +35,17 @@ pub fn wait_for_lines(scratch: &Scratch, name: &str, count: usize) {
 
 /// The ids of the children of `parent`, where the system lists them.
 pub fn children(parent: &Process) -> Vec<String> {
-    let threads = fs::read_dir(format!("/proc/{}/task", parent.0.id())).into_iter().flatten().flatten();
+    let threads = fs::read_dir(format!("/proc/{}/task", parent.0.id()))
+        .into_iter()
+        .flatten()
+        .flatten();
     let lists = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
-    lists.collect::<Vec<_>>().join(" ").split_whitespace().map(str::to_owned).collect()
+    lists
+        .collect::<Vec<_>>()
+        .join(" ")
+        .split_whitespace()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Waits until none of `pids` runs. One that nobody has reaped yet is gone all the same.

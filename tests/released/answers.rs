@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::{
+use crate::released::{
     database,
     pin::{self, Case, NewMembers, Report},
     requests::Requester,
@@ -23,7 +23,10 @@ fn games_and_attempts_keep_their_values_and_reading_them_changes_nothing() {
     let requester = Requester::new();
     check_file(&requester, "history", NewMembers::Anywhere);
     let after_reading = std::fs::read(requester.user_folder.dir().join("released.db")).unwrap();
-    assert!(after_reading == database::FULL, "a command that only reads has changed the database");
+    assert!(
+        after_reading == database::FULL,
+        "a command that only reads has changed the database"
+    );
 }
 
 #[test]
@@ -56,7 +59,10 @@ fn check_case(requester: &Requester, case: &Case, new_json_members: NewMembers, 
         let answer = requester.ask(request);
         if answer.status != case.status {
             let statuses = format!("the status {:?}, not {:?}", answer.status, case.status);
-            report.fail(case, &format!("`{request}` gave {statuses}: {}{}", answer.text, answer.stderr));
+            report.fail(
+                case,
+                &format!("`{request}` gave {statuses}: {}{}", answer.text, answer.stderr),
+            );
             continue;
         }
         match read(&answer.text) {
@@ -80,7 +86,11 @@ fn read_csv(text: &str) -> anyhow::Result<Value> {
     let header = reader.headers()?.clone();
     let mut rows = Vec::new();
     for record in reader.records() {
-        let row: Map<_, _> = header.iter().zip(&record?).map(|(name, cell)| (name.to_owned(), cell.into())).collect();
+        let row: Map<_, _> = header
+            .iter()
+            .zip(&record?)
+            .map(|(name, cell)| (name.to_owned(), cell.into()))
+            .collect();
         rows.push(Value::Object(row));
     }
     Ok(rows.into())

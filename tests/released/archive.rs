@@ -19,6 +19,14 @@ pub fn unpack(scratch: &Scratch) -> PathBuf {
 /// Runs a program that prepares the sources for use, and must succeed.
 #[track_caller]
 pub fn run_tool(command: &mut Command, folder: &Path) {
-    let output = command.current_dir(folder).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(output.status.success(), "{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .current_dir(folder)
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(
+        output.status.success(),
+        "{command:?}: {}\n{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
 }

@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader};
 use serde_json::{Value, json};
 
 use crate::{
-    pin::{self, NewMembers, Report},
-    support::{PATIENCE, Scratch, Served},
+    released::pin::{self, NewMembers, Report},
+    support::{Scratch, Served, WAIT_TIMEOUT},
 };
 
 #[test]
@@ -37,8 +37,11 @@ struct Feed(std::io::Lines<BufReader<ureq::BodyReader<'static>>>);
 
 impl Feed {
     fn open(arbiter: &Served) -> Self {
-        let agent: ureq::Agent =
-            ureq::Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE)).build().into();
+        let agent: ureq::Agent = ureq::Agent::config_builder()
+            .proxy(None)
+            .timeout_global(Some(WAIT_TIMEOUT))
+            .build()
+            .into();
         let response = agent.get(format!("{}/api/v1/events", arbiter.url)).call().unwrap();
         Self(BufReader::new(response.into_body().into_reader()).lines())
     }

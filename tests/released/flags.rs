@@ -5,7 +5,7 @@
 //! when the command runs, so the other golden files use those.
 
 use crate::{
-    pin::{self, Report},
+    released::pin::{self, Report},
     support::Scratch,
 };
 

@@ -18,7 +18,10 @@ pub struct Masks<'a> {
 
 impl<'a> Masks<'a> {
     pub fn new(varying_times: &'a [String]) -> Self {
-        Self { varying_times, game_ids: Vec::new() }
+        Self {
+            varying_times,
+            game_ids: Vec::new(),
+        }
     }
 
     /// Text is taken as JSON only if writing that JSON gives the same bytes, and otherwise stays a string. So two
@@ -28,7 +31,9 @@ impl<'a> Masks<'a> {
             Ok(message) if serde_json::to_string(&message).unwrap() == text => message,
             _ => return text.into(),
         };
-        let Some(members) = message.as_object_mut() else { return message };
+        let Some(members) = message.as_object_mut() else {
+            return message;
+        };
         match members.get("type").and_then(Value::as_str) {
             Some("welcome") => members.retain(|name, _| WELCOME_MEMBERS.contains(&name.as_str())),
             Some("game_start") => self.learn_id(&members["game_id"]),

@@ -3,8 +3,10 @@
 use std::{path::Path, process::Command};
 
 use crate::{
-    archive::{self, run_tool},
-    sdk_games,
+    released::{
+        archive::{self, run_tool},
+        sdk_games,
+    },
     support::{Process, Scratch},
 };
 
@@ -12,7 +14,12 @@ use crate::{
 fn install_bot(scratch: &Scratch, root: &Path) {
     scratch.write("bot.py", include_str!("inputs/bot.py"));
     let copy = "import shutil, sys; shutil.copytree(sys.argv[1], 'fairply')";
-    run_tool(Command::new("python3").args(["-c", copy]).arg(root.join("bot-sdk/python/src/fairply")), scratch.dir());
+    run_tool(
+        Command::new("python3")
+            .args(["-c", copy])
+            .arg(root.join("bot-sdk/python/src/fairply")),
+        scratch.dir(),
+    );
 }
 
 #[test]
@@ -20,7 +27,15 @@ fn install_bot(scratch: &Scratch, root: &Path) {
 fn the_released_sdk_plays_over_a_websocket() {
     let scratch = Scratch::new();
     install_bot(&scratch, &archive::unpack(&scratch));
-    let pip = ["-m", "pip", "install", "--no-compile", "--target", ".", "websockets>=15"];
+    let pip = [
+        "-m",
+        "pip",
+        "install",
+        "--no-compile",
+        "--target",
+        ".",
+        "websockets>=15",
+    ];
     run_tool(Command::new("python3").args(pip), scratch.dir());
 
     let token = sdk_games::add_token(&scratch);

@@ -12,10 +12,12 @@ use serde_json::{Map, Value, json};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use crate::{
-    masks::Masks,
-    pin::{Case, NewMembers, Report},
-    requests::ask_over_http,
-    support::{Client, PATIENCE, Served, eventually},
+    released::{
+        masks::Masks,
+        pin::{Case, NewMembers, Report},
+        requests::ask_over_http,
+    },
+    support::{Client, Served, WAIT_TIMEOUT, eventually},
 };
 
 /// What a transcript has in place of a message when the arbiter closes the socket.
@@ -23,7 +25,10 @@ const CLOSED: &str = "\"closed\"";
 
 /// Replays `case`, and reports how the messages that each connection receives differ from the released ones.
 pub fn replay(case: &Case, arbiter: &Served, report: &mut Report) {
-    let mut sockets = Sockets { arbiter, open: BTreeMap::new() };
+    let mut sockets = Sockets {
+        arbiter,
+        open: BTreeMap::new(),
+    };
     let mut released = Received::new(case);
     let mut today = Received::new(case);
     for line in &case.lines {
@@ -49,7 +54,12 @@ pub fn replay(case: &Case, arbiter: &Served, report: &mut Report) {
             }
         }
     }
-    report.compare(case, &released.by_connection.into(), today.by_connection.into(), NewMembers::Nowhere);
+    report.compare(
+        case,
+        &released.by_connection.into(),
+        today.by_connection.into(),
+        NewMembers::Nowhere,
+    );
 }
 
 /// The masked messages of one run.
@@ -60,7 +70,10 @@ struct Received<'a> {
 
 impl<'a> Received<'a> {
     fn new(case: &'a Case) -> Self {
-        Self { masks: Masks::new(&case.rounded), by_connection: Map::new() }
+        Self {
+            masks: Masks::new(&case.rounded),
+            by_connection: Map::new(),
+        }
     }
 
     fn add(&mut self, name: &str, text: &str) -> Value {
@@ -79,13 +92,20 @@ struct Sockets<'a> {
 impl Sockets<'_> {
     /// A name's first message opens its socket.
     fn send(&mut self, name: &str, text: &str) {
-        let connect = || Socket { client: Client::connect(self.arbiter.authority()), unread: VecDeque::new() };
-        self.open.entry(name.to_owned()).or_insert_with(connect).client.send(&text);
+        let connect = || Socket {
+            client: Client::connect(self.arbiter.authority()),
+            unread: VecDeque::new(),
+        };
+        self.open
+            .entry(name.to_owned())
+            .or_insert_with(connect)
+            .client
+            .send(&text);
     }
 
     /// All the sockets are read meanwhile, as a bot that has lost on time gets no game until it answers a ping.
     fn receive(&mut self, name: &str) -> Option<String> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + WAIT_TIMEOUT;
         while self.open[name].unread.is_empty() && Instant::now() < deadline {
             for socket in self.open.values_mut() {
                 socket.poll();
@@ -123,7 +143,11 @@ impl Socket {
         if self.client.closed {
             return;
         }
-        self.client.socket.get_ref().set_read_timeout(Some(Duration::from_millis(2))).unwrap();
+        self.client
+            .socket
+            .get_ref()
+            .set_read_timeout(Some(Duration::from_millis(2)))
+            .unwrap();
         let may_retry = [ErrorKind::WouldBlock, ErrorKind::TimedOut, ErrorKind::Interrupted];
         match self.client.socket.read() {
             Ok(Message::Text(text)) => self.unread.push_back(text.to_string()),

@@ -1,7 +1,7 @@
 //! Making the requests of a golden file: command lines, and HTTP requests.
 
 use crate::{
-    database::{self, ADA_TOKEN},
+    released::database::{self, ADA_TOKEN},
     support::{Scratch, Served},
 };
 
@@ -27,7 +27,11 @@ impl Requester {
         user_folder.write("released.db", database::FULL);
         user_folder.write("levels.xsb", include_str!("inputs/levels.xsb"));
         user_folder.write("class.csv", include_str!("inputs/class.csv"));
-        Self { arbiter: arbiter_folder.serve(&[]), arbiter_folder, user_folder }
+        Self {
+            arbiter: arbiter_folder.serve(&[]),
+            arbiter_folder,
+            user_folder,
+        }
     }
 
     pub fn ask(&self, request: &str) -> Answer {
@@ -47,7 +51,10 @@ impl Requester {
             other => other,
         });
         let output = self.user_folder.output(&expanded.collect::<Vec<_>>());
-        let status = output.status.code().unwrap_or_else(|| panic!("{arguments}: {}", output.status));
+        let status = output
+            .status
+            .code()
+            .unwrap_or_else(|| panic!("{arguments}: {}", output.status));
         Answer {
             status: (status != 0).then_some(status),
             text: String::from_utf8(output.stdout).unwrap(),
@@ -68,5 +75,9 @@ pub fn ask_over_http(arbiter: &Served, request: &str) -> Answer {
     };
     let headers: Vec<_> = bearer.iter().map(|bearer| ("authorization", bearer.as_str())).collect();
     let (status, text) = arbiter.request(method, &format!("/api/v1{path}"), &headers, body);
-    Answer { status: (status != 200).then_some(status.into()), text, stderr: String::new() }
+    Answer {
+        status: (status != 200).then_some(status.into()),
+        text,
+        stderr: String::new(),
+    }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    database::{self, ADA_TOKEN},
+    released::database::{self, ADA_TOKEN},
     support::{Client, Scratch, hello},
 };
 

@@ -10,8 +10,10 @@ use std::{
 use fairply_sdk::ErrorKind;
 
 use crate::{
-    archive::{self, run_tool},
-    rust_bot, sdk_games,
+    released::{
+        archive::{self, run_tool},
+        rust_bot, sdk_games,
+    },
     support::{Process, Scratch, eventually},
 };
 
@@ -44,7 +46,11 @@ fn a_released_program_plays_with_todays_sdk() {
     let scratch = Scratch::new();
     let token = sdk_games::add_token(&scratch);
     let arbiter = scratch.serve(&[]);
-    let refusal = rust_bot::client().server(&arbiter.url).token("wrong").run().unwrap_err();
+    let refusal = rust_bot::client()
+        .server(&arbiter.url)
+        .token("wrong")
+        .run()
+        .unwrap_err();
     assert_eq!(refusal.kind(), ErrorKind::Refused);
 
     let client = rust_bot::client().server(&arbiter.url).token(token);
@@ -85,15 +91,23 @@ fn build_with_released_sdk(root: &Path) -> PathBuf {
     fs::create_dir_all(&module).unwrap();
     fs::write(root.join("veteran/Cargo.toml"), MANIFEST).unwrap();
     fs::write(root.join("veteran/src/main.rs"), MAIN).unwrap();
-    for file in fs::read_dir(project.join("tests/released/rust_bot")).unwrap().map(Result::unwrap) {
+    for file in fs::read_dir(project.join("tests/released/rust_bot"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
         fs::copy(file.path(), module.join(file.file_name())).unwrap();
     }
 
     // The versions, the profile and the folder are those of the starters' tests, so dependencies are built once.
     fs::copy(project.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
     let mut cargo = Command::new("cargo");
-    cargo.args(["build", "--release"]).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
-    cargo.env("CARGO_BUILD_BUILD_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("starters"));
+    cargo
+        .args(["build", "--release"])
+        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
+    cargo.env(
+        "CARGO_BUILD_BUILD_DIR",
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("starters"),
+    );
     cargo.env("CARGO_TARGET_DIR", root.join("target"));
     run_tool(&mut cargo, root);
     root.join(format!("target/release/veteran{EXE_SUFFIX}"))

@@ -27,7 +27,10 @@ pub fn direct_to(arbiter: &Served, token: &str, bot: &mut Command) {
 }
 
 pub fn add_token(scratch: &Scratch) -> String {
-    scratch.json(&["token", "add", "veteran"])[0]["token"].as_str().unwrap().to_owned()
+    scratch.json(&["token", "add", "veteran"])[0]["token"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 /// The bot connects to `arbiter` by itself.
@@ -46,10 +49,21 @@ pub fn play_connected(scratch: &Scratch, arbiter: &Served) {
 pub fn play_launched(scratch: &Scratch, command_line: &str) {
     let run = |rules: &[&str]| scratch.ok(&[&["run", "--concurrency", "1", "--bot", command_line], rules].concat());
     for (game, clock) in GAMES {
-        run(&["--game", game, "--bot", "random", "--pairs", "1", "--seed", "1", "--clock", clock]);
+        run(&[
+            "--game", game, "--bot", "random", "--pairs", "1", "--seed", "1", "--clock", clock,
+        ]);
     }
     scratch.write("levels.xsb", LEVELS);
-    run(&["--game", "sokoban", "--levels", "levels.xsb", "--level", "1,3", "--clock", "10m"]);
+    run(&[
+        "--game",
+        "sokoban",
+        "--levels",
+        "levels.xsb",
+        "--level",
+        "1,3",
+        "--clock",
+        "10m",
+    ]);
     check_history(scratch);
 }
 
@@ -67,7 +81,12 @@ fn check_history(scratch: &Scratch) {
 
 fn check_game(game: &Value) {
     assert!(game["reason"] == "normal" || game["reason"] == "max_plies", "{game}");
-    let seat = game["bots"].as_array().unwrap().iter().position(|bot| bot == "veteran@1").unwrap();
+    let seat = game["bots"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .position(|bot| bot == "veteran@1")
+        .unwrap();
     let opening_plies = game["opening_plies"].as_u64().unwrap() as usize;
     let plies = game["moves"].as_array().unwrap().len();
     for ply in (opening_plies..plies).filter(|ply| ply % 2 == seat) {

@@ -1,9 +1,11 @@
 //! What the arbiter sends to bots, byte for byte.
 
 use crate::{
-    database,
-    pin::{self, Report},
-    replay::replay,
+    released::{
+        database,
+        pin::{self, Report},
+        replay::replay,
+    },
     support::Scratch,
 };
 

@@ -1,6 +1,9 @@
 //! `fairply play sokoban`, with the keys piped in as a terminal would send them.
 
-use crate::{piped, support::Scratch, with_levels};
+use crate::{
+    sokoban::{piped, with_levels},
+    support::Scratch,
+};
 
 const UP: &str = "\x1b[A";
 const DOWN: &str = "\x1b[B";
@@ -8,13 +11,20 @@ const RIGHT: &str = "\x1b[C";
 const LEFT: &str = "\x1b[D";
 
 fn play(keys: &[&str]) -> String {
-    piped(&with_levels(), &["play", "sokoban", "--levels", "levels.xsb", "me"], &keys.concat())
+    piped(
+        &with_levels(),
+        &["play", "sokoban", "--levels", "levels.xsb", "me"],
+        &keys.concat(),
+    )
 }
 
 #[test]
 fn undo_takes_a_push_back_and_a_blocked_move_is_not_counted() {
     let summary = play(&[UP, RIGHT, RIGHT, "u"]);
-    assert!(summary.contains("# @$ .#") && summary.contains("unsolved after 1 move, 0 pushes"), "{summary}");
+    assert!(
+        summary.contains("# @$ .#") && summary.contains("unsolved after 1 move, 0 pushes"),
+        "{summary}"
+    );
     assert!(play(&[RIGHT, RIGHT, "r", "u"]).contains("#@ $ .#"));
 }
 
@@ -29,7 +39,10 @@ fn going_on_skips_a_refused_level_and_keeps_every_solution() {
 #[test]
 fn a_solver_shows_its_solution() {
     let shown = with_levels().ok(&["play", "sokoban", "--levels", "levels.xsb", "--level", "4", "astar"]);
-    assert!(shown.ends_with("astar solved it in 5 moves, 3 pushes\nLulDD\n"), "{shown}");
+    assert!(
+        shown.ends_with("astar solved it in 5 moves, 3 pushes\nLulDD\n"),
+        "{shown}"
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    AMPLE, LEVELS, columns,
+    sokoban::{AMPLE, LEVELS, columns},
     support::{Client, Scratch, Served, hello},
 };
 
@@ -37,14 +37,25 @@ fn an_attempt_is_a_game_of_one_ply_on_a_level_in_plain_xsb() {
     let id = served
         .create(json!({"game": "sokoban", "bots": ["ann"], "levels": "wwwwwww\nwp.b.gw\nwwwwwww", "margin": "1m"}));
     let start = ann.expect("game_start");
-    assert_eq!(columns([&start], &["seat", "opponent", "clock"]), json!([[0, null, {"move_ms": 10000}]]));
+    assert_eq!(
+        columns([&start], &["seat", "opponent", "clock"]),
+        json!([[0, null, {"move_ms": 10000}]])
+    );
     let turn = ann.expect("turn");
     let state = json!({"level": ["#######", "#@ $ .#", "#######"], "title": "1"});
     assert_eq!(columns([&turn], &["ply", "legal", "state"]), json!([[0, null, state]]));
     ann.send(&Client::reply(&turn, &json!("3r")));
-    assert_eq!(columns([&ann.expect("game_over")], &["result", "reason"]), json!([["solved", "normal"]]));
-    assert_eq!(standings(&served.finished(&id), &["solved", "moves", "pushes"]), json!([[1, 3, 2]]));
+    assert_eq!(
+        columns([&ann.expect("game_over")], &["result", "reason"]),
+        json!([["solved", "normal"]])
+    );
+    assert_eq!(
+        standings(&served.finished(&id), &["solved", "moves", "pushes"]),
+        json!([[1, 3, 2]])
+    );
     assert_eq!(scratch.sql("SELECT solution FROM attempts")[0]["solution"], "rRR");
+    let show = ["show", turn["game_id"].as_str().unwrap(), "--turn", "0", "--with-start"];
+    assert_eq!(scratch.json(&show), [start, turn]);
 }
 
 #[test]
@@ -61,10 +72,17 @@ fn a_wrong_solution_loses_only_its_level_and_is_told_why() {
     ] {
         let id = contest(&served, "sokoban", &["ann"], AMPLE);
         let over = submit(&mut ann, solution);
-        assert_eq!(columns([&over], &["result", "reason"]), json!([["unsolved", reason]]), "{solution}");
+        assert_eq!(
+            columns([&over], &["result", "reason"]),
+            json!([["unsolved", reason]]),
+            "{solution}"
+        );
         assert!(over["detail"].as_str().unwrap().contains(why), "{over}");
         assert_eq!(submit(&mut ann, "LulDD")["result"], "solved");
-        assert_eq!(standings(&served.finished(&id), &["levels", "solved", "moves"]), json!([[2, 1, 5]]));
+        assert_eq!(
+            standings(&served.finished(&id), &["levels", "solved", "moves"]),
+            json!([[2, 1, 5]])
+        );
     }
 }
 
@@ -73,12 +91,18 @@ fn standings_rank_by_levels_solved_and_then_by_length_in_the_metric() {
     let scratch = Scratch::new();
     let served = scratch.serve(&[]);
     // Bo makes the same pushes as cy, but walks further.
-    let entries = [("ann", ["rRR", ""]), ("bo", ["rRRlll", "udududududLulDD"]), ("cy", ["rRR", "LulDD"])];
+    let entries = [
+        ("ann", ["rRR", ""]),
+        ("bo", ["rRRlll", "udududududLulDD"]),
+        ("cy", ["rRR", "LulDD"]),
+    ];
     let mut clients: Vec<_> = entries.iter().map(|(name, _)| solver(&served, name)).collect();
     let mut table = |game| {
         let id = contest(&served, game, &["ann", "bo", "cy"], AMPLE);
         for (client, (_, solutions)) in clients.iter_mut().zip(entries) {
-            solutions.iter().for_each(|solution| drop(submit(client, solution)));
+            for solution in solutions.iter() {
+                drop(submit(client, solution));
+            }
         }
         served.finished(&id)
     };
@@ -100,12 +124,21 @@ fn a_late_solution_counts_for_nothing() {
     let id =
         served.create(json!({"game": "sokoban", "bots": ["ann"], "levels": LEVELS, "level": "1", "clock": "50ms"}));
     let turn = ann.skip_to("turn");
-    assert_eq!(columns([&ann.expect("game_over")], &["result", "reason"]), json!([["unsolved", "timeout"]]));
+    assert_eq!(
+        columns([&ann.expect("game_over")], &["result", "reason"]),
+        json!([["unsolved", "timeout"]])
+    );
     ann.send(&Client::reply(&turn, &json!("rRR")));
     assert_eq!(ann.expect("error")["code"], "stale");
-    assert_eq!(standings(&served.finished(&id), &["solved", "score"]), json!([[0, 0.0]]));
+    assert_eq!(
+        standings(&served.finished(&id), &["solved", "score"]),
+        json!([[0, 0.0]])
+    );
     let attempt = &scratch.sql("SELECT solved, time_ms FROM attempts")[0];
-    assert!(attempt["solved"] == 0 && attempt["time_ms"].as_f64() >= Some(50.0), "{attempt}");
+    assert!(
+        attempt["solved"] == 0 && attempt["time_ms"].as_f64() >= Some(50.0),
+        "{attempt}"
+    );
 }
 
 #[test]
@@ -135,7 +168,10 @@ fn a_killed_arbiter_keeps_its_attempts_and_sets_the_open_level_again() {
     ann.send(&Client::reply(&again, &json!("LulDD")));
     assert_eq!(standings(&served.finished(&id), &["levels", "solved"]), json!([[2, 2]]));
     let attempts = scratch.sql("SELECT id, level FROM attempts ORDER BY level");
-    assert_eq!(columns(&attempts, &["id", "level"]), json!([[stored["game_id"], 1], [again["game_id"], 4]]));
+    assert_eq!(
+        columns(&attempts, &["id", "level"]),
+        json!([[stored["game_id"], 1], [again["game_id"], 4]])
+    );
 }
 
 #[test]
@@ -143,13 +179,17 @@ fn a_solver_that_reconnects_goes_on_with_its_level() {
     let scratch = Scratch::new();
     let served = scratch.serve(&[]);
     let mut hello = hello("ann", 1);
-    (hello["games"], hello["instance"]) = (json!(["sokoban"]), json!("one process"));
+    hello["games"] = json!(["sokoban"]);
+    hello["instance"] = json!("one process");
     let mut ann = Client::join(served.authority(), &hello);
     contest(&served, "sokoban", &["ann"], AMPLE);
     let turn = ann.skip_to("turn");
     drop(ann);
     let over = submit(&mut Client::join(served.authority(), &hello), "rRR");
-    assert_eq!(columns([&over], &["game_id", "result"]), json!([[turn["game_id"], "solved"]]));
+    assert_eq!(
+        columns([&over], &["game_id", "result"]),
+        json!([[turn["game_id"], "solved"]])
+    );
 }
 
 #[test]
@@ -162,12 +202,32 @@ fn only_the_admin_reads_the_levels_and_solutions_of_a_running_contest() {
     let solved = submit(&mut ann, "rRRlrlr")["game_id"].as_str().unwrap().to_owned();
     let refused = submit(&mut ann, "LulDDD")["game_id"].as_str().unwrap().to_owned();
 
-    let secrets = ["rRRlrlr", "LulDDD", "#@ $ .#", "# $@#", "Corridor", "Bend", "move 6 is illegal"];
+    let secrets = [
+        "rRRlrlr",
+        "LulDDD",
+        "#@ $ .#",
+        "# $@#",
+        "Corridor",
+        "Bend",
+        "move 6 is illegal",
+    ];
     let exposed = |token: &str| {
         let bearer = format!("Bearer {token}");
-        let headers = if token.is_empty() { vec![] } else { vec![("authorization", bearer.as_str())] };
-        let lists = ["/tournaments".to_owned(), "/games".to_owned(), format!("/tournaments/{id}/attempts")];
-        let items = [format!("/tournaments/{id}"), format!("/games/{solved}"), format!("/games/{refused}")];
+        let headers = if token.is_empty() {
+            vec![]
+        } else {
+            vec![("authorization", bearer.as_str())]
+        };
+        let lists = [
+            "/tournaments".to_owned(),
+            "/games".to_owned(),
+            format!("/tournaments/{id}/attempts"),
+        ];
+        let items = [
+            format!("/tournaments/{id}"),
+            format!("/games/{solved}"),
+            format!("/games/{refused}"),
+        ];
         let api = lists.iter().chain(&items).map(|path| format!("/api/v1{path}"));
         let read = |path: String| {
             let (status, body) = served.request("GET", &path, &headers, "");
@@ -175,14 +235,26 @@ fn only_the_admin_reads_the_levels_and_solutions_of_a_running_contest() {
             body
         };
         let everything: String = api.map(read).collect();
-        secrets.into_iter().filter(|secret| everything.contains(secret)).collect::<Vec<_>>()
+        secrets
+            .into_iter()
+            .filter(|secret| everything.contains(secret))
+            .collect::<Vec<_>>()
     };
     assert_eq!(exposed(""), [""; 0]);
     assert_eq!(exposed(&rival), [""; 0]);
     let all = exposed(&served.admin);
-    assert!(["rRRlrlr", "#@ $ .#", "# $@#", "Bend", "move 6 is illegal"].iter().all(|secret| all.contains(secret)));
+    assert!(
+        ["rRRlrlr", "#@ $ .#", "# $@#", "Bend", "move 6 is illegal"]
+            .iter()
+            .all(|secret| all.contains(secret))
+    );
 
-    assert_eq!(served.api("DELETE", &format!("/tournaments/{id}/bots/bo"), &served.admin, "").0, 200);
+    assert_eq!(
+        served
+            .api("DELETE", &format!("/tournaments/{id}/bots/bo"), &served.admin, "")
+            .0,
+        200
+    );
     served.finished(&id);
     assert_eq!(exposed(""), all);
 }
@@ -199,7 +271,10 @@ fn the_seed_of_generated_levels_is_secret_until_the_end() {
     for _ in 0..2 {
         let turn = ann.skip_to("turn");
         ann.send(&json!({"type": "resign", "game_id": turn["game_id"]}));
-        assert_eq!(columns([&ann.expect("game_over")], &["result", "reason"]), json!([["unsolved", "resign"]]));
+        assert_eq!(
+            columns([&ann.expect("game_over")], &["result", "reason"]),
+            json!([["unsolved", "resign"]])
+        );
     }
     assert_eq!(served.finished(&id)["seed"], seed);
 }
@@ -215,9 +290,13 @@ fn a_request_with_unusable_levels_gets_a_400_that_names_the_cause() {
         (json!({"levels": LEVELS, "count": 3}), "count"),
         (json!({"count": 0}), "count"),
     ] {
-        (body["game"], body["bots"]) = (json!("sokoban"), json!(["ann"]));
+        body["game"] = json!("sokoban");
+        body["bots"] = json!(["ann"]);
         let (status, answer) = served.api("POST", "/tournaments", &served.admin, &body.to_string());
-        assert!(status == 400 && answer["error"]["message"].as_str().unwrap().contains(cause), "{body}: {answer}");
+        assert!(
+            status == 400 && answer["error"]["message"].as_str().unwrap().contains(cause),
+            "{body}: {answer}"
+        );
     }
 }
 
@@ -227,13 +306,22 @@ fn a_running_contest_hides_its_seed_from_all_but_the_admin() {
     let served = scratch.serve(&[]);
     let request = json!({"game": "sokoban", "bots": ["ann"], "levels": LEVELS, "level": "1", "clock": AMPLE, "seed": 987_654_321});
     let id = served.create(request);
-    for path in
-        [format!("/api/v1/tournaments/{id}"), "/api/v1/tournaments".into(), format!("/tournaments/{id}"), "/".into()]
-    {
+    for path in [
+        format!("/api/v1/tournaments/{id}"),
+        "/api/v1/tournaments".into(),
+        format!("/tournaments/{id}"),
+        "/".into(),
+    ] {
         let (status, page) = served.request("GET", &path, &[], "");
-        assert!(status == 200 && !page.replace(',', "").contains("987654321"), "{path}: {page}");
+        assert!(
+            status == 200 && !page.replace(',', "").contains("987654321"),
+            "{path}: {page}"
+        );
     }
-    assert_eq!(served.api("GET", &format!("/tournaments/{id}"), &served.admin, "").1["seed"], 987_654_321);
+    assert_eq!(
+        served.api("GET", &format!("/tournaments/{id}"), &served.admin, "").1["seed"],
+        987_654_321
+    );
     submit(&mut solver(&served, "ann"), "rRR");
     assert_eq!(served.finished(&id)["seed"], 987_654_321);
 }
@@ -245,6 +333,26 @@ fn a_solution_is_limited_by_its_moves_once_expanded() {
     let mut ann = solver(&served, "ann");
     contest(&served, "sokoban", &["ann"], AMPLE);
     let over = submit(&mut ann, "4999999(rl)rRR");
-    assert!(over["detail"].as_str().unwrap().contains("1,000,000 moves (limit `solution_moves`)"), "{over}");
+    assert!(
+        over["detail"]
+            .as_str()
+            .unwrap()
+            .contains("1,000,000 moves (limit `solution_moves`)"),
+        "{over}"
+    );
     assert_eq!(scratch.sql("SELECT solution FROM attempts")[0]["solution"], Value::Null);
+}
+
+#[test]
+fn a_solver_that_says_truncated_earns_no_warning_about_depth() {
+    let scratch = Scratch::new();
+    let served = scratch.serve(&[]);
+    let mut ann = solver(&served, "ann");
+    let id = contest(&served, "sokoban", &["ann"], AMPLE);
+    for solution in ["rRR", "LulDD"] {
+        let mut reply = Client::reply(&ann.skip_to("turn"), &json!(solution));
+        reply["info"] = json!({"truncated": true});
+        ann.send(&reply);
+    }
+    assert_eq!(served.finished(&id)["warnings"], json!([]));
 }

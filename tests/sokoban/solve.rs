@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::{AMPLE, EXAMPLES, columns, support::Scratch, with_levels};
+use crate::{
+    sokoban::{AMPLE, EXAMPLES, columns, with_levels},
+    support::Scratch,
+};
 
 #[test]
 fn every_level_gets_a_line_and_a_bad_one_leaves_the_others_usable() {
@@ -18,7 +21,12 @@ fn every_level_gets_a_line_and_a_bad_one_leaves_the_others_usable() {
     );
     assert_eq!(lines[1]["error"], "level 2, line 7: 2 boxes but 1 goal");
     let keys: Vec<_> = lines[0].as_object().unwrap().keys().collect();
-    assert_eq!(keys, ["level", "title", "bot", "status", "solution", "moves", "pushes", "expanded", "time_ms"]);
+    assert_eq!(
+        keys,
+        [
+            "level", "title", "bot", "status", "solution", "moves", "pushes", "expanded", "time_ms"
+        ]
+    );
 }
 
 #[test]
@@ -27,22 +35,49 @@ fn the_default_solver_prints_solutions_that_verify_accepts() {
     let lines = scratch.json(&["solve", EXAMPLES, "--clock", AMPLE]);
     assert_eq!(columns(&lines, &["bot", "status"]), json!(vec![["quick", "solved"]; 3]));
     for line in lines {
-        let (level, solution) = (line["level"].to_string(), line["solution"].as_str().unwrap());
+        let level = line["level"].to_string();
+        let solution = line["solution"].as_str().unwrap();
         let verdict = scratch.json(&["verify", EXAMPLES, "--level", &level, solution]);
-        assert_eq!(columns(&verdict, &["moves", "pushes"]), columns([&line], &["moves", "pushes"]));
+        assert_eq!(
+            columns(&verdict, &["moves", "pushes"]),
+            columns([&line], &["moves", "pushes"])
+        );
     }
 }
 
 #[test]
 fn several_solvers_stand_side_by_side_in_a_table_or_csv() {
     let scratch = with_levels();
-    let args = ["solve", "levels.xsb", "--level", "1,3", "--bot", "astar", "--bot", "quick", "--clock", AMPLE];
+    let args = [
+        "solve",
+        "levels.xsb",
+        "--level",
+        "1,3",
+        "--bot",
+        "astar",
+        "--bot",
+        "quick",
+        "--clock",
+        AMPLE,
+    ];
     let table = scratch.ok(&args);
-    for text in ["nodes", "Corridor", "unsolvable", "astar solved 1 of 2", "quick solved 1 of 2"] {
+    for text in [
+        "nodes",
+        "Corridor",
+        "unsolvable",
+        "astar solved 1 of 2",
+        "quick solved 1 of 2",
+    ] {
         assert!(table.contains(text), "{text}: {table}");
     }
     let csv = scratch.ok(&[&args[..], &["--csv"]].concat());
-    assert!(csv.lines().nth(2).unwrap().starts_with("1,Corridor,quick,solved,rRR,3,2,"), "{csv}");
+    assert!(
+        csv.lines()
+            .nth(2)
+            .unwrap()
+            .starts_with("1,Corridor,quick,solved,rRR,3,2,"),
+        "{csv}"
+    );
 }
 
 #[test]
@@ -84,7 +119,11 @@ fn content_decides_the_format() {
     let slc = "<SokobanLevels><Level><L>#######</L><L>#@ $ .#</L><L>#######</L></Level></SokobanLevels>";
     for text in [slc, "wwwwwww\r\nwp.b.gw\r\nwwwwwww", "\u{feff}7#|#p-b-.#|7#"] {
         scratch.write("level.xsb", text);
-        assert_eq!(scratch.json(&["solve", "level.xsb", "--clock", AMPLE])[0]["solution"], "rRR", "{text}");
+        assert_eq!(
+            scratch.json(&["solve", "level.xsb", "--clock", AMPLE])[0]["solution"],
+            "rRR",
+            "{text}"
+        );
     }
 }
 

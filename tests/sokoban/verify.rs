@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{columns, piped, with_levels};
+use crate::sokoban::{columns, piped, with_levels};
 
 #[test]
 fn a_solution_may_be_an_argument_a_file_or_standard_input() {
@@ -14,7 +14,10 @@ fn a_solution_may_be_an_argument_a_file_or_standard_input() {
     }
     assert_eq!(piped(&scratch, &["verify", "levels.xsb", "-"], "rrr\n"), accepted);
     let verdict = scratch.json(&["verify", "levels.xsb", "--level", "4", "lul2d"]);
-    assert_eq!(columns(&verdict, &["solved", "solution", "moves", "pushes"]), json!([[true, "LulDD", 5, 3]]));
+    assert_eq!(
+        columns(&verdict, &["solved", "solution", "moves", "pushes"]),
+        json!([[true, "LulDD", 5, 3]])
+    );
 }
 
 #[test]

@@ -2,19 +2,32 @@
 
 use std::fs;
 
-use crate::{in_project, read, support::Scratch};
+use crate::{
+    starters::{in_project, read},
+    support::Scratch,
+};
 
 #[test]
 fn each_starter_has_its_name_and_a_readme_of_three_commands() {
     let scratch = Scratch::new();
     for lang in ["python", "rust", "javascript", "cpp"] {
-        let written = scratch.json(&["new", &format!("bots/{lang}/my bot"), "--lang", lang]).remove(0);
+        let written = scratch
+            .json(&["new", &format!("bots/{lang}/my bot"), "--lang", lang])
+            .remove(0);
         let source = scratch.dir().join(written["source"].as_str().unwrap());
         assert_eq!(read(source).matches(r#""my bot""#).count(), 1, "{lang}");
-        let commands: Vec<_> = written["commands"].as_array().unwrap().iter().map(|c| c.as_str().unwrap()).collect();
+        let commands: Vec<_> = written["commands"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|c| c.as_str().unwrap())
+            .collect();
         assert_eq!(commands.len(), 3);
         let readme = read(scratch.dir().join("bots").join(lang).join("my bot/README.md"));
-        assert!(readme.contains(&format!("```sh\n{}\n```", commands.join("\n"))), "{readme}");
+        assert!(
+            readme.contains(&format!("```sh\n{}\n```", commands.join("\n"))),
+            "{readme}"
+        );
     }
 }
 
@@ -23,8 +36,15 @@ fn the_copies_of_the_sdks_are_current_and_stand_alone() {
     let scratch = Scratch::new();
     scratch.ok(&["new", "py", "--lang", "py"]);
     scratch.ok(&["new", "rs", "--lang", "Rust"]);
-    for (original, copy) in [("bot-sdk/python/src/fairply", "py/fairply"), ("games/src", "rs/sdk/fairply-games/src")] {
-        for file in fs::read_dir(in_project(original)).unwrap().map(Result::unwrap).filter(|f| f.path().is_file()) {
+    for (original, copy) in [
+        ("bot-sdk/python/src/fairply", "py/fairply"),
+        ("games/src", "rs/sdk/fairply-games/src"),
+    ] {
+        for file in fs::read_dir(in_project(original))
+            .unwrap()
+            .map(Result::unwrap)
+            .filter(|f| f.path().is_file())
+        {
             assert_eq!(read(scratch.dir().join(copy).join(file.file_name())), read(file.path()));
         }
     }
@@ -39,10 +59,25 @@ fn the_copies_of_the_sdks_are_current_and_stand_alone() {
 fn nothing_is_written_where_something_would_be_lost() {
     let scratch = Scratch::new();
     let readme = scratch.write("README.md", "mine");
-    assert!(scratch.fails(2, &["new", ".", "--lang", "cpp"]).contains("README.md is there already"));
-    assert!(scratch.fails(2, &["new", "README.md", "--lang", "cpp"]).contains("is a file"));
-    assert!(scratch.fails(1, &["new", "README.md/bot", "--lang", "cpp"]).contains("cannot write"));
-    assert_eq!((read(&readme).as_str(), fs::read_dir(scratch.dir()).unwrap().count()), ("mine", 1));
+    assert!(
+        scratch
+            .fails(2, &["new", ".", "--lang", "cpp"])
+            .contains("README.md is there already")
+    );
+    assert!(
+        scratch
+            .fails(2, &["new", "README.md", "--lang", "cpp"])
+            .contains("is a file")
+    );
+    assert!(
+        scratch
+            .fails(1, &["new", "README.md/bot", "--lang", "cpp"])
+            .contains("cannot write")
+    );
+    assert_eq!(
+        (read(&readme).as_str(), fs::read_dir(scratch.dir()).unwrap().count()),
+        ("mine", 1)
+    );
 
     fs::rename(readme, scratch.dir().join("notes.txt")).unwrap();
     let name = &scratch.json(&["new", ".", "--lang", "c++"])[0]["name"];
@@ -53,7 +88,11 @@ fn nothing_is_written_where_something_would_be_lost() {
 fn an_unusable_name_or_language_is_refused_with_the_remedy() {
     let scratch = Scratch::new();
     assert!(scratch.fails(2, &["new", "ada@2", "--lang", "js"]).contains("--name"));
-    assert!(scratch.fails(2, &["new", "ada", "--lang", "cobol"]).contains("python, rust, javascript, cpp"));
+    assert!(
+        scratch
+            .fails(2, &["new", "ada", "--lang", "cobol"])
+            .contains("python, rust, javascript, cpp")
+    );
     assert_eq!(fs::read_dir(scratch.dir()).unwrap().count(), 0);
     scratch.ok(&["new", "ada@2", "--lang", "js", "--name", "ada"]);
 }

@@ -2,21 +2,27 @@
 
 use serde_json::Value;
 
-use crate::{in_project, read, support::Scratch};
+use crate::{
+    starters::{in_project, read},
+    support::Scratch,
+};
 
 #[test]
-fn the_published_schema_is_the_generated_one() {
+fn the_schema_command_prints_the_published_schema() {
     let published: Value = serde_json::from_str(&read(in_project("docs/protocol.schema.json"))).unwrap();
-    let generated: Value = serde_json::from_str(&Scratch::new().ok(&["schema"])).unwrap();
-    assert!(published == generated, "it is stale; run: cargo run -- schema > docs/protocol.schema.json");
-    assert_eq!(Scratch::new().json(&["schema"]), [generated]);
+    let printed: Value = serde_json::from_str(&Scratch::new().ok(&["schema"])).unwrap();
+    assert!(printed == published);
+    assert!(Scratch::new().json(&["schema"]) == [published]);
 }
 
 #[test]
 fn every_shell_gets_the_commands_and_their_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let script = Scratch::new().ok(&["completions", shell]);
-        assert!(script.contains("standings") && script.contains("opening-plies"), "{shell}");
+        assert!(
+            script.contains("standings") && script.contains("opening-plies"),
+            "{shell}"
+        );
     }
 }
 
@@ -28,5 +34,8 @@ fn bash_completes_a_language() {
         _fairply fairply py --lang; echo "${COMPREPLY[@]}""#;
     let scratch = Scratch::new();
     scratch.write("complete.bash", script);
-    assert_eq!(crate::shell::run(scratch.dir(), "bash complete.bash"), "python\n");
+    assert_eq!(
+        crate::starters::shell::run(scratch.dir(), "bash complete.bash"),
+        "python\n"
+    );
 }

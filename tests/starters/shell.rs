@@ -8,15 +8,29 @@ use std::{
 
 pub fn command(dir: &Path, line: &str) -> Command {
     let ours = Path::new(env!("CARGO_BIN_EXE_fairply")).parent().unwrap().to_owned();
-    let path = env::join_paths([ours].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
+    let path = env::join_paths(
+        [ours]
+            .into_iter()
+            .chain(env::split_paths(&env::var_os("PATH").unwrap())),
+    )
+    .unwrap();
     let mut command = Command::new("sh");
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FAIRPLY_")) {
         command.env_remove(name);
     }
-    command.args(["-c", line]).current_dir(dir).stdin(Stdio::null()).env("PATH", path);
+    command
+        .args(["-c", line])
+        .current_dir(dir)
+        .stdin(Stdio::null())
+        .env("PATH", path);
     // Rust bots share their built dependencies, from run to run too, and are not optimised.
-    command.env("CARGO_BUILD_BUILD_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("starters"));
-    command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env_remove("CARGO_TARGET_DIR");
+    command.env(
+        "CARGO_BUILD_BUILD_DIR",
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("starters"),
+    );
+    command
+        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+        .env_remove("CARGO_TARGET_DIR");
     command
 }
 
@@ -42,5 +56,8 @@ pub fn run(dir: &Path, line: &str) -> String {
 
 /// The fenced blocks of a Markdown page, each with its language.
 pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
-    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap())
 }

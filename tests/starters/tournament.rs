@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use serde_json::json;
 
 use crate::{
-    in_project, read, shell,
+    starters::{in_project, read, shell},
     support::{Process, Scratch, eventually},
 };
 
@@ -27,9 +27,14 @@ fn follow_the_readme(scratch: &Scratch, lang: &str) {
     scratch.ok(&["new", lang, "--lang", lang, "--name", &odd_name(lang)]);
     let dir = scratch.dir().join(lang);
     let readme = read(dir.join("README.md"));
-    let output: String =
-        shell::blocks(&readme).flat_map(|block| block.1.lines()).map(|l| shell::run(&dir, l)).collect();
-    assert!(output.contains("steps passed") && output.contains("finished, 20 games"), "{output}");
+    let output: String = shell::blocks(&readme)
+        .flat_map(|block| block.1.lines())
+        .map(|l| shell::run(&dir, l))
+        .collect();
+    assert!(
+        output.contains("steps passed") && output.contains("finished, 20 games"),
+        "{output}"
+    );
 }
 
 /// Builds the SDK's example as a crate of its own, which depends on the SDK in this checkout.
@@ -46,8 +51,11 @@ fn build_outside_crate(dir: &Path) {
 /// Installs the Python SDK with pip, beside a bot that uses it.
 fn install_python_bot(dir: &Path) {
     fs::create_dir(dir).unwrap();
-    fs::write(dir.join("bot.py"), "import fairply\nfairply.run(lambda turn: turn.legal[0], 'socket', slots=2)")
-        .unwrap();
+    fs::write(
+        dir.join("bot.py"),
+        "import fairply\nfairply.run(lambda turn: turn.legal[0], 'socket', slots=2)",
+    )
+    .unwrap();
     let mut install = shell::command(dir, r#"python3 -m pip install --no-compile --target . "$SDK""#);
     install.env("SDK", in_project("bot-sdk/python"));
     shell::ok(install);
@@ -67,19 +75,33 @@ fn the_starters_and_both_sdks_finish_a_tournament_without_a_forfeit() {
 
     let arbiter = scratch.serve(&[]);
     let carried = STARTERS.map(|(lang, bot)| (lang, format!("fairply bot {bot}")));
-    let direct = [("socket", "python3 bot.py".to_owned()), ("outside", "target/release/outside".to_owned())];
+    let direct = [
+        ("socket", "python3 bot.py".to_owned()),
+        ("outside", "target/release/outside".to_owned()),
+    ];
     let connect = |(folder, line): (&str, String)| {
         let mut command = shell::command(&scratch.dir().join(folder), &format!("exec {line}"));
         Process(command.env("FAIRPLY_SERVER", &arbiter.url).spawn().unwrap())
     };
     let _bots: Vec<_> = carried.into_iter().chain(direct).map(connect).collect();
-    eventually("six bots", || (arbiter.get("/bots")["bots"].as_array().unwrap().len() == 6).then_some(()));
+    eventually("six bots", || {
+        (arbiter.get("/bots")["bots"].as_array().unwrap().len() == 6).then_some(())
+    });
 
-    let names = STARTERS.map(|(lang, _)| odd_name(lang) + "@1").into_iter().chain(["socket".into(), "greedy".into()]);
+    let names = STARTERS
+        .map(|(lang, _)| odd_name(lang) + "@1")
+        .into_iter()
+        .chain(["socket".into(), "greedy".into()]);
     let id = arbiter.create(json!({"game": "connect4", "bots": names.collect::<Vec<_>>(), "pairs": 2, "clock": "30s"}));
     let tournament = arbiter.finished(&id);
     let standings = tournament["standings"].as_array().unwrap();
     assert_eq!(standings.len(), 6);
-    assert!(standings.iter().all(|row| row["games"] == 20 && row["forfeits"] == 0), "{tournament}");
-    assert_eq!(scratch.sql("select distinct reason from games"), [json!({"reason": "normal"})]);
+    assert!(
+        standings.iter().all(|row| row["games"] == 20 && row["forfeits"] == 0),
+        "{tournament}"
+    );
+    assert_eq!(
+        scratch.sql("select distinct reason from games"),
+        [json!({"reason": "normal"})]
+    );
 }

@@ -1,15 +1,16 @@
-//! The commands of `docs/writing-a-bot.md`, in order.
+//! The commands of `docs/guides/writing-a-bot.md`, in order.
 
 use std::fs;
 
 use crate::{
-    in_project, read, shell,
+    starters::{in_project, read, shell},
     support::{Process, Scratch, Served, eventually},
 };
 
 /// A game's id, as tables print it.
 fn id_in(text: &str) -> Option<&str> {
-    text.split_whitespace().find(|word| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    text.split_whitespace()
+        .find(|word| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// A Python block is saved under the name in its first line. `serve` gets a free port, it and `bot` stay running, and
@@ -17,12 +18,20 @@ fn id_in(text: &str) -> Option<&str> {
 #[test]
 #[ignore = "needs Python"]
 fn the_tutorial_leads_from_new_to_a_ladder() {
-    let (scratch, page) = (Scratch::new(), read(in_project("docs/writing-a-bot.md")));
-    let (mut dir, mut id, mut output) = (scratch.dir().to_owned(), String::new(), String::new());
-    let (mut arbiter, mut bots) = (None::<Served>, Vec::new());
+    let scratch = Scratch::new();
+    let page = read(in_project("docs/guides/writing-a-bot.md"));
+    let mut dir = scratch.dir().to_owned();
+    let mut id = String::new();
+    let mut output = String::new();
+    let mut arbiter = None::<Served>;
+    let mut bots = Vec::new();
     for (language, block) in shell::blocks(&page) {
         if language == "python" {
-            fs::write(dir.join(block.lines().next().unwrap().strip_prefix("# ").unwrap()), block).unwrap();
+            fs::write(
+                dir.join(block.lines().next().unwrap().strip_prefix("# ").unwrap()),
+                block,
+            )
+            .unwrap();
             continue;
         }
         assert_eq!(language, "console", "this block would go untested:\n{block}");
@@ -42,12 +51,18 @@ fn the_tutorial_leads_from_new_to_a_ladder() {
                     ladder["standings"].as_array().unwrap().iter().any(played).then_some(())
                 });
             } else {
-                output = shell::run(&dir, &id_in(line).map_or(line.to_owned(), |shown| line.replace(shown, &id)));
+                output = shell::run(
+                    &dir,
+                    &id_in(line).map_or(line.to_owned(), |shown| line.replace(shown, &id)),
+                );
                 if line.starts_with("fairply history ") {
                     id = id_in(&output).unwrap().to_owned();
                 }
             }
         }
     }
-    assert!(output.contains("isolation ladder") && output.contains("ada@2"), "{output}");
+    assert!(
+        output.contains("isolation ladder") && output.contains("ada@2"),
+        "{output}"
+    );
 }

@@ -9,11 +9,13 @@ use std::{
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
-use super::PATIENCE;
+use super::WAIT_TIMEOUT;
 
 /// A `hello` for `name`, which may be `name@version`.
 pub fn hello(name: &str, slots: usize) -> Value {
-    let (name, version) = name.split_once('@').map_or((name, None), |(name, version)| (name, Some(version)));
+    let (name, version) = name
+        .split_once('@')
+        .map_or((name, None), |(name, version)| (name, Some(version)));
     json!({"type": "hello", "protocol": 1, "name": name, "version": version, "slots": slots})
 }
 
@@ -31,7 +33,11 @@ impl Client {
         let stream = TcpStream::connect(authority).unwrap();
         stream.set_nodelay(true).unwrap();
         let (socket, _) = tungstenite::client(format!("ws://{authority}/ws"), stream).unwrap();
-        Self { socket, welcome: Value::Null, closed: false }
+        Self {
+            socket,
+            welcome: Value::Null,
+            closed: false,
+        }
     }
 
     #[track_caller]
@@ -51,7 +57,9 @@ impl Client {
     pub fn poll(&mut self, wait: Duration) -> Option<Value> {
         let deadline = Instant::now() + wait;
         while !self.closed {
-            let left = deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(1));
+            let left = deadline
+                .saturating_duration_since(Instant::now())
+                .max(Duration::from_millis(1));
             self.socket.get_ref().set_read_timeout(Some(left)).unwrap();
             match self.socket.read() {
                 Ok(Message::Text(text)) => return Some(serde_json::from_str(&text).unwrap()),
@@ -71,7 +79,7 @@ impl Client {
     /// The next message, or `None` once the socket is closed.
     #[track_caller]
     pub fn receive(&mut self) -> Option<Value> {
-        let message = self.poll(PATIENCE);
+        let message = self.poll(WAIT_TIMEOUT);
         assert!(message.is_some() || self.closed, "the arbiter said nothing");
         message
     }
@@ -79,7 +87,9 @@ impl Client {
     /// The very next message, which must be of this type.
     #[track_caller]
     pub fn expect(&mut self, kind: &str) -> Value {
-        let message = self.receive().unwrap_or_else(|| panic!("the socket closed before `{kind}`"));
+        let message = self
+            .receive()
+            .unwrap_or_else(|| panic!("the socket closed before `{kind}`"));
         assert_eq!(message["type"], kind, "{message}");
         message
     }
@@ -88,7 +98,9 @@ impl Client {
     #[track_caller]
     pub fn skip_to(&mut self, kind: &str) -> Value {
         loop {
-            let message = self.receive().unwrap_or_else(|| panic!("the socket closed before `{kind}`"));
+            let message = self
+                .receive()
+                .unwrap_or_else(|| panic!("the socket closed before `{kind}`"));
             if message["type"] == kind {
                 return message;
             }

@@ -1,5 +1,4 @@
 //! What the end-to-end tests share: the real binary in a scratch folder, a served arbiter, and a bare client.
-#![allow(dead_code, unused_imports, reason = "each test program uses its own part of this module")]
 
 mod client;
 mod served;
@@ -15,12 +14,12 @@ use serde_json::Value;
 pub use served::Served;
 
 /// How long a test waits for something that should happen at once. It is generous, as the machine may be busy.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const WAIT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Polls until `probe` gives something.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + WAIT_TIMEOUT;
     loop {
         if let Some(found) = probe() {
             return found;
@@ -66,7 +65,12 @@ impl Scratch {
     #[track_caller]
     pub fn ok(&self, args: &[&str]) -> String {
         let output = self.output(args);
-        assert!(output.status.success(), "{args:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{args:?}: {}\n{}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -83,7 +87,10 @@ impl Scratch {
     /// The lines that a command prints when given `--json`.
     #[track_caller]
     pub fn json(&self, args: &[&str]) -> Vec<Value> {
-        self.ok(&[args, &["--json"]].concat()).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.ok(&[args, &["--json"]].concat())
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     #[track_caller]
@@ -93,12 +100,21 @@ impl Scratch {
 
     /// Starts a command in the background, with its output discarded.
     pub fn spawn(&self, args: &[&str]) -> Process {
-        Process(self.command(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        Process(
+            self.command(args)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
     }
 
     /// Starts `fairply serve` on a free port.
     pub fn serve(&self, args: &[&str]) -> Served {
-        Served::start(self, self.command(&[&["serve", "--listen", "127.0.0.1:0"], args].concat()))
+        Served::start(
+            self,
+            self.command(&[&["serve", "--listen", "127.0.0.1:0"], args].concat()),
+        )
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Client, PATIENCE, Process, Scratch, eventually, hello};
+use super::{Client, Process, Scratch, WAIT_TIMEOUT, eventually, hello};
 
 pub struct Served {
     pub process: Process,
@@ -22,15 +22,33 @@ pub struct Served {
 
 impl Served {
     pub fn start(scratch: &Scratch, mut command: Command) -> Self {
-        let (_, log) = tempfile::Builder::new().suffix(".log").tempfile_in(scratch.dir()).unwrap().keep().unwrap();
-        let mut process = Process(command.stdout(Stdio::piped()).stderr(File::create(&log).unwrap()).spawn().unwrap());
+        let (_, log) = tempfile::Builder::new()
+            .suffix(".log")
+            .tempfile_in(scratch.dir())
+            .unwrap()
+            .keep()
+            .unwrap();
+        let mut process = Process(
+            command
+                .stdout(Stdio::piped())
+                .stderr(File::create(&log).unwrap())
+                .spawn()
+                .unwrap(),
+        );
         let mut line = String::new();
-        BufReader::new(process.0.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        BufReader::new(process.0.stdout.take().unwrap())
+            .read_line(&mut line)
+            .unwrap();
         let Some(url) = line.trim_end().strip_prefix("listening on ") else {
             panic!("`serve` said {line:?}: {}", std::fs::read_to_string(&log).unwrap());
         };
         let admin = std::fs::read_to_string(scratch.dir().join("fairply.db.token")).unwrap_or_default();
-        Self { process, url: url.to_owned(), admin: admin.trim().to_owned(), log }
+        Self {
+            process,
+            url: url.to_owned(),
+            admin: admin.trim().to_owned(),
+            log,
+        }
     }
 
     /// As in `127.0.0.1:40000`.
@@ -46,23 +64,43 @@ impl Served {
     /// The status and the body of any request. `path` is from the root.
     pub fn request(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        let agent: ureq::Agent = config.timeout_global(Some(PATIENCE)).build().into();
-        let mut request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.url));
+        let agent: ureq::Agent = config.timeout_global(Some(WAIT_TIMEOUT)).build().into();
+        let mut request = ureq::http::Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.url));
         for (name, value) in headers {
             request = request.header(*name, *value);
         }
-        let response =
-            if body.is_empty() { agent.run(request.body(()).unwrap()) } else { agent.run(request.body(body).unwrap()) };
+        let response = if body.is_empty() {
+            agent.run(request.body(()).unwrap())
+        } else {
+            agent.run(request.body(body).unwrap())
+        };
         let mut response = response.unwrap();
-        (response.status().as_u16(), response.body_mut().with_config().limit(1 << 30).read_to_string().unwrap())
+        (
+            response.status().as_u16(),
+            response
+                .body_mut()
+                .with_config()
+                .limit(1 << 30)
+                .read_to_string()
+                .unwrap(),
+        )
     }
 
     /// The status and the JSON of a request under `/api/v1`, made with `token` unless that is empty.
     pub fn api(&self, method: &str, path: &str, token: &str, body: &str) -> (u16, Value) {
         let bearer = format!("Bearer {token}");
-        let headers = if token.is_empty() { vec![] } else { vec![("authorization", bearer.as_str())] };
+        let headers = if token.is_empty() {
+            vec![]
+        } else {
+            vec![("authorization", bearer.as_str())]
+        };
         let (status, text) = self.request(method, &format!("/api/v1{path}"), &headers, body);
-        (status, serde_json::from_str(&text).unwrap_or_else(|_| panic!("{method} {path}: {status} {text}")))
+        (
+            status,
+            serde_json::from_str(&text).unwrap_or_else(|_| panic!("{method} {path}: {status} {text}")),
+        )
     }
 
     /// What anyone may read at `path`, under `/api/v1`.

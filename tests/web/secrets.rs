@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::{
-    LEVEL, create, page, page_for, page_with, play_one,
     support::{Client, Scratch, hello},
+    web::{LEVEL, create, page, page_for, page_with, play_one},
 };
 
 #[test]
@@ -28,7 +28,11 @@ fn info_is_hidden_until_the_pair_is_over_and_a_log_is_for_the_admin() {
     let second = ada.skip_to("turn")["game_id"].clone();
     ada.send(&json!({"type": "resign", "game_id": second, "crashed": true, "log": "my password"}));
     served.finished(&id);
-    assert!(addresses.iter().all(|address| page(&served, address).contains("my plan")));
+    assert!(
+        addresses
+            .iter()
+            .all(|address| page(&served, address).contains("my plan"))
+    );
     assert!(page(&served, &addresses[0]).contains("Reported score"));
     let address = format!("/games/{}", second.as_str().unwrap());
     assert!(!page(&served, &address).contains("my password"));
@@ -44,9 +48,13 @@ fn levels_and_solutions_are_hidden_while_a_contest_runs() {
         hello["games"] = json!(["sokoban"]);
         Client::join(served.authority(), &hello)
     };
-    let (mut ada, mut bo) = (join("ada"), join("bo"));
+    let mut ada = join("ada");
+    let mut bo = join("bo");
     let levels = format!("{LEVEL}Title: Corridor\n");
-    let id = create(&served, json!({"game": "sokoban", "bots": ["ada", "bo"], "levels": levels}));
+    let id = create(
+        &served,
+        json!({"game": "sokoban", "bots": ["ada", "bo"], "levels": levels}),
+    );
     let turn = ada.skip_to("turn");
     ada.send(&Client::reply(&turn, &json!("Rlr")));
     let attempt = ada.skip_to("game_over")["game_id"].as_str().unwrap().to_owned();
@@ -61,13 +69,20 @@ fn levels_and_solutions_are_hidden_while_a_contest_runs() {
     ];
     for (address, secret) in &secrets {
         assert!(!page(&served, address).contains(secret), "{address} shows {secret}");
-        assert!(page_for(&served, address, &served.admin).contains(secret), "{address} lacks {secret}");
+        assert!(
+            page_for(&served, address, &served.admin).contains(secret),
+            "{address} lacks {secret}"
+        );
     }
 
     let turn = bo.skip_to("turn");
     bo.send(&Client::reply(&turn, &json!("R")));
     served.finished(&id);
-    assert!(secrets.iter().all(|(address, secret)| page(&served, address).contains(secret)));
+    assert!(
+        secrets
+            .iter()
+            .all(|(address, secret)| page(&served, address).contains(secret))
+    );
     let grid = page(&served, &grid);
     assert!(grid.contains(">1 ★<") && grid.contains(">3</a>"), "{grid}");
 }

@@ -67,7 +67,7 @@ def clients(monkeypatch):
     """Ends each client after its arbiter has gone, so that none lives to find a later test's on the same port."""
     clients = []
     yield clients
-    monkeypatch.setattr("fairply._session._LAST_TRY", 0)
+    monkeypatch.setattr("fairply._session._RECONNECT_GRACE", 0)
     for client, ended in clients:
         client.leave()
         ended.exception(PATIENCE)

@@ -35,7 +35,7 @@ def test_games_survive_dropped_connections_with_the_position_in_step(cli, start,
         return turn.legal[-1]
 
     monkeypatch.setattr(ClientConnection, "send", flaky_send)
-    monkeypatch.setattr("fairply._dialer._LONGEST_PAUSE", 0.02)
+    monkeypatch.setattr("fairply._dialer._MAX_BACKOFF", 0.02)
     url = cli.serve("--house=random")
     start(bot, server=url, slots=2)
     rules = [f"--game={game}", "--pairs=2", "--clock=1m", "--opening-plies=1", "--seed=1"]

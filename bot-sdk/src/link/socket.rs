@@ -15,33 +15,38 @@ use tokio_tungstenite::{
     tungstenite::{self, Message, Utf8Bytes, protocol::WebSocketConfig},
 };
 
-use super::Link;
+use super::transport::Transport;
 
 /// A socket that is quiet for this long is pinged, and given up when it stays quiet for as long again.
-const QUIET: Duration = Duration::from_secs(20);
-const BUFFER: usize = 8 << 10;
-const LARGEST_MESSAGE: usize = 16 << 20;
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(20);
+const BUFFER_SIZE: usize = 8 << 10;
+const MAX_MESSAGE_SIZE: usize = 16 << 20;
 
 /// A connection that answers pings whenever it is being read, and notices when the network has gone.
 pub struct Socket {
     stream: WebSocketStream<MaybeTlsStream<TcpStream>>,
     heartbeat: Pin<Box<Sleep>>,
     /// Heartbeats since anything was read. Counting them spares each message a timer of its own.
-    quiet_beats: u8,
+    silent_heartbeats: u8,
     broken: bool,
 }
 
 impl Socket {
     pub(super) async fn open(url: &str, tls: Option<Connector>) -> Result<Self, tungstenite::Error> {
         let config = WebSocketConfig::default()
-            .read_buffer_size(BUFFER)
-            .write_buffer_size(BUFFER)
-            .max_write_buffer_size(2 * LARGEST_MESSAGE)
-            .max_message_size(Some(LARGEST_MESSAGE))
-            .max_frame_size(Some(LARGEST_MESSAGE));
+            .read_buffer_size(BUFFER_SIZE)
+            .write_buffer_size(BUFFER_SIZE)
+            .max_write_buffer_size(2 * MAX_MESSAGE_SIZE)
+            .max_message_size(Some(MAX_MESSAGE_SIZE))
+            .max_frame_size(Some(MAX_MESSAGE_SIZE));
         let disable_nagle = true;
         let (stream, _) = connect_async_tls_with_config(url, Some(config), disable_nagle, tls).await?;
-        Ok(Self { stream, heartbeat: Box::pin(sleep(QUIET)), quiet_beats: 0, broken: false })
+        Ok(Self {
+            stream,
+            heartbeat: Box::pin(sleep(HEARTBEAT_INTERVAL)),
+            silent_heartbeats: 0,
+            broken: false,
+        })
     }
 
     /// The next message, or `None` once the connection has ended. Safe to cancel.
@@ -50,23 +55,25 @@ impl Socket {
             tokio::select! {
                 biased;
                 frame = self.stream.next() => {
-                    self.quiet_beats = 0;
+                    self.silent_heartbeats = 0;
                     match frame {
                         Some(Ok(Message::Text(text))) => return Some(text),
                         Some(Ok(Message::Close(_)) | Err(_)) | None => self.broken = true,
                         Some(Ok(_)) => {}
                     }
                 }
-                () = &mut self.heartbeat => self.beat().await,
+                () = &mut self.heartbeat => self.on_heartbeat().await,
             }
         }
         None
     }
 
-    async fn beat(&mut self) {
-        self.heartbeat.as_mut().reset((Instant::now() + QUIET).into());
-        self.quiet_beats += 1;
-        match self.quiet_beats {
+    async fn on_heartbeat(&mut self) {
+        self.heartbeat
+            .as_mut()
+            .reset((Instant::now() + HEARTBEAT_INTERVAL).into());
+        self.silent_heartbeats += 1;
+        match self.silent_heartbeats {
             1 => {}
             2 => self.write([Message::Ping(Default::default())]).await,
             _ => self.broken = true,
@@ -85,12 +92,14 @@ impl Socket {
             }
             self.stream.flush().await
         };
-        // After a failed write the arbiter's last words can still be read, and then reading fails too.
-        self.broken |= timeout(QUIET, written).await.is_err();
+        // After a failed write the arbiter's last messages can still be read, and then reading fails too.
+        if timeout(HEARTBEAT_INTERVAL, written).await.is_err() {
+            self.broken = true;
+        }
     }
 }
 
-impl Link for Socket {
+impl Transport for Socket {
     async fn next(&mut self) -> Option<(impl AsRef<str> + use<>, Instant)> {
         self.receive().await.map(|text| (text, Instant::now()))
     }

@@ -7,7 +7,7 @@ use std::{
 
 use tokio::sync::mpsc;
 
-use super::Link;
+use super::transport::Transport;
 
 pub(crate) struct Stdio {
     lines: mpsc::Receiver<(String, Instant)>,
@@ -17,16 +17,20 @@ impl Stdio {
     pub(crate) fn open() -> io::Result<Self> {
         let (sender, lines) = mpsc::channel(64);
         std::thread::Builder::new().name("stdin".into()).spawn(move || {
-            let lines = io::stdin().lock().lines().map_while(Result::ok);
-            lines
-                .filter(|line| !line.trim().is_empty())
-                .try_for_each(|line| sender.blocking_send((line, Instant::now())))
+            for line in io::stdin().lock().lines().map_while(Result::ok) {
+                if line.trim().is_empty() {
+                    continue;
+                }
+                if sender.blocking_send((line, Instant::now())).is_err() {
+                    break;
+                }
+            }
         })?;
         Ok(Self { lines })
     }
 }
 
-impl Link for Stdio {
+impl Transport for Stdio {
     async fn next(&mut self) -> Option<(impl AsRef<str> + use<>, Instant)> {
         self.lines.recv().await
     }

@@ -1,4 +1,4 @@
-//! Whom a `wss://` connection trusts.
+//! Which certificates a connection to an arbiter trusts.
 
 use std::{path::Path, sync::Arc};
 
@@ -12,50 +12,66 @@ use rustls::{
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
     server::ParsedCertificate,
 };
-use tokio_tungstenite::Connector;
 
-use crate::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind};
 
-/// Trusts the public authorities, and the certificates in the PEM file `ca_cert`.
-pub(super) fn connector(ca_cert: Option<&Path>) -> Result<Connector, Error> {
-    let mut roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    let own = ca_cert.map(|path| {
-        add_file(&mut roots, path).map_err(|why| {
-            let message =
-                format!("cannot use the CA certificate {}: {why}; give the path of a PEM file", path.display());
+/// The TLS settings for any connection to an arbiter. They trust the public authorities, and the certificates in the
+/// PEM file `ca_cert`.
+pub fn tls_config(ca_cert: Option<&Path>) -> Result<Arc<ClientConfig>, Error> {
+    let mut roots = RootCertStore {
+        roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
+    };
+    let given = match ca_cert {
+        Some(path) => add_file(&mut roots, path).map_err(|why| {
+            let message = format!(
+                "cannot use the CA certificate {}: {why}; give the path of a PEM file",
+                path.display()
+            );
             Error::new(ErrorKind::Settings, message)
-        })
-    });
-    let own = own.transpose()?.unwrap_or_default();
+        })?,
+        None => Vec::new(),
+    };
     // Naming the provider leaves the process-wide default to the program that uses this library.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is small and builds everywhere")]
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is small and builds everywhere"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone()).build();
-    let verifier = Verifier { usual: usual.expect("there are roots, and no revocation lists"), own };
+    let standard = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone()).build();
+    let verifier = Verifier {
+        standard: standard.expect("there are roots, and no revocation lists"),
+        given,
+    };
     let config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .expect("ring supports the default versions of TLS")
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(verifier))
         .with_no_client_auth();
-    Ok(Connector::Rustls(Arc::new(config)))
+    Ok(Arc::new(config))
 }
 
+/// Adds the certificates of a PEM file to `roots`, and returns them.
 fn add_file(
     roots: &mut RootCertStore,
     path: &Path,
 ) -> Result<Vec<CertificateDer<'static>>, Box<dyn std::error::Error>> {
     let certificates = CertificateDer::pem_file_iter(path)?.collect::<Result<Vec<_>, _>>()?;
-    certificates.iter().try_for_each(|certificate| roots.add(certificate.clone()))?;
-    if certificates.is_empty() { Err("it holds no certificate".into()) } else { Ok(certificates) }
+    if certificates.is_empty() {
+        return Err("it holds no certificate".into());
+    }
+    for certificate in &certificates {
+        roots.add(certificate.clone())?;
+    }
+    Ok(certificates)
 }
 
 /// The usual checks, with one exception. `openssl req -x509` marks a self-signed certificate as an authority's, and
 /// those checks refuse a server that presents one. It is accepted if it is, byte for byte, one that the user gave.
 #[derive(Debug)]
 struct Verifier {
-    usual: Arc<WebPkiServerVerifier>,
-    own: Vec<CertificateDer<'static>>,
+    standard: Arc<WebPkiServerVerifier>,
+    given: Vec<CertificateDer<'static>>,
 }
 
 impl ServerCertVerifier for Verifier {
@@ -67,13 +83,16 @@ impl ServerCertVerifier for Verifier {
         ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        match self.usual.verify_server_cert(presented, intermediates, name, ocsp_response, now) {
+        match self
+            .standard
+            .verify_server_cert(presented, intermediates, name, ocsp_response, now)
+        {
             // The dates are checked before this refusal, and have errors of their own. The name is checked after it.
-            Err(rustls::Error::InvalidCertificate(CertificateError::Other(_))) if self.own.contains(presented) => {
+            Err(rustls::Error::InvalidCertificate(CertificateError::Other(_))) if self.given.contains(presented) => {
                 verify_server_name(&ParsedCertificate::try_from(presented)?, name)
                     .map(|()| ServerCertVerified::assertion())
             }
-            verdict => verdict,
+            result => result,
         }
     }
 
@@ -83,7 +102,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.usual.verify_tls12_signature(message, certificate, signature)
+        self.standard.verify_tls12_signature(message, certificate, signature)
     }
 
     fn verify_tls13_signature(
@@ -92,10 +111,10 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.usual.verify_tls13_signature(message, certificate, signature)
+        self.standard.verify_tls13_signature(message, certificate, signature)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.usual.supported_verify_schemes()
+        self.standard.supported_verify_schemes()
     }
 }

@@ -26,13 +26,22 @@ impl Arbiter {
         let client = client.server(listener.local_addr().unwrap().to_string());
         // The port stays taken while the client lives, or its reconnects could reach another test's arbiter.
         let port = listener.try_clone().unwrap();
-        Self { listener, client: thread::spawn(move || (client.run(), port).0) }
+        Self {
+            listener,
+            client: thread::spawn(move || {
+                let _port = port;
+                client.run()
+            }),
+        }
     }
 
     pub fn accept(&self) -> Connection {
         let stream = self.listener.accept().unwrap().0;
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-        let mut connection = Connection { socket: tungstenite::accept(stream).unwrap(), hello: Value::Null };
+        let mut connection = Connection {
+            socket: tungstenite::accept(stream).unwrap(),
+            hello: Value::Null,
+        };
         connection.hello = connection.read();
         connection
     }
@@ -60,8 +69,10 @@ impl Connection {
     }
 
     pub fn start(&mut self, id: &str, game: &str, moves: &[&str]) {
-        self.send(json!({"type": "game_start", "game_id": id, "game": game, "seat": moves.len() % 2, "opponent": "o",
-            "clock": {"move_ms": 60_000}, "moves": moves, "seed": 7}));
+        self.send(
+            json!({"type": "game_start", "game_id": id, "game": game, "seat": moves.len() % 2, "opponent": "o",
+            "clock": {"move_ms": 60_000}, "moves": moves, "seed": 7}),
+        );
     }
 
     pub fn turn(&mut self, id: &str, game: &str, ply: u32, last_move: Option<&str>) {

@@ -1,6 +1,9 @@
 //! Tic-Tac-Toe and Connect Four: the lines that each seat can still complete.
 
-use fairply_games::{Connect4, Game, InARow, Seat, TicTacToe, bits::Bits, by_size};
+use fairply_games::{
+    Connect4, Game, InARow, Seat, TicTacToe,
+    bits::{Bits, by_size},
+};
 
 /// As good as won, though the search has not seen the end.
 const DECISIVE: i32 = 10_000;
@@ -9,39 +12,41 @@ const DECISIVE: i32 = 10_000;
 pub fn tictactoe(position: &TicTacToe) -> i32 {
     let board = position.board();
     by_size!(board.shape, N => {
-        let [own, other] = Prospects::<N>::of_both(board, position.to_move());
+        let [own, other] = OpenLines::<N>::of_both(board, position.to_move());
         tactics(&own, &other, board.free()).unwrap_or(own.points - other.points)
     })
 }
 
 #[inline]
 pub fn connect4(position: &Connect4) -> i32 {
-    let (board, seat) = (position.board(), position.to_move());
+    let board = position.board();
+    let seat = position.to_move();
     by_size!(board.shape, N => {
-        let [own, other] = Prospects::<N>::of_both(board, seat);
-        let standing = || own.points + own.waiting(seat) - other.points - other.waiting(seat.other());
-        tactics(&own, &other, board.landings()).unwrap_or_else(standing)
+        let [own, other] = OpenLines::<N>::of_both(board, seat);
+        let lead = || own.points + own.future_threats(seat) - other.points - other.future_threats(seat.other());
+        tactics(&own, &other, board.drop_squares()).unwrap_or_else(lead)
     })
 }
 
 /// One threat that can be played wins for the seat to move, and two lose for it.
 #[inline]
-fn tactics<const N: usize>(own: &Prospects<N>, other: &Prospects<N>, playable: Bits<N>) -> Option<i32> {
+fn tactics<const N: usize>(own: &OpenLines<N>, other: &OpenLines<N>, playable: Bits<N>) -> Option<i32> {
     if (own.threats & playable).any() {
         Some(2 * DECISIVE)
     } else {
-        (other.threats & playable).into_iter().nth(1).map(|_| -DECISIVE)
+        let has_two_threats = (other.threats & playable).into_iter().nth(1).is_some();
+        has_two_threats.then_some(-DECISIVE)
     }
 }
 
 /// What one seat has on the lines that the other has not blocked.
-struct Prospects<const N: usize> {
+struct OpenLines<const N: usize> {
     points: i32,
     /// The free squares that would complete a line.
     threats: Bits<N>,
 }
 
-impl<const N: usize> Prospects<N> {
+impl<const N: usize> OpenLines<N> {
     #[inline(always)]
     fn of_both(board: &InARow, seat: Seat) -> [Self; 2] {
         // A constant length lets the compiler unroll the loops for the usual games.
@@ -54,13 +59,17 @@ impl<const N: usize> Prospects<N> {
 
     #[inline(always)]
     fn of(board: &InARow, seat: Seat, k: u8) -> Self {
-        let (marks, free) = (board.marks(seat), board.free());
-        let mut prospects = Self { points: 0, threats: Bits::EMPTY };
-        prospects.add_lines::<1, 0>(marks, free, k);
-        prospects.add_lines::<0, 1>(marks, free, k);
-        prospects.add_lines::<1, 1>(marks, free, k);
-        prospects.add_lines::<-1, 1>(marks, free, k);
-        prospects
+        let marks = board.marks(seat);
+        let free = board.free();
+        let mut lines = Self {
+            points: 0,
+            threats: Bits::EMPTY,
+        };
+        lines.add_lines::<1, 0>(marks, free, k);
+        lines.add_lines::<0, 1>(marks, free, k);
+        lines.add_lines::<1, 1>(marks, free, k);
+        lines.add_lines::<-1, 1>(marks, free, k);
+        lines
     }
 
     #[inline(always)]
@@ -70,25 +79,32 @@ impl<const N: usize> Prospects<N> {
         let mut gaps = [marks, open, open, open];
         for _ in 1..k {
             let [none, one, two, three] = gaps;
-            let on = |run: Bits<N>| run.shift(FILES, RANKS);
+            let advance = |run: Bits<N>| run.shift(FILES, RANKS);
             gaps = [
-                on(none) & marks,
-                on(one) & marks | on(none) & open,
-                on(two) & marks | on(one) & open,
-                on(three) & marks | on(two) & open,
+                advance(none) & marks,
+                advance(one) & marks | advance(none) & open,
+                advance(two) & marks | advance(one) & open,
+                advance(three) & marks | advance(two) & open,
             ];
         }
-        self.points += 40 * gaps[1].size() + 15 * gaps[2].size() + if k > 3 { 5 * gaps[3].size() } else { 0 };
+        self.points += 40 * gaps[1].count() + 15 * gaps[2].count();
+        if k > 3 {
+            self.points += 5 * gaps[3].count();
+        }
         let mut line = gaps[1];
         for _ in 0..k {
-            self.threats = self.threats | line & free;
+            self.threats = self.threats | (line & free);
             line = line.shift(-FILES, -RANKS);
         }
     }
 
-    /// When columns fill up in turn, seat 0 gets the odd ranks and seat 1 the even ones, so threats there come due.
+    /// The worth of threats that cannot be played yet. When columns fill up in turn, seat 0 gets the odd ranks and seat
+    /// 1 the even ones, so a threat on such a rank is worth more.
     #[inline]
-    fn waiting(&self, seat: Seat) -> i32 {
-        self.threats.into_iter().map(|square| if square.rank() % 2 == seat.index() { 150 } else { 40 }).sum()
+    fn future_threats(&self, seat: Seat) -> i32 {
+        self.threats
+            .into_iter()
+            .map(|square| if square.rank() % 2 == seat.index() { 150 } else { 40 })
+            .sum()
     }
 }

@@ -1,6 +1,9 @@
 //! Isolation: the textbook evaluations, and the default.
 
-use fairply_games::{Game, Isolation, Seat, Square, bits::Bits, by_size};
+use fairply_games::{
+    Game, Isolation, Seat, Square,
+    bits::{Bits, by_size},
+};
 
 /// The textbook evaluations. *Own* and *opp* count legal moves, and *blank* free squares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,14 +23,23 @@ pub enum Classic {
 }
 
 impl Classic {
+    /// The score that `searching` gives an unfinished position, with its sign turned to suit the seat to move.
+    #[inline]
+    pub(super) fn score_for_mover(self, position: &Isolation, searching: Seat) -> i32 {
+        let score = self.score(position, searching);
+        if position.to_move() == searching { score } else { -score }
+    }
+
     /// The score of an unfinished position for `seat`, in hundredths.
     #[inline]
-    pub(super) fn score(self, position: &Isolation, seat: Seat) -> i32 {
+    fn score(self, position: &Isolation, seat: Seat) -> i32 {
         let own = || position.mobility(seat) as i32;
         let opp = || position.mobility(seat.other()) as i32;
         match self {
             Classic::Open => 100 * own(),
-            Classic::Center => position.piece(seat).map_or(0, |piece| 25 * doubled_distance_squared(position, piece)),
+            Classic::Center => position
+                .piece(seat)
+                .map_or(0, |piece| 25 * doubled_distance_squared(position, piece)),
             Classic::Improved => 100 * (own() - opp()),
             Classic::Share => 10_000 * (own() - 2 * opp()) / position.free_count() as i32,
             Classic::Weighted => 5 * own() - 95 * opp(),
@@ -55,26 +67,33 @@ pub fn territory(position: &Isolation) -> i32 {
         return Classic::Improved.score(position, seat);
     };
     // On the other colour, the mover lands on the colour that the opponent is leaving, and so takes none of its moves.
-    let handicap = if (own.file() + own.rank() + opp.file() + opp.rank()) % 2 == 0 { 0 } else { 115 };
-    by_size!(position.shape(), N => race::<N>(position, own, opp)) - handicap
+    let is_same_colour = (own.file() + own.rank() + opp.file() + opp.rank()) % 2 == 0;
+    let handicap = if is_same_colour { 0 } else { 115 };
+    by_size!(position.shape(), N => territory_lead::<N>(position, own, opp)) - handicap
 }
 
+/// How far the knight on `own`, which moves first, leads in the squares that it reaches before the one on `opp`.
 #[inline]
-fn race<const N: usize>(position: &Isolation, own: Square, opp: Square) -> i32 {
-    let (board, free) = (position.shape().all::<N>(), position.free());
+fn territory_lead<const N: usize>(position: &Isolation, own: Square, opp: Square) -> i32 {
+    let board = position.shape().all::<N>();
+    let free = position.free();
     let mut fronts = [Bits::of(own), Bits::of(opp)];
-    let mut open = free & (free | fronts[0] | fronts[1]).double_leaps(board);
+    let mut open = free & (free | fronts[0] | fronts[1]).shared_knight_moves(board);
     let mut claimed = [Bits::EMPTY; 2];
+    // Each call spreads both knights for `rounds` more moves.
     let mut lead_after = |rounds: u32| {
         for _ in 0..rounds {
             for (front, claimed) in fronts.iter_mut().zip(&mut claimed) {
-                *front = front.leaps(board) & open;
-                (open, *claimed) = (open ^ *front, *claimed | *front);
+                *front = front.knight_moves(board) & open;
+                open = open ^ *front;
+                *claimed = *claimed | *front;
             }
         }
-        let (own, opp) = (claimed[0].size(), claimed[1].size());
+        let own = claimed[0].count();
+        let opp = claimed[1].count();
         1024 * (own - opp) / (own + opp + 4)
     };
-    let (near, all) = (lead_after(2), lead_after(if N == 1 { 4 } else { 7 }));
+    let near = lead_after(2);
+    let all = lead_after(if N == 1 { 4 } else { 7 });
     (900 * all - 510 * near) / 1024
 }

@@ -12,7 +12,7 @@ use std::{any::Any, fmt, str::FromStr};
 use fairply_games::{Connect4, Game, Isolation, Nim, Seat, SithVsRebels, SpecError, TicTacToe};
 pub use isolation::Classic;
 
-use crate::search::Score;
+use crate::score::Score;
 
 /// A choice of evaluation.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl Eval {
         ("nim-heuristic", Eval::NimHeuristic),
     ];
 
-    /// The one game that it can judge, or `None` if it suits all.
+    /// The one game that it can evaluate, or `None` if it suits all.
     pub fn only_game(self) -> Option<&'static str> {
         match self {
             Eval::Default | Eval::Null => None,
@@ -71,49 +71,81 @@ impl FromStr for Eval {
     type Err = SpecError;
 
     fn from_str(text: &str) -> Result<Self, SpecError> {
-        let found = Eval::NAMED.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-        found.map(|(_, eval)| eval).ok_or_else(|| SpecError::unknown("evaluation", text, Eval::NAMED.map(|it| it.0)))
+        let found = Eval::NAMED
+            .into_iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+        found
+            .map(|(_, eval)| eval)
+            .ok_or_else(|| SpecError::unknown("evaluation", text, Eval::NAMED.map(|(name, _)| name)))
     }
 }
 
 impl fmt::Display for Eval {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Eval::NAMED.iter().filter(|(_, eval)| eval == self).try_for_each(|(name, _)| f.pad(name))
+        let (name, _) = Eval::NAMED
+            .iter()
+            .find(|(_, eval)| eval == self)
+            .expect("every evaluation has a name");
+        f.pad(name)
     }
 }
 
-/// An evaluation in the hands of one seat. The classic ones are not zero-sum, so it matters whose it is.
-#[derive(Debug, Clone, Copy)]
-pub struct Judge {
-    /// The evaluation.
-    pub eval: Eval,
-    /// The seat that is searching.
-    pub seat: Seat,
+/// Scores an unfinished position of `G` for the seat to move, in hundredths.
+type ScoreFn<G> = Box<dyn Fn(&G) -> i32 + Send + Sync>;
+
+/// An [`Eval`] for one seat of the game `G`. The function is chosen once, so a search only has to call it.
+pub struct Evaluator<G> {
+    /// `None` scores every position 0.
+    evaluate: Option<ScoreFn<G>>,
 }
 
-impl Judge {
-    /// The score of an unfinished position for the seat to move.
-    #[inline]
-    pub fn score<G: Game>(self, position: &G) -> Score {
-        Score::guess(self.opinion(position).unwrap_or(0))
-    }
-
-    /// The type tests are settled at compile time.
-    #[inline]
-    pub(crate) fn opinion<G: Game>(self, position: &G) -> Option<i32> {
-        let position: &dyn Any = position;
-        match self.eval {
-            Eval::Null => None,
-            Eval::Classic(classic) => position.downcast_ref().map(|position: &Isolation| {
-                let score = classic.score(position, self.seat);
-                if position.to_move() == self.seat { score } else { -score }
-            }),
-            Eval::Default | Eval::NimHeuristic => None
-                .or_else(|| position.downcast_ref().map(|game: &TicTacToe| in_a_row::tictactoe(game)))
-                .or_else(|| position.downcast_ref().map(|game: &Connect4| in_a_row::connect4(game)))
-                .or_else(|| position.downcast_ref().map(|game: &Nim| nim::rules_of_thumb(game)))
-                .or_else(|| position.downcast_ref().map(|game: &Isolation| isolation::territory(game)))
-                .or_else(|| position.downcast_ref().map(|game: &SithVsRebels| sith_vs_rebels::balance(game))),
+impl<G: Game> Evaluator<G> {
+    /// `seat` is the one that is searching. It matters to the classic evaluations, which are not zero-sum.
+    pub fn new(eval: Eval, seat: Seat) -> Self {
+        let evaluate = score_fn(eval, G::NAME, seat).and_then(|erased| erased.downcast().ok());
+        Self {
+            evaluate: evaluate.map(|boxed| *boxed),
         }
     }
+
+    /// The score of an unfinished position for the seat to move.
+    #[inline]
+    pub fn score(&self, position: &G) -> Score {
+        match &self.evaluate {
+            Some(evaluate) => Score::from_evaluation(evaluate(position)),
+            None => Score::from_evaluation(0),
+        }
+    }
+
+    /// Whether it scores every position 0.
+    pub(crate) fn is_null(&self) -> bool {
+        self.evaluate.is_none()
+    }
+}
+
+impl<G> fmt::Debug for Evaluator<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Evaluator").finish_non_exhaustive()
+    }
+}
+
+/// The [`ScoreFn`] of `eval` in the game called `game`. Its type is erased, since it differs from game to game.
+fn score_fn(eval: Eval, game: &str, seat: Seat) -> Option<Box<dyn Any>> {
+    match eval {
+        Eval::Null => None,
+        Eval::Classic(classic) => Some(erase(move |position| classic.score_for_mover(position, seat))),
+        Eval::Default | Eval::NimHeuristic => match game {
+            TicTacToe::NAME => Some(erase(in_a_row::tictactoe)),
+            Connect4::NAME => Some(erase(in_a_row::connect4)),
+            Nim::NAME => Some(erase(nim::rules_of_thumb)),
+            Isolation::NAME => Some(erase(isolation::territory)),
+            SithVsRebels::NAME => Some(erase(sith_vs_rebels::evaluate)),
+            _ => None,
+        },
+    }
+}
+
+fn erase<G: Game>(evaluate: impl Fn(&G) -> i32 + Send + Sync + 'static) -> Box<dyn Any> {
+    let evaluate: ScoreFn<G> = Box::new(evaluate);
+    Box::new(evaluate)
 }

@@ -4,8 +4,12 @@ use std::time::{Duration, Instant};
 
 use fairply_games::{Game, Visitor};
 
-use super::Position;
-use crate::{Lookahead, Strategy, eval::Eval, search::Score};
+use super::position::Position;
+use crate::{
+    eval::Eval,
+    score::Score,
+    strategy::{Lookahead, Strategy},
+};
 
 /// One depth that a search finished.
 #[derive(Debug, Clone, Copy)]
@@ -32,14 +36,28 @@ pub struct DepthRun {
 }
 
 /// Gives minimax, alpha-beta, and alpha-beta with its table `time` each to deepen from the unfinished `position`.
-pub fn depth_against_time(position: &Position, eval: Eval, most_depth: u32, time: Duration) -> [DepthRun; 3] {
-    let lookahead = Lookahead { depth: Some(most_depth), nodes: None, eval };
+pub fn depth_against_time(position: &Position, eval: Eval, max_depth: u32, time: Duration) -> [DepthRun; 3] {
+    let lookahead = Lookahead {
+        depth: Some(max_depth),
+        nodes: None,
+        eval,
+    };
     let searches = [
         ("minimax", Strategy::Minimax(lookahead)),
-        ("alpha-beta", Strategy::AlphaBeta { lookahead, table: false, ordering: true }),
+        (
+            "alpha-beta",
+            Strategy::AlphaBeta {
+                lookahead,
+                table: false,
+                ordering: true,
+            },
+        ),
         ("alpha-beta+table", Strategy::alphabeta(lookahead)),
     ];
-    searches.map(|(search, strategy)| DepthRun { search, rows: position.visit(Trace { strategy, time }) })
+    searches.map(|(search, strategy)| DepthRun {
+        search,
+        rows: position.visit(Trace { strategy, time }),
+    })
 }
 
 struct Trace {
@@ -51,20 +69,23 @@ impl Visitor for Trace {
     type Output = Vec<DepthRow>;
 
     fn visit<G: Game>(self, position: G) -> Vec<DepthRow> {
-        let (mut rows, began) = (Vec::new(), Instant::now());
-        self.strategy.player(position.to_move(), 0).trace(&position, began + self.time, |pass| {
-            let time = began.elapsed();
-            if time <= self.time {
-                rows.push(DepthRow {
-                    depth: pass.depth,
-                    time,
-                    nodes: pass.nodes,
-                    score: pass.score,
-                    value: pass.value,
-                });
-            }
-            pass.value.is_none()
-        });
+        let mut rows = Vec::new();
+        let started = Instant::now();
+        self.strategy
+            .player(position.to_move(), 0)
+            .trace(&position, started + self.time, |iteration| {
+                let time = started.elapsed();
+                if time <= self.time {
+                    rows.push(DepthRow {
+                        depth: iteration.depth,
+                        time,
+                        nodes: iteration.nodes,
+                        score: iteration.score,
+                        value: iteration.value,
+                    });
+                }
+                iteration.value.is_none()
+            });
         rows
     }
 }

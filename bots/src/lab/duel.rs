@@ -8,18 +8,20 @@ use std::{
 };
 
 use fairply_games::{Game, Outcome, Rng, Seat, Visitor};
+use fairply_match::{GameType, LengthLimits, Match, Moment, ResultLabel, SeatSetup, Setup, TimeControl};
+use fairply_protocol::Clock;
 
-use super::Position;
-use crate::Strategy;
+use super::position::Position;
+use crate::strategy::Strategy;
 
 /// Draws of an opening that may end the game before a shorter one is tried.
-const MOST_REDRAWS: usize = 1000;
+const MAX_REDRAWS: usize = 1000;
 /// Room for the deepest search of the largest position type.
 const STACK: usize = 8 << 20;
 
 /// A finished game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Played {
+pub struct DuelGame {
     /// Who won.
     pub outcome: Outcome,
     /// Its length, the opening included.
@@ -44,43 +46,59 @@ pub struct Duel {
 impl Duel {
     /// Plays every pair from the unfinished `start` on all cores, and calls `on_pair` as each ends. The first
     /// strategy has seat 0 in a pair's first game, and seat 1 in its second.
-    pub fn play(&self, start: &Position, on_pair: &(dyn Fn() + Sync)) -> Vec<[Played; 2]> {
-        start.visit(Match { duel: self, on_pair })
-    }
-
-    fn play_pair<G: Game>(&self, start: &G, seed: u64) -> [Played; 2] {
-        let rng = &mut Rng::new(seed);
-        let opening = opening(start, self.opening_plies, rng);
-        let [first, second] = self.strategies;
-        [[first, second], [second, first]].map(|seated| play_game(opening.clone(), seated, rng))
+    pub fn play(&self, start: &Position, on_pair: &(dyn Fn() + Sync)) -> Vec<[DuelGame; 2]> {
+        start.visit(Pairs {
+            duel: self,
+            start,
+            on_pair,
+        })
     }
 }
 
-struct Match<'a> {
+/// The work of [`Duel::play`], for whichever game it is.
+struct Pairs<'a> {
     duel: &'a Duel,
+    start: &'a Position,
     on_pair: &'a (dyn Fn() + Sync),
 }
 
-impl Visitor for Match<'_> {
-    type Output = Vec<[Played; 2]>;
+impl Visitor for Pairs<'_> {
+    type Output = Vec<[DuelGame; 2]>;
 
     fn visit<G: Game>(self, start: G) -> Self::Output {
+        let game = GameType::from(self.start.spec());
         let mut rng = Rng::new(self.duel.seed);
         let seeds: Vec<u64> = (0..self.duel.pairs).map(|_| rng.next_u64()).collect();
+        let start = Opening {
+            position: start,
+            moves: self.start.moves().to_vec(),
+        };
         on_every_core(&seeds, &|seed| {
-            let pair = self.duel.play_pair(&start, seed);
+            let rng = &mut Rng::new(seed);
+            let opening = random_opening(&start, self.duel.opening_plies, rng);
+            let [first, second] = self.duel.strategies;
+            let pair = [[first, second], [second, first]].map(|seated| play_game(&game, &opening, seated, rng));
             (self.on_pair)();
             pair
         })
     }
 }
 
+/// A position, and the moves that lead to it.
+#[derive(Clone)]
+struct Opening<G> {
+    position: G,
+    moves: Vec<String>,
+}
+
 /// The result for each seed, in the seeds' order.
-fn on_every_core(seeds: &[u64], play: &(dyn Fn(u64) -> [Played; 2] + Sync)) -> Vec<[Played; 2]> {
+fn on_every_core(seeds: &[u64], play: &(dyn Fn(u64) -> [DuelGame; 2] + Sync)) -> Vec<[DuelGame; 2]> {
     let next = AtomicUsize::new(0);
     let work = || -> Vec<_> {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, play(*seeds.get(index)?)))).collect()
+        indices
+            .map_while(|index| Some((index, play(*seeds.get(index)?))))
+            .collect()
     };
     let mut played = thread::scope(|scope| {
         // This thread works too, so a system that refuses more threads only makes the match slower.
@@ -97,37 +115,77 @@ fn on_every_core(seeds: &[u64], play: &(dyn Fn(u64) -> [Played; 2] + Sync)) -> V
     played.into_iter().map(|(_, pair)| pair).collect()
 }
 
-/// `plies` random moves that leave the game undecided, or fewer where the game is too short.
-fn opening<G: Game>(start: &G, plies: u32, rng: &mut Rng) -> G {
+/// `start` and `plies` random moves that leave the game undecided, or fewer where the game is too short.
+fn random_opening<G: Game>(start: &Opening<G>, plies: u32, rng: &mut Rng) -> Opening<G> {
+    let length = start.moves.len() + plies as usize;
     let mut longest = start.clone();
-    for _ in 0..MOST_REDRAWS {
-        let mut position = start.clone();
-        while position.ply() - start.ply() < plies {
-            let moves = position.legal_moves();
-            let next = position.after(moves[rng.below(moves.len())]);
+    for _ in 0..MAX_REDRAWS {
+        let mut opening = start.clone();
+        while opening.moves.len() < length {
+            let legal = opening.position.legal_moves();
+            let mv = legal[rng.below(legal.len())];
+            let next = opening.position.after(mv);
             if next.is_over() {
                 break;
             }
-            position = next;
+            opening.position = next;
+            opening.moves.push(mv.to_string());
         }
-        if position.ply() - start.ply() == plies {
-            return position;
+        if opening.moves.len() == length {
+            return opening;
         }
-        longest = std::cmp::max_by_key(position, longest, G::ply);
+        if opening.moves.len() > longest.moves.len() {
+            longest = opening;
+        }
     }
     longest
 }
 
-fn play_game<G: Game>(mut position: G, seated: [Strategy; 2], rng: &mut Rng) -> Played {
+/// The players search a position of the game's own type, and a [`Match`] judges the moves that they choose.
+fn play_game<G: Game>(game: &GameType, opening: &Opening<G>, seated: [Strategy; 2], rng: &mut Rng) -> DuelGame {
     let mut players = Seat::BOTH.map(|seat| seated[seat.index()].player(seat, rng.next_u64()));
+    let mut position = opening.position.clone();
     let mut hasher = DefaultHasher::new();
     position.hash(&mut hasher);
+    let now = Moment::default();
+    let mut state = untimed_match(game, &opening.moves);
+    let _ = state.start(now);
     loop {
-        if let Some(outcome) = position.outcome() {
-            return Played { outcome, plies: position.ply(), fingerprint: hasher.finish() };
+        if let Some(result) = state.result() {
+            let outcome = match result.label() {
+                ResultLabel::FirstWins => Outcome::Win(Seat::First),
+                ResultLabel::SecondWins => Outcome::Win(Seat::Second),
+                _ => Outcome::Draw,
+            };
+            return DuelGame {
+                outcome,
+                plies: state.transcript().plies(),
+                fingerprint: hasher.finish(),
+            };
         }
-        let mv = players[position.to_move().index()].play(&position, None).mv;
+        let seat = state.waiting().first().expect("a match that goes on waits for a seat");
+        let mv = players[seat.index()].play(&position, None).mv;
+        let _ = state
+            .on_move(now, seat, state.ply_of(seat), &mv.to_string(), None)
+            .expect("it is this seat's turn");
         mv.hash(&mut hasher);
         position.play_unchecked(mv);
     }
+}
+
+fn untimed_match(game: &GameType, opening: &[String]) -> Match {
+    let seat = SeatSetup {
+        player: String::new(),
+        time: TimeControl::unenforced(Clock::PerMove { move_ms: 1 }),
+        seed: 0,
+    };
+    let setup = Setup {
+        id: String::new(),
+        seats: vec![seat; game.seats()],
+        start: None,
+        opening,
+        limits: LengthLimits::NONE,
+    };
+    game.new_match(setup)
+        .expect("an opening is legal, and leaves the game undecided")
 }

@@ -5,8 +5,8 @@ use std::time::Instant;
 use fairply_games::{AnyGame, Game, IllegalMove, Spec, Visitor, perft};
 use fairply_sdk::Clock;
 
-use super::LabError;
-use crate::{Strategy, search::Decision};
+use super::error::LabError;
+use crate::{search::Decision, strategy::Strategy};
 
 /// A position of a two-player game, with the moves that led to it.
 #[derive(Debug, Clone)]
@@ -20,14 +20,22 @@ impl Position {
     /// The position after `moves`, which are separated by spaces or commas.
     pub fn new(spec: &Spec, moves: &str) -> Result<Self, LabError> {
         let game = spec.start().ok_or_else(|| {
-            LabError(format!("{} is not a two-player game; `fairply solve` searches its levels", spec.name()))
+            LabError(format!(
+                "{} is not a two-player game; `fairply solve` searches its levels",
+                spec.name()
+            ))
         })?;
-        let mut position = Self { spec: spec.clone(), moves: Vec::new(), game };
+        let mut position = Self {
+            spec: spec.clone(),
+            moves: Vec::new(),
+            game,
+        };
         for (index, text) in moves.replace(',', " ").split_whitespace().enumerate() {
             position.play(text).map_err(|illegal| {
-                let remedy = match position.legal_summary() {
-                    _ if position.game.is_over() => "leave out the moves from there on".to_owned(),
-                    legal => format!("the legal moves there are {legal}"),
+                let remedy = if position.game.is_over() {
+                    "leave out the moves from there on".to_owned()
+                } else {
+                    format!("the legal moves there are {}", position.legal_summary())
                 };
                 LabError(format!("move {}: {illegal}; {remedy}", index + 1))
             })?;
@@ -49,7 +57,7 @@ impl Position {
     /// Plays a move, or changes nothing.
     pub fn play(&mut self, text: &str) -> Result<(), IllegalMove> {
         let mut canonical = String::new();
-        self.game.try_play_noted(text, &mut canonical)?;
+        self.game.try_play_canonical(text, &mut canonical)?;
         self.moves.push(canonical);
         Ok(())
     }
@@ -71,55 +79,80 @@ impl Position {
 
     /// The legal moves on one line, with the middle of a very long list left out.
     pub fn legal_summary(&self) -> String {
-        const MOST_LISTED: usize = 230;
-        match self.game.legal() {
-            legal if legal.len() <= MOST_LISTED => legal.join(" "),
-            legal => format!("{} … {} ({} in all)", legal[..20].join(" "), legal[legal.len() - 1], legal.len()),
+        const MAX_LISTED: usize = 230;
+        let legal = self.game.legal();
+        let count = legal.len();
+        if count <= MAX_LISTED {
+            return legal.join(" ");
         }
+        format!("{} … {} ({count} in all)", legal[..20].join(" "), legal[count - 1])
     }
 
     /// The number of move sequences of exactly `depth` plies from here.
     pub fn perft(&self, depth: u32) -> u64 {
-        struct Count(u32);
-        impl Visitor for Count {
-            type Output = u64;
-
-            fn visit<G: Game>(self, position: G) -> u64 {
-                perft(&position, self.0)
-            }
-        }
-        self.visit(Count(depth))
+        self.visit(Perft { depth })
     }
 
-    /// What `strategy` makes of this unfinished position, with the time that it would take for a first move under
+    /// What `strategy` decides in this unfinished position, with the time that it would take for a first move under
     /// `clock`. Without a clock, only its own limits end the search.
     pub fn analyse(&self, strategy: Strategy, clock: Option<Clock>, seed: u64) -> Decision<String> {
-        struct Analysis(Strategy, Option<Clock>, u64);
-        impl Visitor for Analysis {
-            type Output = Decision<String>;
-
-            fn visit<G: Game>(self, position: G) -> Decision<String> {
-                let mut player = self.0.player(position.to_move(), self.2);
-                let time = self.1.map(|clock| player.thinking_time(&position, clock, clock.initial()));
-                player.analyse(&position, time.map(|time| Instant::now() + time)).into_text()
-            }
-        }
-        self.visit(Analysis(strategy, clock, seed))
+        self.visit(Analysis { strategy, clock, seed })
     }
 
     /// Hands this position, as its concrete type, to generic code.
     pub fn visit<V: Visitor>(&self, visitor: V) -> V::Output {
-        struct Replay<'a, V>(&'a [String], V);
-        impl<V: Visitor> Visitor for Replay<'_, V> {
-            type Output = V::Output;
+        let replay = Replay {
+            moves: &self.moves,
+            visitor,
+        };
+        self.spec.visit(replay).expect("a position is of a two-player game")
+    }
+}
 
-            fn visit<G: Game>(self, mut position: G) -> V::Output {
-                for text in self.0 {
-                    position.play_unchecked(position.parse_legal(text).expect("a position holds only legal moves"));
-                }
-                self.1.visit(position)
-            }
+struct Perft {
+    depth: u32,
+}
+
+impl Visitor for Perft {
+    type Output = u64;
+
+    fn visit<G: Game>(self, position: G) -> u64 {
+        perft(&position, self.depth)
+    }
+}
+
+struct Analysis {
+    strategy: Strategy,
+    clock: Option<Clock>,
+    seed: u64,
+}
+
+impl Visitor for Analysis {
+    type Output = Decision<String>;
+
+    fn visit<G: Game>(self, position: G) -> Decision<String> {
+        let mut player = self.strategy.player(position.to_move(), self.seed);
+        let deadline = self
+            .clock
+            .map(|clock| Instant::now() + player.thinking_time(&position, clock, clock.initial()));
+        player.analyse(&position, deadline).into_text()
+    }
+}
+
+/// Plays `moves` from the start, and passes the position on to `visitor`.
+struct Replay<'a, V> {
+    moves: &'a [String],
+    visitor: V,
+}
+
+impl<V: Visitor> Visitor for Replay<'_, V> {
+    type Output = V::Output;
+
+    fn visit<G: Game>(self, mut position: G) -> V::Output {
+        for text in self.moves {
+            let mv = position.parse_legal(text).expect("a position holds only legal moves");
+            position.play_unchecked(mv);
         }
-        self.spec.visit(Replay(&self.moves, visitor)).expect("a position is of a two-player game")
+        self.visitor.visit(position)
     }
 }

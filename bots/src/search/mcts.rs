@@ -4,14 +4,17 @@ use std::ops::Range;
 
 use fairply_games::{Game, Outcome, Rng};
 
-use super::{Decision, Meter, meter::Stopped};
+use super::{
+    budget::{Budget, LimitReached},
+    decision::Decision,
+};
 
 /// UCT's weight on exploring, for rewards from -1 to 1.
 const EXPLORATION: f32 = std::f32::consts::SQRT_2;
 /// A full tree, of about 24 MiB, stops growing, and playouts go on from its leaves.
-const MOST_NODES: usize = 1 << 20;
+const MAX_NODES: usize = 1 << 20;
 /// A playout of a game with no ply limit counts as a draw after this many plies.
-const LONGEST_PLAYOUT: u32 = 10_000;
+const MAX_PLAYOUT_PLIES: u32 = 10_000;
 
 /// A position in the tree. Its figures are for the seat that moved into it.
 #[derive(Debug, Clone)]
@@ -26,7 +29,13 @@ struct Node<M> {
 
 impl<M> Node<M> {
     fn new(mv: M) -> Self {
-        Self { mv, children: 0..0, visits: 0, reward: 0, proven: None }
+        Self {
+            mv,
+            children: 0..0,
+            visits: 0,
+            reward: 0,
+            proven: None,
+        }
     }
 
     fn children(&self) -> Range<usize> {
@@ -34,7 +43,8 @@ impl<M> Node<M> {
     }
 
     fn mean(&self) -> f32 {
-        self.proven.map_or(self.reward as f32 / self.visits.max(1) as f32, f32::from)
+        self.proven
+            .map_or(self.reward as f32 / self.visits.max(1) as f32, f32::from)
     }
 }
 
@@ -43,20 +53,33 @@ struct Tree<'a, G: Game> {
     path: Vec<usize>,
     moves: Vec<G::Move>,
     depth: usize,
-    meter: &'a mut Meter,
+    budget: &'a mut Budget,
     rng: &'a mut Rng,
 }
 
-/// Runs playouts from the unfinished `root` until the meter stops them or the result is proven.
-pub fn mcts<G: Game>(root: &G, meter: &mut Meter, rng: &mut Rng) -> Decision<G::Move> {
+/// Runs playouts from the unfinished `root` until the budget stops them or the result is proven.
+pub fn mcts<G: Game>(root: &G, budget: &mut Budget, rng: &mut Rng) -> Decision<G::Move> {
     let moves = root.legal_moves();
     // The root's own move is never read.
-    let mut tree = Tree { nodes: vec![Node::new(moves[0])], path: Vec::new(), moves, depth: 0, meter, rng };
+    let mut tree = Tree {
+        nodes: vec![Node::new(moves[0])],
+        path: Vec::new(),
+        moves,
+        depth: 0,
+        budget,
+        rng,
+    };
     tree.expand(0, root);
     // Rewards add up in an `i32`.
-    while tree.nodes[0].proven.is_none() && tree.nodes[0].visits < i32::MAX as u32 && tree.sample(root).is_ok() {}
+    while tree.nodes[0].proven.is_none() && tree.nodes[0].visits < i32::MAX as u32 {
+        if tree.iterate(root).is_err() {
+            break;
+        }
+    }
     let children = &tree.nodes[tree.nodes[0].children()];
-    let best = children.iter().max_by_key(|child| (child.proven.unwrap_or(0), child.visits, child.reward));
+    let best = children
+        .iter()
+        .max_by_key(|child| (child.proven.unwrap_or(0), child.visits, child.reward));
     let best = best.expect("an unfinished game has a legal move");
     Decision {
         value: tree.nodes[0].proven.map(|value| -i32::from(value)),
@@ -68,62 +91,67 @@ pub fn mcts<G: Game>(root: &G, meter: &mut Meter, rng: &mut Rng) -> Decision<G::
 }
 
 impl<G: Game> Tree<'_, G> {
-    /// Walks down to a leaf, plays on at random, and credits the result to the way there.
-    fn sample(&mut self, root: &G) -> Result<(), Stopped> {
-        self.meter.visit()?;
-        let (mut position, mut at) = (root.clone(), 0);
+    /// Walks down to a leaf, plays on at random, and adds the result to each node on the way.
+    fn iterate(&mut self, root: &G) -> Result<(), LimitReached> {
+        self.budget.count_node()?;
+        let mut position = root.clone();
+        let mut node = 0;
         self.path.clear();
-        self.path.push(at);
-        while self.nodes[at].proven.is_none() {
-            if self.nodes[at].children.is_empty() {
-                if self.nodes[at].visits == 0 || self.nodes.len() >= MOST_NODES {
+        self.path.push(node);
+        while self.nodes[node].proven.is_none() {
+            if self.nodes[node].children.is_empty() {
+                if self.nodes[node].visits == 0 || self.nodes.len() >= MAX_NODES {
                     break;
                 }
-                self.expand(at, &position);
+                self.expand(node, &position);
             }
-            self.meter.work(self.nodes[at].children.len())?;
-            at = self.select(at);
-            position.play_unchecked(self.nodes[at].mv);
-            self.nodes[at].proven = self.nodes[at].proven.or(position.outcome().map(|end| for_mover(end, &position)));
-            self.path.push(at);
+            self.budget.count_work(self.nodes[node].children.len())?;
+            node = self.select(node);
+            position.play_unchecked(self.nodes[node].mv);
+            if let Some(outcome) = position.outcome() {
+                self.nodes[node].proven = Some(for_mover(outcome, &position));
+            }
+            self.path.push(node);
         }
-        let reward = match self.nodes[at].proven {
+        let reward = match self.nodes[node].proven {
             Some(value) => value,
             None => for_mover(self.play_out(position.clone())?, &position),
         };
-        self.credit(reward.into());
+        self.backpropagate(reward.into());
         Ok(())
     }
 
-    fn expand(&mut self, at: usize, position: &G) {
+    fn expand(&mut self, node: usize, position: &G) {
         let first = self.nodes.len();
-        position.each_move(|mv| self.nodes.push(Node::new(mv)));
+        position.for_each_move(|mv| self.nodes.push(Node::new(mv)));
         self.rng.shuffle(&mut self.nodes[first..]);
-        self.nodes[at].children = first as u32..self.nodes.len() as u32;
+        self.nodes[node].children = first as u32..self.nodes.len() as u32;
     }
 
     fn select(&self, parent: usize) -> usize {
         // `libm` gives the same logarithm on every platform, and so the same game for the same seed.
-        let reach = EXPLORATION * libm::logf(self.nodes[parent].visits.max(1) as f32).sqrt();
+        let exploration = EXPLORATION * libm::logf(self.nodes[parent].visits.max(1) as f32).sqrt();
         let children = self.nodes[parent].children();
-        let mut best = (children.start, f32::NEG_INFINITY);
+        let mut best = children.start;
+        let mut best_bound = f32::NEG_INFINITY;
         for (index, child) in children.clone().zip(&self.nodes[children]) {
             if child.visits == 0 {
                 return index;
             }
-            let urgency = child.mean() + reach / (child.visits as f32).sqrt();
-            if urgency > best.1 && child.proven != Some(-1) {
-                best = (index, urgency);
+            let upper_bound = child.mean() + exploration / (child.visits as f32).sqrt();
+            if upper_bound > best_bound && child.proven != Some(-1) {
+                best = index;
+                best_bound = upper_bound;
             }
         }
-        best.0
+        best
     }
 
-    fn play_out(&mut self, mut position: G) -> Result<Outcome, Stopped> {
-        for _ in 0..LONGEST_PLAYOUT {
+    fn play_out(&mut self, mut position: G) -> Result<Outcome, LimitReached> {
+        for _ in 0..MAX_PLAYOUT_PLIES {
             self.moves.clear();
             position.append_legal_moves(&mut self.moves);
-            self.meter.work(self.moves.len())?;
+            self.budget.count_work(self.moves.len())?;
             position.play_unchecked(self.moves[self.rng.below(self.moves.len())]);
             if let Some(outcome) = position.outcome() {
                 return Ok(outcome);
@@ -132,14 +160,14 @@ impl<G: Game> Tree<'_, G> {
         Ok(Outcome::Draw)
     }
 
-    fn credit(&mut self, mut reward: i32) {
+    fn backpropagate(&mut self, mut reward: i32) {
         self.depth = self.depth.max(self.path.len() - 1);
         let mut child_is_proven = false;
-        for &at in self.path.iter().rev() {
+        for &index in self.path.iter().rev() {
             if child_is_proven {
-                self.nodes[at].proven = self.proof(at);
+                self.nodes[index].proven = self.proof(index);
             }
-            let node = &mut self.nodes[at];
+            let node = &mut self.nodes[index];
             node.visits += 1;
             node.reward += reward;
             child_is_proven = node.proven.is_some();
@@ -149,7 +177,9 @@ impl<G: Game> Tree<'_, G> {
 
     /// A position is proven by one winning move, or by all of its moves.
     fn proof(&self, parent: usize) -> Option<i8> {
-        let values = self.nodes[self.nodes[parent].children()].iter().map(|child| child.proven);
+        let values = self.nodes[self.nodes[parent].children()]
+            .iter()
+            .map(|child| child.proven);
         let best = values.clone().flatten().max()?;
         (best == 1 || values.clone().all(|value| value.is_some())).then_some(-best)
     }

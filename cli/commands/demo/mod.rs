@@ -7,10 +7,14 @@ use std::{net::SocketAddr, path::PathBuf};
 use anyhow::{Result, bail};
 use fairply_competition::Request;
 use fairply_games::{Spec, two_player_games};
+use fairply_runner::{Host, Roster, RunEnd, StoredLaunch};
 
 use crate::{
-    fleet::{self, End, Host, Lineup, Mustered, db_flag, note},
+    bot_args::add_bot,
+    hosting,
+    notes::note,
     output::{Format, say},
+    source::{db_flag, runtime},
 };
 
 /// Bots that do a fixed amount of work, are quick, and differ enough in strength for a few pairs to show it.
@@ -40,31 +44,50 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let mut host = Host::start(&args.db, fleet::cores().min(8), Default::default())?;
+    runtime()?.block_on(async {
+        let mut host = hosting::start_host(&args.db, hosting::cores().min(8), Default::default())?;
         let played = play_every_game(&mut host, args.json).await;
         host.stop().await.and(played)?;
-        if args.watch { watch::watch(&args).await } else { suggest(&args) }
+        if args.watch {
+            watch::watch(&args.db, args.listen, args.json).await
+        } else {
+            suggest(&args)
+        }
     })
 }
 
 async fn play_every_game(host: &mut Host, json: bool) -> Result<()> {
     for name in two_player_games() {
-        play(host, &name.parse()?, &PLAYERS, Request { pairs: Some(10), ..Request::default() }, json).await?;
+        let request = Request {
+            pairs: Some(10),
+            ..Request::default()
+        };
+        play(host, &name.parse()?, &PLAYERS, request, json).await?;
     }
-    play(host, &"sokoban".parse()?, &SOLVERS, Request { count: Some(6), ..Request::default() }, json).await
+    let request = Request {
+        count: Some(6),
+        ..Request::default()
+    };
+    play(host, &"sokoban".parse()?, &SOLVERS, request, json).await
 }
 
 async fn play(host: &mut Host, game: &Spec, bots: &[&str], request: Request, json: bool) -> Result<()> {
-    let mut lineup = Lineup::default();
-    bots.iter().try_for_each(|bot| lineup.add(bot, game))?;
-    let bots = Mustered::call(lineup, game, 1).await?;
-    let request = Request { game: game.to_string(), clock: Some("2s".into()), max_lag: Some("0".into()), ..request };
-    let id = host.create(request, &bots, &fleet::StoredLaunch::of(&bots.lineup)).await?;
-    match host.play(&id, bots).await? {
-        End::Finished => {}
-        End::Interrupted => bail!("interrupted; the finished games are kept"),
-        End::TooFewBots(causes) => bail!("the house bots cannot be started:\n{causes}"),
+    let mut roster = Roster::default();
+    for bot in bots {
+        add_bot(&mut roster, bot, game)?;
+    }
+    let bots = hosting::probe(roster, &game.into(), 1).await?;
+    let request = Request {
+        game: game.to_string(),
+        clock: Some("2s".into()),
+        max_lag: Some("0".into()),
+        ..request
+    };
+    let id = host.create(request, &bots, &StoredLaunch::of(&bots.roster)).await?;
+    match hosting::play(host, &id, bots).await? {
+        RunEnd::Finished => {}
+        RunEnd::Interrupted => bail!("interrupted; the finished games are kept"),
+        RunEnd::TooFewBots(causes) => bail!("the house bots cannot be started:\n{causes}"),
     }
     crate::report::print(&host.standings(&id).await?, Format { json, csv: false })?;
     if !json {

@@ -13,7 +13,7 @@ use fairply_bots::{
 use fairply_games::Spec;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Evaluation, write_svg};
+use super::common::{Evaluation, write_svg};
 use crate::{
     failure::usage,
     output::{Format, Table, json_line, say},
@@ -60,7 +60,11 @@ pub fn run(mut args: Args) -> Result<()> {
     args.depths.sort_unstable();
     args.depths.dedup();
     // Every fault in the arguments shows before minutes are spent on games.
-    let studies = args.games.iter().map(|game| prepare(&args, game)).collect::<Result<Vec<_>>>()?;
+    let studies = args
+        .games
+        .iter()
+        .map(|game| prepare(&args, game))
+        .collect::<Result<Vec<_>>>()?;
     let folder = args.svg.as_deref().and_then(|path| path.parent());
     if let Some(folder) = folder.filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
         return Err(usage(format!("there is no folder {}; check --svg", folder.display())));
@@ -81,20 +85,32 @@ pub fn run(mut args: Args) -> Result<()> {
 
 fn prepare(args: &Args, game: &Spec) -> Result<(Study, Position)> {
     let start = Study::start(game).map_err(usage)?;
-    let (depths, eval) = (args.depths.clone(), args.evaluation.of(game)?);
-    Ok((Study { depths, eval, pairs: args.pairs as usize, opening_plies: args.opening_plies, seed: args.seed }, start))
+    let depths = args.depths.clone();
+    let eval = args.evaluation.of(game)?;
+    Ok((
+        Study {
+            depths,
+            eval,
+            pairs: args.pairs as usize,
+            opening_plies: args.opening_plies,
+            seed: args.seed,
+        },
+        start,
+    ))
 }
 
 /// Each game is reported as it ends, so that an interrupted study is not lost.
 fn play(studies: &[(Study, Position)], report: impl Fn(&Balance) -> Result<()>) -> Result<Vec<Balance>> {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} pairs, {elapsed}  {wide_msg}")?;
     let total = studies.iter().map(|(study, _)| study.total_pairs() as u64).sum();
-    let bar = ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::new(total)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear);
     let mut games = Vec::new();
     for (study, start) in studies {
         bar.set_message(start.spec().to_string());
         if !std::io::stderr().is_terminal() {
-            crate::fleet::note(&format!(
+            crate::notes::note(&format!(
                 "playing {} pairs of {} ({} of {})",
                 study.total_pairs(),
                 start.spec(),
@@ -118,20 +134,31 @@ fn interval(Share { score, low, high }: Share) -> String {
 }
 
 fn print_game(game: &Balance) -> Result<()> {
-    let Balance { pairs, opening_plies, games, distinct_games, .. } = game;
+    let Balance {
+        pairs,
+        opening_plies,
+        games,
+        distinct_games,
+        ..
+    } = game;
     say!("== {}", game.game)?;
     say!("{pairs} pairs a line, {opening_plies} opening plies; {distinct_games} distinct games of {games}\n")?;
 
     let columns = game.depths.iter().map(|depth| format!("against {depth}"));
     let mut table = Table::new(["seat 0's score".to_owned()].into_iter().chain(columns));
     for (depth, scores) in game.depths.iter().zip(&game.table) {
-        table.row([format!("depth {depth}")].into_iter().chain(scores.iter().copied().map(percent)));
+        table.row(
+            [format!("depth {depth}")]
+                .into_iter()
+                .chain(scores.iter().copied().map(percent)),
+        );
     }
     say!("{}\n", table.aligned())?;
 
     let mut table = Table::new(["equal skill", "seat 0's score", "draws", "mean plies", "distinct games"]);
     for line in &game.equal_skill {
-        let (plies, distinct) = (format!("{:.1}", line.mean_plies), line.distinct_games.to_string());
+        let plies = format!("{:.1}", line.mean_plies);
+        let distinct = line.distinct_games.to_string();
         table.row([
             format!("depth {}", line.depth),
             interval(line.first_seat),
@@ -146,19 +173,31 @@ fn print_game(game: &Balance) -> Result<()> {
     if !game.unequal_skill.is_empty() {
         let mut table = Table::new([&*format!("depth {}'s score", deepest.depth), "in seat 0", "in seat 1"]);
         for line in &game.unequal_skill {
-            table.row([format!("against {}", line.against)].into_iter().chain(line.by_seat.map(interval)));
+            table.row(
+                [format!("against {}", line.against)]
+                    .into_iter()
+                    .chain(line.by_seat.map(interval)),
+            );
         }
         say!("{}\n", table.aligned())?;
     }
     if deepest.distinct_games < FEW_GAMES.min(*pairs) {
-        let (depth, distinct) = (deepest.depth, deepest.distinct_games);
+        let depth = deepest.depth;
+        let distinct = deepest.distinct_games;
         say!("Depth {depth} seldom meets a tie (distinct games: {distinct}); check it with --eval null.\n")?;
     }
     Ok(())
 }
 
 fn summary(games: &[Balance]) -> Table {
-    let mut table = Table::new(["game", "seat 0, weak play", "seat 0, strong play", "draws", "seat", "skill"]);
+    let mut table = Table::new([
+        "game",
+        "seat 0, weak play",
+        "seat 0, strong play",
+        "draws",
+        "seat",
+        "skill",
+    ]);
     for game in games {
         table.row([
             game.game.to_string(),
@@ -166,7 +205,9 @@ fn summary(games: &[Balance]) -> Table {
             interval(game.deepest().first_seat),
             percent(game.deepest().draw_rate),
             game.seat_verdict.clone(),
-            game.skill_verdict.clone().unwrap_or_else(|| "takes two depths".to_owned()),
+            game.skill_verdict
+                .clone()
+                .unwrap_or_else(|| "takes two depths".to_owned()),
         ]);
     }
     table
@@ -174,12 +215,27 @@ fn summary(games: &[Balance]) -> Table {
 
 /// Every cell of every depth-against-depth table.
 fn lines(games: &[Balance]) -> Table {
-    let mut table = Table::new(["game", "depth0", "depth1", "seat0_score", "seat_verdict", "skill_verdict"]);
+    let mut table = Table::new([
+        "game",
+        "depth0",
+        "depth1",
+        "seat0_score",
+        "seat_verdict",
+        "skill_verdict",
+    ]);
     for game in games {
         for (first, scores) in game.depths.iter().zip(&game.table) {
             for (second, score) in game.depths.iter().zip(scores) {
-                let figures = [game.game.to_string(), first.to_string(), second.to_string(), format!("{score:.4}")];
-                let verdicts = [game.seat_verdict.clone(), game.skill_verdict.clone().unwrap_or_default()];
+                let figures = [
+                    game.game.to_string(),
+                    first.to_string(),
+                    second.to_string(),
+                    format!("{score:.4}"),
+                ];
+                let verdicts = [
+                    game.seat_verdict.clone(),
+                    game.skill_verdict.clone().unwrap_or_default(),
+                ];
                 table.row(figures.into_iter().chain(verdicts));
             }
         }

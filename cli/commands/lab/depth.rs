@@ -8,7 +8,7 @@ use fairply_bots::{
 use fairply_protocol::{Clock, format_duration};
 use serde_json::json;
 
-use super::{Evaluation, Start, milliseconds, verdict};
+use super::common::{Evaluation, Start, milliseconds, value_in_words};
 use crate::output::{Format, Table, json_line, say};
 
 /// Compare how deep minimax, alpha-beta, and alpha-beta with its table get in the same time
@@ -36,7 +36,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (position, eval) = (args.start.unfinished()?, args.evaluation.of(&args.start.game)?);
+    let position = args.start.unfinished()?;
+    let eval = args.evaluation.of(&args.start.game)?;
     let runs = depth_against_time(&position, eval, args.max_depth, args.clock.initial());
     if args.format.json || args.format.csv {
         return print_rows(&runs, args.format);
@@ -44,8 +45,17 @@ pub fn run(args: Args) -> Result<()> {
     side_by_side(&runs).print(args.format)?;
     say!("\nDeepest within {}:", format_duration(args.clock.initial()))?;
     for run in &runs {
-        let proof = run.rows.last().and_then(|row| row.value).map(|value| format!(", which proves {}", verdict(value)));
-        say!("  {:16}  {:>3}{}", run.search, run.rows.len(), proof.unwrap_or_default())?;
+        let proof = run
+            .rows
+            .last()
+            .and_then(|row| row.value)
+            .map(|value| format!(", which proves {}", value_in_words(value)));
+        say!(
+            "  {:16}  {:>3}{}",
+            run.search,
+            run.rows.len(),
+            proof.unwrap_or_default()
+        )?;
     }
     Ok(())
 }
@@ -72,22 +82,36 @@ fn print_rows(runs: &[DepthRun], format: Format) -> Result<()> {
 }
 
 fn side_by_side(runs: &[DepthRun]) -> Table {
-    let headers = runs.iter().flat_map(|run| [format!("{} nodes", run.search), "ms".to_owned()]);
-    let mut table = Table::new(["depth".to_owned()].into_iter().chain(headers).chain(["value".to_owned()]));
+    let headers = runs
+        .iter()
+        .flat_map(|run| [format!("{} nodes", run.search), "ms".to_owned()]);
+    let mut table = Table::new(
+        ["depth".to_owned()]
+            .into_iter()
+            .chain(headers)
+            .chain(["value".to_owned()]),
+    );
     for index in 0.. {
         let rows: Vec<_> = runs.iter().map(|run| run.rows.get(index)).collect();
-        let Some(surest) = rows.iter().flatten().max_by_key(|row| row.value.is_some()) else { break };
+        let Some(surest) = rows.iter().flatten().max_by_key(|row| row.value.is_some()) else {
+            break;
+        };
         let figures = |row: &DepthRow| [row.nodes.to_string(), format!("{:.2}", milliseconds(row.time))];
         let cells = rows.iter().flat_map(|row| row.map(figures).unwrap_or_default());
-        table.row([surest.depth.to_string()].into_iter().chain(cells).chain([value(surest)]));
+        table.row(
+            [surest.depth.to_string()]
+                .into_iter()
+                .chain(cells)
+                .chain([value(surest)]),
+        );
     }
     table
 }
 
 fn value(row: &DepthRow) -> String {
     match (row.value, row.score.plies_to_end()) {
-        (Some(value), Some(plies)) => format!("{} in {plies}", verdict(value)),
-        (Some(value), None) => verdict(value).to_owned(),
+        (Some(value), Some(plies)) => format!("{} in {plies}", value_in_words(value)),
+        (Some(value), None) => value_in_words(value).to_owned(),
         (None, _) => format!("{:+.2}", row.score.points()),
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Start, milliseconds};
+use super::common::{Start, milliseconds};
 use crate::output::{json_line, say};
 
 /// Count the move sequences of a given length, to check an implementation of the rules
@@ -30,7 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (position, began) = (args.start.position()?, Instant::now());
+    let position = args.start.position()?;
+    let began = Instant::now();
     let mut divided = serde_json::Map::new();
     let nodes = if args.divide && args.depth > 0 {
         let mut total = 0;

@@ -4,14 +4,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use fairply_bots::{lab::Position, search::Decision};
-use fairply_protocol::{Clock, excerpt};
-use serde_json::json;
+use fairply_match::{GameType, LengthLimits, SeatId, SeatSetup, Setup};
+use fairply_protocol::{Clock, printable};
+use fairply_runner::LocalMatch;
+use serde_json::{Value, json};
 
-use super::{Start, milliseconds, verdict};
+use super::common::{Start, milliseconds, value_in_words};
 use crate::{
-    commands::play::{Answer, Launched},
+    bot_args::{BotArg, BotKind},
     failure::usage,
-    fleet::{BotArg, BotKind},
+    notes::Terminal,
     output::{json_line, say},
 };
 
@@ -44,13 +46,21 @@ pub fn run(args: Args) -> Result<()> {
     let position = args.start.unfinished()?;
     let (decision, time) = match &args.bot.kind {
         BotKind::House(bot) => {
-            let (strategy, began) = (bot.strategy(position.spec()).map_err(usage)?, Instant::now());
+            let strategy = bot.strategy(position.spec()).map_err(usage)?;
+            let began = Instant::now();
             let clock = args.clock.or((!strategy.is_fixed()).then_some(DEFAULT_CLOCK));
             (position.analyse(strategy, clock, args.seed), began.elapsed())
         }
         BotKind::Program(_) => ask_program(&args, &position)?,
     };
-    let Decision { mv, value, score, depth, nodes, truncated } = decision;
+    let Decision {
+        mv,
+        value,
+        score,
+        depth,
+        nodes,
+        truncated,
+    } = decision;
     let time_ms = milliseconds(time);
     if args.json {
         return json_line(&json!({
@@ -62,7 +72,10 @@ pub fn run(args: Args) -> Result<()> {
     say!("{}\n\nmove   {mv}", position.game().render())?;
     say!(
         "value  {}",
-        value.map_or("not proven".into(), |value| format!("{value} ({} for seat {seat})", verdict(value)))
+        value.map_or("not proven".into(), |value| format!(
+            "{value} ({} for seat {seat})",
+            value_in_words(value)
+        ))
     )?;
     if let Some(score) = score {
         say!("score  {score}")?;
@@ -74,20 +87,44 @@ pub fn run(args: Args) -> Result<()> {
 /// A program's figures are whatever it puts in `info`. Its word is no proof, so it has no value.
 fn ask_program(args: &Args, position: &Position) -> Result<(Decision<String>, Duration)> {
     let clock = args.clock.unwrap_or(DEFAULT_CLOCK);
-    let mut bot = Launched::start(&args.bot, position.spec())?;
-    bot.sit(position, position.game().to_move(), "lab", clock, args.seed as u32);
-    let began = Instant::now();
-    let (text, info) = match bot.ask(position, [clock.initial(); 2]) {
-        Answer::Move { text, info } => (text, info),
-        Answer::GivesUp(_, why) => bail!("{} {why}", excerpt(bot.name())),
+    let mut bot = args.bot.start_local(position.spec())?;
+    let game_type = GameType::from(position.spec());
+    let mover = SeatId(position.game().to_move().index() as u8);
+    let seat = |seat| SeatSetup {
+        player: if seat == mover { bot.name() } else { "lab" }.to_owned(),
+        time: LocalMatch::time_control(clock),
+        seed: args.seed as u32,
     };
-    let (time, mut after) = (began.elapsed(), position.clone());
-    after.play(&text)?;
+    let setup = Setup {
+        id: LocalMatch::GAME_ID.to_owned(),
+        seats: SeatId::all(game_type.seats()).map(seat).collect(),
+        start: None,
+        opening: position.moves(),
+        limits: LengthLimits::NONE,
+    };
+    let mut game = LocalMatch::new(&game_type, setup)?;
+    bot.join(&game, mover);
+    bot.take_turn(&mut game, mover, &Terminal::plain());
+    if let Some(result) = game
+        .state()
+        .result()
+        .filter(|result| result.seats[mover.index()].fault.is_some())
+    {
+        bail!("{}", printable(&result.detail));
+    }
+    let transcript = game.state().transcript();
+    let info: Value = transcript
+        .info(0)
+        .and_then(|info| serde_json::from_str(info).ok())
+        .unwrap_or_default();
     let decision = Decision {
         score: info["score"].as_f64(),
-        depth: info["depth"].as_u64().and_then(|depth| depth.try_into().ok()).unwrap_or(0),
+        depth: info["depth"]
+            .as_u64()
+            .and_then(|depth| depth.try_into().ok())
+            .unwrap_or(0),
         nodes: info["nodes"].as_u64().unwrap_or(0),
-        ..Decision::unsearched(after.moves()[position.moves().len()].clone())
+        ..Decision::unsearched(transcript.moves.last().unwrap_or_default().to_owned())
     };
-    Ok((decision, time))
+    Ok((decision, transcript.timings[0].used))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use fairply_bots::{lab::tree::Tree, search::MAX_DEPTH};
 
-use super::{Evaluation, Start, write_svg};
+use super::common::{Evaluation, Start, write_svg};
 use crate::{
     failure::usage,
     output::{json_line, say},
@@ -50,21 +50,32 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.svg {
         write_svg(path, &tree.to_svg())?;
     }
-    if args.json { json_line(&tree) } else { Ok(say!("{tree}")?) }
+    if args.json {
+        json_line(&tree)
+    } else {
+        Ok(say!("{tree}")?)
+    }
 }
 
 fn of_game(args: &Args) -> Result<Tree> {
     if args.min {
-        return Err(usage("--min is for nested lists; in a game the seat to move maximises, so leave it out"));
+        return Err(usage(
+            "--min is for nested lists; in a game the seat to move maximises, so leave it out",
+        ));
     }
-    let start = Start { game: args.tree.parse().map_err(usage)?, moves: args.moves.clone() };
+    let start = Start {
+        game: args.tree.parse().map_err(usage)?,
+        moves: args.moves.clone(),
+    };
     let eval = args.evaluation.of(&start.game)?;
     Tree::from_position(&start.unfinished()?, args.depth.unwrap_or(DEFAULT_DEPTH), eval).map_err(usage)
 }
 
 fn of_lists(args: &Args) -> Result<Tree> {
     if args.moves.is_some() || args.depth.is_some() || args.evaluation.eval.is_some() {
-        return Err(usage("--moves, --depth and --eval are for a game; leave them out for nested lists"));
+        return Err(usage(
+            "--moves, --depth and --eval are for a game; leave them out for nested lists",
+        ));
     }
     Tree::from_lists(&args.tree, !args.min).map_err(usage)
 }

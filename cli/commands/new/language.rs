@@ -1,5 +1,7 @@
 //! The starter in each language.
 
+use super::sdk::{self, SdkFiles};
+
 /// Paths in the starter's folder, with their contents.
 type Files = &'static [(&'static str, &'static str)];
 
@@ -18,8 +20,8 @@ pub enum Language {
 pub struct Starter {
     /// The first is the one to edit.
     pub files: Files,
-    /// The copy of the SDK, which `build.rs` gathers.
-    pub sdk: Files,
+    /// The copy of the SDK.
+    pub sdk: SdkFiles,
     build: Option<&'static str>,
     /// The bot as a BOT argument.
     bot: &'static str,
@@ -32,9 +34,13 @@ impl Language {
         match self {
             Self::Python => Starter {
                 files: &[("bot.py", include_str!("starters/python/bot.py"))],
-                sdk: include!(concat!(env!("OUT_DIR"), "/python_sdk.rs")),
+                sdk: sdk::python(),
                 build: None,
-                bot: if cfg!(windows) { "\"py bot.py\"" } else { "\"python3 bot.py\"" },
+                bot: if cfg!(windows) {
+                    "\"py bot.py\""
+                } else {
+                    "\"python3 bot.py\""
+                },
                 notes: include_str!("starters/python/notes.md"),
             },
             Self::Rust => Starter {
@@ -43,14 +49,14 @@ impl Language {
                     // Under its real name, `cargo package` would leave the whole folder out.
                     ("Cargo.toml", include_str!("starters/rust/Cargo.toml.in")),
                 ],
-                sdk: include!(concat!(env!("OUT_DIR"), "/rust_sdk.rs")),
+                sdk: sdk::rust(),
                 build: Some("cargo build --release"),
                 bot: "target/release/bot",
                 notes: include_str!("starters/rust/notes.md"),
             },
             Self::Javascript => Starter {
                 files: &[("bot.mjs", include_str!("starters/javascript/bot.mjs"))],
-                sdk: &[],
+                sdk: Vec::new(),
                 build: None,
                 bot: "\"node bot.mjs\"",
                 notes: include_str!("starters/javascript/notes.md"),
@@ -60,7 +66,7 @@ impl Language {
                     ("bot.cpp", include_str!("starters/cpp/bot.cpp")),
                     ("json.hpp", include_str!("starters/cpp/json.hpp")),
                 ],
-                sdk: &[],
+                sdk: Vec::new(),
                 build: Some("c++ -std=c++17 -O2 -o bot bot.cpp"),
                 bot: "./bot",
                 notes: include_str!("starters/cpp/notes.md"),
@@ -82,7 +88,9 @@ impl Starter {
     }
 
     pub fn readme(&self) -> String {
-        let (source, commands, Self { bot, notes, .. }) = (self.files[0].0, self.commands().join("\n"), self);
+        let source = self.files[0].0;
+        let commands = self.commands().join("\n");
+        let Self { bot, notes, .. } = self;
         format!(
             "# A bot for fairply\n\n\
              It plays every two-player game at random. To make it play well, edit `choose` in `{source}`.\n\n\

@@ -1,6 +1,7 @@
 //! `fairply new`.
 
 mod language;
+mod sdk;
 
 use std::{
     fs,
@@ -47,8 +48,14 @@ pub fn run(args: Args) -> Result<()> {
     let starter = args.lang.starter();
     // A name has no control character, so its JSON is a string literal in all four languages.
     let literal = serde_json::to_string(&name)?;
-    let own = starter.files.iter().map(|&(path, text)| (path, text.replace(NAME_MARK, &literal)));
-    let sdk = starter.sdk.iter().map(|&(path, text)| (path, text.to_owned()));
+    let own = starter
+        .files
+        .iter()
+        .map(|&(path, text)| (path, text.replace(NAME_MARK, &literal)));
+    let sdk = starter
+        .sdk
+        .iter()
+        .map(|(path, text)| (path.as_str(), (*text).to_owned()));
     let files: Vec<_> = own.chain([("README.md", starter.readme())]).chain(sdk).collect();
     refuse_clashes(&args.dir, files.iter().map(|&(path, _)| path))?;
     for (path, text) in &files {
@@ -56,12 +63,18 @@ pub fn run(args: Args) -> Result<()> {
         create(&path, text).with_context(|| format!("cannot write {}; choose another folder", path.display()))?;
     }
 
-    let (dir, source) = (args.dir.to_string_lossy(), args.dir.join(starter.files[0].0));
+    let dir = args.dir.to_string_lossy();
+    let source = args.dir.join(starter.files[0].0);
     if args.json {
-        let (source, commands) = (source.to_string_lossy(), starter.commands());
+        let source = source.to_string_lossy();
+        let commands = starter.commands();
         return json_line(&json!({"name": name, "dir": dir, "source": source, "commands": commands}));
     }
-    say!("Wrote the bot {} in {}. Next:\n", printable(&name), printable(&source.to_string_lossy()))?;
+    say!(
+        "Wrote the bot {} in {}. Next:\n",
+        printable(&name),
+        printable(&source.to_string_lossy())
+    )?;
     if args.dir != Path::new(".") {
         say!("  cd {}", printable(&quoted(&dir)))?;
     }
@@ -70,7 +83,11 @@ pub fn run(args: Args) -> Result<()> {
 
 fn bot_name(given: Option<String>, dir: &Path) -> Result<String> {
     let of_folder = || {
-        let dir = if dir.file_name().is_some() { dir.to_owned() } else { dir.canonicalize().unwrap_or_default() };
+        let dir = if dir.file_name().is_some() {
+            dir.to_owned()
+        } else {
+            dir.canonicalize().unwrap_or_default()
+        };
         dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
     };
     let name = given.unwrap_or_else(of_folder);
@@ -85,7 +102,10 @@ fn refuse_clashes<'a>(dir: &Path, paths: impl Iterator<Item = &'a str>) -> Resul
     }
     let mut tops = paths.filter_map(|path| path.split('/').next()).map(|top| dir.join(top));
     match tops.find(|top| top.symlink_metadata().is_ok()) {
-        Some(taken) => Err(usage(format!("{} is there already; move it, or give a new folder", taken.display()))),
+        Some(taken) => Err(usage(format!(
+            "{} is there already; move it, or give a new folder",
+            taken.display()
+        ))),
         None => Ok(()),
     }
 }
@@ -97,5 +117,9 @@ fn create(path: &Path, text: &str) -> io::Result<()> {
 
 /// `dir` as one word for the platform's shell.
 fn quoted(dir: &str) -> String {
-    if cfg!(windows) { format!("\"{dir}\"") } else { shell_words::quote(dir).into_owned() }
+    if cfg!(windows) {
+        format!("\"{dir}\"")
+    } else {
+        shell_words::quote(dir).into_owned()
+    }
 }

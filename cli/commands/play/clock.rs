@@ -8,11 +8,13 @@ use fairply_games::Spec;
 use fairply_protocol::{Clock, ClockError};
 use serde_json::Value;
 
-use super::sitting::Who;
-use crate::{failure::usage, fleet::BotKind};
+use super::who::Who;
+use crate::{bot_args::BotKind, failure::usage};
 
 /// The protocol has no game without a clock, so none is the longest that there is.
-const NO_CLOCK: Clock = Clock::PerMove { move_ms: 24 * 3_600_000 };
+const NO_CLOCK: Clock = Clock::PerMove {
+    move_ms: 24 * 3_600_000,
+};
 
 /// The value of `--clock`.
 #[derive(Debug, Clone, Copy)]
@@ -28,7 +30,11 @@ impl FromStr for ClockArg {
     type Err = ClockError;
 
     fn from_str(text: &str) -> Result<Self, ClockError> {
-        if text.trim().eq_ignore_ascii_case("none") { Ok(Self(NO_CLOCK)) } else { text.parse().map(Self) }
+        if text.trim().eq_ignore_ascii_case("none") {
+            Ok(Self(NO_CLOCK))
+        } else {
+            text.parse().map(Self)
+        }
     }
 }
 
@@ -54,7 +60,9 @@ fn strategy(who: &Who, game: &Spec) -> Option<Strategy> {
 /// Whether `who` searches to the end of the game unless the clock stops it.
 pub fn searches_to_the_end(who: &Who, game: &Spec) -> bool {
     let is_search = |strategy: &Strategy| matches!(strategy, Strategy::Minimax(_) | Strategy::AlphaBeta { .. });
-    strategy(who, game).filter(is_search).is_some_and(|strategy| !strategy.is_fixed())
+    strategy(who, game)
+        .filter(is_search)
+        .is_some_and(|strategy| !strategy.is_fixed())
 }
 
 /// Whether a move's `info` shows that the clock stopped its search. One that reached the end of the game has a `value`.

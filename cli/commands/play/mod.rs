@@ -1,9 +1,9 @@
 //! `fairply play`: one game in the terminal.
 
 mod clock;
-mod launched;
+mod game;
 mod person;
-mod sitting;
+mod who;
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -11,10 +11,11 @@ use anyhow::Result;
 use clock::ClockArg;
 use fairply_bots::lab::Position;
 use fairply_games::{Metric, Spec};
-pub use launched::{Answer, Launched};
-use sitting::{Sitting, Who};
+use game::TerminalGame;
+use who::Who;
 
-use crate::{commands::solve::keys, failure::usage, fleet::BotKind};
+use super::solve::keys;
+use crate::{bot_args::BotKind, failure::usage};
 
 /// Play one game in the terminal, move by move
 ///
@@ -53,17 +54,24 @@ pub fn run(args: Args) -> Result<()> {
         return sokoban(args, metric);
     }
     if args.sokoban.levels.is_some() || args.sokoban.level.is_some() {
-        return Err(usage(format!("--levels and --level are for sokoban; leave them out for {}", args.game.name())));
+        return Err(usage(format!(
+            "--levels and --level are for sokoban; leave them out for {}",
+            args.game.name()
+        )));
     }
     let position = Position::new(&args.game, args.moves.as_deref().unwrap_or_default()).map_err(usage)?;
     let Ok(players) = <[Who; 2]>::try_from(args.players) else {
-        return Err(usage(format!("{0} takes two players, as in: fairply play {0} me ab", args.game)));
+        return Err(usage(format!(
+            "{0} takes two players, as in: fairply play {0} me ab",
+            args.game
+        )));
     };
     // The standard library seeds each `RandomState` from the system.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let clock = args.clock.unwrap_or_default();
     clock.check(&players, &args.game)?;
-    Sitting::new(position.unfinished().map_err(usage)?, &players, clock.0, seed, args.json)?.play()
+    let position = position.unfinished().map_err(usage)?;
+    TerminalGame::new(&position, &players, clock.0, seed, args.json)?.play()
 }
 
 fn sokoban(args: Args, metric: Metric) -> Result<()> {

@@ -2,50 +2,56 @@
 
 use anyhow::Result;
 use fairply_competition::{Format, Rules};
+use fairply_runner::{BotSource, Roster, RosterEntry};
 
 use crate::{
     failure::usage,
-    fleet::{Entry, Lineup, Source, warn},
+    notes::warn,
     rules::{Challengers, RuleArgs},
 };
 
 /// Carries out `--challengers roster`: the last `listed` entries, which came from the roster, go first and are counted.
-pub fn put_roster_first(lineup: &mut Lineup, listed: usize, flags: &RuleArgs) -> Result<RuleArgs> {
+pub fn put_roster_first(roster: &mut Roster, listed: usize, flags: &RuleArgs) -> Result<RuleArgs> {
     if flags.challengers != Some(Challengers::Roster) || listed == 0 {
         return Ok(flags.clone());
     }
-    if listed == lineup.entries.len() {
-        return Err(usage("--challengers roster leaves them nobody to meet; add their opponents with --bot"));
+    if listed == roster.entries.len() {
+        return Err(usage(
+            "--challengers roster leaves them nobody to meet; add their opponents with --bot",
+        ));
     }
-    lineup.entries.rotate_right(listed);
-    Ok(RuleArgs { challengers: Some(Challengers::First(listed)), ..flags.clone() })
+    roster.entries.rotate_right(listed);
+    Ok(RuleArgs {
+        challengers: Some(Challengers::First(listed)),
+        ..flags.clone()
+    })
 }
 
 /// The names of the challengers, and none in any other format. A program that has no name yet goes by its command.
-pub fn names(lineup: &Lineup, rules: &Rules) -> Vec<String> {
-    let name = |entry: &Entry| match (&entry.player, &entry.source) {
+pub fn names(roster: &Roster, rules: &Rules) -> Vec<String> {
+    let name = |entry: &RosterEntry| match (&entry.player, &entry.source) {
         (Some(player), _) => player.to_string(),
-        (None, Source::Program { command, .. }) => command.to_string(),
-        (None, Source::House { spec }) => spec.clone(),
+        (None, BotSource::Program { command, .. }) => command.to_string(),
+        (None, BotSource::House { spec }) => spec.clone(),
     };
-    lineup.entries[..rules.challengers].iter().map(name).collect()
+    roster.entries[..rules.challengers].iter().map(name).collect()
 }
 
 /// Warns if the last `listed` entries, which came from the roster, seem to be the ones meant as challengers.
-pub fn warn_if_roster_was_meant(lineup: &Lineup, listed: usize, flags: &RuleArgs, rules: &Rules) {
-    let given = lineup.entries.len() - listed;
+pub fn warn_if_roster_was_meant(roster: &Roster, listed: usize, flags: &RuleArgs, rules: &Rules) {
+    let given = roster.entries.len() - listed;
     if rules.format != Format::Gauntlet || listed == 0 || given == 0 || flags.challengers == Some(Challengers::Roster) {
         return;
     }
-    let is_house = |entry: &Entry| matches!(entry.source, Source::House { .. });
+    let is_house = |entry: &RosterEntry| matches!(entry.source, BotSource::House { .. });
     if rules.challengers == listed
         || rules.challengers > given
-        || lineup.entries[..rules.challengers].iter().any(is_house)
+        || roster.entries[..rules.challengers].iter().any(is_house)
     {
         warn(&format!(
             "each --bot comes before the roster, so the challengers are {}; for the roster's bots, use --challengers \
              roster",
-            names(lineup, rules).join(", ")
+            names(roster, rules).join(", ")
         ));
     }
 }

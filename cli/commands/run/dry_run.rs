@@ -1,14 +1,15 @@
 //! How large a run would be.
 
 use anyhow::Result;
-use fairply_competition::{Estimate, Rules, wording::counted};
+use fairply_competition::{Estimate, NewTournament, Rules, wording::counted};
 use fairply_protocol::printable;
+use fairply_runner::Roster;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::challengers;
 use crate::{
-    fleet::{Lineup, warn},
+    notes::warn,
     output::{Format, Table, json_line, say},
 };
 
@@ -23,15 +24,27 @@ struct Plan {
     challengers: Vec<String>,
 }
 
-pub fn print(rules: &Rules, lineup: &Lineup, concurrency: usize, format: Format) -> Result<()> {
-    rules.warnings.iter().for_each(|warning| warn(warning));
-    let bots = lineup.entries.len();
-    let estimate = rules.estimate(bots);
+pub fn print(tournament: &NewTournament, roster: &Roster, concurrency: usize, format: Format) -> Result<()> {
+    let rules = &tournament.rules;
+    for warning in &rules.warnings {
+        warn(warning);
+    }
+    let bots = roster.entries.len();
+    let estimate = tournament.estimate();
     // A pair's two games never overlap, so a run takes whole pairs, in as many lanes as the concurrency allows.
-    let in_a_row = if rules.levels.is_empty() { 2 } else { 1 };
-    let longest_lane = estimate.most_games.map(|games| games.div_ceil(in_a_row * concurrency as u64) * in_a_row);
-    let longest_elapsed_s = longest_lane.zip(estimate.longest_game_s).map(|(games, seconds)| games as f64 * seconds);
-    let plan = Plan { estimate, concurrency, longest_elapsed_s, challengers: challengers::names(lineup, rules) };
+    let in_a_row = rules.seats as u64;
+    let longest_lane = estimate
+        .most_games
+        .map(|games| games.div_ceil(in_a_row * concurrency as u64) * in_a_row);
+    let longest_elapsed_s = longest_lane
+        .zip(estimate.longest_game_s)
+        .map(|(games, seconds)| games as f64 * seconds);
+    let plan = Plan {
+        estimate,
+        concurrency,
+        longest_elapsed_s,
+        challengers: challengers::names(roster, rules),
+    };
     if format.json {
         return json_line(&plan);
     }
@@ -68,14 +81,18 @@ fn cell(value: &Value) -> String {
 }
 
 fn games(rules: &Rules, estimate: &Estimate) -> String {
-    let unit = if rules.levels.is_empty() { "game" } else { "attempt" };
+    let unit = if rules.seats == 1 { "attempt" } else { "game" };
     match (estimate.games, estimate.most_games) {
         (None, _) => "Games are played until the test decides; --pairs sets a cap.".to_owned(),
         (Some(games), _) if rules.sprt.is_some() => {
             format!("At most {}, or until the test decides.", counted(games, unit))
         }
-        (Some(games), Some(most)) if most > games => {
-            format!("{}, or up to {} with tie-breaks.", counted(games, unit), counted(most, unit))
+        (Some(games), Some(max)) if max > games => {
+            format!(
+                "{}, or up to {} with tie-breaks.",
+                counted(games, unit),
+                counted(max, unit)
+            )
         }
         (Some(games), _) => format!("{}.", counted(games, unit)),
     }
@@ -84,6 +101,9 @@ fn games(rules: &Rules, estimate: &Estimate) -> String {
 /// Seconds, in the unit that a person would use.
 fn rough(seconds: f64) -> String {
     let units = [(86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
-    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "s"));
+    let (size, unit) = units
+        .into_iter()
+        .find(|(size, _)| seconds >= 2.0 * size)
+        .unwrap_or((1.0, "s"));
     format!("{:.1} {unit}", seconds / size)
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use fairply_competition::{
-    Tournament, Verdict,
+    TOLERATED_FORFEITS, Tournament, Verdict,
     wording::{counted, percent},
 };
 
@@ -17,7 +17,7 @@ pub enum MaxForfeits {
 
 impl Default for MaxForfeits {
     fn default() -> Self {
-        Self::Share(Tournament::TOLERATED_FORFEITS)
+        Self::Share(TOLERATED_FORFEITS)
     }
 }
 
@@ -35,14 +35,17 @@ impl FromStr for MaxForfeits {
             None => text.parse().ok().filter(|&share: &f64| share < 1.0),
         };
         let share = share.filter(|share| (0.0..=1.0).contains(share));
-        share.map(Self::Share).ok_or("write a number of games, such as 5, or a share of them, such as 2% or 0.02")
+        share
+            .map(Self::Share)
+            .ok_or("write a number of games, such as 5, or a share of them, such as 2% or 0.02")
     }
 }
 
 impl MaxForfeits {
     /// Why `tournament` has too many forfeits for its verdict to be trusted, if it has.
     pub fn exceeded_by(self, tournament: &Tournament) -> Option<String> {
-        let (forfeits, games) = (tournament.forfeits(), tournament.games_played);
+        let forfeits = tournament.forfeits();
+        let games = tournament.games_played;
         let (is_exceeded, allowed) = match self {
             Self::Count(count) => (forfeits > count, count.to_string()),
             Self::Share(share) => (forfeits as f64 / games as f64 > share, percent(share)),
@@ -74,7 +77,12 @@ mod tests {
 
     #[test]
     fn a_whole_number_is_a_count_and_a_percentage_or_a_fraction_is_a_share() {
-        for (text, limit) in [("0", Count(0)), ("1", Count(1)), ("5 %", Share(0.05)), ("0.02", Share(0.02))] {
+        for (text, limit) in [
+            ("0", Count(0)),
+            ("1", Count(1)),
+            ("5 %", Share(0.05)),
+            ("0.02", Share(0.02)),
+        ] {
             assert_eq!(text.parse(), Ok(limit));
         }
         for text in ["", "-1", "1.0", "2.5", "101%", "nan", "few"] {

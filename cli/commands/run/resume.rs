@@ -2,28 +2,28 @@
 
 use anyhow::Result;
 use fairply_competition::{EntrantStatus, Status, Tournament};
-use fairply_server::{History, ReportOptions};
+use fairply_store::{History, ReportOptions};
 
-use super::{Args, closing};
-use crate::{
-    failure::usage,
-    fleet::{Builds, End, Entry, Lineup, Source, StoredLaunch, note},
-    prompt::confirmed,
-};
+use super::{args::Args, finish};
+use crate::{bot_args::check_stored, failure::usage, notes::note, prompt::confirmed};
+use fairply_runner::{Builds, Roster, RosterEntry, RunEnd, StoredLaunch};
 
 pub async fn resume(args: &Args, id: &str) -> Result<()> {
     let history = History::open(&args.db).await?;
     let (tournament, mut launch) = read(&history, id).await?;
     args.check_expectation(tournament.sprt.is_some())?;
     if tournament.status != Status::Running {
-        note(&format!("tournament {} is already {}", tournament.id, tournament.status));
-        return closing::report(args, &history, &tournament.id, End::Finished, None).await;
+        note(&format!(
+            "tournament {} is already {}",
+            tournament.id, tournament.status
+        ));
+        return finish::report(args, &history, &tournament.id, RunEnd::Finished, None).await;
     }
     history.close().await;
-    let mut lineup = launch.lineup.clone();
-    lineup.conditions = args.launch.clone().or(&lineup.conditions);
-    lineup.entries.retain(|entry| !is_withdrawn(entry, &tournament));
-    let changes = launch.builds.update(Builds::of(&lineup));
+    let mut roster = launch.roster.clone();
+    roster.conditions = args.launch.conditions().or(&roster.conditions);
+    roster.entries.retain(|entry| !is_withdrawn(entry, &tournament));
+    let changes = launch.builds.update(Builds::of(&roster));
     if !changes.is_empty() && !args.allow_changed {
         return Err(usage(format!(
             "these files have changed since the run began, so games of another build would go under the old name:\n  \
@@ -31,11 +31,12 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
             changes.join("\n  ")
         )));
     }
-    confirm(&lineup, args.yes)?;
-    let bots = args.muster(lineup, &tournament.game.parse()?).await?;
-    let host = args.host(&bots)?;
+    confirm(&roster, args.yes)?;
+    check_stored(&roster)?;
+    let bots = args.probe(roster, &tournament.game.parse()?).await?;
+    let host = args.start_host(&bots)?;
     host.resume(&tournament.id, &launch).await?;
-    closing::play_and_report(args, host, &tournament.id, bots, launch).await
+    finish::play_and_report(args, host, &tournament.id, bots, launch).await
 }
 
 async fn read(history: &History, id: &str) -> Result<(Tournament, StoredLaunch)> {
@@ -45,29 +46,40 @@ async fn read(history: &History, id: &str) -> Result<(Tournament, StoredLaunch)>
             "tournament {id} was not started by `run`, so its bots are not known; `fairply serve` resumes it"
         ))
     })?;
-    let launch = serde_json::from_value(launch)
-        .map_err(|error| usage(format!("cannot read the commands stored with {id}: {error}; start a new run")))?;
+    let launch = serde_json::from_value(launch).map_err(|error| {
+        usage(format!(
+            "cannot read the commands stored with {id}: {error}; start a new run"
+        ))
+    })?;
     Ok((history.tournament(Some(&id), &ReportOptions::default()).await?, launch))
 }
 
-fn is_withdrawn(entry: &Entry, tournament: &Tournament) -> bool {
-    let mut withdrawn = tournament.standings.iter().filter(|row| row.status == EntrantStatus::Withdrawn);
+fn is_withdrawn(entry: &RosterEntry, tournament: &Tournament) -> bool {
+    let mut withdrawn = tournament
+        .standings
+        .iter()
+        .filter(|row| row.status == EntrantStatus::Withdrawn);
     withdrawn.any(|row| row.bot.parse().ok() == entry.player)
 }
 
 /// A database may have come from anyone, so its commands are shown before they run.
-fn confirm(lineup: &Lineup, yes: bool) -> Result<()> {
-    let mut programs = lineup.entries.iter().filter(|entry| matches!(entry.source, Source::Program { .. })).peekable();
+fn confirm(roster: &Roster, yes: bool) -> Result<()> {
+    let mut programs = roster.entries.iter().filter(|entry| entry.is_program()).peekable();
     if programs.peek().is_none() {
         return Ok(());
     }
     note("resuming runs these stored commands, as you and without a sandbox:");
     for entry in programs {
         let name = entry.player.as_ref().map_or("", |player| player.as_str());
-        note(&format!("  {name}: {}", fairply_protocol::printable(&entry.source.to_string())));
+        note(&format!(
+            "  {name}: {}",
+            fairply_protocol::printable(&entry.source.to_string())
+        ));
     }
     if yes || confirmed("Run them?")? {
         return Ok(());
     }
-    Err(usage("nothing was run; answer y, or add --yes, if you trust the commands"))
+    Err(usage(
+        "nothing was run; answer y, or add --yes, if you trust the commands",
+    ))
 }

@@ -9,7 +9,7 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use crate::fleet::BotArg;
+use crate::bot_args::BotArg;
 
 /// Text in the file, and its line.
 type Located<'a> = (&'a str, usize);
@@ -20,7 +20,10 @@ pub fn check(text: &str) -> Result<(), String> {
     let line_at = |offset: usize| 1 + line_starts.partition_point(|&start| start <= offset);
     let document = DeTable::parse(text).map_err(|error| error.to_string())?;
     for (key, value) in document.get_ref() {
-        let mut found: Vec<_> = texts(value).into_iter().map(|(text, offset)| (text, line_at(offset))).collect();
+        let mut found: Vec<_> = texts(value)
+            .into_iter()
+            .map(|(text, offset)| (text, line_at(offset)))
+            .collect();
         found.sort_by_key(|&(_, line)| line);
         let checked = match key.get_ref().as_ref() {
             "db" | "tls_cert" | "tls_key" => each(&found, check_path),
@@ -38,27 +41,39 @@ pub fn check(text: &str) -> Result<(), String> {
 fn texts<'a>(value: &'a Spanned<DeValue>) -> Vec<(&'a str, usize)> {
     match value.get_ref() {
         DeValue::String(text) => vec![(text, value.span().start)],
-        DeValue::Array(items) => {
-            items.iter().flat_map(|item| texts(item.get_ref().get("game").unwrap_or(item))).collect()
-        }
-        DeValue::Table(table) => table.keys().map(|key| (key.get_ref().as_ref(), key.span().start)).collect(),
+        DeValue::Array(items) => items
+            .iter()
+            .flat_map(|item| texts(item.get_ref().get("game").unwrap_or(item)))
+            .collect(),
+        DeValue::Table(table) => table
+            .keys()
+            .map(|key| (key.get_ref().as_ref(), key.span().start))
+            .collect(),
         _ => Vec::new(),
     }
 }
 
 fn each(found: &[Located], check: fn(&str) -> Result<(), String>) -> Result<(), (usize, String)> {
-    found.iter().try_for_each(|&(text, line)| check(text).map_err(|why| (line, why)))
+    found
+        .iter()
+        .try_for_each(|&(text, line)| check(text).map_err(|why| (line, why)))
 }
 
 /// Refuses two texts with the same `meaning`, of which only one could take effect.
 fn once_each<T: Eq + Hash>(found: &[Located], meaning: fn(&str) -> Option<T>) -> Result<(), (usize, String)> {
     let mut lines = HashMap::new();
-    found.iter().try_for_each(|&(text, line)| match meaning(text).and_then(|meaning| lines.insert(meaning, line)) {
-        Some(first) => {
-            Err((line, format!("`{}` is also on line {first}; keep one, or make them differ", excerpt(text))))
-        }
-        None => Ok(()),
-    })
+    found.iter().try_for_each(
+        |&(text, line)| match meaning(text).and_then(|meaning| lines.insert(meaning, line)) {
+            Some(first) => Err((
+                line,
+                format!(
+                    "`{}` is also on line {first}; keep one, or make them differ",
+                    excerpt(text)
+                ),
+            )),
+            None => Ok(()),
+        },
+    )
 }
 
 /// The versions of a name share one token, so only one of them could connect.
@@ -82,7 +97,10 @@ fn check_bot(bot: &str) -> Result<(), String> {
 /// Between double quotes, the `\t` of `C:\temp` is a tab.
 fn check_escapes(text: &str) -> Result<(), String> {
     if text.contains(char::is_control) {
-        return Err(format!("`{}` holds a control character; put a Windows path in 'single' quotes", excerpt(text)));
+        return Err(format!(
+            "`{}` holds a control character; put a Windows path in 'single' quotes",
+            excerpt(text)
+        ));
     }
     Ok(())
 }

@@ -1,28 +1,26 @@
 //! Reading the config file of `serve`.
 
-use std::{fmt, path::Path};
+use std::path::Path;
 
 use anyhow::Result;
-use serde::{
-    Deserialize, Deserializer,
-    de::{self, DeserializeSeed, MapAccess, Visitor, value::MapAccessDeserializer},
-};
 
-use super::{
-    config_checks,
-    settings::{LadderSettings, Settings},
-    values::Text,
-};
-use crate::{failure::usage, limits::Limit, text_file};
+use super::{config_checks, settings::Settings};
+use crate::{failure::usage, text_file};
 
 /// The settings in the file at `path`. The paths in it are taken from its own folder.
 pub fn read(path: &Path) -> Result<Settings> {
     let text = text_file::read("config file", path)?;
     if text.trim().is_empty() {
-        crate::fleet::warn(&format!("the config file {} is empty, so it sets nothing", path.display()));
+        crate::notes::warn(&format!(
+            "the config file {} is empty, so it sets nothing",
+            path.display()
+        ));
     }
     let mut settings = parse(&text).map_err(|why| usage(format!("{}, {why}", path.display())))?;
-    for file in [&mut settings.db, &mut settings.tls_cert, &mut settings.tls_key].into_iter().flatten() {
+    for file in [&mut settings.db, &mut settings.tls_cert, &mut settings.tls_key]
+        .into_iter()
+        .flatten()
+    {
         *file = path.with_file_name("").join(&file);
     }
     Ok(settings)
@@ -40,65 +38,15 @@ fn parse(text: &str) -> Result<Settings, String> {
         format!("line {line}, `{quoted}`: {}; {remedy}", error.message())
     })?;
     let settings = serde_path_to_error::deserialize(document).map_err(|error| {
-        format!("line {}, key `{}`: {}", line_of(error.inner()), error.path(), error.inner().message())
+        format!(
+            "line {}, key `{}`: {}",
+            line_of(error.inner()),
+            error.path(),
+            error.inner().message()
+        )
     })?;
     config_checks::check(text)?;
     Ok(settings)
-}
-
-/// A list whose items are games, or tables with a `game`.
-pub fn ladder_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<LadderSettings>, D::Error> {
-    struct Item(LadderSettings);
-    struct GameOrTable;
-
-    impl<'de> Visitor<'de> for GameOrTable {
-        type Value = LadderSettings;
-
-        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            f.write_str("a game in quotes, or a table with a `game`")
-        }
-        fn visit_str<E: de::Error>(self, text: &str) -> Result<LadderSettings, E> {
-            text.parse().map_err(E::custom)
-        }
-        fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<LadderSettings, A::Error> {
-            LadderSettings::deserialize(MapAccessDeserializer::new(table))
-        }
-    }
-    impl<'de> Deserialize<'de> for Item {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            deserializer.deserialize_any(GameOrTable).map(Self)
-        }
-    }
-    Ok(Vec::<Item>::deserialize(deserializer)?.into_iter().map(|item| item.0).collect())
-}
-
-/// A table of limits. Each value is checked as it is read, so that an error has its own line.
-pub fn limit_table<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Limit>, D::Error> {
-    struct Table;
-    struct ValueOf(String);
-
-    impl<'de> Visitor<'de> for Table {
-        type Value = Vec<Limit>;
-
-        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            f.write_str("a table, under [limits]")
-        }
-        fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Vec<Limit>, A::Error> {
-            let mut limits = Vec::new();
-            while let Some(name) = table.next_key()? {
-                limits.push(table.next_value_seed(ValueOf(name))?);
-            }
-            Ok(limits)
-        }
-    }
-    impl<'de> DeserializeSeed<'de> for ValueOf {
-        type Value = Limit;
-
-        fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Limit, D::Error> {
-            Limit::new(&self.0, &Text::<String>::deserialize(deserializer)?.0).map_err(de::Error::custom)
-        }
-    }
-    deserializer.deserialize_map(Table)
 }
 
 #[cfg(test)]
@@ -124,27 +72,60 @@ mod tests {
             #[command(flatten)]
             settings: Settings,
         }
-        Flags::parse_from([&["serve"], flags].concat()).settings.over(parse(FILE).unwrap()).config().unwrap()
+        Flags::parse_from([&["serve"], flags].concat())
+            .settings
+            .over(parse(FILE).unwrap())
+            .config()
+            .unwrap()
     }
 
     fn clocks(config: &fairply_server::Config) -> Vec<String> {
-        config.ladders.iter().map(|ladder| format!("{} {}", ladder.game, ladder.clock.unwrap())).collect()
+        config
+            .arbiter
+            .ladders
+            .iter()
+            .map(|ladder| format!("{} {}", ladder.game, ladder.clock.unwrap()))
+            .collect()
     }
 
     #[test]
     fn a_ladder_has_its_own_clock_or_else_the_shared_one() {
         let config = config(&[]);
         assert_eq!(clocks(&config), ["nim 1s", "isolation 10s+100ms"]);
-        assert_eq!((config.limits.slots, config.limits.message_size), (8, 65_536));
+        assert_eq!(
+            (config.arbiter.limits.slots, config.arbiter.limits.message_size),
+            (8, 65_536)
+        );
+    }
+
+    #[test]
+    fn every_flag_is_a_key() {
+        let flags = <Settings as clap::Args>::augment_args(clap::Command::new("serve"));
+        let keys_in_error = parse("no_such_key = 1").unwrap_err();
+        for flag in flags.get_arguments().filter_map(|arg| arg.get_long()) {
+            let key = flag.replace('-', "_").replace("limit", "limits");
+            assert!(keys_in_error.contains(&format!("`{key}`")), "{key}: {keys_in_error}");
+        }
     }
 
     #[test]
     fn flags_override_the_file() {
-        let config = config(&["--ladder", "isolation", "--clock", "2s", "--limit", "slots=2", "--require-tokens"]);
+        let config = config(&[
+            "--ladder",
+            "isolation",
+            "--clock",
+            "2s",
+            "--limit",
+            "slots=2",
+            "--require-tokens",
+        ]);
         assert_eq!(clocks(&config), ["isolation 2s"]);
-        assert_eq!(config.ladders[0].margin, Some(Duration::from_millis(5)));
-        assert_eq!((config.limits.slots, config.limits.message_size), (2, 65_536));
-        assert_eq!(config.access, fairply_server::Access::Tokens);
+        assert_eq!(config.arbiter.ladders[0].margin, Some(Duration::from_millis(5)));
+        assert_eq!(
+            (config.arbiter.limits.slots, config.arbiter.limits.message_size),
+            (2, 65_536)
+        );
+        assert_eq!(config.arbiter.access, fairply_arbiter::Access::Tokens);
     }
 
     #[test]
@@ -152,18 +133,36 @@ mod tests {
         for (text, expected) in [
             ("\nclok = \"1s\"", "line 2, key `clok`: unknown field"),
             ("clock = 150", "line 1, key `clock`: `150` is not a clock"),
-            ("[[ladder]]\ngame = \"nim\"\n[[ladder]]\ngame = \"chess\"", "line 4, key `ladder[1].game`"),
+            (
+                "[[ladder]]\ngame = \"nim\"\n[[ladder]]\ngame = \"chess\"",
+                "line 4, key `ladder[1].game`",
+            ),
             ("[limits]\nslots = 1\nerrors = \"many\"", "line 3, key `limits.errors`"),
             ("[limits]\nslot = 1", "line 2, key `limits.slot`"),
             (
                 "[limits]\nhello_timeout = '1s'\nhello-timeout = '2s'",
                 "line 3, key `limits`: `hello-timeout` is also on line 2",
             ),
-            ("[[ladder]]\ngame = 'nim'\n[[ladder]]\ngame = 'Nim'", "line 4, key `ladder`: `Nim` is also on line 2"),
-            ("ladders = [\n'nim',\n{ game = 'nim' }]", "line 3, key `ladders`: `nim` is also on line 2"),
-            ("house = ['a=ab1',\n'A=ab2']", "line 2, key `house`: `A=ab2` is also on line 1"),
-            ("house = ['ab1',\n'alphabta']", "line 2, key `house`: `alphabta` is not a house bot"),
-            ("\ndb = \"C:\\temp\\new.db\"", "line 2, key `db`: `C:\\temp\\new.db` holds a control character"),
+            (
+                "[[ladder]]\ngame = 'nim'\n[[ladder]]\ngame = 'Nim'",
+                "line 4, key `ladder`: `Nim` is also on line 2",
+            ),
+            (
+                "ladders = [\n'nim',\n{ game = 'nim' }]",
+                "line 3, key `ladders`: `nim` is also on line 2",
+            ),
+            (
+                "house = ['a=ab1',\n'A=ab2']",
+                "line 2, key `house`: `A=ab2` is also on line 1",
+            ),
+            (
+                "house = ['ab1',\n'alphabta']",
+                "line 2, key `house`: `alphabta` is not a house bot",
+            ),
+            (
+                "\ndb = \"C:\\temp\\new.db\"",
+                "line 2, key `db`: `C:\\temp\\new.db` holds a control character",
+            ),
             ("db = ''", "line 1, key `db`: the path is empty"),
             ("open = true\nclock = 150ms", "line 2, `clock = 150ms`"),
         ] {

@@ -17,7 +17,7 @@ use super::values::Text;
 /// The most lines that wait for stderr.
 const BACKLOG: usize = 4096;
 /// With fewer digits than this, what looks like the start of a token is more likely a name.
-const SHORTEST_SECRET: usize = 8;
+const MIN_SECRET_DIGITS: usize = 8;
 
 #[derive(Debug, Clone, Copy, Default, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,7 +53,7 @@ fn without_tokens(line: &[u8]) -> Vec<u8> {
         if line[start..].starts_with(b"fp_") {
             let secret = &mut line[start + 3..];
             let digits = secret.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
-            if digits >= SHORTEST_SECRET {
+            if digits >= MIN_SECRET_DIGITS {
                 secret[..digits].fill(b'*');
             }
         }
@@ -62,14 +62,19 @@ fn without_tokens(line: &[u8]) -> Vec<u8> {
 }
 
 pub fn start(format: LogFormat, level: Option<Text<Level>>) -> Log {
-    let ((lines, queued), (done, written)) = (sync_channel::<Option<Vec<u8>>>(BACKLOG), sync_channel(1));
+    let (lines, queued) = sync_channel::<Option<Vec<u8>>>(BACKLOG);
+    let (done, written) = sync_channel(1);
     std::thread::spawn(move || {
-        queued.iter().map_while(|line| line).for_each(|line| drop(io::stderr().write_all(&line)));
+        for line in queued.iter().map_while(|line| line) {
+            drop(io::stderr().write_all(&line));
+        }
         let _ = done.send(());
     });
     // Only our own events: a library's debug output could quote a request, token and all.
     let ours = Targets::new().with_target("fairply", level.map_or(Level::INFO, |level| level.0));
-    let layer = fmt::layer().with_target(false).with_writer(Arc::new(Queue(lines.clone())));
+    let layer = fmt::layer()
+        .with_target(false)
+        .with_writer(Arc::new(Queue(lines.clone())));
     let layer = match format {
         LogFormat::Text => layer.boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),

@@ -2,21 +2,27 @@
 
 mod config_checks;
 mod config_file;
+mod ladders;
+mod limit_table;
 mod logging;
 mod settings;
 mod values;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use fairply_protocol::Player;
-use fairply_server::{Admin, Config, Server, admin_token_path, new_token};
+use fairply_runner::{HouseProcess, serve_until_stopped, start_server};
+use fairply_server::{Admin, Config, Server, admin_token_path};
+use fairply_store::new_token;
 use settings::Settings;
 
 use crate::{
-    fleet::{Interrupts, Sparring, db_flag, house_name},
+    bot_args::BotArg,
+    failure::usage,
+    notes::Terminal,
     output::say,
-    source::{runtime, server_flag},
+    source::{db_flag, runtime, server_flag},
 };
 
 /// Run the arbiter: bots connect at /ws, and the API and the web view are on the same port
@@ -44,34 +50,42 @@ pub fn run(args: Args) -> Result<()> {
     };
     let mut config = settings.config()?;
     settings.warn_of_unused();
-    let house: Vec<(String, String)> = settings.house.iter().map(|bot| (bot.clone(), new_token())).collect();
-    let name = |(bot, token): &(String, String)| Ok((house_name(bot)?, token.clone()));
-    config.house_tokens = house.iter().map(name).collect::<Result<Vec<(Player, _)>>>()?;
-    warn_of_shared_names(&config.house_tokens);
+    let mut house = Vec::new();
+    for bot in &settings.house {
+        let name = bot.parse::<BotArg>().map_err(usage)?.find_name()?;
+        let token = new_token();
+        config.arbiter.house_tokens.push((name, token.clone()));
+        house.push(HouseProcess {
+            bot: bot.clone(),
+            player: None,
+            token,
+            slots: settings.house_slots(),
+            pace: Duration::ZERO,
+        });
+    }
+    warn_of_shared_names(&config.arbiter.house_tokens);
 
     let _log = logging::start(settings.log_format.unwrap_or_default(), settings.log_level);
-    let runtime = runtime()?;
-    let _context = runtime.enter();
-    let mut interrupts = Interrupts::listen()?;
-    let server = Server::start(config.clone())?;
-    say!("listening on {}://{}", if config.tls.is_some() { "https" } else { "http" }, server.bound())?;
-    describe(&config, &server);
-    let sparring = Sparring::start(&server.house_address(), &house, settings.house_slots())?;
-
-    runtime.block_on(server.arbiter().stopping().run_until_cancelled(interrupts.next()));
-    tracing::info!("stopping; games in play are void, and are played again after a restart");
-    // The arbiter first, or its sparring partners' games would be lost rather than void.
-    let stopped = server.stop();
-    drop(sparring);
-    Ok(stopped?)
+    runtime()?.block_on(async {
+        let (server, interrupts) = start_server(config.clone())?;
+        let scheme = if config.tls.is_some() { "https" } else { "http" };
+        say!("listening on {scheme}://{}", server.bound())?;
+        describe(&config, &server);
+        serve_until_stopped(server, &house, interrupts, &Terminal::plain()).await
+    })
 }
 
 /// The versions of a name share one token, so only the last of them can connect.
 fn warn_of_shared_names(house: &[(Player, String)]) {
     let mut names = std::collections::HashSet::new();
-    for (player, _) in house.iter().filter(|(player, _)| !names.insert(player.name().to_ascii_lowercase())) {
+    for (player, _) in house
+        .iter()
+        .filter(|(player, _)| !names.insert(player.name().to_ascii_lowercase()))
+    {
         let name = player.name();
-        crate::fleet::warn(&format!("two house bots are called {name}, so only the last plays; put NAME= before one"));
+        crate::notes::warn(&format!(
+            "two house bots are called {name}, so only the last plays; put NAME= before one"
+        ));
     }
 }
 
@@ -80,11 +94,15 @@ fn describe(config: &Config, server: &Server) {
     if config.read_only {
         return tracing::info!("showing {db}, read-only");
     }
-    tracing::info!("games are kept in {db}; bots connect at {}", server.address().websocket());
+    tracing::info!(
+        "games are kept in {db}; bots connect at {}",
+        server.address().websocket()
+    );
     if config.admin == Admin::File {
         tracing::info!("the admin token is in {}", admin_token_path(&config.db).display());
     }
-    let (server_flag, db_flag) = (server_flag(&server.address()), db_flag(&config.db));
+    let server_flag = server_flag(&server.address());
+    let db_flag = db_flag(&config.db);
     if !(server_flag.is_empty() && db_flag.is_empty()) {
         tracing::info!("to steer this arbiter, give `fairply tournament` the flags{server_flag}{db_flag}");
     }

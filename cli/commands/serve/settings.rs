@@ -1,21 +1,23 @@
 //! The settings of `serve`. One type serves for the flags and for the config file, so the two cannot drift apart.
 
-use std::{net::Ipv4Addr, path::PathBuf, str::FromStr};
+use std::{net::Ipv4Addr, path::PathBuf};
 
 use anyhow::Result;
+use fairply_arbiter::{Access, LadderSettings, Resume};
 use fairply_protocol::{Clock, DEFAULT_PORT};
-use fairply_server::{Access, Admin, Config, Ladder, Resume, Tls};
+use fairply_server::{Admin, Config, Tls};
 use serde::Deserialize;
 
 use super::{
-    config_file::{ladder_list, limit_table},
+    ladders::{LadderArg, ladder_list},
+    limit_table::limit_table,
     logging::LogFormat,
-    values::{Count, Host, LadderGame, Listen, Span, Text},
+    values::{Count, Host, Listen, Text, TimeSpan},
 };
 use crate::{
     failure::usage,
-    fleet::warn,
     limits::Limit,
+    notes::warn,
     source::{DbArg, setting},
 };
 
@@ -38,11 +40,11 @@ pub struct Settings {
     /// Keep a ladder of this game, which every bot that plays it joins by connecting (repeatable)
     #[arg(long = "ladder", value_name = "GAME", help_heading = "Ladders")]
     #[serde(rename = "ladder", alias = "ladders", deserialize_with = "ladder_list")]
-    ladders: Vec<LadderSettings>,
-    /// Keep this bot connected as a sparring partner (repeatable)
+    ladders: Vec<LadderArg>,
+    /// Keep this house bot or program connected (repeatable)
     #[arg(long, value_name = "BOT", help_heading = "Ladders")]
     pub house: Vec<String>,
-    /// The games that each sparring partner plays at once [default: 1]
+    /// The games that each bot of --house plays at once [default: 1]
     #[arg(long, value_name = "N", help_heading = "Ladders")]
     house_slots: Option<Text<Count>>,
     /// The ladders' clock, such as 200ms or 10s+100ms [default: as before, or 150ms]
@@ -50,13 +52,13 @@ pub struct Settings {
     clock: Option<Text<Clock>>,
     /// How far past its time a ladder move may arrive [default: as before, or 25ms]
     #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
-    margin: Option<Text<Span>>,
+    margin: Option<Text<TimeSpan>>,
     /// The most network delay credited for a ladder move [default: as before, or a fifth of its time up to 100ms]
     #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
-    max_lag: Option<Text<Span>>,
+    max_lag: Option<Text<TimeSpan>>,
     /// How long a begun ladder pair waits for an absent bot [default: as before, or 60s]
     #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
-    absence: Option<Text<Span>>,
+    absence: Option<Text<TimeSpan>>,
 
     /// Every bot needs its name's token, even on loopback
     #[arg(long, conflicts_with = "open", help_heading = "Access")]
@@ -86,25 +88,6 @@ pub struct Settings {
     pub log_level: Option<Text<tracing::Level>>,
 }
 
-/// One ladder: a game alone, or in a config file also a table with settings of its own.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LadderSettings {
-    game: Text<LadderGame>,
-    clock: Option<Text<Clock>>,
-    margin: Option<Text<Span>>,
-    max_lag: Option<Text<Span>>,
-    absence: Option<Text<Span>>,
-}
-
-impl FromStr for LadderSettings {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        Ok(Self { game: text.parse()?, clock: None, margin: None, max_lag: None, absence: None })
-    }
-}
-
 impl Settings {
     /// These flags, with `file` filling in what they leave open.
     pub fn over(self, file: Self) -> Self {
@@ -112,8 +95,12 @@ impl Settings {
             if flags.is_empty() { file } else { flags }
         }
         // A ladder named by a flag keeps the settings that the file has for it.
-        let known = |ladder: LadderSettings| {
-            file.ladders.iter().find(|known| known.game.0 == ladder.game.0).cloned().unwrap_or(ladder)
+        let known = |ladder: LadderArg| {
+            file.ladders
+                .iter()
+                .find(|known| known.game.0 == ladder.game.0)
+                .cloned()
+                .unwrap_or(ladder)
         };
         let mut ladders = list(self.ladders.into_iter().map(known).collect(), file.ladders.clone());
         for ladder in &mut ladders {
@@ -147,17 +134,24 @@ impl Settings {
 
     pub fn config(&self) -> Result<Config> {
         let mut config = Config::new(DbArg { db: self.db.clone() }.path());
-        config.listen = self.listen.map_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), |listen| listen.0.0);
-        config.access = match (self.require_tokens, self.open) {
+        config.listen = self
+            .listen
+            .map_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), |listen| listen.0.0);
+        config.allow_hosts = self.allow_hosts.iter().map(|host| host.0.0.clone()).collect();
+        config.arbiter.access = match (self.require_tokens, self.open) {
             (true, true) => return Err(usage("`require_tokens` and `open` are both set; keep one of them")),
             (true, _) => Access::Tokens,
             (_, true) => Access::Open,
-            _ => Access::ByAddress,
+            _ => config.access_by_address(),
         };
         config.tls = match (self.tls_cert.clone(), self.tls_key.clone()) {
             (Some(cert), Some(key)) => Some(Tls { cert, key }),
             (None, None) => None,
-            _ => return Err(usage("TLS needs a certificate and its key; give both --tls-cert and --tls-key")),
+            _ => {
+                return Err(usage(
+                    "TLS needs a certificate and its key; give both --tls-cert and --tls-key",
+                ));
+            }
         };
         if self.read_only && !(self.ladders.is_empty() && self.house.is_empty()) {
             return Err(usage(
@@ -166,24 +160,38 @@ impl Settings {
         }
         let fallback = if self.read_only { Admin::Nobody } else { Admin::File };
         config.admin = setting("FAIRPLY_ADMIN_TOKEN").map_or(fallback, Admin::Token);
-        config.allow_hosts = self.allow_hosts.iter().map(|host| host.0.0.clone()).collect();
-        config.max_games = self.max_games.map_or(usize::MAX, |count| count.0.0);
-        (config.resume, config.read_only) = (Resume::Served, self.read_only);
-        config.ladders = self.ladders.iter().map(|ladder| self.ladder(ladder)).collect();
-        self.limits.iter().for_each(|limit| limit.apply(&mut config.limits));
+        config.arbiter.max_games = self.max_games.map_or(usize::MAX, |count| count.0.0);
+        config.arbiter.resume = if self.read_only {
+            Resume::Nothing
+        } else {
+            Resume::Served
+        };
+        config.read_only = self.read_only;
+        config.arbiter.ladders = self.ladders.iter().map(|ladder| self.ladder(ladder)).collect();
+        for limit in &self.limits {
+            limit.apply(&mut config.arbiter.limits);
+        }
         Ok(config)
     }
 
     /// Warns of settings that have nothing to act on.
     pub fn warn_of_unused(&self) {
-        let spans = [("margin", self.margin), ("max_lag", self.max_lag), ("absence", self.absence)];
-        let time_rules =
-            spans.map(|(key, span)| (key, span.is_some())).into_iter().chain([("clock", self.clock.is_some())]);
+        let spans = [
+            ("margin", self.margin),
+            ("max_lag", self.max_lag),
+            ("absence", self.absence),
+        ];
+        let time_rules = spans
+            .map(|(key, span)| (key, span.is_some()))
+            .into_iter()
+            .chain([("clock", self.clock.is_some())]);
         for (key, _) in time_rules.filter(|&(_, is_set)| is_set && self.ladders.is_empty()) {
-            warn(&format!("`{key}` is not used, as it applies only to the ladders that `ladder` names"));
+            warn(&format!(
+                "`{key}` is not used, as it applies only to the ladders that `ladder` names"
+            ));
         }
         if self.house_slots.is_some() && self.house.is_empty() {
-            warn("`house_slots` is not used, as `house` names no sparring partner");
+            warn("`house_slots` is not used, as `house` names no bot");
         }
     }
 
@@ -191,9 +199,9 @@ impl Settings {
         self.house_slots.map_or(1, |count| count.0.0)
     }
 
-    fn ladder(&self, own: &LadderSettings) -> Ladder {
-        let span = |own: Option<Text<Span>>, shared| own.or(shared).map(|span| span.0.0);
-        Ladder {
+    fn ladder(&self, own: &LadderArg) -> LadderSettings {
+        let span = |own: Option<Text<TimeSpan>>, shared| own.or(shared).map(|span| span.0.0);
+        LadderSettings {
             game: own.game.0.0.clone(),
             clock: own.clock.or(self.clock).map(|clock| clock.0),
             margin: span(own.margin, self.margin),

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use fairply_games::Spec;
+use fairply_match::GameType;
 use fairply_protocol::{DEFAULT_PORT, excerpt, parse_duration};
 use serde::{Deserialize, Deserializer, de::Error as _};
 
@@ -29,7 +29,10 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
         match toml::Value::deserialize(deserializer)? {
             toml::Value::String(text) => text.parse().map_err(D::Error::custom),
             toml::Value::Integer(number) => number.to_string().parse().map_err(D::Error::custom),
-            other => Err(D::Error::custom(format!("expected text in quotes, not {}", other.type_str()))),
+            other => Err(D::Error::custom(format!(
+                "expected text in quotes, not {}",
+                other.type_str()
+            ))),
         }
     }
 }
@@ -42,14 +45,16 @@ impl FromStr for Count {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let count = text.parse().ok().filter(|&count| count > 0);
-        count.map(Self).ok_or_else(|| format!("`{}` is not a count; write a whole number from 1 up", excerpt(text)))
+        count
+            .map(Self)
+            .ok_or_else(|| format!("`{}` is not a count; write a whole number from 1 up", excerpt(text)))
     }
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Span(pub Duration);
+pub struct TimeSpan(pub Duration);
 
-impl FromStr for Span {
+impl FromStr for TimeSpan {
     type Err = fairply_protocol::DurationError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -58,18 +63,18 @@ impl FromStr for Span {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct LadderGame(pub Spec);
+pub struct LadderGame(pub GameType);
 
 impl FromStr for LadderGame {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let game: Spec = text.parse().map_err(|why| format!("{why}"))?;
-        match game.start() {
-            Some(_) => Ok(Self(game)),
-            None => {
-                Err(format!("{game} has no ladder, as it is not for two players; hold a contest with `tournament new`"))
-            }
+        let game: GameType = text.parse().map_err(|why| format!("{why}"))?;
+        match game.seats() {
+            2 => Ok(Self(game)),
+            _ => Err(format!(
+                "{game} has no ladder, as it is not for two players; hold a contest with `tournament new`"
+            )),
         }
     }
 }
@@ -93,9 +98,14 @@ impl FromStr for Listen {
             Err(_) => (text, DEFAULT_PORT).to_socket_addrs().map(Vec::from_iter),
         };
         // `localhost` has two addresses, and bots look for the first kind by default.
-        let best = addresses.ok().and_then(|all| all.into_iter().min_by_key(SocketAddr::is_ipv6));
+        let best = addresses
+            .ok()
+            .and_then(|all| all.into_iter().min_by_key(SocketAddr::is_ipv6));
         best.map(Self).ok_or_else(|| {
-            format!("`{}` is not an address; write 127.0.0.1:7440, or 0.0.0.0:7440 for other machines", excerpt(text))
+            format!(
+                "`{}` is not an address; write 127.0.0.1:7440, or 0.0.0.0:7440 for other machines",
+                excerpt(text)
+            )
         })
     }
 }
@@ -107,9 +117,12 @@ impl FromStr for Host {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match text.parse::<ureq::http::uri::Authority>() {
+        match text.parse::<hyper::http::uri::Authority>() {
             Ok(_) if !text.contains(['@', '*']) => Ok(Self(text.to_owned())),
-            _ => Err(format!("`{}` is not a host; write the name alone, as in club.example.org", excerpt(text))),
+            _ => Err(format!(
+                "`{}` is not a host; write the name alone, as in club.example.org",
+                excerpt(text)
+            )),
         }
     }
 }

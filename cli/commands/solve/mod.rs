@@ -1,20 +1,19 @@
 //! `fairply solve`: the house Sokoban solvers, without an arbiter.
 
-mod heat;
+mod heatmap;
 pub mod keys;
-pub mod level_file;
 mod results;
 
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
-use fairply_bots::sokoban::SolverSpec;
 use fairply_games::{Metric, sokoban::LevelList};
 use fairply_protocol::Clock;
+use fairply_solvers::SolverSpec;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use results::{Line, Results};
 
-use crate::{failure::usage, output::Format};
+use crate::{failure::usage, level_file, output::Format};
 
 /// Solve Sokoban levels with the house solvers
 ///
@@ -57,7 +56,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let chosen = numbers.iter().map(|&number| (number, &levels[number - 1]));
     if args.heatmap {
-        return heat::print(chosen, args.format);
+        return heatmap::print(chosen, args.format);
     }
     let capped = |bot: SolverSpec| args.memory.into_iter().fold(bot, SolverSpec::or_memory);
     let bots: Vec<_> = args.bots.into_iter().map(capped).collect();
@@ -67,7 +66,12 @@ pub fn run(args: Args) -> Result<()> {
         for bot in &bots {
             progress.set_message(format!("level {number}, {bot}"));
             let line = match level {
-                Ok(level) => Line::tried(number, level, bot, bot.solve(level, Metric::Moves, args.clock.initial())),
+                Ok(level) => Line::tried(
+                    number,
+                    level,
+                    bot,
+                    bot.solve(level, Metric::Moves, args.clock.initial()),
+                ),
                 Err(error) => Line::invalid(number, bot, error),
             };
             progress.suspend(|| results.add(line))?;
@@ -81,7 +85,9 @@ pub fn run(args: Args) -> Result<()> {
 /// A bar on standard error, which is drawn only on a terminal and goes away when it is dropped.
 fn progress_bar(attempts: usize) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}")?;
-    let bar = ProgressBar::new(attempts as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::new(attempts as u64)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(250));
     Ok(bar)
 }

@@ -1,12 +1,12 @@
 //! Printing what the solvers made of the levels.
 
 use anyhow::Result;
-use fairply_bots::sokoban::{Attempt, SolverSpec};
 use fairply_games::sokoban::{Level, LevelError};
 use fairply_protocol::printable;
+use fairply_solvers::{Attempt, SolverSpec};
 use serde::Serialize;
 
-use super::level_file::{label, length};
+use crate::level_file::{label, length};
 use crate::output::{Csv, Format, Stdout, Table, json_line, say};
 
 /// One solver's result on one level.
@@ -27,8 +27,9 @@ pub struct Line {
     label: String,
 }
 
-const COLUMNS: [&str; 10] =
-    ["level", "title", "bot", "status", "solution", "moves", "pushes", "expanded", "time_ms", "error"];
+const COLUMNS: [&str; 10] = [
+    "level", "title", "bot", "status", "solution", "moves", "pushes", "expanded", "time_ms", "error",
+];
 
 impl Line {
     pub fn tried(number: usize, level: &Level, bot: &SolverSpec, attempt: Attempt) -> Self {
@@ -49,8 +50,17 @@ impl Line {
     }
 
     pub fn invalid(number: usize, bot: &SolverSpec, error: &LevelError) -> Self {
-        let (title, bot, error) = (number.to_string(), bot.to_string(), Some(error.to_string()));
-        Self { level: number, title, bot, status: "invalid", error, ..Self::default() }
+        let title = number.to_string();
+        let bot = bot.to_string();
+        let error = Some(error.to_string());
+        Self {
+            level: number,
+            title,
+            bot,
+            status: "invalid",
+            error,
+            ..Self::default()
+        }
     }
 
     fn cells(&self) -> Result<[String; 10]> {
@@ -67,7 +77,11 @@ impl Line {
         match (&self.error, &self.solution, self.moves.zip(self.pushes)) {
             (Some(error), ..) => say!("invalid: {}", printable(error))?,
             (_, Some(solution), Some((moves, pushes))) => {
-                say!("{}: solved in {}; {effort}\n{solution}", self.label, length(moves as usize, pushes as usize))?;
+                say!(
+                    "{}: solved in {}; {effort}\n{solution}",
+                    self.label,
+                    length(moves as usize, pushes as usize)
+                )?;
             }
             _ => say!("{}: {}; {effort}", self.label, self.status)?,
         }
@@ -109,9 +123,15 @@ impl Results {
                 Style::Csv(Box::new(csv))
             }
             _ if bots.len() == 1 => Style::Listing,
-            _ => Style::Comparison(Table::new(["level", "title", "bot", "status", "moves", "pushes", "nodes", "time"])),
+            _ => Style::Comparison(Table::new([
+                "level", "title", "bot", "status", "moves", "pushes", "nodes", "time",
+            ])),
         };
-        Ok(Self { style, totals: bots.iter().map(|bot| (bot.to_string(), Total::default())).collect(), added: 0 })
+        Ok(Self {
+            style,
+            totals: bots.iter().map(|bot| (bot.to_string(), Total::default())).collect(),
+            added: 0,
+        })
     }
 
     pub fn add(&mut self, line: Line) -> Result<()> {
@@ -130,7 +150,11 @@ impl Results {
                 let [level, title, bot, status, _, moves, pushes, nodes, time, _] = line.cells()?;
                 let [level, title] = if index == 0 { [level, title] } else { Default::default() };
                 table.row([level, title, bot, status, moves, pushes, nodes, format!("{time} ms")]);
-                if index == 0 && line.error.is_some() { line.print() } else { Ok(()) }
+                if index == 0 && line.error.is_some() {
+                    line.print()
+                } else {
+                    Ok(())
+                }
             }
         }
     }
@@ -141,7 +165,16 @@ impl Results {
             Style::Listing => {}
             Style::Comparison(table) => say!("{}\n", table.aligned())?,
         }
-        for (bot, Total { levels, solved, expanded, time_ms }) in self.totals {
+        for (
+            bot,
+            Total {
+                levels,
+                solved,
+                expanded,
+                time_ms,
+            },
+        ) in self.totals
+        {
             say!("{bot} solved {solved} of {levels}; {expanded} nodes, {time_ms} ms")?;
         }
         Ok(())

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Ladder, Rung};
+use super::{Ladder, LadderEntry};
 use crate::{
-    Presence,
-    ledger::{Fixture, Ledger},
-    stats::{ELO, PRIOR_PRECISION, Z},
+    entrant::Presence,
+    pairing::Pairing,
+    state::TournamentState,
+    stats::scale::{ELO, PRIOR_PRECISION, Z},
 };
 
 /// A bot is settled once its rating is known to this many Elo either way.
@@ -21,7 +22,7 @@ const REST: Duration = Duration::from_secs(60);
 const WORTHWHILE: f64 = 0.75;
 /// About the most gains that one choice works out, which is all of them for up to 64 bots. In a larger ladder the
 /// free bots take turns at being weighed against all the others.
-const MOST_GAINS: usize = 4096;
+const MAX_GAINS: usize = 4096;
 
 /// A connected bot, as one choice sees it.
 #[derive(Clone, Copy)]
@@ -38,9 +39,16 @@ struct Candidate {
 
 impl Ladder {
     /// Who should meet now, if anyone.
-    pub fn choose(&mut self, ledger: &Ledger, now: Instant, presence: &[Presence]) -> Option<Fixture> {
-        self.take_attendance(ledger, now, presence);
-        if self.unaware || self.connected.iter().filter(|&&bot| presence[bot] == Presence::Free).nth(1).is_none() {
+    pub fn choose(&mut self, state: &TournamentState, now: Instant, presence: &[Presence]) -> Option<Pairing> {
+        self.update_connected(state, now, presence);
+        if self.awaits_first_fit
+            || self
+                .connected
+                .iter()
+                .filter(|&&bot| presence[bot] == Presence::Free)
+                .nth(1)
+                .is_none()
+        {
             return None;
         }
         let all = self.candidates(now, presence);
@@ -48,23 +56,27 @@ impl Ladder {
         if free.iter().all(|bot| bot.settled) && free.iter().filter(|bot| bot.rested).count() < 2 {
             return None;
         }
-        let (a, b) = self.for_the_starved(ledger, &free).or_else(|| self.most_informative(ledger, &all, &free))?;
-        Some(Fixture::between(1, a, b))
+        let (a, b) = self
+            .most_passed_over(state, &free)
+            .or_else(|| self.most_informative(state, &all, &free))?;
+        Some(Pairing::between(1, a, b))
     }
 
-    fn take_attendance(&mut self, ledger: &Ledger, now: Instant, presence: &[Presence]) {
-        self.rungs.resize(ledger.entrants.len(), Rung::default());
-        let is_here = |entrant: usize| presence[entrant] != Presence::Absent && ledger.entrants[entrant].is_active();
+    fn update_connected(&mut self, state: &TournamentState, now: Instant, presence: &[Presence]) {
+        self.entries.resize(state.entrants.len(), LadderEntry::default());
+        let is_here = |entrant: usize| presence[entrant] != Presence::Absent && state.entrants[entrant].is_active();
         for gone in self.connected.drain(..).filter(|&entrant| !is_here(entrant)) {
-            (self.rungs[gone].last_start, self.rungs[gone].free_since) = (None, None);
+            self.entries[gone].last_start = None;
+            self.entries[gone].free_since = None;
         }
-        self.connected.extend((0..self.rungs.len()).filter(|&entrant| is_here(entrant)));
+        self.connected
+            .extend((0..self.entries.len()).filter(|&entrant| is_here(entrant)));
         for &entrant in &self.connected {
-            let rung = &mut self.rungs[entrant];
-            rung.last_start.get_or_insert(self.starts);
-            rung.free_since = (presence[entrant] == Presence::Free).then(|| rung.free_since.unwrap_or(now));
+            let entry = &mut self.entries[entrant];
+            entry.last_start.get_or_insert(self.starts);
+            entry.free_since = (presence[entrant] == Presence::Free).then(|| entry.free_since.unwrap_or(now));
             if self.forecast.place(entrant).is_none() {
-                let (strength, variance) = rung.rating.map_or((0.0, 1.0 / PRIOR_PRECISION), |rating| {
+                let (strength, variance) = entry.rating.map_or((0.0, 1.0 / PRIOR_PRECISION), |rating| {
                     (rating.elo / ELO, ((rating.high - rating.elo) / (Z * ELO)).powi(2))
                 });
                 self.forecast.admit(entrant, strength, variance);
@@ -78,7 +90,12 @@ impl Ladder {
         durations.sort_unstable();
         let usual = durations.get(durations.len() / 2).copied().unwrap_or_default();
         let candidate = |&entrant: &usize| {
-            let Rung { rating, free_since, last_played, .. } = self.rungs[entrant];
+            let LadderEntry {
+                rating,
+                free_since,
+                last_played,
+                ..
+            } = self.entries[entrant];
             Some(Candidate {
                 entrant,
                 place: self.forecast.place(entrant)?,
@@ -93,12 +110,16 @@ impl Ladder {
 
     /// The gain of a pair between two bots, or `None` if they may not meet now because there is little to learn.
     fn gain(&self, a: &Candidate, b: &Candidate) -> Option<f64> {
-        let spent =
-            || !self.spent.is_empty() && self.spent.contains(&(a.entrant.min(b.entrant), a.entrant.max(b.entrant)));
+        let exhausted = || {
+            !self.exhausted.is_empty()
+                && self
+                    .exhausted
+                    .contains(&(a.entrant.min(b.entrant), a.entrant.max(b.entrant)))
+        };
         let rested = a.rested && b.rested;
         if a.entrant == b.entrant || (a.settled && b.settled && !rested) {
             None
-        } else if spent() {
+        } else if exhausted() {
             rested.then_some(0.0)
         } else {
             Some(self.forecast.gain(a.place, b.place))
@@ -106,18 +127,30 @@ impl Ladder {
     }
 
     /// A pair for the free bot that has been passed over longest, if that is for twice as many pairs as there are bots.
-    fn for_the_starved(&self, ledger: &Ledger, free: &[Candidate]) -> Option<(usize, usize)> {
-        let passed_over = |bot: &Candidate| self.starts - self.rungs[bot.entrant].last_start.unwrap_or(self.starts);
-        let starved = free.iter().filter(|bot| !bot.settled || bot.rested).max_by_key(|bot| passed_over(bot))?;
+    fn most_passed_over(&self, state: &TournamentState, free: &[Candidate]) -> Option<(usize, usize)> {
+        let passed_over = |bot: &Candidate| self.starts - self.entries[bot.entrant].last_start.unwrap_or(self.starts);
+        let starved = free
+            .iter()
+            .filter(|bot| !bot.settled || bot.rested)
+            .max_by_key(|bot| passed_over(bot))?;
         if passed_over(starved) < 2 * self.connected.len() as u64 {
             return None;
         }
-        largest(ledger, free.iter().filter_map(|other| Some((self.gain(starved, other)?, starved, other))))
+        largest(
+            state,
+            free.iter()
+                .filter_map(|other| Some((self.gain(starved, other)?, starved, other))),
+        )
     }
 
     /// The pair of largest gain, among those that are not much worse than what either bot could wait for.
-    fn most_informative(&mut self, ledger: &Ledger, all: &[Candidate], free: &[Candidate]) -> Option<(usize, usize)> {
-        let leads = (MOST_GAINS / all.len()).clamp(1, free.len());
+    fn most_informative(
+        &mut self,
+        state: &TournamentState,
+        all: &[Candidate],
+        free: &[Candidate],
+    ) -> Option<(usize, usize)> {
+        let leads = (MAX_GAINS / all.len()).clamp(1, free.len());
         self.cursor = (self.cursor + leads) % free.len();
         let mut options = Vec::with_capacity(leads * free.len());
         for lead in free.iter().cycle().skip(self.cursor).take(leads) {
@@ -128,24 +161,24 @@ impl Ladder {
                     options.push((gain, lead, other));
                 }
             }
-            self.rungs[lead.entrant].best_gain = best;
+            self.entries[lead.entrant].best_gain = best;
         }
         // Without this test, two bots that finish together are the only free ones, and meet again and again.
         let worthwhile = |&(gain, a, b): &(f64, &Candidate, &Candidate)| {
-            let best = self.rungs[a.entrant].best_gain.max(self.rungs[b.entrant].best_gain);
+            let best = self.entries[a.entrant].best_gain.max(self.entries[b.entrant].best_gain);
             (a.waited && b.waited) || gain >= WORTHWHILE * best
         };
-        largest(ledger, options.into_iter().filter(worthwhile))
+        largest(state, options.into_iter().filter(worthwhile))
     }
 }
 
 /// The two entrants of the option with the largest gain. Ties go by name.
 fn largest<'a>(
-    ledger: &Ledger,
+    state: &TournamentState,
     options: impl Iterator<Item = (f64, &'a Candidate, &'a Candidate)>,
 ) -> Option<(usize, usize)> {
     let names = |a: &Candidate, b: &Candidate| {
-        let [a, b] = [a, b].map(|bot| ledger.entrants[bot.entrant].player.as_str());
+        let [a, b] = [a, b].map(|bot| state.entrants[bot.entrant].player.as_str());
         (a.min(b), a.max(b))
     };
     let (_, a, b) = options.max_by(|x, y| x.0.total_cmp(&y.0).then_with(|| names(y.1, y.2).cmp(&names(x.1, x.2))))?;

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::stats::{Fit, sigmoid};
+use crate::stats::{fit::Fit, scale::sigmoid};
 
 /// Up to this many members, a booking is worked out in full. That costs the square of their number, so in a larger
 /// ladder it only narrows the two ratings concerned, until the next fit.
@@ -28,7 +28,7 @@ pub(super) struct Forecast {
 }
 
 /// What one more pair between two members is worth.
-struct Terms {
+struct GainTerms {
     /// The variance of the gap between them.
     variance: f64,
     /// The squared length of every rating's covariance with that gap.
@@ -44,10 +44,14 @@ impl Forecast {
         let means: Vec<_> = covariance.column_iter().map(|column| column.mean()).collect();
         let overall = means.iter().sum::<f64>() / size as f64;
         for (mut column, mean) in covariance.column_iter_mut().zip(&means) {
-            column.iter_mut().zip(&means).for_each(|(cell, other)| *cell += overall - mean - other);
+            for (cell, other) in column.iter_mut().zip(&means) {
+                *cell += overall - mean - other;
+            }
         }
         let mut places = vec![None; members.iter().max().map_or(0, |last| last + 1)];
-        members.iter().enumerate().for_each(|(place, &entrant)| places[entrant] = Some(place));
+        for (place, &entrant) in members.iter().enumerate() {
+            places[entrant] = Some(place);
+        }
         Self {
             places,
             strengths: members.iter().map(|&entrant| fit.strength(entrant)).collect(),
@@ -77,10 +81,12 @@ impl Forecast {
         self.places[entrant] = Some(place);
     }
 
-    fn terms(&self, a: usize, b: usize) -> Terms {
-        let (of_a, of_b) = (self.shrunk[a], self.shrunk[b]);
+    fn terms(&self, a: usize, b: usize) -> GainTerms {
+        let of_a = self.shrunk[a];
+        let of_b = self.shrunk[b];
         let across = |matrix: &DMatrix<f64>, of_a: f64, of_b: f64| {
-            let (cells, size) = (matrix.as_slice(), matrix.nrows());
+            let cells = matrix.as_slice();
+            let size = matrix.nrows();
             let sum = of_a * of_a * cells[a * size + a] + of_b * of_b * cells[b * size + b];
             (sum - 2.0 * of_a * of_b * cells[a * size + b]).max(0.0)
         };
@@ -88,19 +94,33 @@ impl Forecast {
         let gap = GAP_BELIEVED * (self.strengths[a] - self.strengths[b]);
         let chance = sigmoid(gap / (1.0 + PI * variance / 8.0).sqrt());
         let reach = across(&self.squared, of_a * of_a, of_b * of_b);
-        Terms { variance, reach, information: 2.0 * chance * (1.0 - chance) }
+        GainTerms {
+            variance,
+            reach,
+            information: 2.0 * chance * (1.0 - chance),
+        }
     }
 
     /// The fall in total variance that a pair between the members at these places would bring.
     pub fn gain(&self, a: usize, b: usize) -> f64 {
-        let Terms { variance, reach, information } = self.terms(a, b);
+        let GainTerms {
+            variance,
+            reach,
+            information,
+        } = self.terms(a, b);
         information * reach / (1.0 + information * variance)
     }
 
     /// Counts on what `pairs` running pairs between two entrants will teach.
     pub fn book(&mut self, a: usize, b: usize, pairs: u32) {
-        let Some((a, b)) = self.place(a).zip(self.place(b)) else { return };
-        let Terms { variance, reach, information } = self.terms(a, b);
+        let Some((a, b)) = self.place(a).zip(self.place(b)) else {
+            return;
+        };
+        let GainTerms {
+            variance,
+            reach,
+            information,
+        } = self.terms(a, b);
         let weight = 1.0 / (1.0 / (information * f64::from(pairs)) + variance);
         if self.strengths.len() <= EXACT_UP_TO {
             let u: DVector<f64> = self.covariance.column(a) - self.covariance.column(b);
@@ -126,9 +146,12 @@ mod tests {
     #[test]
     fn booking_keeps_the_square_of_the_covariance_true() {
         let mut forecast = Forecast::default();
-        (0..5).for_each(|entrant| forecast.admit(entrant, entrant as f64 / 2.0, 1.0 + entrant as f64));
+        for entrant in 0..5 {
+            forecast.admit(entrant, entrant as f64 / 2.0, 1.0 + entrant as f64);
+        }
         for (a, b) in [(0, 1), (1, 4), (0, 1), (2, 3), (3, 4)] {
-            let (before, promised) = (forecast.covariance.trace(), forecast.gain(a, b));
+            let before = forecast.covariance.trace();
+            let promised = forecast.gain(a, b);
             forecast.book(a, b, 1);
             assert!((before - forecast.covariance.trace() - promised).abs() < 1e-9);
             assert!((&forecast.covariance * &forecast.covariance - &forecast.squared).amax() < 1e-9);

@@ -1,17 +1,16 @@
 //! Scoring a Sokoban contest.
 
-use fairply_games::Metric;
 use foldhash::HashMap;
 
-use super::{ContestScore, Standing};
-use crate::Rules;
+use super::tournament::{ContestScore, Standing};
+use crate::rules::Rules;
 
 /// What a stored attempt adds to the standings.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct AttemptScore {
     /// Who made it.
     pub entrant: usize,
-    /// The level's number.
+    /// The level's index in the contest.
     pub level: u32,
     /// Whether it solved the level.
     pub solved: bool,
@@ -25,7 +24,7 @@ pub struct AttemptScore {
 
 /// Fills in `rows`, which are by entrant.
 pub(super) fn score(rules: &Rules, attempts: &[AttemptScore], rows: &mut [Standing]) {
-    let by_pushes = rules.game.sokoban_metric() == Some(Metric::Pushes);
+    let by_pushes = rules.game.option("metric") == Some("pushes");
     let length = |attempt: &AttemptScore| if by_pushes { attempt.pushes } else { attempt.moves };
     let mut best: HashMap<u32, u32> = HashMap::default();
     for attempt in attempts.iter().filter(|attempt| attempt.solved) {
@@ -48,7 +47,9 @@ pub(super) fn score(rules: &Rules, attempts: &[AttemptScore], rows: &mut [Standi
         }
     }
     for (row, score) in rows.iter_mut().zip(scores) {
-        (row.games, row.wins, row.losses) = (score.levels, score.solved, score.levels - score.solved);
+        row.games = score.levels;
+        row.wins = score.solved;
+        row.losses = score.levels - score.solved;
         row.contest = Some(score);
         row.count_points();
     }

@@ -1,45 +1,62 @@
 //! The rounds of a Swiss, and the bracket of a knockout.
 
-use super::{Decision, Match, Round};
+use super::tournament::{Decision, Round, RoundMatch};
 use crate::{
-    ledger::Ledger,
-    schedule::{Ending, History, MOST_EXTRA_PAIRS, Meeting},
+    schedule::{
+        knockout::MAX_EXTRA_PAIRS,
+        plan::{MatchStatus, RoundEntry, RoundHistory},
+    },
+    state::TournamentState,
 };
 
-pub(super) fn describe(ledger: &Ledger, history: &History) -> Vec<Round> {
-    let round = |(meetings, round): (&Vec<Meeting>, u32)| Round {
+pub(super) fn describe(state: &TournamentState, history: &RoundHistory) -> Vec<Round> {
+    let round = |(entries, round): (&Vec<RoundEntry>, u32)| Round {
         round,
-        matches: meetings.iter().map(|meeting| describe_match(ledger, meeting)).collect(),
+        matches: entries.iter().map(|entry| describe_match(state, entry)).collect(),
     };
     history.rounds.iter().zip(1..).map(round).collect()
 }
 
-fn describe_match(ledger: &Ledger, meeting: &Meeting) -> Match {
-    let name = |entrant: usize| ledger.entrants[entrant].player.to_string();
-    let winner = meeting.winner().map(name);
-    let Meeting::Match(fixture, ending) = meeting else {
-        return Match { a: winner.clone(), winner, decided_by: Some(Decision::Bye), ..Match::default() };
+fn describe_match(state: &TournamentState, entry: &RoundEntry) -> RoundMatch {
+    let name = |entrant: usize| state.entrants[entrant].player.to_string();
+    let winner = entry.winner().map(name);
+    let RoundEntry::Match(pairing, ending) = entry else {
+        return RoundMatch {
+            a: winner.clone(),
+            winner,
+            decided_by: Some(Decision::Bye),
+            ..RoundMatch::default()
+        };
     };
-    let half_points = ledger.progress(fixture).map_or([0; 2], |progress| progress.half_points());
+    let half_points = state.counts(pairing).map_or([0; 2], |counts| counts.half_points());
     let [points_a, points_b] = half_points.map(|half_points| half_points as f64 / 2.0);
     let decided_by = match ending {
-        Ending::Open => None,
-        Ending::Points(_) => Some(Decision::Points),
-        Ending::StartingRank(_) => Some(Decision::StartingRank),
-        Ending::Walkover(_) => Some(Decision::Withdrawal),
+        MatchStatus::Open => None,
+        MatchStatus::Points(_) => Some(Decision::Points),
+        MatchStatus::StartingRank(_) => Some(Decision::StartingRank),
+        MatchStatus::Walkover(_) => Some(Decision::Withdrawal),
     };
-    Match { a: Some(name(fixture.a)), b: fixture.b.map(name), points_a, points_b, winner, decided_by }
+    RoundMatch {
+        a: Some(name(pairing.sides[0])),
+        b: Some(name(pairing.sides[1])),
+        points_a,
+        points_b,
+        winner,
+        decided_by,
+    }
 }
 
 /// A warning for each knockout match that its games did not decide.
-pub(super) fn tie_breaks(ledger: &Ledger, history: &History) -> Vec<String> {
-    let warning = |meeting: &Meeting| {
-        let Meeting::Match(fixture, Ending::StartingRank(winner)) = *meeting else { return None };
-        let [winner, loser] = [winner, fixture.b?].map(|entrant| &ledger.entrants[entrant].player);
+pub(super) fn tie_breaks(state: &TournamentState, history: &RoundHistory) -> Vec<String> {
+    let warning = |entry: &RoundEntry| {
+        let RoundEntry::Match(pairing, MatchStatus::StartingRank(winner)) = entry else {
+            return None;
+        };
+        let [winner, loser] = [*winner, pairing.sides[1]].map(|entrant| &state.entrants[entrant].player);
         Some(format!(
-            "in round {}, {winner} and {loser} were still level after {MOST_EXTRA_PAIRS} extra pairs: the tie is \
+            "in round {}, {winner} and {loser} were still level after {MAX_EXTRA_PAIRS} extra pairs: the tie is \
              broken by starting rank, for {winner}",
-            fixture.round
+            pairing.round
         ))
     };
     history.rounds.iter().flatten().filter_map(warning).collect()

@@ -4,13 +4,24 @@ use std::cmp::Ordering;
 
 use foldhash::HashMap;
 
-use super::{EntrantStatus, ReportContext, Standing, contest};
-use crate::{Format, Interval, ledger::Ledger, schedule::History, stats::Fit, wording::listed};
+use super::{
+    contest,
+    context::ReportContext,
+    tournament::{EntrantStatus, Standing},
+};
+use crate::{
+    entrant::Entrant,
+    format::Format,
+    schedule::plan::RoundHistory,
+    state::TournamentState,
+    stats::{fit::Fit, scale::Interval},
+    wording::listed,
+};
 
 /// How many ties are named one by one, and how many bots of each.
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
-pub(super) struct Table {
+pub(super) struct Ranking {
     /// Best first.
     pub rows: Vec<Standing>,
     /// By entrant, if it has a row.
@@ -19,32 +30,39 @@ pub(super) struct Table {
     pub ties: Vec<String>,
 }
 
-impl Table {
+impl Ranking {
     pub fn new(
-        ledger: &Ledger,
+        state: &TournamentState,
         context: &ReportContext,
         fit: &Fit,
         ratings: &[Option<Interval>],
-        history: Option<&History>,
+        history: Option<&RoundHistory>,
     ) -> Self {
-        let format = ledger.rules.format;
-        let mut rows = totals(ledger);
+        let format = state.rules.format;
+        let mut rows = totals(state);
         for (entrant, (row, rating)) in rows.iter_mut().zip(ratings).enumerate() {
-            (row.elo, row.elo_low, row.elo_high) =
-                (rating.map(|it| it.elo), rating.map(|it| it.low), rating.map(|it| it.high));
-            (row.pairs, row.group) = (fit.pairs(entrant), fit.group(entrant));
+            row.elo = rating.map(|it| it.elo);
+            row.elo_low = rating.map(|it| it.low);
+            row.elo_high = rating.map(|it| it.high);
+            row.pairs = fit.pairs(entrant);
+            row.group = fit.group(entrant);
             match history.map(|history| history.merits[entrant]) {
                 Some(merit) if format == Format::Swiss => {
-                    (row.points, row.buchholz) = (merit.half_points as f64 / 2.0, Some(merit.buchholz as f64 / 2.0));
+                    row.points = merit.half_points as f64 / 2.0;
+                    row.buchholz = Some(merit.buchholz as f64 / 2.0);
                 }
                 merit => row.round_reached = merit.map(|merit| merit.reached),
             }
         }
         if format == Format::Contest {
-            contest::score(&ledger.rules, &context.attempts, &mut rows);
+            contest::score(&state.rules, &context.attempts, &mut rows);
         }
-        let shown = shown(ledger, context);
-        let mut order: Vec<_> = rows.into_iter().enumerate().filter(|&(entrant, _)| shown[entrant]).collect();
+        let shown = shown(state, context);
+        let mut order: Vec<_> = rows
+            .into_iter()
+            .enumerate()
+            .filter(|&(entrant, _)| shown[entrant])
+            .collect();
         order.sort_by(|(_, a), (_, b)| compare(format, b, a));
         if format == Format::Ladder {
             // A ladder is in the order of its ratings, which say nothing across groups.
@@ -52,59 +70,66 @@ impl Table {
             let place = |row: &Standing| row.group.map_or(usize::MAX, |group| places[group]);
             order.sort_by_key(|(_, row)| (row.status != EntrantStatus::Active, place(row)));
         }
-        let (mut rows, mut ranks) = (Vec::new(), vec![None; shown.len()]);
+        let mut rows = Vec::new();
+        let mut ranks = vec![None; shown.len()];
         for ((entrant, row), rank) in order.into_iter().zip(1..) {
             ranks[entrant] = Some(rank);
             rows.push(Standing { rank, ..row });
         }
-        Self { ties: ties(format, &rows), rows, ranks }
+        Self {
+            ties: ties(format, &rows),
+            rows,
+            ranks,
+        }
     }
 }
 
 /// A row for each entrant, with what its games add up to.
-fn totals(ledger: &Ledger) -> Vec<Standing> {
-    let blank = |entrant: &crate::Entrant| Standing {
+fn totals(state: &TournamentState) -> Vec<Standing> {
+    let blank = |entrant: &Entrant| Standing {
         bot: entrant.player.to_string(),
-        status: if entrant.is_active() { EntrantStatus::Active } else { EntrantStatus::Withdrawn },
+        status: if entrant.is_active() {
+            EntrantStatus::Active
+        } else {
+            EntrantStatus::Withdrawn
+        },
         cause: entrant.withdrawn.clone(),
         ..Standing::default()
     };
-    let mut rows: Vec<_> = ledger.entrants.iter().map(blank).collect();
-    for encounter in ledger.encounters() {
-        let progress = &encounter.progress;
-        let [losses, draws, wins] = progress.results;
-        let sides = [(Some(encounter.a), wins, losses), (encounter.b, losses, wins)];
-        for ((entrant, wins, losses), forfeits) in sides.into_iter().zip(progress.forfeits) {
-            let Some(row) = entrant.map(|entrant| &mut rows[entrant]) else { continue };
-            row.games += progress.games();
+    let mut rows: Vec<_> = state.entrants.iter().map(blank).collect();
+    for stats in state.all_stats() {
+        let counts = &stats.counts;
+        let [losses, draws, wins] = counts.results;
+        let wins_and_losses = [(wins, losses), (losses, wins)];
+        for (side, &entrant) in stats.sides.iter().enumerate() {
+            let (wins, losses) = wins_and_losses[side];
+            let row = &mut rows[entrant];
+            row.games += counts.games();
             row.wins += wins;
             row.draws += draws;
             row.losses += losses;
-            row.forfeits += u64::from(forfeits);
+            row.forfeits += u64::from(counts.forfeits[side]);
         }
     }
     rows.iter_mut().for_each(Standing::count_points);
     rows
 }
 
-impl Standing {
-    pub(super) fn count_points(&mut self) {
-        self.points = self.wins as f64 + self.draws as f64 / 2.0;
-        self.share = (self.games > 0).then(|| self.points / self.games as f64);
-    }
-}
-
 /// A ladder shows only the latest version of each name, unless it is asked for all.
-fn shown(ledger: &Ledger, context: &ReportContext) -> Vec<bool> {
-    let everyone = ledger.rules.format != Format::Ladder || context.all_versions;
+fn shown(state: &TournamentState, context: &ReportContext) -> Vec<bool> {
+    let everyone = state.rules.format != Format::Ladder || context.all_versions;
     let mut latest = HashMap::default();
-    for (index, entrant) in ledger.entrants.iter().enumerate() {
+    for (index, entrant) in state.entrants.iter().enumerate() {
         let version = (context.last_connected.get(index), index);
-        let newest = latest.entry(entrant.player.name().to_ascii_lowercase()).or_insert(version);
+        let newest = latest
+            .entry(entrant.player.name().to_ascii_lowercase())
+            .or_insert(version);
         *newest = version.max(*newest);
     }
-    let mut shown = vec![everyone; ledger.entrants.len()];
-    latest.into_values().for_each(|(_, index)| shown[index] = true);
+    let mut shown = vec![everyone; state.entrants.len()];
+    for (_, index) in latest.into_values() {
+        shown[index] = true;
+    }
     shown
 }
 
@@ -132,9 +157,12 @@ fn ties(format: Format, rows: &[Standing]) -> Vec<String> {
     let level = rows.chunk_by(|a, b| compare(format, a, b).is_eq());
     let mut level =
         level.filter(|rows| rows.len() > 1 && rows[0].status == EntrantStatus::Active && format != Format::Knockout);
-    let named = level.by_ref().take(MOST_NAMED).map(|rows| {
+    let named = level.by_ref().take(MAX_NAMED).map(|rows| {
         let names: Vec<_> = rows.iter().map(|row| &row.bot).collect();
-        format!("{} are level: the tie is broken by starting rank", listed(&names, MOST_NAMED))
+        format!(
+            "{} are level: the tie is broken by starting rank",
+            listed(&names, MAX_NAMED)
+        )
     });
     let mut warnings: Vec<_> = named.collect();
     if level.next().is_some() {

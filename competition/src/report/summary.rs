@@ -1,8 +1,17 @@
 //! The result of a tournament in one plain sentence.
 
-use super::{EntrantStatus, HeadToHead, SprtReport, Standing, Status, Tournament, standings::compare};
+use super::{
+    standings::compare,
+    tournament::{EntrantStatus, HeadToHead, SprtReport, Standing, Status, Tournament},
+};
 use crate::{
-    Comparison, Format, Interval, SprtModel, Verdict,
+    format::Format,
+    stats::{
+        pentanomial::Comparison,
+        pool::TOLERATED_FORFEITS,
+        scale::Interval,
+        sprt::{SprtModel, Verdict},
+    },
     wording::{counted, fitted_gap, gap, listed, percent},
 };
 
@@ -16,16 +25,24 @@ type RatedGap<'a> = &'a dyn Fn(&Standing, &Standing) -> Option<Interval>;
 pub(super) fn of(tournament: &Tournament, rated_gap: RatedGap) -> String {
     let finding = finding(tournament, rated_gap);
     let forfeited = tournament.forfeits() as f64 / tournament.games_played as f64;
-    if tournament.duel().is_some() && forfeited > Tournament::TOLERATED_FORFEITS {
+    if tournament.duel().is_some() && forfeited > TOLERATED_FORFEITS {
         return format!("{finding}; but {} of the games were forfeited", percent(forfeited));
     }
     finding
 }
 
 fn finding(tournament: &Tournament, rated_gap: RatedGap) -> String {
-    let active: Vec<_> = tournament.standings.iter().filter(|row| row.status == EntrantStatus::Active).collect();
+    let active: Vec<_> = tournament
+        .standings
+        .iter()
+        .filter(|row| row.status == EntrantStatus::Active)
+        .collect();
     let is_duel = tournament.duel().is_some() && tournament.format != Format::Knockout;
-    match (tournament.sprt.as_ref(), tournament.head_to_head.first(), active.as_slice()) {
+    match (
+        tournament.sprt.as_ref(),
+        tournament.head_to_head.first(),
+        active.as_slice(),
+    ) {
         _ if tournament.games_played == 0 && tournament.status == Status::Running => {
             "no games have been played yet".into()
         }
@@ -42,7 +59,11 @@ fn finding(tournament: &Tournament, rated_gap: RatedGap) -> String {
             }
             (Format::Gauntlet, [challenger]) => lone_challenger(tournament, challenger),
             (Format::Gauntlet, challengers) => {
-                let rivals: Vec<_> = active.iter().copied().filter(|row| challengers.contains(&row.bot)).collect();
+                let rivals: Vec<_> = active
+                    .iter()
+                    .copied()
+                    .filter(|row| challengers.contains(&row.bot))
+                    .collect();
                 match rivals.len() {
                     0 => "every challenger has been withdrawn".into(),
                     _ => top(tournament, &rivals, "did best of the challengers", rated_gap),
@@ -55,18 +76,31 @@ fn finding(tournament: &Tournament, rated_gap: RatedGap) -> String {
 
 /// What the first of `rows` has done, and how sure it is to be the strongest.
 fn top(tournament: &Tournament, rows: &[&Standing], feat: &str, rated_gap: RatedGap) -> String {
-    let (first, format) = (rows[0], tournament.format);
-    let level: Vec<_> = rows.iter().take_while(|row| compare(format, first, row).is_eq()).map(|row| &row.bot).collect();
+    let first = rows[0];
+    let format = tournament.format;
+    let level: Vec<_> = rows
+        .iter()
+        .take_while(|row| compare(format, first, row).is_eq())
+        .map(|row| &row.bot)
+        .collect();
     match rows.get(1) {
         _ if first.elo.is_none() && format == Format::Ladder => NO_PAIR.into(),
         _ if level.len() > 1 => format!("too close to call: {} are level at the top", listed(&level, 3)),
-        Some(second) => format!("{} {feat}{}", first.bot, lead(tournament, first, second, rated_gap(first, second))),
+        Some(second) => format!(
+            "{} {feat}{}",
+            first.bot,
+            lead(tournament, first, second, rated_gap(first, second))
+        ),
         None => format!("{} {feat}", first.bot),
     }
 }
 
 fn wins_or_leads(tournament: &Tournament) -> &'static str {
-    if tournament.status == Status::Finished { "wins" } else { "leads" }
+    if tournament.status == Status::Finished {
+        "wins"
+    } else {
+        "leads"
+    }
 }
 
 /// A figure to end a sentence with, if there is one.
@@ -76,18 +110,28 @@ fn after_colon(figure: Option<String>) -> String {
 
 /// Which of two bots is the stronger, or what it would take to know.
 fn duel(record: &HeadToHead) -> String {
-    let Some((forward, backward)) = record.pentanomial.compare().zip(record.pentanomial.reversed().compare()) else {
+    let Some((forward, backward)) = record
+        .pentanomial
+        .compare()
+        .zip(record.pentanomial.reversed().compare())
+    else {
         return NO_PAIR.into();
     };
-    let (ahead, behind, result) =
-        if forward.score >= 0.5 { (&record.a, &record.b, forward) } else { (&record.b, &record.a, backward) };
+    let (ahead, behind, result) = if forward.score >= 0.5 {
+        (&record.a, &record.b, forward)
+    } else {
+        (&record.b, &record.a, backward)
+    };
     if result.score_low > 0.5 {
         return format!("{ahead} is stronger than {behind}{}", after_colon(gap(&result)));
     }
     let played = record.pentanomial.pairs();
     let needed = record.pentanomial.pairs_to_settle(played + MAX_PAIRS_TO_SUGGEST);
     match (gap(&result), needed) {
-        (None, _) => format!("too close to call: {} cannot tell {ahead} from {behind}", counted(played, "pair")),
+        (None, _) => format!(
+            "too close to call: {} cannot tell {ahead} from {behind}",
+            counted(played, "pair")
+        ),
         (Some(gap), None) => format!("too close to call: {ahead} and {behind} are level at {gap}"),
         (Some(gap), Some(needed)) => {
             let more = counted(two_digits_up(needed - played), "more pair");
@@ -102,10 +146,15 @@ fn two_digits_up(number: u64) -> u64 {
 }
 
 fn test_result(status: Status, report: &SprtReport, record: &HeadToHead) -> String {
-    let (HeadToHead { a, b, .. }, test) = (record, report.test);
+    let HeadToHead { a, b, .. } = record;
+    let test = report.test;
     let pairs = counted(report.pairs, "pair");
     let measured = after_colon(record.pentanomial.compare().and_then(|result| gap(&result)));
-    let unit = if test.model == SprtModel::Normalized { "normalized Elo" } else { "Elo" };
+    let unit = if test.model == SprtModel::Normalized {
+        "normalized Elo"
+    } else {
+        "Elo"
+    };
     let finding = match report.verdict {
         Some(Verdict::H1) if test.elo0 >= 0.0 => format!("{a} is stronger than {b}"),
         Some(Verdict::H1) => format!("{a} is not {} {unit} weaker than {b}", -test.elo0),
@@ -120,11 +169,14 @@ fn test_result(status: Status, report: &SprtReport, record: &HeadToHead) -> Stri
 
 /// Whether the first of two rows is shown to be the stronger, as the end of a sentence about it.
 fn lead(tournament: &Tournament, first: &Standing, second: &Standing, rated: Option<Interval>) -> String {
-    let direct = tournament.head_to_head.iter().find_map(|record| match (&record.a, &record.b) {
-        (a, b) if *a == first.bot && *b == second.bot => record.pentanomial.compare(),
-        (a, b) if *a == second.bot && *b == first.bot => record.pentanomial.reversed().compare(),
-        _ => None,
-    });
+    let direct = tournament
+        .head_to_head
+        .iter()
+        .find_map(|record| match (&record.a, &record.b) {
+            (a, b) if *a == first.bot && *b == second.bot => record.pentanomial.compare(),
+            (a, b) if *a == second.bot && *b == first.bot => record.pentanomial.reversed().compare(),
+            _ => None,
+        });
     let rival = &second.bot;
     // As a share, since the table already has one Elo figure for this gap.
     let taken = |result: Comparison| {
@@ -136,7 +188,10 @@ fn lead(tournament: &Tournament, first: &Standing, second: &Standing, rated: Opt
         (Some(result), _) if result.score_high < 0.5 => format!(", but loses to {rival}: {}", taken(result)),
         // With two bots the ratings rest on these same games, so they have nothing to add.
         (Some(result), _) if tournament.duel().is_some() => {
-            format!(", but it is too close to call against {rival}{}", after_colon(gap(&result)))
+            format!(
+                ", but it is too close to call against {rival}{}",
+                after_colon(gap(&result))
+            )
         }
         (_, Some(rated)) => {
             let finding = match (rated.low > 0.0, rated.high < 0.0) {
@@ -154,7 +209,9 @@ fn lone_challenger(tournament: &Tournament, challenger: &str) -> String {
     let records = || tournament.head_to_head.iter().filter(|record| record.a == challenger);
     let compared = records().filter(|record| record.score.is_some()).count();
     let stronger = records().filter(|record| record.score_low > Some(0.5)).count();
-    let weaker = records().filter(|record| record.score_high.is_some_and(|high| high < 0.5)).count();
+    let weaker = records()
+        .filter(|record| record.score_high.is_some_and(|high| high < 0.5))
+        .count();
     let opponents = tournament.standings.len() - 1;
     let parts = [
         ("stronger than", stronger),
@@ -162,15 +219,27 @@ fn lone_challenger(tournament: &Tournament, challenger: &str) -> String {
         ("too close to call against", compared - stronger - weaker),
         ("untested against", opponents - compared),
     ];
-    let parts: Vec<_> =
-        parts.iter().filter(|(_, count)| *count > 0).map(|(how, count)| format!("{how} {count}")).collect();
+    let parts: Vec<_> = parts
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(how, count)| format!("{how} {count}"))
+        .collect();
     let parts = listed(&parts, 4);
-    let share = tournament.standings.iter().find(|row| row.bot == challenger).and_then(|row| row.share).unwrap_or(0.0);
-    format!("{challenger} took {} of the points: of {opponents} opponents, it is {parts}", percent(share))
+    let share = tournament
+        .standings
+        .iter()
+        .find(|row| row.bot == challenger)
+        .and_then(|row| row.share)
+        .unwrap_or(0.0);
+    format!(
+        "{challenger} took {} of the points: of {opponents} opponents, it is {parts}",
+        percent(share)
+    )
 }
 
 fn knockout_so_far(tournament: &Tournament) -> String {
-    let (round, of) = (tournament.rounds.len(), tournament.rounds_planned.unwrap_or(0));
+    let round = tournament.rounds.len();
+    let of = tournament.rounds_planned.unwrap_or(0);
     match tournament.status {
         Status::Running => format!("round {round} of {of} is in play"),
         _ => format!("there is no winner: it stopped in round {round} of {of}"),
@@ -178,10 +247,15 @@ fn knockout_so_far(tournament: &Tournament) -> String {
 }
 
 fn contest(tournament: &Tournament, first: &Standing, second: Option<&Standing>) -> String {
-    let (best, bot) = (first.contest.unwrap_or_default(), &first.bot);
+    let best = first.contest.unwrap_or_default();
+    let bot = &first.bot;
     let solved = format!("{} of {}", best.solved, counted(best.levels, "level"));
-    let Some(second) = second else { return format!("{bot} solved {solved}") };
-    let (next, rival, verb) = (second.contest.unwrap_or_default(), &second.bot, wins_or_leads(tournament));
+    let Some(second) = second else {
+        return format!("{bot} solved {solved}");
+    };
+    let next = second.contest.unwrap_or_default();
+    let rival = &second.bot;
+    let verb = wins_or_leads(tournament);
     if best.solved == 0 {
         "nobody has solved a level".into()
     } else if best.solved > next.solved {

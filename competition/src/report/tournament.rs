@@ -4,15 +4,19 @@ use std::{fmt, str::FromStr};
 
 use fairply_protocol::excerpt;
 use serde::{Deserialize, Serialize};
-use utoipa::{
-    PartialSchema, ToSchema,
-    openapi::{RefOr, Schema},
+
+use crate::{
+    format::Format,
+    stats::{
+        pentanomial::Pentanomial,
+        scale::Interval,
+        sprt::{Sprt, Verdict},
+    },
 };
 
-use crate::{Format, Interval, Pentanomial, Sprt, Verdict};
-
 /// A tournament's rules, progress and standings. Intervals are 95%, and every number is finite.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Tournament {
     /// Its id.
     pub id: String,
@@ -30,7 +34,7 @@ pub struct Tournament {
     pub opening_plies: u32,
     /// How many openings the book has. Null for random openings.
     pub book_openings: Option<u64>,
-    /// The pairs of each encounter, or the most that a test plays.
+    /// The pairs of each pairing, or the most that a test plays.
     pub pairs: Option<u64>,
     /// Whether pairs on a repeated opening count as evidence.
     pub count_repeats: bool,
@@ -74,12 +78,11 @@ pub struct Tournament {
 }
 
 impl Tournament {
-    /// The share of a match's games that may be forfeited before its result is in doubt.
-    pub const TOLERATED_FORFEITS: f64 = 0.02;
-
     /// The record of its two bots, if it is a match between just two. Their gap is then taken from this alone.
     pub fn duel(&self) -> Option<&HeadToHead> {
-        self.head_to_head.first().filter(|_| self.standings.len() == 2 && self.format != Format::Ladder)
+        self.head_to_head
+            .first()
+            .filter(|_| self.standings.len() == 2 && self.format != Format::Ladder)
     }
 
     /// The games that were lost by a forfeit.
@@ -89,13 +92,17 @@ impl Tournament {
 
     /// Those of `waiting_for` that have no connection at all.
     pub fn not_connected(&self) -> Vec<&str> {
-        let names = self.waiting_for.iter().filter(|name| !self.playing_other_games.contains(name));
+        let names = self
+            .waiting_for
+            .iter()
+            .filter(|name| !self.playing_other_games.contains(name));
         names.map(String::as_str).collect()
     }
 }
 
 /// Whether a tournament goes on.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     /// It has games to come.
@@ -128,7 +135,12 @@ impl FromStr for Status {
         [Self::Running, Self::Finished, Self::Cancelled, Self::Failed]
             .into_iter()
             .find(|status| status.as_str() == text)
-            .ok_or_else(|| format!("`{}` is not a status; use running, finished, cancelled or failed", excerpt(text)))
+            .ok_or_else(|| {
+                format!(
+                    "`{}` is not a status; use running, finished, cancelled or failed",
+                    excerpt(text)
+                )
+            })
     }
 }
 
@@ -139,7 +151,8 @@ impl fmt::Display for Status {
 }
 
 /// Whether an entrant still plays.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum EntrantStatus {
     /// It does.
@@ -160,7 +173,8 @@ impl EntrantStatus {
 }
 
 /// One entrant's row. In a contest, a solved level is a win and any other attempt a loss.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Standing {
     /// The place, from 1.
     pub rank: usize,
@@ -180,7 +194,7 @@ pub struct Standing {
     pub losses: u64,
     /// Losses by `timeout`, `illegal_move`, `crash` or `disconnect`.
     pub forfeits: u64,
-    /// 1 for a win and ½ for a draw. In a Swiss, a bye gives an encounter's full points.
+    /// 1 for a win and ½ for a draw. In a Swiss, a bye gives a pairing's full points.
     pub points: f64,
     /// Its share of the points of its games, from 0 to 1. Null without a game.
     pub share: Option<f64>,
@@ -202,27 +216,13 @@ pub struct Standing {
     pub round_reached: Option<u32>,
     /// In a contest, how it did.
     #[serde(flatten)]
-    #[schema(value_type = OptionalContestScore, inline)]
+    #[cfg_attr(feature = "openapi", schema(value_type = schema::OptionalContestScore, inline))]
     pub contest: Option<ContestScore>,
 }
 
-/// Describes the fields of a [`ContestScore`] in a row that has either all of them or none.
-struct OptionalContestScore;
-
-impl ToSchema for OptionalContestScore {}
-
-impl PartialSchema for OptionalContestScore {
-    fn schema() -> RefOr<Schema> {
-        let mut schema = ContestScore::schema();
-        if let RefOr::T(Schema::Object(fields)) = &mut schema {
-            fields.required.clear();
-        }
-        schema
-    }
-}
-
 /// How a solver did in a contest.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ContestScore {
     /// The levels that it has attempted.
     pub levels: u64,
@@ -239,7 +239,8 @@ pub struct ContestScore {
 }
 
 /// The record of `a` against `b`. Figures are null without a counted pair.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct HeadToHead {
     /// The one with the better starting rank, from whose side everything is told.
     pub a: String,
@@ -274,17 +275,20 @@ pub struct HeadToHead {
 }
 
 /// A round of a Swiss or a knockout.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Round {
     /// Its number, from 1.
     pub round: u32,
     /// From the top down. In a knockout, the winners of matches 2i and 2i+1 meet in the next round's match i.
-    pub matches: Vec<Match>,
+    pub matches: Vec<RoundMatch>,
 }
 
 /// One line of a [`Round`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Match {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", schema(as = Match))]
+pub struct RoundMatch {
     /// The entrant with the better starting rank. Null where withdrawals left a place in a bracket empty.
     pub a: Option<String>,
     /// The other. Null for a bye.
@@ -299,8 +303,9 @@ pub struct Match {
     pub decided_by: Option<Decision>,
 }
 
-/// How a [`Match`] was decided.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+/// How a [`RoundMatch`] was decided.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
     /// By its games.
@@ -314,7 +319,8 @@ pub enum Decision {
 }
 
 /// How a sequential test stands.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SprtReport {
     /// The log-likelihood ratio, which stays as it was at the verdict.
     pub llr: f64,
@@ -329,4 +335,34 @@ pub struct SprtReport {
     /// What is tested.
     #[serde(flatten)]
     pub test: Sprt,
+}
+
+impl Standing {
+    pub(super) fn count_points(&mut self) {
+        self.points = self.wins as f64 + self.draws as f64 / 2.0;
+        self.share = (self.games > 0).then(|| self.points / self.games as f64);
+    }
+}
+
+#[cfg(feature = "openapi")]
+mod schema {
+    use utoipa::{
+        PartialSchema, ToSchema,
+        openapi::{RefOr, Schema},
+    };
+
+    /// Describes the fields of a contest's score in a row that has either all of them or none.
+    pub struct OptionalContestScore;
+
+    impl ToSchema for OptionalContestScore {}
+
+    impl PartialSchema for OptionalContestScore {
+        fn schema() -> RefOr<Schema> {
+            let mut schema = super::ContestScore::schema();
+            if let RefOr::T(Schema::Object(fields)) = &mut schema {
+                fields.required.clear();
+            }
+            schema
+        }
+    }
 }

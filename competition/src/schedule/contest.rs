@@ -1,23 +1,24 @@
 //! Every entrant attempts every level, alone.
 
-use super::{Schedule, Stage};
-use crate::{
-    Rules,
-    ledger::{Fixture, Ledger},
-};
+use super::plan::{Schedule, Stage};
+use crate::{pairing::Pairing, rules::Rules, state::TournamentState};
 
 pub(super) struct Contest;
 
 impl Schedule for Contest {
-    fn encounters(&self, _rules: &Rules, entrants: usize) -> u64 {
+    fn pairing_count(&self, _rules: &Rules, entrants: usize) -> u64 {
         entrants as u64
     }
 
-    fn stage(&self, ledger: &Ledger) -> Stage {
-        Stage::only((0..ledger.entrants.len()).map(|a| Fixture { round: 1, a, b: None, first: 0 }))
+    fn stage(&self, state: &TournamentState) -> Stage {
+        Stage::only((0..state.entrants.len()).map(|solver| Pairing {
+            round: 1,
+            sides: smallvec::smallvec![solver],
+            first: 0,
+        }))
     }
 
-    fn end(&self, ledger: &Ledger, _fixture: &Fixture) -> u64 {
-        ledger.rules.levels.len() as u64
+    fn end(&self, state: &TournamentState, _pairing: &Pairing) -> u64 {
+        state.rules.book_size
     }
 }

@@ -1,69 +1,90 @@
 //! A bracket, seeded by starting rank.
 
-use super::{Ending, History, Meeting, Merit, Schedule, Stage};
-use crate::{
-    Rules,
-    ledger::{Fixture, Ledger},
-};
+use super::plan::{MatchStatus, Merit, RoundEntry, RoundHistory, Schedule, Stage};
+use crate::{pairing::Pairing, rules::Rules, state::TournamentState};
 
 /// After this many extra pairs, a level match goes to the better starting rank.
-pub(crate) const MOST_EXTRA_PAIRS: u64 = 10;
+pub(crate) const MAX_EXTRA_PAIRS: u64 = 10;
 
 pub(super) struct Knockout;
 
 impl Schedule for Knockout {
-    fn encounters(&self, _rules: &Rules, entrants: usize) -> u64 {
+    fn pairing_count(&self, _rules: &Rules, entrants: usize) -> u64 {
         entrants.saturating_sub(1) as u64
     }
 
-    fn stage(&self, ledger: &Ledger) -> Stage {
-        let history = self.replay(ledger);
-        let goes_on = |meeting: &&Meeting| {
-            meeting.is_open() || meeting.winner().is_some_and(|bot| ledger.entrants[bot].is_active())
-        };
-        let survivors = history.rounds.last().map_or(0, |round| round.iter().filter(goes_on).count());
+    fn stage(&self, state: &TournamentState) -> Stage {
+        let history = self.replay(state);
+        let goes_on =
+            |entry: &&RoundEntry| entry.is_open() || entry.winner().is_some_and(|bot| state.entrants[bot].is_active());
+        let survivors = history
+            .rounds
+            .last()
+            .map_or(0, |round| round.iter().filter(goes_on).count());
         history.stage(survivors.saturating_sub(1) as u64)
     }
 
-    fn end(&self, ledger: &Ledger, fixture: &Fixture) -> u64 {
-        let pairs = ledger.rules.pairs.unwrap_or(1);
-        let Some(progress) = ledger.progress(fixture) else { return pairs };
-        let (end, [a, b]) = (pairs.max(progress.played_to), progress.half_points());
-        end + u64::from(progress.settled == end && a == b && end < pairs + MOST_EXTRA_PAIRS)
+    fn end(&self, state: &TournamentState, pairing: &Pairing) -> u64 {
+        let pairs = state.rules.pairs.unwrap_or(1);
+        let Some(counts) = state.counts(pairing) else {
+            return pairs;
+        };
+        let end = pairs.max(counts.played_to);
+        let [a, b] = counts.half_points();
+        end + u64::from(counts.settled == end && a == b && end < pairs + MAX_EXTRA_PAIRS)
     }
 
-    fn history(&self, ledger: &Ledger) -> Option<History> {
-        Some(self.replay(ledger))
+    fn history(&self, state: &TournamentState) -> Option<RoundHistory> {
+        Some(self.replay(state))
     }
 }
 
 impl Knockout {
     /// Goes through the bracket up to the first round that has games to come.
-    fn replay(&self, ledger: &Ledger) -> History {
-        let entrants = ledger.entrants.len();
-        let mut history = History { rounds: Vec::new(), merits: vec![Merit::default(); entrants] };
-        let mut places: Vec<_> = seeding(entrants).into_iter().map(|rank| (rank < entrants).then_some(rank)).collect();
+    fn replay(&self, state: &TournamentState) -> RoundHistory {
+        let entrants = state.entrants.len();
+        let mut history = RoundHistory {
+            rounds: Vec::new(),
+            merits: vec![Merit::default(); entrants],
+        };
+        let mut places: Vec<_> = seeding(entrants)
+            .into_iter()
+            .map(|rank| (rank < entrants).then_some(rank))
+            .collect();
         for round in 1.. {
-            places.iter().flatten().for_each(|&bot| history.merits[bot].reached = round);
-            if places.len() < 2 || history.rounds.last().is_some_and(|last| last.iter().any(Meeting::is_open)) {
+            for &bot in places.iter().flatten() {
+                history.merits[bot].reached = round;
+            }
+            if places.len() < 2
+                || history
+                    .rounds
+                    .last()
+                    .is_some_and(|last| last.iter().any(RoundEntry::is_open))
+            {
                 break;
             }
-            let meetings: Vec<_> = places.chunks(2).map(|two| self.meeting(ledger, round, [two[0], two[1]])).collect();
-            places = meetings.iter().map(Meeting::winner).collect();
-            history.rounds.push(meetings);
+            let entries: Vec<_> = places
+                .chunks(2)
+                .map(|two| self.entry(state, round, [two[0], two[1]]))
+                .collect();
+            places = entries.iter().map(RoundEntry::winner).collect();
+            history.rounds.push(entries);
         }
         history
     }
 
-    fn meeting(&self, ledger: &Ledger, round: u32, places: [Option<usize>; 2]) -> Meeting {
-        match places.map(|place| place.filter(|&bot| !ledger.entrants[bot].missed(round))) {
-            [None, None] => Meeting::Vacant,
-            [Some(bot), None] | [None, Some(bot)] => Meeting::Bye(bot),
+    fn entry(&self, state: &TournamentState, round: u32, places: [Option<usize>; 2]) -> RoundEntry {
+        match places.map(|place| place.filter(|&bot| !state.entrants[bot].missed(round))) {
+            [None, None] => RoundEntry::Vacant,
+            [Some(bot), None] | [None, Some(bot)] => RoundEntry::Bye(bot),
             [Some(one), Some(other)] => {
-                let fixture = Fixture::between(round, one, other);
-                match Meeting::judge(ledger, fixture, self.end(ledger, &fixture)) {
-                    Meeting::Match(_, Ending::Points(None)) => Meeting::Match(fixture, Ending::StartingRank(fixture.a)),
-                    meeting => meeting,
+                let pairing = Pairing::between(round, one, other);
+                let end = self.end(state, &pairing);
+                match RoundEntry::judge(state, pairing, end) {
+                    RoundEntry::Match(pairing, MatchStatus::Points(None)) => {
+                        RoundEntry::Match(pairing, MatchStatus::StartingRank(one.min(other)))
+                    }
+                    entry => entry,
                 }
             }
         }

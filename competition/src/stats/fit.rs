@@ -4,9 +4,10 @@ use fairply_protocol::Player;
 use nalgebra::{DMatrix, DVector};
 
 use super::{
-    ELO, Interval, PRIOR_PRECISION, PairTable, Z,
     groups::{Split, connectivity},
-    likelihood::{Pairing, covariance, optimum, sandwich_middle},
+    likelihood::{Edge, covariance, optimum, sandwich_middle},
+    scale::{ELO, Interval, PRIOR_PRECISION, Z},
+    table::PairTable,
 };
 
 /// A fitted pool. Bots are known by their index in the list of players that was given.
@@ -34,20 +35,22 @@ impl Fit {
     ) -> Self {
         let mut pairings: Vec<_> = tables
             .filter(|(a, b, table)| a != b && table.pairs() > 0)
-            .map(|(a, b, table)| Pairing { a, b, table })
+            .map(|(a, b, table)| Edge { a, b, table })
             .collect();
         let mut pairs = vec![0; players.len()];
-        for Pairing { a, b, table } in &pairings {
+        for Edge { a, b, table } in &pairings {
             pairs[*a] += table.pairs();
             pairs[*b] += table.pairs();
         }
         let mut rated: Vec<_> = (0..players.len()).filter(|&player| pairs[player] > 0).collect();
         rated.sort_by_key(|&player| players[player].as_str());
         let mut rows = vec![None; players.len()];
-        rated.iter().enumerate().for_each(|(row, &player)| rows[player] = Some(row));
+        for (row, &player) in rated.iter().enumerate() {
+            rows[player] = Some(row);
+        }
         for pairing in &mut pairings {
             let [a, b] = [pairing.a, pairing.b].map(|player| rows[player].expect("it has a pair"));
-            *pairing = Pairing {
+            *pairing = Edge {
                 a: a.min(b),
                 b: a.max(b),
                 table: if a < b { pairing.table } else { pairing.table.reversed() },
@@ -60,7 +63,15 @@ impl Fit {
         let covariance = covariance(&pairings, &theta);
         let scatter = sandwich_middle(&pairings, &theta, &covariance) * &covariance;
         let (groups, split) = connectivity(rated.len(), &pairings);
-        Self { rows, pairs, groups, split, theta, covariance, scatter }
+        Self {
+            rows,
+            pairs,
+            groups,
+            split,
+            theta,
+            covariance,
+            scatter,
+        }
     }
 
     /// The counted pairs of `player`.
@@ -128,7 +139,10 @@ impl Fit {
 
     /// How far `a` is rated above `b`, if games link them.
     pub fn gap(&self, a: usize, b: usize) -> Option<Interval> {
-        let (a, b) = self.row(a).zip(self.row(b)).filter(|&(a, b)| self.groups[a] == self.groups[b])?;
+        let (a, b) = self
+            .row(a)
+            .zip(self.row(b))
+            .filter(|&(a, b)| self.groups[a] == self.groups[b])?;
         Some(self.contrast(a, &self.mean_of(&[b]), 0.0))
     }
 
@@ -136,14 +150,18 @@ impl Fit {
     pub fn ratings(&self, anchor: Option<(usize, f64)>) -> Vec<Option<Interval>> {
         let anchor = anchor.and_then(|(player, elo)| Some((self.row(player)?, elo)));
         let mut members = vec![Vec::new(); self.group_count()];
-        self.groups.iter().enumerate().for_each(|(row, &group)| members[group].push(row));
+        for (row, &group) in self.groups.iter().enumerate() {
+            members[group].push(row);
+        }
         let mut by_row = vec![None; self.groups.len()];
         for (group, rows) in members.iter().enumerate() {
             let (origin, elo) = match anchor {
                 Some((row, elo)) if self.groups[row] == group => (self.mean_of(&[row]), elo),
                 _ => (self.mean_of(rows), 0.0),
             };
-            rows.iter().for_each(|&row| by_row[row] = Some(self.contrast(row, &origin, elo)));
+            for &row in rows.iter() {
+                by_row[row] = Some(self.contrast(row, &origin, elo));
+            }
         }
         self.rows.iter().map(|&row| by_row[row?]).collect()
     }
@@ -154,7 +172,11 @@ impl Fit {
 
     fn mean_of(&self, rows: &[usize]) -> Origin {
         let zeros = DVector::zeros(self.theta.len());
-        let mut origin = Origin { theta: 0.0, covariance: zeros.clone(), scatter: zeros };
+        let mut origin = Origin {
+            theta: 0.0,
+            covariance: zeros.clone(),
+            scatter: zeros,
+        };
         let weight = 1.0 / rows.len() as f64;
         for &row in rows {
             origin.theta += weight * self.theta[row];
@@ -168,8 +190,13 @@ impl Fit {
     fn contrast(&self, row: usize, origin: &Origin, elo: f64) -> Interval {
         let variance =
             (self.covariance.column(row) - &origin.covariance).dot(&(self.scatter.column(row) - &origin.scatter));
-        let (elo, margin) = (elo + ELO * (self.theta[row] - origin.theta), Z * ELO * variance.max(0.0).sqrt());
-        Interval { elo, low: elo - margin, high: elo + margin }
+        let elo = elo + ELO * (self.theta[row] - origin.theta);
+        let margin = Z * ELO * variance.max(0.0).sqrt();
+        Interval {
+            elo,
+            low: elo - margin,
+            high: elo + margin,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::likelihood::Pairing;
+use super::likelihood::Edge;
 
 /// Bots that show a group to be in two parts: each of those `below` has met each of those `above`, and has taken no
 /// points from it.
@@ -12,9 +12,10 @@ pub(super) struct Split {
 }
 
 /// Each row's group, and a split if the graph "has scored against" fails to be strongly connected in some group.
-pub(super) fn connectivity(bots: usize, pairings: &[Pairing]) -> (Vec<usize>, Option<Split>) {
-    let (mut took_from, mut gave_to) = (vec![Vec::new(); bots], vec![Vec::new(); bots]);
-    for &Pairing { a, b, table } in pairings {
+pub(super) fn connectivity(bots: usize, pairings: &[Edge]) -> (Vec<usize>, Option<Split>) {
+    let mut took_from = vec![Vec::new(); bots];
+    let mut gave_to = vec![Vec::new(); bots];
+    for &Edge { a, b, table } in pairings {
         for (taker, giver, blanks) in [(a, b, table.0[0][0]), (b, a, table.0[2][2])] {
             if u64::from(blanks) < table.pairs() {
                 took_from[taker].push(giver);
@@ -22,21 +23,31 @@ pub(super) fn connectivity(bots: usize, pairings: &[Pairing]) -> (Vec<usize>, Op
             }
         }
     }
-    let (mut groups, mut count, mut split) = (vec![None; bots], 0, None);
+    let mut groups = vec![None; bots];
+    let mut count = 0;
+    let mut split = None;
     for first in 0..bots {
         if groups[first].is_some() {
             continue;
         }
         let linked = reach(first, &[&took_from, &gave_to]);
         let members = || (0..bots).filter(|&bot| linked[bot]);
-        members().for_each(|bot| groups[bot] = Some(count));
+        for bot in members() {
+            groups[bot] = Some(count);
+        }
         count += 1;
         // A group is strongly connected if its first bot reaches all of it along the edges, and also against them.
         for (edges, leads_down) in [(&took_from, true), (&gave_to, false)] {
             let reached = reach(first, &[edges]);
             if split.is_none() && reached != linked {
                 let crossing = pairings.iter().filter(|it| reached[it.a] != reached[it.b]);
-                let sweeps = crossing.map(|it| if reached[it.a] == leads_down { (it.a, it.b) } else { (it.b, it.a) });
+                let sweeps = crossing.map(|it| {
+                    if reached[it.a] == leads_down {
+                        (it.a, it.b)
+                    } else {
+                        (it.b, it.a)
+                    }
+                });
                 split = Some(widest_split(bots, &Vec::from_iter(sweeps)));
             }
         }
@@ -52,7 +63,9 @@ fn widest_split(bots: usize, sweeps: &[(usize, usize)]) -> Split {
         counts[winner] += 1;
     }
     let chosen = (0..bots).max_by_key(|&bot| counts[bot]);
-    let own = sweeps.iter().filter(|(loser, winner)| chosen == Some(*loser) || chosen == Some(*winner));
+    let own = sweeps
+        .iter()
+        .filter(|(loser, winner)| chosen == Some(*loser) || chosen == Some(*winner));
     let (below, above) = own.copied().unzip();
     Split { above, below }
 }

@@ -12,9 +12,13 @@ const SMALL: usize = 16;
 pub(super) fn inverse(matrix: DMatrix<f64>) -> DMatrix<f64> {
     let size = matrix.nrows();
     if size <= SMALL {
-        return matrix.cholesky().expect("the prior keeps every eigenvalue positive").inverse();
+        return matrix
+            .cholesky()
+            .expect("the prior keeps every eigenvalue positive")
+            .inverse();
     }
-    let (top, rest) = (size / 2, size - size / 2);
+    let top = size / 2;
+    let rest = size - size / 2;
     let mut corner = inverse(matrix.view((0, 0), (top, top)).into_owned());
     let solved = &corner * matrix.view((0, top), (top, rest));
     let mut complement = matrix.view((top, top), (rest, rest)).into_owned();

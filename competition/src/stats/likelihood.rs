@@ -4,10 +4,14 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::{PRIOR_PRECISION, PairTable, inverse::inverse, sigmoid};
+use super::{
+    inverse::inverse,
+    scale::{PRIOR_PRECISION, sigmoid},
+    table::PairTable,
+};
 
 /// The pairs of two rated bots, by their places in `theta`, with `a < b`.
-pub(super) struct Pairing {
+pub(super) struct Edge {
     pub a: usize,
     pub b: usize,
     pub table: PairTable,
@@ -21,10 +25,11 @@ struct Block {
     second: f64,
 }
 
-impl Pairing {
+impl Edge {
     /// The points that `a` is expected to take when it moves first, and when it moves second.
     fn expected(&self, theta: &[f64]) -> [f64; 2] {
-        let (gap, seat) = (theta[self.a] - theta[self.b], theta[theta.len() - 1]);
+        let gap = theta[self.a] - theta[self.b];
+        let seat = theta[theta.len() - 1];
         [sigmoid(gap + seat), sigmoid(gap - seat)]
     }
 
@@ -40,7 +45,11 @@ impl Pairing {
     /// The information that the model finds in these pairs.
     fn information(&self, [first, second]: [f64; 2]) -> Block {
         let pairs = self.table.pairs() as f64;
-        Block { first: pairs * first * (1.0 - first), both: 0.0, second: pairs * second * (1.0 - second) }
+        Block {
+            first: pairs * first * (1.0 - first),
+            both: 0.0,
+            second: pairs * second * (1.0 - second),
+        }
     }
 }
 
@@ -53,10 +62,13 @@ struct SparseMatrix {
 }
 
 impl SparseMatrix {
-    fn new(pairings: &[Pairing], size: usize, mut block_of: impl FnMut(&Pairing) -> Block) -> Self {
-        let (mut diagonal, mut with_seat) = (vec![PRIOR_PRECISION; size], vec![0.0; size - 1]);
+    fn new(pairings: &[Edge], size: usize, mut block_of: impl FnMut(&Edge) -> Block) -> Self {
+        let mut diagonal = vec![PRIOR_PRECISION; size];
+        let mut with_seat = vec![0.0; size - 1];
         let between_bots = pairings.iter().map(|pairing| {
-            let (Block { first, both, second }, a, b) = (block_of(pairing), pairing.a, pairing.b);
+            let Block { first, both, second } = block_of(pairing);
+            let a = pairing.a;
+            let b = pairing.b;
             let gap = first + 2.0 * both + second;
             diagonal[a] += gap;
             diagonal[b] += gap;
@@ -65,30 +77,43 @@ impl SparseMatrix {
             with_seat[b] -= first - second;
             (a, b, -gap)
         });
-        Self { between_bots: between_bots.collect(), diagonal, with_seat }
+        Self {
+            between_bots: between_bots.collect(),
+            diagonal,
+            with_seat,
+        }
     }
 
     /// The cells above the diagonal.
     fn cells(&self) -> impl Iterator<Item = (usize, usize, f64)> {
-        let with_seat = self.with_seat.iter().enumerate().map(|(bot, &cell)| (bot, self.with_seat.len(), cell));
+        let with_seat = self
+            .with_seat
+            .iter()
+            .enumerate()
+            .map(|(bot, &cell)| (bot, self.with_seat.len(), cell));
         self.between_bots.iter().copied().chain(with_seat)
     }
 
     fn to_dense(&self) -> DMatrix<f64> {
         let mut matrix = DMatrix::from_diagonal(&DVector::from_column_slice(&self.diagonal));
-        self.cells().for_each(|(row, column, cell)| {
+        for (row, column, cell) in self.cells() {
             matrix[(row, column)] += cell;
             matrix[(column, row)] += cell;
-        });
+        }
         matrix
     }
 
     fn times(&self, vector: &[f64]) -> DVector<f64> {
-        let mut product: Vec<_> = self.diagonal.iter().zip(vector).map(|(cell, factor)| cell * factor).collect();
-        self.cells().for_each(|(row, column, cell)| {
+        let mut product: Vec<_> = self
+            .diagonal
+            .iter()
+            .zip(vector)
+            .map(|(cell, factor)| cell * factor)
+            .collect();
+        for (row, column, cell) in self.cells() {
             product[row] += cell * vector[column];
             product[column] += cell * vector[row];
-        });
+        }
         product.into()
     }
 
@@ -97,7 +122,8 @@ impl SparseMatrix {
     /// Its cost follows the number of pairings, where a factorisation's is the cube of the number of bots.
     fn solve(&self, target: DVector<f64>) -> DVector<f64> {
         let diagonal = DVector::from_column_slice(&self.diagonal);
-        let (mut solution, mut residual) = (DVector::zeros(target.len()), target);
+        let mut solution = DVector::zeros(target.len());
+        let mut residual = target;
         let mut direction = residual.component_div(&diagonal);
         let mut error = residual.dot(&direction);
         let tolerance = 1e-10 * error;
@@ -118,13 +144,14 @@ impl SparseMatrix {
 }
 
 /// Newton's method from `theta`, with long steps shortened so that it cannot overshoot.
-pub(super) fn optimum(pairings: &[Pairing], mut theta: DVector<f64>) -> DVector<f64> {
+pub(super) fn optimum(pairings: &[Edge], mut theta: DVector<f64>) -> DVector<f64> {
     let seat = theta.len() - 1;
     for _ in 0..200 {
         let mut gradient: Vec<_> = theta.iter().map(|parameter| -PRIOR_PRECISION * parameter).collect();
         let curvature = SparseMatrix::new(pairings, theta.len(), |pairing| {
             let expected = pairing.expected(theta.as_slice());
-            let (mut by_gap, mut by_seat) = (0.0, 0.0);
+            let mut by_gap = 0.0;
+            let mut by_seat = 0.0;
             pairing.for_each_residual(expected, |count, first, second| {
                 by_gap += count * (first + second);
                 by_seat += count * (first - second);
@@ -145,18 +172,24 @@ pub(super) fn optimum(pairings: &[Pairing], mut theta: DVector<f64>) -> DVector<
 }
 
 /// The inverse of the curvature at `theta`.
-pub(super) fn covariance(pairings: &[Pairing], theta: &DVector<f64>) -> DMatrix<f64> {
-    let information = |pairing: &Pairing| pairing.information(pairing.expected(theta.as_slice()));
+pub(super) fn covariance(pairings: &[Edge], theta: &DVector<f64>) -> DMatrix<f64> {
+    let information = |pairing: &Edge| pairing.information(pairing.expected(theta.as_slice()));
     inverse(SparseMatrix::new(pairings, theta.len(), information).to_dense())
 }
 
 /// The scatter of whole pairs, giving way to the model's own variance where a gap is poorly measured.
-pub(super) fn sandwich_middle(pairings: &[Pairing], theta: &DVector<f64>, covariance: &DMatrix<f64>) -> DMatrix<f64> {
-    let scatter = |pairing: &Pairing| {
-        let (a, b, expected) = (pairing.a, pairing.b, pairing.expected(theta.as_slice()));
+pub(super) fn sandwich_middle(pairings: &[Edge], theta: &DVector<f64>, covariance: &DMatrix<f64>) -> DMatrix<f64> {
+    let scatter = |pairing: &Edge| {
+        let a = pairing.a;
+        let b = pairing.b;
+        let expected = pairing.expected(theta.as_slice());
         let floor = (2.0 * (covariance[(a, a)] + covariance[(b, b)] - 2.0 * covariance[(b, a)])).min(1.0);
         let model = pairing.information(expected);
-        let mut block = Block { first: floor * model.first, both: 0.0, second: floor * model.second };
+        let mut block = Block {
+            first: floor * model.first,
+            both: 0.0,
+            second: floor * model.second,
+        };
         pairing.for_each_residual(expected, |count, first, second| {
             let weight = (1.0 - floor) * count;
             block.first += weight * first * first;

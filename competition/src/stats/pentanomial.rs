@@ -1,9 +1,8 @@
 //! Two bots compared by the points that their pairs gave.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::{ELO, student};
+use super::{scale::ELO, student};
 
 /// A bot's share of a pair's points, for each of the five results.
 pub(super) const SHARES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
@@ -11,7 +10,8 @@ pub(super) const SHARES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 const EPSILON: f64 = 0.001;
 
 /// How many pairs gave a bot 0, ½, 1, 1½ and 2 points.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Pentanomial(pub [u64; 5]);
 
 /// What a [`Pentanomial`] says about a bot against its opponent. Intervals are 95%, and every figure is finite.
@@ -75,20 +75,25 @@ impl Pentanomial {
         moments(counts.map(|count| count / total))
     }
 
-    /// The number of pairs in all at which a lead like the present one would be clear, unless that is over `most`.
-    pub(crate) fn pairs_to_settle(self, most: u64) -> Option<u64> {
+    /// The number of pairs in all at which a lead like the present one would be clear, unless that is over `max`.
+    pub(crate) fn pairs_to_settle(self, max: u64) -> Option<u64> {
         let (mean, scatter) = self.moments();
         let is_clear = |pairs: u64| {
             let error = (floored_variance(scatter, pairs) / (pairs - 1) as f64).sqrt();
             student::critical_value(pairs - 1) * error < (mean - 0.5).abs()
         };
-        let (mut too_few, mut enough) = (self.pairs().max(1), most);
+        let mut too_few = self.pairs().max(1);
+        let mut enough = max;
         if too_few >= enough || !is_clear(enough) {
             return None;
         }
         while enough - too_few > 1 {
             let middle = too_few.midpoint(enough);
-            if is_clear(middle) { enough = middle } else { too_few = middle }
+            if is_clear(middle) {
+                enough = middle
+            } else {
+                too_few = middle
+            }
         }
         Some(enough)
     }
@@ -109,7 +114,13 @@ impl Pentanomial {
         };
         let nelo = |score: f64| 2.0 * ELO * (score - 0.5) / (2.0 * variance).sqrt();
         Some(Comparison {
-            score: self.0.iter().zip(SHARES).map(|(&count, share)| count as f64 * share).sum::<f64>() / pairs,
+            score: self
+                .0
+                .iter()
+                .zip(SHARES)
+                .map(|(&count, share)| count as f64 * share)
+                .sum::<f64>()
+                / pairs,
             score_low: low,
             score_high: high,
             elo: elo(mean),
@@ -126,7 +137,9 @@ impl Pentanomial {
 
 impl std::ops::AddAssign for Pentanomial {
     fn add_assign(&mut self, other: Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(count, more)| *count += more);
+        for (count, more) in self.0.iter_mut().zip(other.0) {
+            *count += more;
+        }
     }
 }
 
@@ -138,5 +151,12 @@ fn floored_variance(scatter: f64, pairs: u64) -> f64 {
 /// The mean and the variance of a pair's share of points, given the chance of each result.
 pub(super) fn moments(chances: [f64; 5]) -> (f64, f64) {
     let mean: f64 = chances.iter().zip(SHARES).map(|(chance, share)| chance * share).sum();
-    (mean, chances.iter().zip(SHARES).map(|(chance, share)| chance * (share - mean) * (share - mean)).sum())
+    (
+        mean,
+        chances
+            .iter()
+            .zip(SHARES)
+            .map(|(chance, share)| chance * (share - mean) * (share - mean))
+            .sum(),
+    )
 }

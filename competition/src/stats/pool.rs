@@ -6,24 +6,16 @@ use fairply_games::Outcome;
 use fairply_protocol::{Player, excerpt};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::{Fit, PairTable, half_points};
-use crate::{
-    Tournament,
-    wording::{counted, forfeits, listed},
+use super::{
+    fit::Fit,
+    scale::Interval,
+    table::{PairTable, half_points},
 };
+use crate::wording::{counted, forfeits, listed};
 
-/// An Elo figure and its 95% interval.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Interval {
-    /// The estimate.
-    pub elo: f64,
-    /// The interval's lower end.
-    pub low: f64,
-    /// The interval's upper end.
-    pub high: f64,
-}
+/// The share of games that may be forfeited before a result is in doubt.
+pub const TOLERATED_FORFEITS: f64 = 0.02;
 
 /// A bot whose rating is given, so that the others are measured from it. Written `BOT=ELO`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,7 +38,12 @@ impl FromStr for Anchor {
     fn from_str(text: &str) -> Result<Self, AnchorError> {
         // A house bot's name can hold `=` itself.
         text.rsplit_once('=')
-            .and_then(|(bot, elo)| Some(Self { bot: bot.trim().parse().ok()?, elo: elo.trim().parse().ok()? }))
+            .and_then(|(bot, elo)| {
+                Some(Self {
+                    bot: bot.trim().parse().ok()?,
+                    elo: elo.trim().parse().ok()?,
+                })
+            })
             .filter(|anchor| anchor.elo.abs() <= 100_000.0)
             .ok_or_else(|| AnchorError(excerpt(text)))
     }
@@ -86,7 +83,11 @@ impl Fit {
             let verb = if sides[0].len() == 1 { "has" } else { "have" };
             let [below, above] =
                 sides.map(|side| listed(&Vec::from_iter(side.iter().map(|&bot| players[bot].as_str())), 3));
-            let or_anchor = if anchor.is_none() { ", or measure from one bot with an anchor" } else { "" };
+            let or_anchor = if anchor.is_none() {
+                ", or measure from one bot with an anchor"
+            } else {
+                ""
+            };
             warnings.push(format!(
                 "{below} {verb} taken no points from {above} in the counted pairs, so the prior sets that gap and it may \
                  be far larger: add a bot of middle strength{or_anchor}"
@@ -96,7 +97,9 @@ impl Fit {
             let rated = (0..players.len()).filter(|&player| self.pairs(player) > 0 && bot.selects(&players[player]));
             let found = rated.max_by_key(|&player| players[player] == *bot);
             if found.is_none() {
-                warnings.push(format!("the anchor {bot} has no rating here, so it has no effect: check its name"));
+                warnings.push(format!(
+                    "the anchor {bot} has no rating here, so it has no effect: check its name"
+                ));
             }
             found.map(|player| (player, *elo))
         });
@@ -119,7 +122,8 @@ pub struct Pool {
 }
 
 /// The ratings of a [`Pool`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct RatingList {
     /// Every rated bot: group by group, the largest first, and best first within each.
     pub ratings: Vec<Rating>,
@@ -138,7 +142,8 @@ pub struct RatingList {
 }
 
 /// A row of a [`RatingList`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Rating {
     /// The place within its group, from 1.
     pub rank: usize,
@@ -169,8 +174,15 @@ impl Pool {
         count_repeats: bool,
     ) {
         let (a, b) = (self.index(a), self.index(b));
-        if self.used_openings.insert((a.min(b) as u32, a.max(b) as u32, opening_key)) || count_repeats {
-            self.tables.entry((a, b)).or_default().add([half_points(first, 0), half_points(second, 1)]);
+        if self
+            .used_openings
+            .insert((a.min(b) as u32, a.max(b) as u32, opening_key))
+            || count_repeats
+        {
+            self.tables
+                .entry((a, b))
+                .or_default()
+                .add([half_points(first, 0), half_points(second, 1)]);
         } else {
             self.repeats += 1;
         }
@@ -196,16 +208,20 @@ impl Pool {
 
     /// That forfeits, and not play, decided more of the `games` than a test would put up with.
     fn forfeits_warning(&self, games: u64) -> Option<String> {
-        let counts = self.forfeits.iter().map(|(&player, &count)| (self.players[player].as_str(), count));
+        let counts = self
+            .forfeits
+            .iter()
+            .map(|(&player, &count)| (self.players[player].as_str(), count));
         let total: u64 = self.forfeits.values().sum();
-        (total as f64 > Tournament::TOLERATED_FORFEITS * games as f64).then(|| forfeits(counts.collect(), games))
+        (total as f64 > TOLERATED_FORFEITS * games as f64).then(|| forfeits(counts.collect(), games))
     }
 
     /// What is amiss with the pairs themselves: names that stand for several programs, and repeated openings.
     fn warnings(&self) -> Vec<String> {
         let mixed = self.builds.iter().filter(|(_, builds)| builds.len() > 1);
-        let mut mixed: Vec<_> =
-            mixed.map(|(&player, builds)| format!("{} ({} builds)", self.players[player], builds.len())).collect();
+        let mut mixed: Vec<_> = mixed
+            .map(|(&player, builds)| format!("{} ({} builds)", self.players[player], builds.len()))
+            .collect();
         mixed.sort();
         let mut warnings = Vec::new();
         if !mixed.is_empty() {
@@ -222,7 +238,10 @@ impl Pool {
             } else {
                 "the same two names had met in that position before, perhaps as other builds"
             };
-            warnings.push(format!("{} not counted, because {cause}", counted(self.repeats, "pair")));
+            warnings.push(format!(
+                "{} not counted, because {cause}",
+                counted(self.repeats, "pair")
+            ));
         }
         warnings
     }
@@ -241,13 +260,25 @@ impl Pool {
         for (&(a, b), table) in &self.tables {
             *folded.entry((a.min(b), a.max(b))).or_default() += if a < b { *table } else { table.reversed() };
         }
-        let fit = Fit::new(&self.players, folded.into_iter().map(|((a, b), table)| (a, b, table)), |_| 0.0);
+        let fit = Fit::new(
+            &self.players,
+            folded.into_iter().map(|((a, b), table)| (a, b, table)),
+            |_| 0.0,
+        );
         let (intervals, mut warnings) = fit.explained(&self.players, anchor);
         warnings.extend(self.warnings());
         let rating = |player: usize| {
             let (Interval { elo, low, high }, group) = intervals[player].zip(fit.group(player))?;
             let bot = self.players[player].to_string();
-            Some(Rating { rank: 0, bot, elo, elo_low: low, elo_high: high, pairs: fit.pairs(player), group })
+            Some(Rating {
+                rank: 0,
+                bot,
+                elo,
+                elo_low: low,
+                elo_high: high,
+                pairs: fit.pairs(player),
+                group,
+            })
         };
         let mut ratings: Vec<_> = (0..self.players.len()).filter_map(rating).collect();
         ratings.sort_by(|a, b| b.elo.total_cmp(&a.elo).then_with(|| a.bot.cmp(&b.bot)));

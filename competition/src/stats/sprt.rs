@@ -4,16 +4,15 @@ use std::{array, f64::consts::SQRT_2, fmt, str::FromStr};
 
 use fairply_protocol::excerpt;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{
-    ELO, Pentanomial,
-    pentanomial::{SHARES, moments},
-    sigmoid,
+    pentanomial::{Pentanomial, SHARES, moments},
+    scale::{ELO, sigmoid},
 };
 
 /// A test of whether the first bot is `elo1` stronger than the second, or only `elo0`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Sprt {
     /// The gap under H0.
     pub elo0: f64,
@@ -28,7 +27,8 @@ pub struct Sprt {
 }
 
 /// The scale on which a test's gaps are given.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum SprtModel {
     /// Ordinary Elo, which says what share of the points a bot takes.
@@ -39,7 +39,8 @@ pub enum SprtModel {
 }
 
 /// The hypothesis that a test accepted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub enum Verdict {
     /// The gap is nearer `elo0`, or below it.
     H0,
@@ -50,13 +51,20 @@ pub enum Verdict {
 impl Sprt {
     /// The log-likelihood ratios at which H0 and H1 are accepted.
     pub fn bounds(&self) -> (f64, f64) {
-        ((self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln())
+        (
+            (self.beta / (1.0 - self.alpha)).ln(),
+            ((1.0 - self.beta) / self.alpha).ln(),
+        )
     }
 
     /// The hypothesis that a log-likelihood ratio of `llr` accepts, if any.
     pub fn verdict(&self, llr: f64) -> Option<Verdict> {
         let (lower, upper) = self.bounds();
-        if llr >= upper { Some(Verdict::H1) } else { (llr <= lower).then_some(Verdict::H0) }
+        if llr >= upper {
+            Some(Verdict::H1)
+        } else {
+            (llr <= lower).then_some(Verdict::H0)
+        }
     }
 
     /// The log-likelihood ratio of H1 to H0.
@@ -126,7 +134,10 @@ impl FromStr for SprtModel {
         match text.trim().to_ascii_lowercase().as_str() {
             "logistic" => Ok(Self::Logistic),
             "normalized" | "normalised" => Ok(Self::Normalized),
-            _ => Err(format!("`{}` is not an SPRT model; use logistic or normalized", excerpt(text))),
+            _ => Err(format!(
+                "`{}` is not an SPRT model; use logistic or normalized",
+                excerpt(text)
+            )),
         }
     }
 }

@@ -34,8 +34,18 @@ mod tests {
 
     #[test]
     fn critical_values_are_those_of_the_printed_tables() {
-        for (degrees, printed) in [(1, 12.706), (9, 2.262), (120, 1.980), (5000, 1.960), (1_000_000_000, 1.960)] {
-            assert!((critical_value(degrees) - printed).abs() < 0.0005, "{degrees}: {}", critical_value(degrees));
+        for (degrees, printed) in [
+            (1, 12.706),
+            (9, 2.262),
+            (120, 1.980),
+            (5000, 1.960),
+            (1_000_000_000, 1.960),
+        ] {
+            assert!(
+                (critical_value(degrees) - printed).abs() < 0.0005,
+                "{degrees}: {}",
+                critical_value(degrees)
+            );
             assert!((chance_below(printed, degrees) - 0.975).abs() < 0.0001, "{degrees}");
         }
     }

@@ -5,7 +5,7 @@ use std::array;
 use fairply_games::Outcome;
 use serde::{Deserialize, Serialize};
 
-use super::Pentanomial;
+use super::pentanomial::Pentanomial;
 
 /// Pairs between `a` and `b`, by a's half-points in the game where it moved first and then in the other.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +31,9 @@ impl PairTable {
     pub fn pentanomial(&self) -> Pentanomial {
         let mut totals = Pentanomial::default();
         for (x, row) in self.0.iter().enumerate() {
-            row.iter().enumerate().for_each(|(y, &count)| totals.0[x + y] += u64::from(count));
+            for (y, &count) in row.iter().enumerate() {
+                totals.0[x + y] += u64::from(count);
+            }
         }
         totals
     }
@@ -39,7 +41,9 @@ impl PairTable {
 
 impl std::ops::AddAssign for PairTable {
     fn add_assign(&mut self, other: Self) {
-        self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()).for_each(|(count, more)| *count += more);
+        for (count, more) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
+            *count += more;
+        }
     }
 }
 

@@ -6,10 +6,12 @@ use std::{
 };
 
 use fairply_competition::{
-    Competition, Encounter, Entrant, Format, Pair, Played, Presence, ReportContext, Request, Rules, Status, Tournament,
+    Competition, Format, GameSet, NewTournament, PairingId, PairingStats, Presence, RecordedGame, ReportContext,
+    Request, SavedState, SetKey, Status, Tournament,
 };
 use fairply_games::{Outcome, Rng, Seat};
-use fairply_protocol::{Clock, Reason};
+use fairply_match::SeatResult;
+use fairply_protocol::Reason;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -26,22 +28,31 @@ pub struct Bot {
 
 impl Bot {
     pub fn rated(elo: f64) -> Self {
-        Self { elo, slots: 1, thinking: Duration::from_millis(500), online: true }
+        Self {
+            elo,
+            slots: 1,
+            thinking: Duration::from_millis(500),
+            online: true,
+        }
     }
 }
 
 /// A stored game.
 #[derive(Debug, Clone)]
 pub struct Game {
-    pub pair: Pair,
+    pub pair: GameSet,
     pub round: u32,
-    pub played: Played,
+    pub played: RecordedGame,
+    /// `None` for an attempt.
+    pub outcome: Option<Outcome>,
 }
 
 /// Decides a game from its entrants in seat order and its pair's number.
 pub type Judge = Box<dyn Fn([usize; 2], u64) -> Outcome>;
 
 pub struct Arena {
+    /// What it began as.
+    pub tournament: NewTournament,
     pub competition: Competition,
     pub bots: Vec<Bot>,
     pub games: Vec<Game>,
@@ -58,15 +69,17 @@ pub struct Arena {
     pub draw_rate: f64,
     /// Varies how long games take, and nothing else.
     pub timing: Rng,
-    running: Vec<(Instant, Pair, u8)>,
-    stored: BTreeMap<u32, Encounter>,
+    running: Vec<(Instant, GameSet, u8)>,
+    stored: BTreeMap<PairingId, PairingStats>,
 }
 
 /// A request for `bots` bots named `b0`, `b1`…, at Connect Four with seed 1 unless `options` says otherwise.
 pub fn request(bots: usize, options: Value) -> Request {
     let mut body =
         json!({"game": "connect4", "seed": 1, "bots": Vec::from_iter((0..bots).map(|bot| format!("b{bot}")))});
-    body.as_object_mut().unwrap().extend(options.as_object().unwrap().clone());
+    body.as_object_mut()
+        .unwrap()
+        .extend(options.as_object().unwrap().clone());
     serde_json::from_value(body).unwrap()
 }
 
@@ -78,26 +91,42 @@ fn through_json<T: Serialize + DeserializeOwned>(value: &T) -> T {
     serde_json::from_str(&serde_json::to_string(value).unwrap()).unwrap()
 }
 
+/// A game that ended with `outcome`, or a solved level. Any `reason` but the normal one is the loser's fault.
+pub fn recorded(key: SetKey, leg: u8, outcome: Option<Outcome>, reason: Reason) -> RecordedGame {
+    let seat = |value: i32| SeatResult {
+        place: if value < 0 { 2 } else { 1 },
+        score: f64::from(value + 1) / 2.0,
+        fault: Some(reason).filter(|&reason| value < 0 && reason != Reason::Normal),
+        truncated: false,
+    };
+    let seats = match outcome {
+        Some(outcome) => Seat::BOTH.iter().map(|&own| seat(outcome.value_for(own))).collect(),
+        None => [seat(1)].into_iter().collect(),
+    };
+    RecordedGame { key, leg, seats }
+}
+
 impl Arena {
     pub fn new(elos: &[f64], options: Value) -> Self {
-        let (rules, entrants) = request(elos.len(), options).settle(0).unwrap();
-        Self::of(rules, entrants, elos)
+        Self::of(request(elos.len(), options).settle(0).unwrap(), elos)
     }
 
     pub fn ladder(game: &str, elos: &[f64]) -> Self {
-        let rules = Rules::ladder(game.parse().unwrap(), Clock::PerMove { move_ms: 150 }, 1).unwrap();
-        Self::ladder_of(rules, elos)
+        Self::ladder_of(NewTournament::ladder(game.parse().unwrap(), 1).unwrap(), elos)
     }
 
-    pub fn ladder_of(rules: Rules, elos: &[f64]) -> Self {
-        let mut arena = Self::of(rules, Vec::new(), &[]);
-        elos.iter().for_each(|&elo| arena.join(Bot::rated(elo)));
+    pub fn ladder_of(ladder: NewTournament, elos: &[f64]) -> Self {
+        let mut arena = Self::of(ladder, &[]);
+        for &elo in elos.iter() {
+            arena.join(Bot::rated(elo));
+        }
         arena
     }
 
-    pub fn of(rules: Rules, entrants: Vec<Entrant>, elos: &[f64]) -> Self {
+    pub fn of(tournament: NewTournament, elos: &[f64]) -> Self {
         Self {
-            competition: Competition::restore(rules, entrants, Vec::new(), Vec::new()),
+            competition: tournament.clone().start(),
+            tournament,
             bots: elos.iter().copied().map(Bot::rated).collect(),
             games: Vec::new(),
             now: Instant::now(),
@@ -118,22 +147,32 @@ impl Arena {
     }
 
     pub fn judged(self, judge: impl Fn([usize; 2], u64) -> Outcome + 'static) -> Self {
-        Self { judge: Some(Box::new(judge)), ..self }
+        Self {
+            judge: Some(Box::new(judge)),
+            ..self
+        }
     }
 
     pub fn with_slots(mut self, slots: usize) -> Self {
-        self.bots.iter_mut().for_each(|bot| bot.slots = slots);
+        for bot in &mut self.bots {
+            bot.slots = slots;
+        }
         self
     }
 
     pub fn join(&mut self, bot: Bot) {
-        assert_eq!(self.competition.join(format!("b{}", self.bots.len()).parse().unwrap()), self.bots.len());
+        assert_eq!(
+            self.competition.join(format!("b{}", self.bots.len()).parse().unwrap()),
+            self.bots.len()
+        );
         self.bots.push(bot);
     }
 
     pub fn presence(&self) -> Vec<Presence> {
         let mut taken = vec![0; self.bots.len()];
-        self.running.iter().flat_map(|(_, pair, _)| pair.seats.entrants()).for_each(|&bot| taken[bot] += 1);
+        for &bot in self.running.iter().flat_map(|(_, pair, _)| &pair.sides) {
+            taken[bot] += 1;
+        }
         let presence = |(bot, taken): (&Bot, usize)| match (bot.online, taken < bot.slots) {
             (false, _) => Presence::Absent,
             (true, false) => Presence::Busy,
@@ -149,15 +188,18 @@ impl Arena {
         }
         while self.running.len() < self.concurrency {
             let presence = self.presence();
-            let Some(pair) = self.competition.next_pair(self.now, &presence) else { break };
-            assert!(pair.seats.entrants().iter().all(|&bot| presence[bot] == Presence::Free));
+            let Some(pair) = self.competition.next_set(self.now, &presence) else {
+                break;
+            };
+            assert!(pair.sides.iter().all(|&bot| presence[bot] == Presence::Free));
             self.begin(pair, 0);
         }
     }
 
-    fn begin(&mut self, pair: Pair, leg: u8) {
-        let thinking: Duration = pair.seats.entrants().iter().map(|&bot| self.bots[bot].thinking).sum();
-        self.running.push((self.now + thinking.mul_f64(0.5 + uniform(&mut self.timing)), pair, leg));
+    fn begin(&mut self, pair: GameSet, leg: u8) {
+        let thinking: Duration = pair.sides.iter().map(|&bot| self.bots[bot].thinking).sum();
+        self.running
+            .push((self.now + thinking.mul_f64(0.5 + uniform(&mut self.timing)), pair, leg));
     }
 
     /// Goes on to the end of the next game, or a ladder's next tick. Says whether anything more can happen.
@@ -170,7 +212,7 @@ impl Arena {
                 let (end, pair, leg) = self.running.swap_remove(index);
                 self.now = end;
                 let is_withdrawn = |bot: &&usize| self.competition.entrants()[**bot].withdrawn.is_some();
-                if let Some(&bot) = pair.seats.entrants().iter().find(is_withdrawn) {
+                if let Some(&bot) = pair.sides.iter().find(is_withdrawn) {
                     self.running.push((end, pair, leg));
                     self.withdraw(bot);
                     return true;
@@ -187,9 +229,10 @@ impl Arena {
     }
 
     /// A game's result depends only on the seed, who plays and which pair it is, so a replayed game ends the same.
-    fn outcome(&self, pair: &Pair, leg: u8) -> Option<Outcome> {
-        let &[a, b] = pair.seats.entrants() else { return None };
-        let (seats, number) = (if leg == 0 { [a, b] } else { [b, a] }, pair.key.number);
+    fn outcome(&self, pair: &GameSet, leg: u8) -> Option<Outcome> {
+        let [a, b] = pair.sides[..] else { return None };
+        let seats = if leg == 0 { [a, b] } else { [b, a] };
+        let number = pair.key.number;
         if let Some(judge) = &self.judge {
             return Some(judge(seats, number));
         }
@@ -205,12 +248,17 @@ impl Arena {
         })
     }
 
-    fn store(&mut self, pair: &Pair, leg: u8, outcome: Option<Outcome>, reason: Reason) {
-        let played = Played { key: pair.key, leg, outcome, reason, truncated: [false; 2] };
-        self.competition.record(self.now, played);
-        let encounter = self.competition.encounter(pair.key.encounter).clone();
-        self.games.push(Game { pair: pair.clone(), round: encounter.round, played });
-        self.stored.insert(encounter.id, encounter);
+    fn store(&mut self, pair: &GameSet, leg: u8, outcome: Option<Outcome>, reason: Reason) {
+        let played = recorded(pair.key, leg, outcome, reason);
+        self.competition.record(self.now, &played);
+        let stats = self.competition.stats(pair.key.pairing).clone();
+        self.games.push(Game {
+            pair: pair.clone(),
+            round: stats.round,
+            played,
+            outcome,
+        });
+        self.stored.insert(stats.id, stats);
     }
 
     /// Plays until `games` are stored in all, or nothing more can happen.
@@ -233,10 +281,13 @@ impl Arena {
     /// Withdraws a bot, which loses what is left of its begun pairs.
     pub fn withdraw(&mut self, bot: usize) {
         self.competition.withdraw(bot, "it is broken".to_owned());
-        let begun: Vec<_> = self.running.extract_if(.., |(_, pair, _)| pair.seats.entrants().contains(&bot)).collect();
+        let begun: Vec<_> = self
+            .running
+            .extract_if(.., |(_, pair, _)| pair.sides.contains(&bot))
+            .collect();
         for (_, pair, from) in begun {
             for leg in from..2 {
-                let has_first_seat = pair.seats.entrants()[usize::from(leg)] == bot;
+                let has_first_seat = pair.sides[usize::from(leg)] == bot;
                 let winner = if has_first_seat { Seat::Second } else { Seat::First };
                 self.store(&pair, leg, Some(Outcome::Win(winner)), Reason::Crash);
             }
@@ -245,21 +296,41 @@ impl Arena {
 
     /// Loses everything that is not stored, and starts again from what is.
     pub fn kill_and_restore(&mut self) {
-        let is_recent = |played: &Played| played.key.number >= self.stored[&played.key.encounter].progress.settled;
-        let reread = |stored: &Encounter| Encounter { progress: through_json(&stored.progress), ..stored.clone() };
-        self.competition = Competition::restore(
-            through_json(self.competition.rules()),
-            through_json(&self.competition.entrants().to_vec()),
-            self.stored.values().map(reread).collect(),
-            self.games.iter().map(|game| game.played).filter(is_recent).collect(),
-        );
+        let is_recent = |played: &RecordedGame| played.key.number >= self.stored[&played.key.pairing].counts.settled;
+        let reread = |stored: &PairingStats| PairingStats {
+            counts: through_json(&stored.counts),
+            ..stored.clone()
+        };
+        let saved = SavedState {
+            rules: through_json(self.competition.rules()),
+            entrants: through_json(&self.competition.entrants().to_vec()),
+            pairings: self.stored.values().map(reread).collect(),
+            unsettled_games: self
+                .games
+                .iter()
+                .map(|game| game.played.clone())
+                .filter(is_recent)
+                .collect(),
+        };
+        self.competition = Competition::for_play(saved, &self.tournament.game, self.tournament.book.clone());
         self.running.clear();
-        self.competition.half_played().into_iter().for_each(|pair| self.begin(pair, 1));
+        for (pair, leg) in self.competition.begun_sets() {
+            self.begin(pair, leg);
+        }
     }
 
     pub fn context(&self) -> ReportContext {
-        let status = if self.competition.is_finished() { Status::Finished } else { Status::Running };
-        ReportContext { status, show_seed: true, presence: Some(self.presence()), ..ReportContext::default() }
+        let status = if self.competition.is_finished() {
+            Status::Finished
+        } else {
+            Status::Running
+        };
+        ReportContext {
+            status,
+            show_seed: true,
+            presence: Some(self.presence()),
+            ..ReportContext::default()
+        }
     }
 
     /// The report, as a remote reader gets it.
@@ -273,13 +344,13 @@ impl Arena {
     pub fn meetings(&self, filter: impl Fn(u32) -> bool) -> BTreeMap<Vec<usize>, usize> {
         let mut meetings = BTreeMap::new();
         for game in self.games.iter().filter(|game| filter(game.round)) {
-            *meetings.entry(game.pair.seats.entrants().to_vec()).or_default() += 1;
+            *meetings.entry(game.pair.sides.to_vec()).or_default() += 1;
         }
         meetings
     }
 
     pub fn games_of(&self, bot: usize) -> impl Iterator<Item = &Game> {
-        self.games.iter().filter(move |game| game.pair.seats.entrants().contains(&bot))
+        self.games.iter().filter(move |game| game.pair.sides.contains(&bot))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::arena::{Arena, Bot, order, warns};
 const MINUTE: Duration = Duration::from_secs(60);
 
 fn opponents(arena: &Arena, bot: usize) -> usize {
-    BTreeSet::from_iter(arena.games_of(bot).map(|game| game.pair.seats.entrants())).len()
+    BTreeSet::from_iter(arena.games_of(bot).map(|game| &game.pair.sides)).len()
 }
 
 #[test]
@@ -25,7 +25,10 @@ fn neither_a_strong_a_slow_nor_an_absent_bot_holds_up_the_rest() {
         arena.games.clear();
         arena.play_for(5 * MINUTE);
         for bot in [0, 1, 3, 4, 5] {
-            assert!(arena.games_of(bot).count() >= 10 && opponents(&arena, bot) >= 2, "b{bot} is starved");
+            assert!(
+                arena.games_of(bot).count() >= 10 && opponents(&arena, bot) >= 2,
+                "b{bot} is starved"
+            );
         }
         // Paced by the slow bot, whose games take 10 s, there would be 60 at most.
         assert!(arena.games.len() > 250, "{} games", arena.games.len());
@@ -49,9 +52,19 @@ fn a_large_ladder_lists_the_records_among_its_first_hundred() {
     let mut arena = Arena::ladder("connect4", &[0.0; 140]);
     arena.play_until(1200);
     let report = arena.report();
-    let first: BTreeSet<usize> = order(&report)[..100].iter().map(|bot| bot[1..].parse().unwrap()).collect();
-    let among_them = arena.games.iter().filter(|game| game.pair.seats.entrants().iter().all(|bot| first.contains(bot)));
-    let listed: u64 = report.head_to_head.iter().map(|record| record.wins + record.draws + record.losses).sum();
+    let first: BTreeSet<usize> = order(&report)[..100]
+        .iter()
+        .map(|bot| bot[1..].parse().unwrap())
+        .collect();
+    let among_them = arena
+        .games
+        .iter()
+        .filter(|game| game.pair.sides.iter().all(|bot| first.contains(bot)));
+    let listed: u64 = report
+        .head_to_head
+        .iter()
+        .map(|record| record.wins + record.draws + record.losses)
+        .sum();
     assert_eq!((report.standings.len(), listed), (140, among_them.count() as u64));
     assert!(report.standings.iter().all(|row| row.elo.is_some()));
 }
@@ -65,25 +78,43 @@ fn instant_bots_slow_down_whatever_their_gaps_and_openings() {
         ("isolation:width=15,height=15", &[0.0, 50.0, 9000.0], 21_000),
     ] {
         let mut arena = Arena::ladder(game, elos);
-        arena.bots.iter_mut().for_each(|bot| bot.thinking = Duration::from_micros(200));
+        for bot in &mut arena.bots {
+            bot.thinking = Duration::from_micros(200);
+        }
         arena.play_for(3 * MINUTE);
         let early = arena.games.len();
         assert!(early <= most_games, "{game} {elos:?}: {early} games");
         arena.kill_and_restore();
         arena.play_for(5 * MINUTE);
-        assert!((6..=14).contains(&(arena.games.len() - early)), "{game} {elos:?}: {} more", arena.games.len() - early);
+        assert!(
+            (6..=14).contains(&(arena.games.len() - early)),
+            "{game} {elos:?}: {} more",
+            arena.games.len() - early
+        );
         assert_eq!(warns(&arena.report(), "only 72 distinct openings"), game == "tictactoe");
 
-        arena.join(Bot { thinking: Duration::from_micros(200), ..Bot::rated(0.0) });
+        arena.join(Bot {
+            thinking: Duration::from_micros(200),
+            ..Bot::rated(0.0)
+        });
         arena.play_for(Duration::from_secs(1));
-        assert!(arena.games_of(elos.len()).count() > 100, "{game} {elos:?}: the newcomer is held back");
+        assert!(
+            arena.games_of(elos.len()).count() > 100,
+            "{game} {elos:?}: the newcomer is held back"
+        );
     }
 }
 
 #[test]
 fn two_instant_bots_do_not_repeat_openings_while_they_wait_for_a_slow_one() {
     let mut arena = Arena::ladder("tictactoe", &[0.0; 3]);
-    arena.bots[..2].iter_mut().for_each(|bot| *bot = Bot { slots: 4, thinking: Duration::from_millis(1), ..*bot });
+    for bot in arena.bots[..2].iter_mut() {
+        *bot = Bot {
+            slots: 4,
+            thinking: Duration::from_millis(1),
+            ..*bot
+        };
+    }
     arena.bots[2].thinking = 10 * Duration::from_secs(1);
     arena.play_for(3 * MINUTE);
     assert_eq!(arena.meetings(|_| true)[&vec![0, 1]], 2 * 72);
@@ -98,17 +129,29 @@ fn through_restarts_no_opening_repeats_and_ratings_equal_a_fresh_fit() {
         arena.kill_and_restore();
         assert_eq!(arena.report(), before);
     }
-    let (mut pool, entrants) = (Pool::default(), arena.competition.entrants());
+    let mut pool = Pool::default();
+    let entrants = arena.competition.entrants();
     for second in arena.games.iter().filter(|game| game.played.leg == 1) {
         let first = arena.games.iter().find(|game| game.pair == second.pair).unwrap();
-        let [a, b] = [0, 1].map(|seat| &entrants[first.pair.seats.entrants()[seat]].player);
-        pool.add(a, b, first.played.outcome.unwrap(), second.played.outcome.unwrap(), first.pair.opening.key, false);
+        let [a, b] = [0, 1].map(|seat| &entrants[first.pair.sides[seat]].player);
+        pool.add(
+            a,
+            b,
+            first.outcome.unwrap(),
+            second.outcome.unwrap(),
+            first.pair.opening.key,
+            false,
+        );
     }
-    let (fresh, report) = (pool.report(None), arena.report());
+    let fresh = pool.report(None);
+    let report = arena.report();
     assert_eq!(fresh.repeats, 0);
     let refitted = arena.competition.refit_due(arena.now).unwrap().run();
     for (row, expected) in report.standings.iter().zip(&fresh.ratings) {
-        assert_eq!((&row.bot, row.elo, row.elo_low), (&expected.bot, Some(expected.elo), Some(expected.elo_low)));
+        assert_eq!(
+            (&row.bot, row.elo, row.elo_low),
+            (&expected.bot, Some(expected.elo), Some(expected.elo_low))
+        );
         assert!(
             refitted
                 .ratings()
@@ -130,7 +173,11 @@ fn refits_come_one_at_a_time_after_eight_pairs_and_keep_up_with_a_fresh_fit() {
     assert!(arena.competition.refit_due(arena.now + MINUTE).is_none());
     let refitted = refit.run();
     for rating in refitted.ratings() {
-        let row = fresh.standings.iter().find(|row| row.bot == format!("b{}", rating.entrant)).unwrap();
+        let row = fresh
+            .standings
+            .iter()
+            .find(|row| row.bot == format!("b{}", rating.entrant))
+            .unwrap();
         assert!((rating.low - row.elo_low.unwrap()).abs() < 1e-3, "{rating:?} {row:?}");
     }
     arena.competition.apply_refit(refitted);
@@ -147,8 +194,16 @@ fn a_withdrawn_bot_leaves_the_ratings_until_it_is_reinstated() {
     arena.withdraw(2);
     let report = arena.report();
     assert_eq!((order(&report)[2], report.standings[2].elo), ("b2", None));
-    assert_eq!(2 * report.standings[0].pairs as usize, arena.meetings(|_| true)[&vec![0, 1]]);
-    assert_eq!(arena.competition.next_pair(arena.now, &[Presence::Busy, Presence::Free, Presence::Free]), None);
+    assert_eq!(
+        2 * report.standings[0].pairs as usize,
+        arena.meetings(|_| true)[&vec![0, 1]]
+    );
+    assert_eq!(
+        arena
+            .competition
+            .next_set(arena.now, &[Presence::Busy, Presence::Free, Presence::Free]),
+        None
+    );
     arena.competition.reinstate(2).unwrap();
     assert_eq!(arena.report().standings, before.standings);
 }
@@ -159,9 +214,21 @@ fn the_table_shows_the_version_that_connected_last() {
     for player in ["ada@1", "ADA@2", "bob", "ada@3"] {
         competition.join(player.parse().unwrap());
     }
-    let context = ReportContext { last_connected: vec![5, 9, 1, 7], ..ReportContext::default() };
+    let context = ReportContext {
+        last_connected: vec![5, 9, 1, 7],
+        ..ReportContext::default()
+    };
     assert_eq!(order(&competition.report(&context)), ["ADA@2", "bob"]);
-    assert_eq!(competition.report(&ReportContext { all_versions: true, ..context }).standings.len(), 4);
+    assert_eq!(
+        competition
+            .report(&ReportContext {
+                all_versions: true,
+                ..context
+            })
+            .standings
+            .len(),
+        4
+    );
 }
 
 #[test]
@@ -177,7 +244,10 @@ fn a_ladder_plays_and_refits_on_after_a_refit_is_lost() {
     arena.competition.join("newcomer".parse().unwrap());
     let refitted = arena.competition.refit_due(arena.now + MINUTE).unwrap().run();
     let fitted_pairs: u64 = refitted.ratings().iter().map(|rating| rating.pairs).sum();
-    assert_eq!(fitted_pairs as usize, 2 * arena.games.iter().filter(|game| game.played.leg == 1).count());
+    assert_eq!(
+        fitted_pairs as usize,
+        2 * arena.games.iter().filter(|game| game.played.leg == 1).count()
+    );
 }
 
 #[test]
@@ -191,5 +261,8 @@ fn groups_that_never_met_are_listed_apart_and_nobody_leads() {
     }
     let report = arena.report();
     assert_eq!(order(&report)[3..], ["b0", "b1"]);
-    assert_eq!(report.summary, "no bot leads: the bots fall into groups that have not met");
+    assert_eq!(
+        report.summary,
+        "no bot leads: the bots fall into groups that have not met"
+    );
 }

@@ -3,18 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fairply_competition::Rules;
+use fairply_competition::game_seed;
 use fairply_games::Spec;
+use fairply_match::SeatId;
 use serde_json::{Value, json};
 
 use crate::arena::{Arena, request, warns};
 
 fn rules(options: Value) -> Rules {
-    request(2, options).settle(0).unwrap().0
+    request(2, options).settle(0).unwrap().rules
 }
 
 /// The moves of each pair's opening, in the order of their numbers, between `two` bots.
 fn sequence(arena: &Arena, two: [usize; 2]) -> Vec<String> {
-    let games = arena.games.iter().filter(|game| game.pair.seats.entrants() == two);
+    let games = arena.games.iter().filter(|game| game.pair.sides[..] == two);
     BTreeMap::from_iter(games.map(|game| (game.pair.key.number, game.pair.opening.moves.join(" "))))
         .into_values()
         .collect()
@@ -26,8 +28,8 @@ fn a_seed_gives_the_same_openings_and_game_seeds_in_every_release() {
     arena.finish();
     assert_eq!(sequence(&arena, [0, 1]), ["6 4 6 1", "3 3 4 2", "3 7 7 1"]);
     // The first four bytes of: printf '7 3 1\nada@v2\nbob' | sha256sum
-    let seats = ["Ada@V2".parse().unwrap(), "bob".parse().unwrap()];
-    assert_eq!(arena.competition.rules().game_seed(&seats, 3, 1), 0x8ad4_b4a0);
+    let seats = ["Ada@V2", "bob"];
+    assert_eq!(game_seed(7, &seats, 3, SeatId(1)), 0x8ad4_b4a0);
 }
 
 #[test]
@@ -40,10 +42,22 @@ fn every_pairing_meets_every_opening_before_any_repeats() {
     let openings = sequence(&arena, [0, 1]);
     assert_eq!(openings, sequence(&arena, [0, 2]));
     assert_eq!(BTreeSet::from_iter(&openings[..72]).len(), 72);
-    assert!(arena.games.iter().all(|game| game.pair.repeat == (game.pair.key.number >= 72)));
+    assert!(
+        arena
+            .games
+            .iter()
+            .all(|game| game.pair.repeat == (game.pair.key.number >= 72))
+    );
 
     let record = &report.head_to_head[0];
-    assert_eq!((record.pentanomial.pairs(), record.repeats, record.wins + record.draws + record.losses), (72, 8, 160));
+    assert_eq!(
+        (
+            record.pentanomial.pairs(),
+            record.repeats,
+            record.wins + record.draws + record.losses
+        ),
+        (72, 8, 160)
+    );
     let warning = "only 72 distinct openings at 2 plies: further pairs are not counted; use longer openings";
     assert!(warns(&report, warning));
     assert_eq!(arena.competition.take_warnings(), [warning]);
@@ -57,7 +71,10 @@ fn openings_that_chance_misses_are_still_played() {
         arena.play_until(2 * distinct - 1);
         arena.kill_and_restore();
         let report = arena.finish();
-        assert_eq!(BTreeSet::from_iter(arena.games.iter().map(|game| game.pair.opening.key)).len(), distinct);
+        assert_eq!(
+            BTreeSet::from_iter(arena.games.iter().map(|game| game.pair.opening.key)).len(),
+            distinct
+        );
         assert_eq!(report.head_to_head[0].repeats, 1);
         assert!(warns(&report, &format!("only {distinct} distinct openings")));
     }
@@ -71,7 +88,11 @@ fn using_every_opening_once_is_no_cause_for_a_warning() {
 
 #[test]
 fn count_repeats_counts_every_pair_and_says_so() {
-    let report = Arena::new(&[0.0; 2], json!({"pairs": 9, "opening_plies": 0, "count_repeats": true})).finish();
+    let report = Arena::new(
+        &[0.0; 2],
+        json!({"pairs": 9, "opening_plies": 0, "count_repeats": true}),
+    )
+    .finish();
     assert_eq!(report.head_to_head[0].pentanomial.pairs(), 9);
     assert!(warns(&report, "count_repeats is on") && !warns(&report, "not counted"));
 }
@@ -93,15 +114,24 @@ fn the_default_length_grows_just_enough_for_the_pairs() {
 
 #[test]
 fn openings_are_legal_and_leave_the_game_undecided_however_short_it_is() {
-    for (game, asked, plies) in
-        [("tictactoe", 30, 8), ("nim:heaps=1", 2, 0), ("connect4:max_plies=3", 4, 2), ("isolation", 9, 9)]
-    {
+    for (game, asked, plies) in [
+        ("tictactoe", 30, 8),
+        ("nim:heaps=1", 2, 0),
+        ("connect4:max_plies=3", 4, 2),
+        ("isolation", 9, 9),
+    ] {
         let mut arena = Arena::new(&[0.0; 2], json!({"game": game, "opening_plies": asked, "pairs": 30}));
         assert_eq!(warns(&arena.finish(), "sooner"), plies < asked, "{game}");
         for opening in arena.games.iter().map(|game| &game.pair.opening) {
             let mut position = game.parse::<Spec>().unwrap().start().unwrap();
-            opening.moves.iter().for_each(|text| position.try_play(text).unwrap());
-            assert_eq!((position.ply(), position.is_over(), position.key()), (plies, false, opening.key), "{game}");
+            for text in opening.moves.iter() {
+                position.try_play(text).unwrap();
+            }
+            assert_eq!(
+                (position.ply(), position.is_over(), position.key()),
+                (plies, false, opening.key),
+                "{game}"
+            );
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeSet, time::Instant};
 
-use fairply_competition::{Played, Presence, Progress};
+use fairply_competition::{PairingCounts, Presence, RecordedGame};
 use fairply_games::{Outcome, Rng};
 use fairply_protocol::Reason;
 use serde_json::{Value, json};
 
-use crate::arena::Arena;
+use crate::arena::{Arena, recorded};
 
 const ELOS: [f64; 7] = [0.0, 100.0, -50.0, 30.0, 200.0, -100.0, 0.0];
 
@@ -25,8 +25,12 @@ fn formats() -> [(usize, Value); 6] {
 /// Every game, by round, entrants, pair, seating and opening. None may be there twice.
 fn games(arena: &Arena) -> BTreeSet<String> {
     let games = arena.games.iter().map(|game| {
-        let Played { key, leg, outcome, .. } = game.played;
-        format!("{} {:?} {} {leg} {:?} {outcome:?}", game.round, game.pair.seats, key.number, game.pair.opening)
+        let RecordedGame { key, leg, .. } = game.played;
+        let outcome = game.outcome;
+        format!(
+            "{} {:?} {} {leg} {:?} {outcome:?}",
+            game.round, game.pair.sides, key.number, game.pair.opening
+        )
     });
     let games = BTreeSet::from_iter(games);
     assert_eq!(games.len(), arena.games.len());
@@ -42,8 +46,7 @@ fn kills_and_concurrency_change_neither_the_games_nor_the_report() {
         let expected = calm.finish();
         for seed in 0..20 {
             let mut rng = Rng::new(seed);
-            let mut arena = Arena::of(rules.clone(), calm.competition.entrants().to_vec(), &ELOS[..bots])
-                .with_slots(1 + rng.below(8));
+            let mut arena = Arena::of(calm.tournament.clone(), &ELOS[..bots]).with_slots(1 + rng.below(8));
             arena.timing = Rng::new(seed);
             while arena.step() {
                 if rng.below(1 + seed as usize % 5) == 0 {
@@ -73,49 +76,52 @@ fn a_restore_amid_withdrawals_and_reinstatements_changes_nothing() {
                     _ => continue,
                 }
                 let before = arena.report();
-                assert_eq!(before.rounds[..past_rounds.len()], past_rounds, "{options}, seed {seed}");
+                assert_eq!(
+                    before.rounds[..past_rounds.len()],
+                    past_rounds,
+                    "{options}, seed {seed}"
+                );
                 arena.kill_and_restore();
                 assert_eq!(arena.report(), before, "{options}, seed {seed}");
-                past_rounds = before.rounds.split_last().map(|(_, past)| past.to_vec()).unwrap_or_default();
+                past_rounds = before
+                    .rounds
+                    .split_last()
+                    .map(|(_, past)| past.to_vec())
+                    .unwrap_or_default();
             }
             let report = arena.finish();
-            assert!(report.rounds.iter().flat_map(|round| &round.matches).all(|game| game.decided_by.is_some()));
+            assert!(
+                report
+                    .rounds
+                    .iter()
+                    .flat_map(|round| &round.matches)
+                    .all(|game| game.decided_by.is_some())
+            );
             assert_eq!(games(&arena).len() as u64, report.games_played);
         }
     }
 }
 
 #[test]
-fn a_game_that_comes_twice_or_void_counts_nowhere() {
+fn a_game_that_comes_twice_counts_once() {
     let mut competition = Arena::new(&[0.0; 2], json!({"pairs": 1})).competition;
     let now = Instant::now();
-    let key = competition.next_pair(now, &[Presence::Free; 2]).unwrap().key;
-    let draw = Played { key, leg: 0, outcome: Some(Outcome::Draw), reason: Reason::Normal, truncated: [false; 2] };
-    for played in [draw, draw, Played { leg: 1, reason: Reason::Void, ..draw }, Played { leg: 2, ..draw }] {
-        competition.record(now, played);
+    let key = competition.next_set(now, &[Presence::Free; 2]).unwrap().key;
+    let draw = |leg| recorded(key, leg, Some(Outcome::Draw), Reason::Normal);
+    for leg in [0, 0, 2] {
+        competition.record(now, &draw(leg));
     }
-    competition.abandon(key);
-    assert_eq!((competition.games_played(), competition.half_played().len()), (1, 1));
-    [(); 2].into_iter().for_each(|()| competition.record(now, Played { leg: 1, ..draw }));
+    assert_eq!((competition.games_played(), competition.begun_sets().len()), (1, 1));
+    for leg in [1, 1] {
+        competition.record(now, &draw(leg));
+    }
     assert!(competition.is_finished() && competition.games_played() == 2);
-}
-
-#[test]
-fn an_abandoned_pair_is_handed_out_again_first() {
-    let mut competition = Arena::new(&[0.0; 2], json!({"pairs": 3})).competition;
-    let (now, presence) = (Instant::now(), [Presence::Free; 2]);
-    let first = competition.next_pair(now, &presence).unwrap();
-    competition.next_pair(now, &presence).unwrap();
-    competition.abandon(first.key);
-    assert_eq!(competition.next_pair(now, &presence), Some(first));
-    assert_eq!(competition.next_pair(now, &presence).unwrap().key.number, 2);
-    assert_eq!(competition.next_pair(now, &presence), None);
 }
 
 #[test]
 fn progress_keeps_its_stored_form() {
     let stored = r#"{"s":3,"p":4,"t":[[0,0,0],[0,1,0],[0,0,2]],"g":[0,2,5],"f":[0,1],"c":[1,0],"r":1,"d":2,"q":{"pairs":[0,0,1,0,2],"verdict":"H1"}}"#;
-    let progress: Progress = serde_json::from_str(stored).unwrap();
-    assert_eq!((progress.settled, progress.played_to, progress.games()), (3, 4, 7));
-    assert_eq!(serde_json::to_string(&progress).unwrap(), stored);
+    let counts: PairingCounts = serde_json::from_str(stored).unwrap();
+    assert_eq!((counts.settled, counts.played_to, counts.games()), (3, 4, 7));
+    assert_eq!(serde_json::to_string(&counts).unwrap(), stored);
 }

@@ -3,7 +3,7 @@
 
 use std::{f64::consts::TAU, ops::Range};
 
-use fairply_competition::{Pentanomial, Rules, Verdict};
+use fairply_competition::{NewTournament, Pentanomial, Verdict};
 use fairply_games::Rng;
 use serde_json::{Value, json};
 
@@ -27,21 +27,35 @@ fn true_ratings(seed: u64, bots: usize, deviation: f64) -> Vec<f64> {
 
 /// Makes the same tournament for any seed and ratings, and checks its rules only once.
 fn tournaments(bots: usize, options: Value) -> impl Fn(u64, &[f64]) -> Arena {
-    let (rules, entrants) = request(bots, options).settle(0).unwrap();
-    move |seed, elos| Arena::of(Rules { seed, ..rules.clone() }, entrants.clone(), elos)
+    let tournament = request(bots, options).settle(0).unwrap();
+    move |seed, elos| Arena::of(with_seed(&tournament, seed), elos)
+}
+
+fn with_seed(tournament: &NewTournament, seed: u64) -> NewTournament {
+    let mut copy = tournament.clone();
+    copy.rules.seed = seed;
+    copy
 }
 
 fn ladders() -> impl Fn(u64, &[f64]) -> Arena {
-    let rules = Arena::ladder("connect4", &[]).competition.rules().clone();
-    move |seed, elos| Arena::ladder_of(Rules { seed, ..rules.clone() }, elos)
+    let ladder = Arena::ladder("connect4", &[]).tournament;
+    move |seed, elos| Arena::ladder_of(with_seed(&ladder, seed), elos)
 }
 
 /// For each bot, its rating's error and whether its interval holds the truth.
 fn misses(arena: &Arena) -> Vec<(f64, bool)> {
-    let rows = arena.competition.report(&arena.context()).standings.into_iter().map(|row| {
-        let truth = arena.bots[row.bot[1..].parse::<usize>().unwrap()].elo;
-        (row.elo.unwrap() - truth, (row.elo_low.unwrap()..=row.elo_high.unwrap()).contains(&truth))
-    });
+    let rows = arena
+        .competition
+        .report(&arena.context())
+        .standings
+        .into_iter()
+        .map(|row| {
+            let truth = arena.bots[row.bot[1..].parse::<usize>().unwrap()].elo;
+            (
+                row.elo.unwrap() - truth,
+                (row.elo_low.unwrap()..=row.elo_high.unwrap()).contains(&truth),
+            )
+        });
     rows.collect()
 }
 
@@ -85,7 +99,8 @@ fn a_duel_covers_the_truth_when_openings_tie_a_pairs_games_together() {
     let tournament = tournaments(2, json!({"pairs": 100}));
     let covered = seeds(600, 6000).map(|seed| {
         let mut arena = tournament(seed, &[0.0; 2]);
-        (arena.seat_advantage, arena.opening_bias) = (60.0, 600.0);
+        arena.seat_advantage = 60.0;
+        arena.opening_bias = 600.0;
         let record = arena.finish().head_to_head.remove(0);
         (record.elo_low.unwrap()..=record.elo_high.unwrap()).contains(&0.0)
     });
@@ -95,8 +110,10 @@ fn a_duel_covers_the_truth_when_openings_tie_a_pairs_games_together() {
 #[test]
 fn a_ladder_matches_round_robin_in_six_tenths_of_the_games_with_honest_intervals() {
     const GAMES: usize = 3968;
-    let (round_robin, ladder) = (tournaments(32, json!({"pairs": 4})), ladders());
-    let (mut planned, mut chosen) = (Vec::new(), Vec::new());
+    let round_robin = tournaments(32, json!({"pairs": 4}));
+    let ladder = ladders();
+    let mut planned = Vec::new();
+    let mut chosen = Vec::new();
     for seed in seeds(12, 1000) {
         let elos = true_ratings(seed, 32, 400.0);
         let mut arena = round_robin(seed, &elos);
@@ -118,7 +135,9 @@ fn a_ladder_matches_round_robin_in_six_tenths_of_the_games_with_honest_intervals
 fn a_sequential_test_errs_about_as_often_as_it_says() {
     let tournament = tournaments(2, json!({"opening_plies": 8, "sprt": {"elo0": 0, "elo1": 50}}));
     for (gap, wrong) in [(0.0, Verdict::H1), (50.0, Verdict::H0)] {
-        let tests: Vec<_> = seeds(400, 4000).map(|seed| tournament(seed, &[gap, 0.0]).finish().sprt.unwrap()).collect();
+        let tests: Vec<_> = seeds(400, 4000)
+            .map(|seed| tournament(seed, &[gap, 0.0]).finish().sprt.unwrap())
+            .collect();
         let percent =
             100.0 * tests.iter().filter(|test| test.verdict == Some(wrong)).count() as f64 / tests.len() as f64;
         let pairs = tests.iter().map(|test| test.pairs).sum::<u64>() / tests.len() as u64;
@@ -139,7 +158,10 @@ fn small_pools_cover_the_truth_without_draws() {
                 misses(&arena).into_iter().map(|(_, covered)| covered)
             });
             let percent = coverage(&format!("{bots} equal bots at {pairs} pairs"), covered);
-            assert!(percent >= if FULL_SAMPLE { 94.0 } else { 92.0 }, "{bots} bots at {pairs} pairs: {percent}%");
+            assert!(
+                percent >= if FULL_SAMPLE { 94.0 } else { 92.0 },
+                "{bots} bots at {pairs} pairs: {percent}%"
+            );
         }
     }
 }

@@ -9,7 +9,9 @@ use serde_json::Value;
 
 #[test]
 fn two_bots_and_both_tests_match_every_vector() {
-    let mut lines = include_str!("../vectors/pentanomial.tsv").lines().map(|line| line.split('\t'));
+    let mut lines = include_str!("../vectors/pentanomial.tsv")
+        .lines()
+        .map(|line| line.split('\t'));
     let header: Vec<_> = lines.next().unwrap().collect();
     let rows: Vec<HashMap<_, _>> = lines.map(|cells| header.iter().copied().zip(cells).collect()).collect();
     assert!(rows.len() > 20);
@@ -17,7 +19,16 @@ fn two_bots_and_both_tests_match_every_vector() {
         let pairs = Pentanomial(["n0", "n1", "n2", "n3", "n4"].map(|count| row[count].parse().unwrap()));
         let llr = |model, [elo0, elo1]: [&str; 2]| {
             let [elo0, elo1] = [elo0, elo1].map(|column| row[column].parse().unwrap());
-            Some(Sprt { elo0, elo1, alpha: 0.05, beta: 0.05, model }.llr(pairs))
+            Some(
+                Sprt {
+                    elo0,
+                    elo1,
+                    alpha: 0.05,
+                    beta: 0.05,
+                    model,
+                }
+                .llr(pairs),
+            )
         };
         let it = pairs.compare();
         assert_eq!(it.map(|it| it.floored), row["floored"].parse().ok(), "{}", row["name"]);
@@ -54,37 +65,58 @@ fn pool_ratings_match_every_vector() {
     let vectors = vectors["pools"].as_array().unwrap();
     assert!(vectors.len() > 4);
     for vector in vectors {
-        let (name, expected) = (&vector["name"], &vector["expected"]);
+        let name = &vector["name"];
+        let expected = &vector["expected"];
         let mut pool = Pool::default();
         for pairing in vector["pairings"].as_array().unwrap() {
             let table = serde_json::from_value(pairing["counts"].clone()).unwrap();
             pool.add_table(&player(&pairing["a"]), &player(&pairing["b"]), table);
         }
-        let anchor =
-            vector["anchor"].as_object().map(|it| Anchor { bot: player(&it["bot"]), elo: it["elo"].as_f64().unwrap() });
+        let anchor = vector["anchor"].as_object().map(|it| Anchor {
+            bot: player(&it["bot"]),
+            elo: it["elo"].as_f64().unwrap(),
+        });
         let list = pool.report(anchor.as_ref());
         let check = |got: [f64; 3], expected: &Value| {
             for (got, field) in got.into_iter().zip(["elo", "low", "high"]) {
-                assert!((got - expected[field].as_f64().unwrap()).abs() < 0.01, "{name}: {field} {got} in {expected}");
+                assert!(
+                    (got - expected[field].as_f64().unwrap()).abs() < 0.01,
+                    "{name}: {field} {got} in {expected}"
+                );
             }
         };
-        assert_eq!(list.ratings.len(), expected["bots"].as_object().unwrap().len(), "{name}");
+        assert_eq!(
+            list.ratings.len(),
+            expected["bots"].as_object().unwrap().len(),
+            "{name}"
+        );
         for row in &list.ratings {
             let expected = &expected["bots"][&row.bot];
             check([row.elo, row.elo_low, row.elo_high], expected);
-            assert!(expected["pairs"] == row.pairs && expected["group"] == row.group, "{name}: {row:?}");
+            assert!(
+                expected["pairs"] == row.pairs && expected["group"] == row.group,
+                "{name}: {row:?}"
+            );
         }
         let seat = list.seat_advantage.unwrap();
         check([seat.elo, seat.low, seat.high], &expected["seat"]);
-        assert!(expected["connected"] == list.connected && expected["separated"] == list.separated, "{name}");
-        assert_eq!(list.warnings.len(), usize::from(!list.connected) + usize::from(list.separated), "{name}");
+        assert!(
+            expected["connected"] == list.connected && expected["separated"] == list.separated,
+            "{name}"
+        );
+        assert_eq!(
+            list.warnings.len(),
+            usize::from(!list.connected) + usize::from(list.separated),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_pool_counts_each_opening_once_for_each_two_bots_whoever_began() {
     let [ash, birch, cedar] = ["ash", "birch", "cedar"].map(|name| name.parse::<Player>().unwrap());
-    let (first, second) = (Outcome::Win(Seat::First), Outcome::Win(Seat::Second));
+    let first = Outcome::Win(Seat::First);
+    let second = Outcome::Win(Seat::Second);
     let mut pool = Pool::default();
     pool.add(&ash, &birch, first, second, 7, false);
     pool.add(&birch, &"ASH".parse().unwrap(), first, second, 7, false);

@@ -18,10 +18,19 @@ fn a_withdrawn_bot_forfeits_its_begun_pair_keeps_its_games_and_ranks_last() {
     let report = arena.finish();
     assert_eq!(order(&report), ["b1", "b2", "b0"]);
     let last = &report.standings[2];
-    assert_eq!((last.status, last.cause.as_deref()), (EntrantStatus::Withdrawn, Some("it is broken")));
+    assert_eq!(
+        (last.status, last.cause.as_deref()),
+        (EntrantStatus::Withdrawn, Some("it is broken"))
+    );
     assert_eq!((last.games, last.wins, last.forfeits), (4, 3, 1));
-    assert!(matches!(arena.competition.reinstate(0), Err(ReinstateError::Finished(_))));
-    assert!(matches!(arena.competition.reinstate(1), Err(ReinstateError::NotWithdrawn(_))));
+    assert!(matches!(
+        arena.competition.reinstate(0),
+        Err(ReinstateError::Finished(_))
+    ));
+    assert!(matches!(
+        arena.competition.reinstate(1),
+        Err(ReinstateError::NotWithdrawn(_))
+    ));
 }
 
 #[test]
@@ -44,7 +53,10 @@ fn in_a_swiss_the_opponent_gets_a_bye_and_past_rounds_stay() {
     assert_eq!(report.rounds[1].matches[0].decided_by, Some(Decision::Withdrawal));
     // Level on points, b2 has its own 12 for the bye in its Buchholz, where b1 has the 7 of b0.
     assert_eq!(order(&report), ["b2", "b1", "b3", "b0"]);
-    assert_eq!(Vec::from_iter(report.standings[..3].iter().map(|row| row.points)), [12.0, 12.0, 6.0]);
+    assert_eq!(
+        Vec::from_iter(report.standings[..3].iter().map(|row| row.points)),
+        [12.0, 12.0, 6.0]
+    );
 }
 
 #[test]
@@ -81,7 +93,9 @@ fn a_tournament_that_everyone_leaves_is_over() {
     for format in ["round-robin", "gauntlet", "swiss", "knockout"] {
         let mut arena = Arena::new(&[0.0; 5], json!({"format": format}));
         arena.play_until(3);
-        (0..5).for_each(|bot| arena.withdraw(bot));
+        for bot in 0..5 {
+            arena.withdraw(bot);
+        }
         assert_eq!(arena.finish().summary, "every bot has been withdrawn", "{format}");
     }
 }
@@ -89,7 +103,9 @@ fn a_tournament_that_everyone_leaves_is_over() {
 #[test]
 fn a_bot_that_leaves_a_swiss_before_it_begins_gives_nobody_a_bye() {
     let mut arena = Arena::new(&[0.0; 6], json!({"format": "swiss", "rounds": 1, "pairs": 1}));
-    [1, 2, 5].into_iter().for_each(|bot| arena.withdraw(bot));
+    for bot in [1, 2, 5] {
+        arena.withdraw(bot);
+    }
     arena.competition.reinstate(2).unwrap();
     arena.play_until(1);
     arena.kill_and_restore();
@@ -102,7 +118,10 @@ fn a_bot_is_not_reinstated_before_its_begun_pairs_are_forfeited() {
     let mut arena = Arena::new(&[0.0; 4], json!({"format": "swiss", "rounds": 3, "pairs": 1}));
     arena.fill();
     arena.competition.withdraw(0, "a mistake".into());
-    assert!(matches!(arena.competition.reinstate(0), Err(ReinstateError::StillForfeiting(_))));
+    assert!(matches!(
+        arena.competition.reinstate(0),
+        Err(ReinstateError::StillForfeiting(_))
+    ));
     arena.withdraw(0);
     assert_eq!(arena.competition.reinstate(0), Ok(()));
 }
@@ -111,10 +130,16 @@ fn a_bot_is_not_reinstated_before_its_begun_pairs_are_forfeited() {
 fn no_withdrawal_or_reinstatement_changes_a_round_that_has_a_game() {
     for seed in 0..200 {
         let mut rng = Rng::new(seed);
-        let format =
-            if seed % 4 == 0 { json!({"format": "knockout"}) } else { json!({"format": "swiss", "rounds": 6}) };
+        let format = if seed % 4 == 0 {
+            json!({"format": "knockout"})
+        } else {
+            json!({"format": "swiss", "rounds": 6})
+        };
         let mut options = json!({"pairs": 1, "seed": seed});
-        options.as_object_mut().unwrap().extend(format.as_object().unwrap().clone());
+        options
+            .as_object_mut()
+            .unwrap()
+            .extend(format.as_object().unwrap().clone());
         let mut arena = Arena::new(&[0.0; 7], options).with_slots(2);
         arena.bots[0].thinking *= 10;
         let mut played_rounds = Vec::new();
@@ -133,7 +158,10 @@ fn no_withdrawal_or_reinstatement_changes_a_round_that_has_a_game() {
                 _ => {}
             }
             let paired = rounds(&arena.report());
-            assert!(paired.starts_with(&played_rounds), "seed {seed}: {played_rounds:?} became {paired:?}");
+            assert!(
+                paired.starts_with(&played_rounds),
+                "seed {seed}: {played_rounds:?} became {paired:?}"
+            );
             let last_played = arena.games.iter().map(|game| game.round).max().unwrap_or(0);
             played_rounds = paired[..last_played as usize].to_vec();
         }

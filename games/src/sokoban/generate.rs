@@ -5,17 +5,18 @@
 
 use std::collections::HashSet;
 
-use super::{Direction, Level};
-use crate::Rng;
+use super::{level::Level, position::Direction};
+use crate::rng::Rng;
 
 type Cells = u64;
 
+const FIRST_ROW: Cells = 0xff;
 const FIRST_COLUMN: Cells = 0x0101_0101_0101_0101;
 /// How many positions the backward search keeps at each depth, and how deep it goes.
 const BEAM_WIDTH: usize = 40;
 const MAX_PULLS: u32 = 48;
 /// No level is accepted unless its boxes are this many pushes from their nearest goals, on average.
-const MIN_PUSHES_A_BOX: u32 = 3;
+const MIN_PUSHES_PER_BOX: u32 = 3;
 
 /// `count` levels that depend only on `seed`; a larger count adds levels and changes none.
 ///
@@ -23,17 +24,18 @@ const MIN_PUSHES_A_BOX: u32 = 3;
 /// three pushes for each box.
 pub fn generate(seed: u64, count: usize) -> Vec<Level> {
     let mut rng = Rng::new(seed);
-    let level = |index: usize| {
-        let boxes = 3 + (index % 20 / 5) as u32;
-        loop {
-            let room = Room::carve(&mut rng, boxes);
-            if let Some(start) = room.scramble(&mut rng) {
-                let rows = room.rows(start.boxes, pick(&mut rng, start.reach));
-                return Level::from_rows(&(index + 1).to_string(), &rows).expect("a room is enclosed");
-            }
+    (0..count).map(|index| generate_level(&mut rng, index)).collect()
+}
+
+fn generate_level(rng: &mut Rng, index: usize) -> Level {
+    let boxes = 3 + (index % 20 / 5) as u32;
+    loop {
+        let room = Room::carve(rng, boxes);
+        if let Some(start) = room.scramble(rng) {
+            let rows = room.rows(start.boxes, pick(rng, start.reach));
+            return Level::from_rows(&(index + 1).to_string(), &rows).expect("a room is enclosed");
         }
-    };
-    (0..count).map(level).collect()
+    }
 }
 
 struct Room {
@@ -43,7 +45,7 @@ struct Room {
 
 /// The boxes, and the cells that the player can walk to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Layout {
+struct State {
     boxes: Cells,
     reach: Cells,
 }
@@ -54,14 +56,21 @@ impl Room {
         let size = 19 + 4 * boxes + rng.below(4) as u32;
         let mut cursor: Cells = 1 << rng.below(64);
         let mut floor = cursor;
-        let mut heading = Direction::Left;
+        let mut direction = Direction::Left;
         while floor.count_ones() < size {
             if rng.below(5) < 2 {
-                heading = Direction::ALL[rng.below(4)];
+                direction = Direction::ALL[rng.below(4)];
             }
-            cursor = Some(shift(cursor, heading)).filter(|&next| next != 0).unwrap_or(cursor);
+            let next = shift(cursor, direction);
+            if next != 0 {
+                cursor = next;
+            }
             let pair = cursor | shift(cursor, Direction::Right);
-            floor |= if rng.below(4) == 0 { pair | shift(pair, Direction::Down) } else { cursor };
+            floor |= if rng.below(4) == 0 {
+                pair | shift(pair, Direction::Down)
+            } else {
+                cursor
+            };
         }
         let mut goals = 0;
         for _ in 0..boxes {
@@ -71,68 +80,107 @@ impl Room {
     }
 
     /// Searches backwards by pulls for a start whose boxes are far from the goals, and were slow to get there.
-    fn scramble(&self, rng: &mut Rng) -> Option<Layout> {
+    fn scramble(&self, rng: &mut Rng) -> Option<State> {
         let rings = self.rings();
         let distance = |boxes: Cells| rings.iter().map(|ring| (boxes & !ring).count_ones()).sum::<u32>();
         let free = self.floor & !self.goals;
-        let mut beam = vec![Layout { boxes: self.goals, reach: flood(pick(rng, free), free) }];
+        let mut beam = vec![State {
+            boxes: self.goals,
+            reach: flood(pick(rng, free), free),
+        }];
         let mut seen = HashSet::new();
-        let mut best = (0, None);
+        let mut best = None;
+        let mut best_difficulty = 0;
         for pulls in 1..=MAX_PULLS {
             let mut next = Vec::new();
-            for layout in beam.iter().flat_map(|&layout| self.pulls(layout)).filter(|&layout| seen.insert(layout)) {
-                let distance = distance(layout.boxes);
-                let is_hard = layout.boxes & self.goals == 0 && distance >= MIN_PUSHES_A_BOX * self.goals.count_ones();
-                if is_hard && distance + pulls > best.0 {
-                    best = (distance + pulls, Some(layout));
+            for state in beam.iter().flat_map(|&state| self.pulls(state)) {
+                if !seen.insert(state) {
+                    continue;
+                }
+                let distance = distance(state.boxes);
+                let is_hard = state.boxes & self.goals == 0 && distance >= MIN_PUSHES_PER_BOX * self.goals.count_ones();
+                if is_hard && distance + pulls > best_difficulty {
+                    best = Some(state);
+                    best_difficulty = distance + pulls;
                 }
                 // The noise keeps the beam varied. Room to walk keeps it from ending in a corner.
-                next.push((4 * distance + layout.reach.count_ones() + rng.below(16) as u32, layout));
+                let score = 4 * distance + state.reach.count_ones() + rng.below(16) as u32;
+                next.push((score, state));
             }
             next.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
-            beam = next.into_iter().take(BEAM_WIDTH).map(|(_, layout)| layout).collect();
+            beam = next.into_iter().take(BEAM_WIDTH).map(|(_, state)| state).collect();
         }
-        best.1
+        best
     }
 
     /// Ring n holds the cells from which a lone box reaches a goal in at most n pushes.
     fn rings(&self) -> Vec<Cells> {
-        let widen = |&ring: &Cells| {
-            let pulled = |way| shift(ring, way) & self.floor & shift(self.floor, opposite(way));
-            Some(Direction::ALL.into_iter().fold(ring, |cells, way| cells | pulled(way))).filter(|&next| next != ring)
-        };
-        std::iter::successors(Some(self.goals), widen).collect()
+        let mut rings = Vec::new();
+        let mut ring = self.goals;
+        loop {
+            rings.push(ring);
+            let mut wider = ring;
+            for direction in Direction::ALL {
+                // A pull needs floor for the box, and one cell further for the player.
+                wider |= shift(ring, direction) & self.floor & shift(self.floor, opposite(direction));
+            }
+            if wider == ring {
+                return rings;
+            }
+            ring = wider;
+        }
     }
 
-    fn pulls(&self, Layout { boxes, reach }: Layout) -> impl Iterator<Item = Layout> {
-        Direction::ALL.into_iter().flat_map(move |way| {
-            each(shift(boxes, way) & reach & shift(reach, opposite(way))).map(move |to| {
-                let boxes = boxes ^ to ^ shift(to, opposite(way));
-                Layout { boxes, reach: flood(shift(to, way), self.floor & !boxes) }
-            })
-        })
+    /// The states that are one pull away.
+    fn pulls(&self, State { boxes, reach }: State) -> Vec<State> {
+        let mut states = Vec::new();
+        for direction in Direction::ALL {
+            let destinations = shift(boxes, direction) & reach & shift(reach, opposite(direction));
+            for to in single_cells(destinations) {
+                let from = shift(to, opposite(direction));
+                let player = shift(to, direction);
+                let boxes = boxes ^ from ^ to;
+                states.push(State {
+                    boxes,
+                    reach: flood(player, self.floor & !boxes),
+                });
+            }
+        }
+        states
     }
 
     /// Draws the room, without the rows and columns that are all wall but for one on each side.
     fn rows(&self, boxes: Cells, player: Cells) -> Vec<String> {
-        let symbol = |cell: Cells| match cell & self.goals != 0 {
-            _ if cell & self.floor == 0 => '#',
-            _ if cell & boxes != 0 => '$',
-            true if cell == player => '+',
-            true => '.',
-            _ if cell == player => '@',
-            _ => ' ',
+        let symbol = |cell: Cells| {
+            let is_goal = cell & self.goals != 0;
+            if cell & self.floor == 0 {
+                '#'
+            } else if cell & boxes != 0 {
+                '$'
+            } else if cell == player && is_goal {
+                '+'
+            } else if cell == player {
+                '@'
+            } else if is_goal {
+                '.'
+            } else {
+                ' '
+            }
         };
-        let columns: Vec<_> = (0..8).filter(|j| self.floor & FIRST_COLUMN << j != 0).collect();
-        let row = |i: u32| format!("#{}#", columns.iter().map(|j| symbol(1 << (8 * i + j))).collect::<String>());
+        let columns: Vec<_> = (0..8).filter(|j| self.floor & (FIRST_COLUMN << j) != 0).collect();
         let wall = "#".repeat(columns.len() + 2);
-        let inner = (0..8).filter(|i| self.floor & 0xff << (8 * i) != 0).map(row);
-        [wall.clone()].into_iter().chain(inner).chain([wall]).collect()
+        let mut rows = vec![wall.clone()];
+        for i in (0..8).filter(|i| self.floor & (FIRST_ROW << (8 * i)) != 0) {
+            let inner: String = columns.iter().map(|j| symbol(1 << (8 * i + j))).collect();
+            rows.push(format!("#{inner}#"));
+        }
+        rows.push(wall);
+        rows
     }
 }
 
-fn shift(cells: Cells, way: Direction) -> Cells {
-    match way {
+fn shift(cells: Cells, direction: Direction) -> Cells {
+    match direction {
         Direction::Left => (cells & !FIRST_COLUMN) >> 1,
         Direction::Up => cells >> 8,
         Direction::Right => (cells << 1) & !FIRST_COLUMN,
@@ -140,22 +188,32 @@ fn shift(cells: Cells, way: Direction) -> Cells {
     }
 }
 
-fn opposite(way: Direction) -> Direction {
-    Direction::ALL[way as usize ^ 2]
+fn opposite(direction: Direction) -> Direction {
+    match direction {
+        Direction::Left => Direction::Right,
+        Direction::Up => Direction::Down,
+        Direction::Right => Direction::Left,
+        Direction::Down => Direction::Up,
+    }
 }
 
+/// The cells of `free` that can be walked to from `reach`.
 fn flood(mut reach: Cells, free: Cells) -> Cells {
     loop {
-        let next = Direction::ALL.into_iter().fold(reach, |cells, way| cells | shift(reach, way)) & free;
-        if next == reach {
+        let mut wider = reach;
+        for direction in Direction::ALL {
+            wider |= shift(reach, direction);
+        }
+        wider &= free;
+        if wider == reach {
             return reach;
         }
-        reach = next;
+        reach = wider;
     }
 }
 
 /// Each cell of `cells` as a set of its own.
-fn each(mut cells: Cells) -> impl Iterator<Item = Cells> {
+fn single_cells(mut cells: Cells) -> impl Iterator<Item = Cells> {
     std::iter::from_fn(move || {
         let lowest = cells & cells.wrapping_neg();
         cells ^= lowest;
@@ -164,5 +222,7 @@ fn each(mut cells: Cells) -> impl Iterator<Item = Cells> {
 }
 
 fn pick(rng: &mut Rng, cells: Cells) -> Cells {
-    each(cells).nth(rng.below(cells.count_ones() as usize)).expect("the index is below the count")
+    single_cells(cells)
+        .nth(rng.below(cells.count_ones() as usize))
+        .expect("the index is below the count")
 }

@@ -4,10 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Position, Solution, SolutionError, run_length::RunLengthError, solution};
-
-/// The most rows, and the most columns, that a level may have.
-pub const MAX_SIDE: usize = 255;
+use super::{
+    level_error::{LevelError, LevelErrorKind, MAX_SIDE},
+    position::Position,
+    solution::{self, Solution, SolutionError},
+};
 
 /// A longer title is cut short: it is only a label, and travels with every attempt.
 const MAX_TITLE_CHARS: usize = 200;
@@ -41,18 +42,29 @@ impl TryFrom<Unchecked> for Level {
 impl Level {
     /// Makes a level from rows of XSB. Trailing floor and the indent that all rows share are dropped.
     pub fn from_rows(title: &str, rows: &[impl AsRef<str>]) -> Result<Self, LevelError> {
-        let mut rows = rows.iter().enumerate().map(|(i, row)| plain(i, row.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        let mut rows = rows
+            .iter()
+            .enumerate()
+            .map(|(i, row)| plain_row(i, row.as_ref()))
+            .collect::<Result<Vec<_>, _>>()?;
         let indents = rows.iter().filter_map(|row| row.find(|symbol| symbol != ' '));
         let indent = indents.min().unwrap_or(0);
         for row in &mut rows {
             row.drain(..indent.min(row.len()));
         }
         check(&rows)?;
-        Ok(Self { rows, title: String::new() }.titled(title))
+        let level = Self {
+            rows,
+            title: String::new(),
+        };
+        Ok(level.with_title(title))
     }
 
-    pub(super) fn titled(self, title: &str) -> Self {
-        Self { title: title.chars().take(MAX_TITLE_CHARS).collect(), ..self }
+    pub(super) fn with_title(self, title: &str) -> Self {
+        Self {
+            title: title.chars().take(MAX_TITLE_CHARS).collect(),
+            ..self
+        }
     }
 
     /// The title that the level's file gives it, or else its number.
@@ -111,8 +123,11 @@ pub(super) fn without_margins(line: &str) -> &str {
     &line[indent.rfind('\t').map_or(0, |tab| tab + 1)..]
 }
 
-fn plain(i: usize, row: &str) -> Result<String, LevelError> {
-    let symbols = without_margins(row).chars().map(|c| plain_symbol(c).ok_or(Fault::Character(c).in_row(i)));
+/// Row `i` in plain XSB, without trailing floor.
+fn plain_row(i: usize, row: &str) -> Result<String, LevelError> {
+    let symbols = without_margins(row)
+        .chars()
+        .map(|c| plain_symbol(c).ok_or(LevelErrorKind::Character(c).in_row(i)));
     let mut row: String = symbols.collect::<Result<_, _>>()?;
     row.truncate(row.trim_end().len());
     Ok(row)
@@ -120,119 +135,58 @@ fn plain(i: usize, row: &str) -> Result<String, LevelError> {
 
 fn cells_holding(rows: &[String], symbols: &[u8]) -> impl Iterator<Item = (usize, usize)> {
     rows.iter().enumerate().flat_map(move |(i, row)| {
-        row.bytes().enumerate().filter(|(_, symbol)| symbols.contains(symbol)).map(move |(j, _)| (i, j))
+        row.bytes()
+            .enumerate()
+            .filter(|(_, symbol)| symbols.contains(symbol))
+            .map(move |(j, _)| (i, j))
     })
 }
 
 fn check(rows: &[String]) -> Result<(), LevelError> {
     if rows.len() > MAX_SIDE || rows.iter().any(|row| row.len() > MAX_SIDE) {
-        return Err(Fault::TooLarge.into());
+        return Err(LevelErrorKind::TooLarge.into());
     }
     if let Some((i, _)) = cells_holding(rows, b"@+").nth(1) {
-        return Err(Fault::Players(cells_holding(rows, b"@+").count()).in_row(i));
+        return Err(LevelErrorKind::Players(cells_holding(rows, b"@+").count()).in_row(i));
     }
     // A box on a goal outside the playable area is decoration, and counts as neither.
-    let placed = playable_area(rows)?.into_iter().filter(|&(i, j)| rows[i].as_bytes()[j] == b'*').count();
-    let boxes = placed + cells_holding(rows, b"$").count();
-    let goals = placed + cells_holding(rows, b".+").count();
-    match boxes {
-        0 => Err(Fault::NoBox.into()),
-        _ if boxes != goals => Err(Fault::Unequal { boxes, goals }.into()),
-        _ => Ok(()),
+    let boxes_on_goals = playable_area(rows)?
+        .into_iter()
+        .filter(|&(i, j)| rows[i].as_bytes()[j] == b'*')
+        .count();
+    let boxes = boxes_on_goals + cells_holding(rows, b"$").count();
+    let goals = boxes_on_goals + cells_holding(rows, b".+").count();
+    if boxes == 0 {
+        return Err(LevelErrorKind::NoBox.into());
     }
+    if boxes != goals {
+        return Err(LevelErrorKind::Unequal { boxes, goals }.into());
+    }
+    Ok(())
 }
 
 /// The cells that the player could walk to with the boxes taken away.
 fn playable_area(rows: &[String]) -> Result<Vec<(usize, usize)>, LevelError> {
-    let player = cells_holding(rows, b"@+").next().ok_or(Fault::NoPlayer)?;
-    let mut closed: Vec<Vec<bool>> =
-        rows.iter().map(|row| row.bytes().map(|symbol| symbol == b'#').collect()).collect();
+    let player = cells_holding(rows, b"@+").next().ok_or(LevelErrorKind::NoPlayer)?;
+    // A cell is closed if it is a wall or has been visited.
+    let mut closed: Vec<Vec<bool>> = rows
+        .iter()
+        .map(|row| row.bytes().map(|symbol| symbol == b'#').collect())
+        .collect();
     closed[player.0][player.1] = true;
     let mut area = vec![player];
     let mut done = 0;
     while let Some(&(i, j)) = area.get(done) {
         done += 1;
         for (row, column) in [(i, j.wrapping_sub(1)), (i.wrapping_sub(1), j), (i, j + 1), (i + 1, j)] {
-            let cell = closed.get_mut(row).and_then(|row| row.get_mut(column));
-            if !std::mem::replace(cell.ok_or(Fault::NotEnclosed(i, j).in_row(i))?, true) {
+            let Some(is_closed) = closed.get_mut(row).and_then(|row| row.get_mut(column)) else {
+                return Err(LevelErrorKind::NotEnclosed(i, j).in_row(i));
+            };
+            if !*is_closed {
+                *is_closed = true;
                 area.push((row, column));
             }
         }
     }
     Ok(area)
-}
-
-/// Why a level was refused, and where: `level 3, line 27: 4 boxes but 3 goals`.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{place}{fault}")]
-pub struct LevelError {
-    place: Place,
-    fault: Fault,
-}
-
-impl LevelError {
-    /// Restates the error for level `number` of a file. `line_of` maps a row, if one is at fault, to its line.
-    pub(super) fn in_file(self, number: usize, line_of: impl FnOnce(Option<usize>) -> usize) -> Self {
-        let row = if let Place::Row(row) = self.place { Some(row) } else { None };
-        Self { place: Place::File { number, line: line_of(row) }, ..self }
-    }
-
-    pub(super) fn is_not_enclosed(&self) -> bool {
-        matches!(self.fault, Fault::NotEnclosed(..))
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Place {
-    Board,
-    Row(usize),
-    File { number: usize, line: usize },
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Board => Ok(()),
-            Self::Row(row) => write!(f, "row {row}: "),
-            Self::File { number, line } => write!(f, "level {number}, line {line}: "),
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub(super) enum Fault {
-    #[error("no player")]
-    NoPlayer,
-    #[error("{0} players; a level has exactly one")]
-    Players(usize),
-    #[error("no box")]
-    NoBox,
-    #[error("{boxes} box{} but {goals} goal{}", if *boxes == 1 { "" } else { "es" }, if *goals == 1 { "" } else { "s" })]
-    Unequal { boxes: usize, goals: usize },
-    #[error("unknown character {0:?}")]
-    Character(char),
-    #[error("not enclosed: the player can walk off the board from ({0},{1})")]
-    NotEnclosed(usize, usize),
-    #[error("a blank line or text interrupts the board; remove it")]
-    Interrupted,
-    #[error("tabs indent this row differently from the first; indent the rows with spaces")]
-    UnevenTabs,
-    #[error("a row stands outside an `L` element; write each row as <L>...</L>")]
-    OutsideRow,
-    #[error("the row has {0}")]
-    Notation(RunLengthError),
-    #[error("too large: a level has at most {MAX_SIDE} rows and {MAX_SIDE} columns")]
-    TooLarge,
-}
-
-impl Fault {
-    pub(super) fn in_row(self, row: usize) -> LevelError {
-        LevelError { place: Place::Row(row), fault: self }
-    }
-}
-
-impl From<Fault> for LevelError {
-    fn from(fault: Fault) -> Self {
-        Self { place: Place::Board, fault }
-    }
 }

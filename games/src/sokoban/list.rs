@@ -26,10 +26,20 @@ impl LevelList {
     /// The chosen numbers out of `count` levels: from 1, in the order written, and each only once.
     pub fn select(&self, count: usize) -> Result<Vec<usize>, LevelListError> {
         if let Some(range) = self.0.iter().find(|range| *range.end() > count) {
-            return Err(LevelListError::Missing { number: *range.end(), count });
+            return Err(LevelListError::Missing {
+                number: *range.end(),
+                count,
+            });
         }
         let mut taken = vec![false; count + 1];
-        Ok(self.0.iter().cloned().flatten().filter(|&number| !std::mem::replace(&mut taken[number], true)).collect())
+        let mut numbers = Vec::new();
+        for number in self.0.iter().cloned().flatten() {
+            if !taken[number] {
+                taken[number] = true;
+                numbers.push(number);
+            }
+        }
+        Ok(numbers)
     }
 }
 

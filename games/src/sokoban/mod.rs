@@ -5,6 +5,7 @@
 mod file;
 mod generate;
 mod level;
+mod level_error;
 mod list;
 mod position;
 mod run_length;
@@ -12,7 +13,8 @@ mod solution;
 
 pub use file::{FileError, LevelText, MAX_FILE_BYTES, MAX_LEVELS, decode_levels, read_levels};
 pub use generate::generate;
-pub use level::{Level, LevelError, MAX_SIDE};
+pub use level::Level;
+pub use level_error::{LevelError, MAX_SIDE};
 pub use list::{LevelList, LevelListError};
 pub use position::{Blocked, Direction, Position, Step};
 pub use solution::{MAX_MOVES, Solution, SolutionError};

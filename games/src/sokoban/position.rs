@@ -21,18 +21,30 @@ impl Direction {
 
     /// The direction's letter in a solution, in lower case.
     pub fn letter(self) -> char {
-        ['l', 'u', 'r', 'd'][self as usize]
+        match self {
+            Self::Left => 'l',
+            Self::Up => 'u',
+            Self::Right => 'r',
+            Self::Down => 'd',
+        }
     }
 
     /// The direction of a solution's letter, in either case.
     pub fn from_letter(letter: char) -> Option<Self> {
-        Self::ALL.into_iter().find(|direction| direction.letter() == letter.to_ascii_lowercase())
+        Self::ALL
+            .into_iter()
+            .find(|direction| direction.letter() == letter.to_ascii_lowercase())
     }
 }
 
 impl fmt::Display for Direction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["left", "up", "right", "down"][*self as usize])
+        f.write_str(match self {
+            Self::Left => "left",
+            Self::Up => "up",
+            Self::Right => "right",
+            Self::Down => "down",
+        })
     }
 }
 
@@ -91,7 +103,12 @@ impl Position {
     /// `rows` are those of a valid level, and `playable` is its playable area.
     pub(super) fn new(rows: &[String], playable: &[(usize, usize)]) -> Self {
         let width = rows.iter().map(String::len).max().unwrap_or(0);
-        let mut position = Self { cells: vec![0; width * rows.len()], width, player: 0, boxes_off_goal: 0 };
+        let mut position = Self {
+            cells: vec![0; width * rows.len()],
+            width,
+            player: 0,
+            boxes_off_goal: 0,
+        };
         for (i, row) in rows.iter().enumerate() {
             for (j, symbol) in row.bytes().enumerate() {
                 position.cells[i * width + j] = match symbol {
@@ -107,14 +124,21 @@ impl Position {
                 }
             }
         }
-        playable.iter().for_each(|(i, j)| position.cells[i * width + j] |= PLAYABLE);
+        for (i, j) in playable {
+            position.cells[i * width + j] |= PLAYABLE;
+        }
         position
     }
 
     /// Makes a move. An illegal one leaves the position as it was.
     pub fn step(&mut self, direction: Direction) -> Result<Step, Blocked> {
         let width = self.width as isize;
-        let offset = [-1, -width, 1, width][direction as usize];
+        let offset = match direction {
+            Direction::Left => -1,
+            Direction::Up => -width,
+            Direction::Right => 1,
+            Direction::Down => width,
+        };
         let next = self.player.wrapping_add_signed(offset);
         if self.cells[next] & WALL != 0 {
             return Err(Blocked::Wall);
@@ -179,7 +203,13 @@ impl Position {
             (0, false) => ' ',
             (_, false) => '*',
         };
-        let row = |start: usize| (start..start + self.width).map(symbol).collect::<String>().trim_end().to_owned();
+        let row = |start: usize| {
+            (start..start + self.width)
+                .map(symbol)
+                .collect::<String>()
+                .trim_end()
+                .to_owned()
+        };
         (0..self.cells.len()).step_by(self.width).map(row).collect()
     }
 

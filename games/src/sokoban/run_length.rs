@@ -19,11 +19,13 @@ pub(super) fn expand(
     limit: usize,
     out: &mut Vec<u8>,
 ) -> Result<(), RunLengthError> {
+    // For each open bracket, where its group starts in `out` and its count.
     let mut open_groups = Vec::new();
     let mut count: Option<usize> = None;
     for byte in text {
         if byte.is_ascii_digit() {
-            count = Some(count.unwrap_or(0).saturating_mul(10).saturating_add(usize::from(byte - b'0')));
+            let digit = usize::from(byte - b'0');
+            count = Some(count.unwrap_or(0).saturating_mul(10).saturating_add(digit));
             continue;
         }
         match (byte, count.take()) {
@@ -41,14 +43,16 @@ pub(super) fn expand(
             }
         }
     }
-    match (count, open_groups.is_empty()) {
-        (Some(_), _) => Err(RunLengthError::DanglingCount),
-        (None, false) => Err(RunLengthError::Unbalanced),
-        (None, true) => Ok(()),
+    if count.is_some() {
+        return Err(RunLengthError::DanglingCount);
     }
+    if !open_groups.is_empty() {
+        return Err(RunLengthError::Unbalanced);
+    }
+    Ok(())
 }
 
-/// Makes `out[start..]` stand `times` times over, doubling it so that a large count takes few copies.
+/// Repeats `out[start..]` until it is there `times` times. It doubles at each step, so a large count takes few copies.
 fn repeat_tail(out: &mut Vec<u8>, start: usize, times: usize, limit: usize) -> Result<(), RunLengthError> {
     let end = (out.len() - start).saturating_mul(times).saturating_add(start);
     if end > limit {

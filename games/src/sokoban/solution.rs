@@ -1,7 +1,9 @@
 //! The judge: reading a solution's text and replaying it.
 
+use fairply_protocol::grouped;
+
 use super::{
-    Blocked, Direction, Position, Step,
+    position::{Blocked, Direction, Position, Step},
     run_length::{RunLengthError, expand},
 };
 
@@ -23,72 +25,84 @@ pub struct Solution {
 /// Why a solution was refused.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
-pub struct SolutionError(Fault);
+pub struct SolutionError(SolutionErrorKind);
 
 impl SolutionError {
     /// Whether every move was legal, and the only fault is a box off goal at the end.
     pub fn is_incomplete(&self) -> bool {
-        matches!(self.0, Fault::Incomplete { .. })
+        matches!(self.0, SolutionErrorKind::Incomplete { .. })
     }
 
     /// Whether it has more moves than the judge would replay.
     #[doc(hidden)]
     pub fn is_too_long(&self) -> bool {
-        matches!(self.0, Fault::TooLong { .. })
+        matches!(self.0, SolutionErrorKind::TooLong { .. })
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-enum Fault {
+enum SolutionErrorKind {
     #[error("character {number} is {found:?}; a solution holds only l, u, r, d, counts and brackets")]
     Character { number: usize, found: char },
     #[error("the solution has {0}")]
     Notation(RunLengthError),
-    #[error("the solution expands to more than {} moves", grouped(*limit))]
+    #[error("the solution expands to more than {} moves", grouped(*limit as u64))]
     TooLong { limit: usize },
     #[error("move {number} is illegal: {direction} from ({},{}) {why}", from.0, from.1)]
-    Illegal { number: usize, direction: Direction, from: (usize, usize), why: Blocked },
-    #[error("incomplete: {} off goal after the last move", if *boxes == 1 { "1 box is".into() } else { format!("{boxes} boxes are") })]
+    Illegal {
+        number: usize,
+        direction: Direction,
+        from: (usize, usize),
+        why: Blocked,
+    },
+    #[error("incomplete: {boxes} {} off goal after the last move", if *boxes == 1 { "box is" } else { "boxes are" })]
     Incomplete { boxes: usize },
-}
-
-/// A number with commas between its thousands.
-fn grouped(number: usize) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
 }
 
 pub(super) fn judge(mut position: Position, text: &str, limit: usize) -> Result<Solution, SolutionError> {
     let letters = parse(text, limit).map_err(SolutionError)?;
     let mut lurd = String::with_capacity(letters.len());
     let mut pushes = 0;
-    for direction in letters.into_iter().filter_map(|letter| Direction::from_letter(letter.into())) {
+    for direction in letters
+        .into_iter()
+        .filter_map(|letter| Direction::from_letter(letter.into()))
+    {
         let step = position.step(direction).map_err(|why| {
-            SolutionError(Fault::Illegal { number: lurd.len() + 1, direction, from: position.player(), why })
+            SolutionError(SolutionErrorKind::Illegal {
+                number: lurd.len() + 1,
+                direction,
+                from: position.player(),
+                why,
+            })
         })?;
         pushes += u32::from(step == Step::Push);
         lurd.push(step.letter(direction));
     }
     match position.boxes_off_goal() {
-        0 => Ok(Solution { moves: lurd.len() as u32, pushes, lurd }),
-        boxes => Err(SolutionError(Fault::Incomplete { boxes })),
+        0 => Ok(Solution {
+            moves: lurd.len() as u32,
+            pushes,
+            lurd,
+        }),
+        boxes => Err(SolutionError(SolutionErrorKind::Incomplete { boxes })),
     }
 }
 
-/// One letter for each move.
-fn parse(text: &str, limit: usize) -> Result<Vec<u8>, Fault> {
+/// Expands a solution to one letter for each move.
+fn parse(text: &str, limit: usize) -> Result<Vec<u8>, SolutionErrorKind> {
     let allowed =
         |c: char| Direction::from_letter(c).is_some() || matches!(c, '0'..='9' | '(' | ')') || c.is_whitespace();
     if let Some((index, found)) = text.chars().enumerate().find(|&(_, c)| !allowed(c)) {
-        return Err(Fault::Character { number: index + 1, found });
+        return Err(SolutionErrorKind::Character {
+            number: index + 1,
+            found,
+        });
     }
     let mut letters = Vec::new();
     // Whatever is not graphic ASCII by now is whitespace.
     expand(text.bytes().filter(u8::is_ascii_graphic), limit, &mut letters).map_err(|error| match error {
-        RunLengthError::TooLong => Fault::TooLong { limit },
-        other => Fault::Notation(other),
+        RunLengthError::TooLong => SolutionErrorKind::TooLong { limit },
+        other => SolutionErrorKind::Notation(other),
     })?;
     Ok(letters)
 }

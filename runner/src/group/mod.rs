@@ -5,11 +5,7 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 #[cfg(unix)]
 pub(crate) use unix::{Group, describe_exit, was_told_to_stop};
 #[cfg(windows)]
 pub(crate) use windows::{Group, describe_exit, was_told_to_stop};
-
-/// The child's three pipes.
-pub(crate) type Pipes = (ChildStdin, ChildStdout, ChildStderr);

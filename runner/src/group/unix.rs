@@ -13,12 +13,12 @@ use std::{
 use nix::sys::signal::Signal;
 use tokio::process::{Child, Command};
 
-use super::Pipes;
+use crate::pipes::Pipes;
 
 pub(crate) struct Group {
     child: Child,
     watchdog: Child,
-    lifeline: Option<PipeWriter>,
+    keep_alive: Option<PipeWriter>,
 }
 
 impl Group {
@@ -26,7 +26,7 @@ impl Group {
         let id = |child: &Child| child.id().expect("the child has not been waited for") as i32;
         // A checkout on Windows may have given the script CRLF line ends.
         let script = include_str!("watchdog.sh").replace('\r', "");
-        let (watched, mut lifeline) = io::pipe()?;
+        let (watched, mut keep_alive) = io::pipe()?;
         // In the environment, the script stays out of every listing of processes.
         let watchdog = Command::new("/bin/sh")
             .args(["-c", r#"eval "$WATCHDOG""#, "watchdog"])
@@ -39,10 +39,17 @@ impl Group {
             .spawn()?;
         let mut child = command.process_group(id(&watchdog)).spawn()?;
         // This fails only if the program has already killed its own group.
-        let _ = writeln!(lifeline, "{}", id(&child));
+        let _ = writeln!(keep_alive, "{}", id(&child));
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((stdin, stdout), stderr) = pipes.expect("a launch pipes all three streams");
-        Ok((Self { child, watchdog, lifeline: Some(lifeline) }, (stdin, stdout, stderr)))
+        Ok((
+            Self {
+                child,
+                watchdog,
+                keep_alive: Some(keep_alive),
+            },
+            (stdin, stdout, stderr),
+        ))
     }
 
     /// Waits for the child alone. Safe to cancel.
@@ -51,7 +58,7 @@ impl Group {
     }
 
     pub fn start_kill(&mut self) {
-        self.lifeline = None;
+        self.keep_alive = None;
     }
 
     /// Returns once the child is gone, and all the others have been sent SIGKILL.
@@ -68,7 +75,10 @@ pub(crate) fn describe_exit(status: ExitStatus) -> String {
         Some(code) => format!("exited with status {code}"),
         None => {
             let number = status.signal().unwrap_or_default();
-            format!("was killed by signal {number} ({})", Signal::try_from(number).map_or("unknown", Signal::as_str))
+            format!(
+                "was killed by signal {number} ({})",
+                Signal::try_from(number).map_or("unknown", Signal::as_str)
+            )
         }
     }
 }
@@ -76,5 +86,7 @@ pub(crate) fn describe_exit(status: ExitStatus) -> String {
 /// Whether a signal to stop ended a program. A shell or a JVM that catches one exits with 128 plus its number.
 pub(crate) fn was_told_to_stop(status: ExitStatus) -> bool {
     let signal = status.signal().or_else(|| Some(status.code()? - 128));
-    [Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM].into_iter().any(|stop| signal == Some(stop as i32))
+    [Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]
+        .into_iter()
+        .any(|stop| signal == Some(stop as i32))
 }

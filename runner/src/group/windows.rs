@@ -5,7 +5,7 @@ use std::{io, process::ExitStatus};
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
 use tokio::process::Command;
 
-use super::Pipes;
+use crate::pipes::Pipes;
 
 /// Keeps the console's Ctrl-C from the program, which has games to finish.
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
@@ -15,9 +15,16 @@ pub(crate) struct Group(Box<dyn ChildWrapper>);
 impl Group {
     pub fn spawn(command: Command) -> io::Result<(Self, Pipes)> {
         let mut command = CommandWrap::from(command);
-        let mut child =
-            command.wrap(CreationFlags(CREATE_NEW_PROCESS_GROUP)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
-        let pipes = child.stdin().take().zip(child.stdout().take()).zip(child.stderr().take());
+        let mut child = command
+            .wrap(CreationFlags(CREATE_NEW_PROCESS_GROUP))
+            .wrap(KillOnDrop)
+            .wrap(JobObject)
+            .spawn()?;
+        let pipes = child
+            .stdin()
+            .take()
+            .zip(child.stdout().take())
+            .zip(child.stderr().take());
         let ((stdin, stdout), stderr) = pipes.expect("a launch pipes all three streams");
         Ok((Self(child), (stdin, stdout, stderr)))
     }

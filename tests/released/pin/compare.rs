@@ -45,7 +45,10 @@ impl fmt::Display for Difference {
 
 /// Every difference that `rule` forbids, in an order in which they can be applied to `expected`.
 pub fn differences(expected: &Value, today: &Value, rule: Rule) -> Vec<Difference> {
-    let mut comparison = Comparison { rule, found: Vec::new() };
+    let mut comparison = Comparison {
+        rule,
+        found: Vec::new(),
+    };
     comparison.values("", Some(expected), Some(today), Depth::Values);
     comparison.found
 }
@@ -71,7 +74,11 @@ impl Comparison<'_> {
             (Some(expected), Some(today)) if !expected.is_object() && self.is_same(expected, today, depth) => {}
             _ => {
                 let pointer = pointer.to_owned();
-                self.found.push(Difference { pointer, before: expected.cloned(), after: today.cloned() });
+                self.found.push(Difference {
+                    pointer,
+                    before: expected.cloned(),
+                    after: today.cloned(),
+                });
             }
         }
     }
@@ -88,7 +95,11 @@ impl Comparison<'_> {
         }
         for name in names {
             let pointer = format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"));
-            let depth = if self.rule.varies.contains(name) { Depth::TypesOnly } else { depth };
+            let depth = if self.rule.varies.contains(name) {
+                Depth::TypesOnly
+            } else {
+                depth
+            };
             self.values(&pointer, expected.get(name), today.get(name), depth);
         }
     }
@@ -106,7 +117,12 @@ impl Comparison<'_> {
         for index in indices {
             let matches = |element| differences(&expected[index], element, self.rule).is_empty();
             if !(self.rule.lists_may_grow && today.iter().any(matches)) {
-                self.values(&format!("{pointer}/{index}"), expected.get(index), today.get(index), depth);
+                self.values(
+                    &format!("{pointer}/{index}"),
+                    expected.get(index),
+                    today.get(index),
+                    depth,
+                );
             }
         }
     }
@@ -134,39 +150,72 @@ mod tests {
 
     use super::*;
 
-    const PLAIN: Rule = Rule { new_members: NewMembers::Anywhere, varies: &[], lists_may_grow: false };
+    const PLAIN: Rule = Rule {
+        new_members: NewMembers::Anywhere,
+        varies: &[],
+        lists_may_grow: false,
+    };
 
     fn lines(expected: Value, today: Value, rule: Rule) -> Vec<String> {
-        differences(&expected, &today, rule).iter().map(Difference::to_string).collect()
+        differences(&expected, &today, rule)
+            .iter()
+            .map(Difference::to_string)
+            .collect()
     }
 
     #[test]
     fn every_changed_lost_or_retyped_value_is_named() {
         let expected = json!({"kept": 0.5, "elo": 1.5, "games": 2, "lost": null, "list": [1]});
         let today = json!({"new": 1, "elo": 1.501, "kept": 0.5000000000001, "games": 2.0, "list": [1, 2]});
-        let wanted = ["/elo: 1.5 -> 1.501", "/games: 2 -> 2.0", "/lost: null -> absent", "/list/1: absent -> 2"];
+        let wanted = [
+            "/elo: 1.5 -> 1.501",
+            "/games: 2 -> 2.0",
+            "/lost: null -> absent",
+            "/list/1: absent -> 2",
+        ];
         assert_eq!(lines(expected, today, PLAIN), wanted);
     }
 
     #[test]
     fn the_stricter_rules_keep_the_order_of_members() {
-        let at_the_end = Rule { new_members: NewMembers::AtTheEnd, ..PLAIN };
-        let nowhere = Rule { new_members: NewMembers::Nowhere, ..PLAIN };
+        let at_the_end = Rule {
+            new_members: NewMembers::AtTheEnd,
+            ..PLAIN
+        };
+        let nowhere = Rule {
+            new_members: NewMembers::Nowhere,
+            ..PLAIN
+        };
         assert!(lines(json!({"a": 1}), json!({"a": 1, "b": 2}), at_the_end).is_empty());
         assert_eq!(lines(json!({"a": 1}), json!({"b": 2, "a": 1}), at_the_end).len(), 1);
-        assert_eq!(lines(json!({"a": 1}), json!({"a": 1, "b": 2}), nowhere), ["/b: absent -> 2"]);
-        assert_eq!(lines(json!({"a": 1, "b": 2}), json!({"b": 2, "a": 1}), nowhere).len(), 1);
+        assert_eq!(
+            lines(json!({"a": 1}), json!({"a": 1, "b": 2}), nowhere),
+            ["/b: absent -> 2"]
+        );
+        assert_eq!(
+            lines(json!({"a": 1, "b": 2}), json!({"b": 2, "a": 1}), nowhere).len(),
+            1
+        );
     }
 
     #[test]
     fn a_member_that_varies_keeps_its_types() {
-        let rule = Rule { varies: &["ids".to_owned()], ..PLAIN };
-        assert_eq!(lines(json!({"ids": ["a", "b"]}), json!({"ids": ["c", 4, 5]}), rule), [r#"/ids/1: "b" -> 4"#]);
+        let rule = Rule {
+            varies: &["ids".to_owned()],
+            ..PLAIN
+        };
+        assert_eq!(
+            lines(json!({"ids": ["a", "b"]}), json!({"ids": ["c", 4, 5]}), rule),
+            [r#"/ids/1: "b" -> 4"#]
+        );
     }
 
     #[test]
     fn a_list_that_may_grow_keeps_its_elements() {
-        let rule = Rule { lists_may_grow: true, ..PLAIN };
+        let rule = Rule {
+            lists_may_grow: true,
+            ..PLAIN
+        };
         assert_eq!(lines(json!([1, 2]), json!([0, 3, 1]), rule), ["/1: 2 -> 3"]);
     }
 }

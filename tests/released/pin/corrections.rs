@@ -23,7 +23,11 @@ impl Correction {
     pub fn apply(&self, expected: &mut Value) {
         for change in &self.changes {
             let place = format!("corrections.txt, [{}] {}, {change}", self.file, self.case);
-            assert_eq!(expected.pointer(&change.pointer), change.before.as_ref(), "{place}: the old value is wrong");
+            assert_eq!(
+                expected.pointer(&change.pointer),
+                change.before.as_ref(),
+                "{place}: the old value is wrong"
+            );
             let (parent, last) = change.pointer.rsplit_once('/').expect("a pointer begins with a slash");
             match expected.pointer_mut(parent) {
                 Some(Value::Object(members)) => {
@@ -52,12 +56,20 @@ pub fn recorded() -> Vec<Correction> {
 pub fn parse(text: &str) -> Vec<Correction> {
     let mut corrections = Vec::new();
     let mut has_reason = false;
-    for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("# ")) {
+    for line in text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("# "))
+    {
         if line.starts_with("## ") {
             has_reason = true;
         } else if let Some((file, case)) = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")) {
             assert!(has_reason, "corrections.txt: put a `## reason` line above `{line}`");
-            corrections.push(Correction { file: file.to_owned(), case: case.to_owned(), ..Correction::default() });
+            corrections.push(Correction {
+                file: file.to_owned(),
+                case: case.to_owned(),
+                ..Correction::default()
+            });
         } else {
             let Some(correction) = corrections.last_mut() else {
                 panic!("corrections.txt: put a `[file] case` line above `{line}`");
@@ -66,7 +78,9 @@ pub fn parse(text: &str) -> Vec<Correction> {
                 correction.requests.push(request.to_owned());
             } else {
                 let change = parse_change(line);
-                correction.changes.push(change.unwrap_or_else(|| panic!("`{line}` is not `/pointer: old -> new`")));
+                correction
+                    .changes
+                    .push(change.unwrap_or_else(|| panic!("`{line}` is not `/pointer: old -> new`")));
             }
         }
     }
@@ -75,12 +89,22 @@ pub fn parse(text: &str) -> Vec<Correction> {
 
 fn parse_change(line: &str) -> Option<Difference> {
     let (pointer, values) = line.split_once(": ").filter(|_| line.starts_with('/'))?;
-    let side = |text: &str| if text == "absent" { Ok(None) } else { serde_json::from_str(text).map(Some) };
+    let side = |text: &str| {
+        if text == "absent" {
+            Ok(None)
+        } else {
+            serde_json::from_str(text).map(Some)
+        }
+    };
     // A string may hold an arrow too, so each is tried.
     values.match_indices(" -> ").find_map(|(start, arrow)| {
         let before = side(&values[..start]).ok()?;
         let after = side(&values[start + arrow.len()..]).ok()?;
-        Some(Difference { pointer: pointer.to_owned(), before, after })
+        Some(Difference {
+            pointer: pointer.to_owned(),
+            before,
+            after,
+        })
     })
 }
 
@@ -89,7 +113,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::pin::{
+    use crate::released::pin::{
         NewMembers, cases,
         compare::{Rule, differences},
     };
@@ -98,8 +122,15 @@ mod tests {
     fn the_differences_that_a_failure_prints_are_its_corrections() {
         let mut expected = json!([{"a/b": "x -> y", "lost": null, "shorter": [1, 2, 3], "longer": []}]);
         let today = json!([{"a/b": 0.1, "shorter": [3], "longer": ["p", "q"], "new": true}]);
-        let rule = Rule { new_members: NewMembers::Nowhere, varies: &[], lists_may_grow: false };
-        let lines: Vec<_> = differences(&expected, &today, rule).iter().map(Difference::to_string).collect();
+        let rule = Rule {
+            new_members: NewMembers::Nowhere,
+            varies: &[],
+            lists_may_grow: false,
+        };
+        let lines: Vec<_> = differences(&expected, &today, rule)
+            .iter()
+            .map(Difference::to_string)
+            .collect();
         parse(&format!("## A reason.\n[file] case\n{}", lines.join("\n")))[0].apply(&mut expected);
         assert_eq!(expected, today);
     }
@@ -113,10 +144,16 @@ mod tests {
     #[test]
     fn every_correction_names_a_case_and_requests_that_exist() {
         for correction in recorded() {
-            let case = cases(&correction.file).into_iter().find(|case| case.name == correction.case);
+            let case = cases(&correction.file)
+                .into_iter()
+                .find(|case| case.name == correction.case);
             let case = case.unwrap_or_else(|| panic!("{}.txt has no case `{}`", correction.file, correction.case));
             for request in &correction.requests {
-                assert!(case.lines.contains(&format!("> {request}")), "`{}` has no request `{request}`", case.name);
+                assert!(
+                    case.lines.contains(&format!("> {request}")),
+                    "`{}` has no request `{request}`",
+                    case.name
+                );
             }
         }
     }

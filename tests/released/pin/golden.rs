@@ -26,10 +26,16 @@ pub fn cases(file: &str) -> Vec<Case> {
     let mut cases = Vec::new();
     for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with("# ")) {
         if let Some(name) = line.strip_prefix("## ") {
-            cases.push(Case { file: file.to_owned(), name: name.to_owned(), ..Case::default() });
+            cases.push(Case {
+                file: file.to_owned(),
+                name: name.to_owned(),
+                ..Case::default()
+            });
             continue;
         }
-        let case = cases.last_mut().unwrap_or_else(|| panic!("{file}.txt must begin with a `## name` heading"));
+        let case = cases
+            .last_mut()
+            .unwrap_or_else(|| panic!("{file}.txt must begin with a `## name` heading"));
         if let Some(status) = line.strip_prefix("status: ") {
             case.status = Some(status.parse().unwrap());
         } else if let Some(names) = line.strip_prefix("varies: ") {

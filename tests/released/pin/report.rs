@@ -15,12 +15,16 @@ pub struct Report {
 
 impl Report {
     pub fn new() -> Self {
-        Self { corrections: corrections::recorded(), lines: Vec::new() }
+        Self {
+            corrections: corrections::recorded(),
+            lines: Vec::new(),
+        }
     }
 
     /// Notes a failure that no correction can excuse.
     pub fn fail(&mut self, case: &Case, problem: &str) {
-        self.lines.push(format!("\nBROKEN [{}] {}: {problem}", case.file, case.name));
+        self.lines
+            .push(format!("\nBROKEN [{}] {}: {problem}", case.file, case.name));
     }
 
     /// Compares the one answer of a case that has no requests.
@@ -30,7 +34,11 @@ impl Report {
 
     /// Compares today's answer to each request. A difference that all of them share is listed once.
     pub fn compare_each(&mut self, case: &Case, released: &Value, answers: &[(&str, Value)], new_members: NewMembers) {
-        let rule = Rule { new_members, varies: &case.varies, lists_may_grow: case.lists_may_grow };
+        let rule = Rule {
+            new_members,
+            varies: &case.varies,
+            lists_may_grow: case.lists_may_grow,
+        };
         let mut found: Vec<(Difference, Vec<&str>)> = Vec::new();
         for (request, today) in answers {
             for difference in differences(&self.corrected(case, request, released), today, rule) {
@@ -46,13 +54,18 @@ impl Report {
             if requests.len() < answers.len() {
                 self.lines.extend(requests.iter().map(|request| format!("> {request}")));
             }
-            self.lines.extend(group.iter().map(|(difference, _)| difference.to_string()));
+            self.lines
+                .extend(group.iter().map(|(difference, _)| difference.to_string()));
         }
     }
 
     fn corrected(&self, case: &Case, request: &str, released: &Value) -> Value {
         let mut expected = released.clone();
-        for correction in self.corrections.iter().filter(|correction| correction.concerns(case, request)) {
+        for correction in self
+            .corrections
+            .iter()
+            .filter(|correction| correction.concerns(case, request))
+        {
             correction.apply(&mut expected);
         }
         expected

@@ -7,7 +7,12 @@ mod sokoban;
 
 use pyo3::{exceptions::PyValueError, prelude::*};
 
-pyo3::create_exception!(fairply_rules, IllegalMove, PyValueError, "A move that the rules do not allow.");
+pyo3::create_exception!(
+    fairply_rules,
+    IllegalMove,
+    PyValueError,
+    "A move that the rules do not allow."
+);
 
 /// The rules of fairply's games: a forward model for bots that search.
 #[pymodule]
@@ -15,7 +20,10 @@ fn fairply_rules(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<position::Position>()?;
     module.add_class::<sokoban::Sokoban>()?;
     module.add("IllegalMove", module.py().get_type::<IllegalMove>())?;
-    module.add("TWO_PLAYER_GAMES", pyo3::types::PyTuple::new(module.py(), fairply_games::two_player_games())?)
+    module.add(
+        "TWO_PLAYER_GAMES",
+        pyo3::types::PyTuple::new(module.py(), fairply_games::two_player_games())?,
+    )
 }
 
 fn value_error(why: impl ToString) -> PyErr {

@@ -20,7 +20,9 @@ impl Position {
     fn new(game: &str, moves: Vec<PyBackedStr>) -> PyResult<Self> {
         let spec: Spec = game.parse().map_err(value_error)?;
         let position = spec.start().ok_or_else(|| {
-            value_error(format!("{spec} is not a two-player game; use turn.level() or Sokoban(rows)"))
+            value_error(format!(
+                "{spec} is not a two-player game; use turn.level() or Sokoban(rows)"
+            ))
         })?;
         let mut this = Self { spec, position };
         moves.iter().try_for_each(|text| this.play(text))?;
@@ -53,7 +55,9 @@ impl Position {
     /// Plays a move. An illegal one raises `IllegalMove` and changes nothing.
     #[pyo3(signature = (text, /))]
     fn play(&mut self, text: &str) -> PyResult<()> {
-        self.position.try_play(text).map_err(|why| IllegalMove::new_err(why.to_string()))
+        self.position
+            .try_play(text)
+            .map_err(|why| IllegalMove::new_err(why.to_string()))
     }
 
     /// A new position, with a move played.
@@ -80,13 +84,16 @@ impl Position {
 
     /// 1 if `seat` won, -1 if it lost and 0 for a draw, or `None` while the game goes on.
     fn value(&self, seat: usize) -> PyResult<Option<i32>> {
-        let seat = Seat::BOTH.get(seat).ok_or_else(|| value_error(format!("there is no seat {seat}; use 0 or 1")))?;
+        let seat = Seat::BOTH
+            .get(seat)
+            .ok_or_else(|| value_error(format!("there is no seat {seat}; use 0 or 1")))?;
         Ok(self.position.ending().map(|ending| ending.outcome.value_for(*seat)))
     }
 
     /// The position as a turn's `state` gives it.
     fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        py.import("json")?.call_method1("loads", (PyBytes::new(py, &self.state_json()),))
+        py.import("json")?
+            .call_method1("loads", (PyBytes::new(py, &self.state_json()),))
     }
 
     /// A 64-bit hash of the state and the seat to move, the same on every machine. It leaves out the ply.

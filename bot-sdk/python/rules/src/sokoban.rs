@@ -18,7 +18,9 @@ pub struct Sokoban(Position);
 impl Sokoban {
     #[new]
     fn new(rows: Vec<String>) -> PyResult<Self> {
-        Level::from_rows("", &rows).map(|level| Self(level.start())).map_err(value_error)
+        Level::from_rows("", &rows)
+            .map(|level| Self(level.start()))
+            .map_err(value_error)
     }
 
     /// The legal moves, in upper case where they push a box.
@@ -40,7 +42,9 @@ impl Sokoban {
         for (number, letter) in (1..).zip(text.chars().filter(|letter| !letter.is_whitespace())) {
             let illegal = |why: &str| IllegalMove::new_err(format!("move {number}, {letter:?}, {why}"));
             let direction = Direction::from_letter(letter).ok_or_else(|| illegal("is none of l, u, r and d"))?;
-            next.0.step(direction).map_err(|blocked| illegal(&blocked.to_string()))?;
+            next.0
+                .step(direction)
+                .map_err(|blocked| illegal(&blocked.to_string()))?;
         }
         Ok(next)
     }

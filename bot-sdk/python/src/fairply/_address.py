@@ -8,7 +8,7 @@ from ._errors import SettingsError
 
 DEFAULT_ADDRESS = "http://127.0.0.1:7440"
 
-_FORM = re.compile(
+_ADDRESS_PATTERN = re.compile(
     r"(?:(?P<scheme>https?|wss?)://)?"
     r"(?P<host>\[[0-9a-f:.]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?"
     r"(?P<path>/[\w/.~%-]*)?",
@@ -18,7 +18,7 @@ _FORM = re.compile(
 
 def websocket_url(address: str) -> str:
     """The URL that bots connect to, from `host`, `host:port`, or an `http`, `https`, `ws` or `wss` URL."""
-    found = _FORM.fullmatch(address)
+    found = _ADDRESS_PATTERN.fullmatch(address)
     if not found or found["host"].isdigit() or int(found["port"] or 0) > 65535:
         forms = f"write host:port or a URL, such as {DEFAULT_ADDRESS} or wss://example.org"
         raise SettingsError(f"{address!r} is not an arbiter's address; {forms}")

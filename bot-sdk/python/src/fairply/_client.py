@@ -10,10 +10,10 @@ import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from ._active_games import ActiveGames
 from ._address import DEFAULT_ADDRESS, websocket_url
 from ._errors import Error, SettingsError
 from ._stdio import play_on_stdio
-from ._table import Table
 from ._turn import Bot
 from ._wire import PROTOCOL, Message, notice
 
@@ -40,7 +40,7 @@ class Client:
     """One bot's connection to an arbiter. A program that is only a bot can call `fairply.run` instead.
 
     With `FAIRPLY_STDIO=1`, which fairply sets for the programs that it launches, it speaks JSON lines on standard input
-    and output, and the settings that concern the connection are the launcher's affair.
+    and output, and the settings that concern the connection are left to the launcher.
 
     Args:
         bot: Chooses each move. Every game calls it on a thread of its own.
@@ -84,7 +84,7 @@ class Client:
         self._server = _setting(server, "FAIRPLY_SERVER") or DEFAULT_ADDRESS
         self._token = _setting(token, "FAIRPLY_TOKEN")
         self._ca_cert = _setting(None if ca_cert is None else os.fspath(ca_cert), "FAIRPLY_CA_CERT")
-        self._patience = _seconds("give_up_after", give_up_after)
+        self._max_wait = _seconds("give_up_after", give_up_after)
         self._idle_limit = _seconds("exit_when_idle", exit_when_idle)
         self._leave = threading.Event()
 
@@ -96,20 +96,20 @@ class Client:
         Raises:
             Error: If a setting is unusable, the arbiter refuses the bot, or `give_up_after` has passed.
         """
-        table = Table(self._bot)
+        games = ActiveGames(self._bot)
         try:
             if _is_launched():
-                play_on_stdio(self._hello, table)
+                play_on_stdio(self._hello, games)
             else:
-                self._connect(table)
+                self._connect(games)
         finally:
-            table.close()
+            games.close()
 
     def leave(self) -> None:
         """Asks for no new pairs, from any thread. `run` returns once the begun ones are over."""
         self._leave.set()
 
-    def _connect(self, table: Table) -> None:
+    def _connect(self, games: ActiveGames) -> None:
         url = websocket_url(self._server)
         # Imported here, so that a launched bot needs nothing but Python.
         try:
@@ -127,7 +127,7 @@ class Client:
         hello = {**self._hello, "instance": os.urandom(12).hex()}
         if self._token:
             hello["token"] = self._token
-        Session(url, hello, table, self._leave, self._idle_limit).run(Dialer(url, self._ca_cert, self._patience))
+        Session(url, hello, games, self._leave, self._idle_limit).run(Dialer(url, self._ca_cert, self._max_wait))
 
 
 def run(bot: Bot, name: str, **settings: Unpack[_Settings]) -> None:
@@ -142,7 +142,7 @@ def run(bot: Bot, name: str, **settings: Unpack[_Settings]) -> None:
         and signal.getsignal(signal.SIGINT) is signal.default_int_handler
     )
 
-    def wind_down(*_: object) -> None:
+    def leave_on_ctrl_c(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         client.leave()
         notice("leaving once the begun pairs are over; press Ctrl-C again to quit now and lose them")
@@ -150,7 +150,7 @@ def run(bot: Bot, name: str, **settings: Unpack[_Settings]) -> None:
     try:
         client = Client(bot, name, **settings)
         if owns_ctrl_c:
-            signal.signal(signal.SIGINT, wind_down)
+            signal.signal(signal.SIGINT, leave_on_ctrl_c)
         client.run()
     except Error as error:
         sys.exit(f"error: {error}")

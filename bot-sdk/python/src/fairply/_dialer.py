@@ -1,4 +1,4 @@
-"""Reaching an arbiter, and reaching it again."""
+"""Connecting to an arbiter, and reconnecting."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from websockets.sync.client import ClientConnection, connect
 
 from ._errors import UnreachableError
 from ._tls import client_context
-from ._wire import Message, decode, encode, is_lasting, notice, printable, refusal
+from ._wire import Message, decode, encode, is_permanent, notice, printable, refusal
 
 #: Clocks keep running while a bot is away, so the first retries come quickly. All of these are seconds.
-_FIRST_PAUSE = 0.02
-_LONGEST_PAUSE = 2.0
-_HANDSHAKE = 10.0
-_LARGEST_MESSAGE = 16 << 20
+_MIN_BACKOFF = 0.02
+_MAX_BACKOFF = 2.0
+_HANDSHAKE_TIMEOUT = 10.0
+_MAX_MESSAGE_SIZE = 16 << 20
 
 # The library logs every frame, the token too, when a program turns on debug logging.
 _LOGGER = logging.getLogger("fairply.websockets")
@@ -33,27 +33,27 @@ _LOGGER.addHandler(logging.NullHandler())
 class Dialer:
     """Connects to one arbiter, with pauses that grow while it fails. It says on stderr, once, that it is waiting."""
 
-    def __init__(self, url: str, ca_cert: str | None, patience: float | None) -> None:
+    def __init__(self, url: str, ca_cert: str | None, max_wait: float | None) -> None:
         self._url = url
         self._tls = client_context(ca_cert) if url.startswith("wss:") else None
-        self._patience = patience
-        self._pause = 0.0
+        self._max_wait = max_wait
+        self._backoff = 0.0
         self._welcomed_at: float | None = None
 
     def dial(
         self, hello: Message, stack: ExitStack, stop: Callable[[], bool]
     ) -> tuple[ClientConnection, Message] | None:
         """Tries until the arbiter sends its `welcome`, or `stop` says so. `stack` closes the connection."""
-        began, said = time.monotonic(), False
+        started, has_warned = time.monotonic(), False
         # A connection that is dropped as soon as it is made counts as one more failure.
-        if self._welcomed_at is not None and began - self._welcomed_at > self._pause:
-            self._pause = 0.0
+        if self._welcomed_at is not None and started - self._welcomed_at > self._backoff:
+            self._backoff = 0.0
         while not stop():
             self._back_off()
             try:
                 with ExitStack() as attempt:
                     socket = attempt.enter_context(self._open())
-                    welcome = self._greet(socket, hello)
+                    welcome = self._handshake(socket, hello)
                     stack.push(attempt.pop_all())
                 self._welcomed_at = time.monotonic()
                 return socket, welcome
@@ -67,18 +67,18 @@ class Dialer:
                 "start one with `fairply serve`, or give the right address in FAIRPLY_SERVER"
                 f"{_unused_proxy_note(self._url)}"
             )
-            if self._patience is not None and time.monotonic() - began >= self._patience:
+            if self._max_wait is not None and time.monotonic() - started >= self._max_wait:
                 raise UnreachableError(message)
-            if not said:
-                said = True
+            if not has_warned:
+                has_warned = True
                 notice(f"{message} (still trying)")
         return None
 
     def _back_off(self) -> None:
         # The jitter keeps a whole class of bots from returning to a restarted arbiter at the same moment. It has its
         # own generator, as the bot may have seeded the shared one.
-        time.sleep(self._pause * random.SystemRandom().uniform(0.5, 1))
-        self._pause = min(max(self._pause * 2, _FIRST_PAUSE), _LONGEST_PAUSE)
+        time.sleep(self._backoff * random.SystemRandom().uniform(0.5, 1))
+        self._backoff = min(max(self._backoff * 2, _MIN_BACKOFF), _MAX_BACKOFF)
 
     def _open(self) -> AbstractContextManager[ClientConnection]:
         return connect(
@@ -86,18 +86,18 @@ class Dialer:
             ssl=self._tls,
             proxy=None,
             compression=None,
-            open_timeout=_HANDSHAKE,
+            open_timeout=_HANDSHAKE_TIMEOUT,
             close_timeout=1,
-            max_size=_LARGEST_MESSAGE,
+            max_size=_MAX_MESSAGE_SIZE,
             logger=_LOGGER,
         )
 
-    def _greet(self, socket: ClientConnection, hello: Message) -> Message:
+    def _handshake(self, socket: ClientConnection, hello: Message) -> Message:
         socket.send(encode(hello))
-        while (message := decode(socket.recv(timeout=_HANDSHAKE)))["type"] != "welcome":
+        while (message := decode(socket.recv(timeout=_HANDSHAKE_TIMEOUT)))["type"] != "welcome":
             if message["type"] == "error":
-                # A limit that let this same `hello` through before is a matter of load.
-                if self._welcomed_at is None or is_lasting(message):
+                # If this same `hello` was accepted before, a limit only means that the arbiter is busy now.
+                if self._welcomed_at is None or is_permanent(message):
                     raise refusal(message)
                 raise ConnectionError(message["message"])
         return message
@@ -126,15 +126,15 @@ def _remedy(error: Exception) -> str | None:
         return f"it redirects to {target}, and fairply follows no redirect; give that arbiter's address directly"
     if isinstance(error, InvalidStatus) and error.response.status_code < 500 and error.response.status_code != 429:
         return "check the address, and behind a proxy the arbiter's --allow-host"
-    if isinstance(error, InvalidMessage) and _got_other_than_http(error):
+    if isinstance(error, InvalidMessage) and _reply_is_not_http(error):
         return "if the arbiter uses TLS, write wss:// or https://"
     if isinstance(error, (InvalidURI, UnicodeError)):
         return "check the address"
     return None
 
 
-def _got_other_than_http(error: InvalidMessage) -> bool:
-    """A peer that closed without a word may be starting up, behind a port forwarder."""
+def _reply_is_not_http(error: InvalidMessage) -> bool:
+    """A peer that closed without sending anything may be starting up, behind a port forwarder."""
     cause = error.__cause__
     while isinstance(cause, EOFError) and cause.__cause__ is not None:
         cause = cause.__cause__

@@ -6,13 +6,13 @@ import contextlib
 import os
 import sys
 
-from ._table import Table
+from ._active_games import ActiveGames
 from ._wire import Message, encode
 
 
-def play_on_stdio(hello: Message, table: Table) -> None:
+def play_on_stdio(hello: Message, games: ActiveGames) -> None:
     """Plays until the input ends."""
-    reading, writing = _take_the_pipes()
+    reading, writing = _move_pipes()
 
     def send(text: str) -> None:
         unsent = text.encode() + b"\n"
@@ -21,17 +21,17 @@ def play_on_stdio(hello: Message, table: Table) -> None:
             while unsent:
                 unsent = unsent[os.write(writing, unsent) :]
 
-    table.connect(send)
+    games.connect(send)
     # The program may have left a line unfinished while it loaded.
     send("\n" + encode(hello))
     with open(reading, "rb") as lines:
         for line in filter(bytes.strip, lines):
-            table.handle(line)
+            games.handle(line)
     # A turn that was piped in is answered, although the input ended straight after it.
-    table.wait_for_answers()
+    games.wait_for_answers()
 
 
-def _take_the_pipes() -> tuple[int, int]:
+def _move_pipes() -> tuple[int, int]:
     """Moves the protocol to private descriptors, out of the reach of `print`, C libraries and child processes."""
     reading, writing = os.dup(0), os.dup(1)
     with open(os.devnull, "rb") as nothing:

@@ -19,27 +19,27 @@ class _SharedSocket(ssl.SSLSocket):
     Without this, a request that is written while a TLS 1.3 session ticket is being read can be lost.
     """
 
-    _lock: threading.RLock | None = None
+    _lazy_lock: threading.RLock | None = None
 
     @property
-    def _turn(self) -> threading.RLock:
+    def _lock(self) -> threading.RLock:
         # `ssl` makes its sockets without calling `__init__`. The first use comes before there is a second thread.
-        if self._lock is None:
-            self._lock = threading.RLock()
-        return self._lock
+        if self._lazy_lock is None:
+            self._lazy_lock = threading.RLock()
+        return self._lazy_lock
 
     def settimeout(self, value: float | None) -> None:
-        with self._turn:
+        with self._lock:
             super().settimeout(value)
 
     def sendall(self, data: ReadableBuffer, flags: int = 0) -> None:
-        with self._turn:
+        with self._lock:
             super().sendall(data, flags)
 
     def recv(self, buflen: int = 1024, flags: int = 0) -> bytes:
         """Waits for data without the lock, so that writers are not kept out."""
         while True:
-            with self._turn:
+            with self._lock:
                 timeout = self.gettimeout()
                 self.settimeout(0)
                 try:

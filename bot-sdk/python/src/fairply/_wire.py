@@ -15,14 +15,14 @@ PROTOCOL = 1
 Message = dict[str, Any]
 
 #: The fields that this SDK cannot do without, for each type of message that it knows.
-_NEEDED: dict[str, dict[str, type]] = {
+_REQUIRED_FIELDS: dict[str, dict[str, type]] = {
     "welcome": {"name": str, "resumed": list},
     "game_start": {"game_id": str, "clock": dict, "moves": list},
     "turn": {"game_id": str, "game": str, "ply": int, "seat": int, "state": object, "time_ms": int},
     "game_over": {"game_id": str, "reason": str, "detail": str},
     "error": {"code": str, "message": str},
 }
-_STEERS_A_TERMINAL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNSAFE_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def encode(message: Message) -> str:
@@ -36,13 +36,13 @@ def decode(text: str | bytes) -> Message:
     message = json.loads(text)
     if not isinstance(message, dict) or not isinstance(message.get("type"), str):
         raise ValueError("expected one JSON object with a `type`")
-    for field, kind in _NEEDED.get(message["type"], {}).items():
+    for field, kind in _REQUIRED_FIELDS.get(message["type"], {}).items():
         if field not in message or not isinstance(message[field], kind):
             raise ValueError(f"bad `{message['type']}` message: `{field}` is missing or of the wrong type")
     return message
 
 
-def is_lasting(error: Message) -> bool:
+def is_permanent(error: Message) -> bool:
     """Whether an `error` message means that connecting again is of no use."""
     return error["code"] in ("unauthorized", "bad_hello", "unsupported_protocol")
 
@@ -54,8 +54,8 @@ def refusal(error: Message) -> RefusedError:
 
 
 def printable(text: str) -> str:
-    """`text` with everything that could steer a terminal or reorder a line spelled out."""
-    return _STEERS_A_TERMINAL.sub(lambda found: ascii(found[0])[1:-1], text)
+    """`text` with everything that could control a terminal or reorder a line spelled out."""
+    return _UNSAFE_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def notice(*lines: str) -> None:

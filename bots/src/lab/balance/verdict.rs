@@ -1,6 +1,6 @@
 //! The two verdicts of a balance study.
 
-use super::Share;
+use super::results::Share;
 
 /// Whether seat 0's share between equal players shows a fair game.
 pub fn seat_verdict(first_seat: Share, draw_rate: f64) -> String {
@@ -10,7 +10,11 @@ pub fn seat_verdict(first_seat: Share, draw_rate: f64) -> String {
         Share { high, .. } if high < 0.45 => "favours seat 1",
         _ => "undecided",
     };
-    if draw_rate >= 0.8 { format!("{verdict}, drawish") } else { verdict.to_owned() }
+    if draw_rate >= 0.8 {
+        format!("{verdict}, drawish")
+    } else {
+        verdict.to_owned()
+    }
 }
 
 /// Whether the stronger player's share in each seat shows that skill matters more than the seat.
@@ -30,7 +34,11 @@ mod tests {
     use super::*;
 
     fn between(low: f64, high: f64) -> Share {
-        Share { score: f64::midpoint(low, high), low, high }
+        Share {
+            score: f64::midpoint(low, high),
+            low,
+            high,
+        }
     }
 
     #[test]
@@ -50,7 +58,9 @@ mod tests {
 
     #[test]
     fn the_skill_verdict_names_the_seats_in_doubt() {
-        let (above, across, below) = (between(0.51, 0.7), between(0.5, 0.6), between(0.2, 0.49));
+        let above = between(0.51, 0.7);
+        let across = between(0.5, 0.6);
+        let below = between(0.2, 0.49);
         for (by_seat, verdict) in [
             ([above, above], "skill wins from either seat"),
             ([above, below], "seat beats skill"),

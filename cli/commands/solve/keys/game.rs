@@ -1,10 +1,10 @@
-//! A person's sitting at a collection of levels, apart from any terminal.
+//! A person's game on a collection of levels, apart from any terminal.
 
 use std::collections::BTreeMap;
 
 use fairply_games::sokoban::{Direction, Level, LevelError, Position};
 
-use crate::commands::solve::level_file::{label, length};
+use crate::level_file::{label, length};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Key {
@@ -33,7 +33,10 @@ impl Key {
         let next = move || {
             let (key, rest) = match bytes {
                 [0x1b, b'[' | b'O', code, rest @ ..] => (
-                    b"DACB".iter().position(|arrow| arrow == code).map(|index| Self::Arrow(Direction::ALL[index])),
+                    b"DACB"
+                        .iter()
+                        .position(|arrow| arrow == code)
+                        .map(|index| Self::Arrow(Direction::ALL[index])),
                     rest,
                 ),
                 [byte, rest @ ..] => (Self::from_char(char::from(*byte)), rest),
@@ -58,7 +61,14 @@ pub struct Game<'a> {
 
 impl<'a> Game<'a> {
     pub fn new(levels: &'a [Result<Level, LevelError>], number: usize, level: &'a Level) -> Self {
-        Self { levels, number, level, position: level.start(), lurd: String::new(), solved: BTreeMap::new() }
+        Self {
+            levels,
+            number,
+            level,
+            position: level.start(),
+            lurd: String::new(),
+            solved: BTreeMap::new(),
+        }
     }
 
     pub fn press(&mut self, key: Key) {
@@ -76,13 +86,16 @@ impl<'a> Game<'a> {
     }
 
     fn step(&mut self, direction: Direction) {
-        self.lurd.extend(self.position.step(direction).map(|step| step.letter(direction)));
+        self.lurd
+            .extend(self.position.step(direction).map(|step| step.letter(direction)));
     }
 
     fn keep_moves(&mut self, count: usize) {
         let moves = std::mem::take(&mut self.lurd);
         self.position = self.level.start();
-        moves.chars().take(count).filter_map(Direction::from_letter).for_each(|direction| self.step(direction));
+        for direction in moves.chars().take(count).filter_map(Direction::from_letter) {
+            self.step(direction);
+        }
     }
 
     /// Starts the first valid level of `numbers`, if there is one.
@@ -96,8 +109,16 @@ impl<'a> Game<'a> {
     /// The level, how it stands and the moves so far.
     pub fn status(&self) -> String {
         let pushes = self.lurd.bytes().filter(u8::is_ascii_uppercase).count();
-        let state = if self.position.is_solved() { "solved in" } else { "unsolved after" };
-        format!("{}: {state} {}", label(self.number, self.level), length(self.lurd.len(), pushes))
+        let state = if self.position.is_solved() {
+            "solved in"
+        } else {
+            "unsolved after"
+        };
+        format!(
+            "{}: {state} {}",
+            label(self.number, self.level),
+            length(self.lurd.len(), pushes)
+        )
     }
 
     fn report(&self) -> String {
@@ -108,6 +129,10 @@ impl<'a> Game<'a> {
     pub fn summary(mut self) -> String {
         let current = self.report();
         self.solved.entry(self.number).or_insert(current);
-        format!("{}\n\n{}", self.position, self.solved.into_values().collect::<Vec<_>>().join("\n"))
+        format!(
+            "{}\n\n{}",
+            self.position,
+            self.solved.into_values().collect::<Vec<_>>().join("\n")
+        )
     }
 }

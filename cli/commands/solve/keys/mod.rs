@@ -10,14 +10,14 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use fairply_bots::sokoban::SolverSpec;
 use fairply_games::{
     Metric,
     sokoban::{Direction, Level, generate},
 };
+use fairply_solvers::SolverSpec;
 use game::{Game, Key};
 
-use super::level_file::{self, label, length};
+use crate::level_file::{self, label, length};
 use crate::output::say;
 
 const SOLVER_CLOCK: Duration = Duration::from_secs(10);
@@ -50,7 +50,9 @@ pub fn play(args: Args, solver: Option<&SolverSpec>, metric: Metric) -> Result<(
     } else {
         let mut typed = Vec::new();
         stdin().read_to_end(&mut typed)?;
-        Key::from_bytes(&typed).take_while(|&key| key != Key::Quit).for_each(|key| game.press(key));
+        for key in Key::from_bytes(&typed).take_while(|&key| key != Key::Quit) {
+            game.press(key);
+        }
     }
     Ok(say!("{}", game.summary())?)
 }
@@ -60,7 +62,10 @@ fn show_solution(solver: &SolverSpec, number: usize, level: &Level, metric: Metr
     say!("{}\n{level}\n", label(number, level))?;
     let status = solver.solve(level, metric, SOLVER_CLOCK).status;
     let Some(solution) = status.solution() else {
-        bail!("{solver} found no solution: {}; `fairply solve` takes a --clock and a --memory", status.name());
+        bail!(
+            "{solver} found no solution: {}; `fairply solve` takes a --clock and a --memory",
+            status.name()
+        );
     };
     let mut position = level.start();
     for direction in solution.lurd.chars().filter_map(Direction::from_letter) {

@@ -69,16 +69,30 @@ fn key_of(event: KeyEvent) -> Option<Key> {
 /// Draws as much of the board round the player as fits.
 fn draw(game: &Game) -> io::Result<()> {
     // A terminal that nobody has sized reports 0 by 0.
-    let (columns, lines) =
-        terminal::size().ok().filter(|&(columns, lines)| columns > 0 && lines > 0).unwrap_or((80, 24));
-    let (width, height) = (usize::from(columns), usize::from(lines).saturating_sub(LINES_OF_TEXT).max(1));
+    let (columns, lines) = terminal::size()
+        .ok()
+        .filter(|&(columns, lines)| columns > 0 && lines > 0)
+        .unwrap_or((80, 24));
+    let (width, height) = (
+        usize::from(columns),
+        usize::from(lines).saturating_sub(LINES_OF_TEXT).max(1),
+    );
     let rows = game.position.rows();
     let (i, j) = game.position.player();
     let top = window_start(i, rows.len(), height);
     let left = window_start(j, rows.iter().map(String::len).max().unwrap_or(0), width);
-    let paint = |row: &String| row.chars().skip(left).take(width).map(|symbol| styled(symbol).to_string()).collect();
+    let paint = |row: &String| {
+        row.chars()
+            .skip(left)
+            .take(width)
+            .map(|symbol| styled(symbol).to_string())
+            .collect()
+    };
     let board = rows.iter().skip(top).take(height).map(paint);
-    let text = [game.status(), String::new()].into_iter().chain(board).chain([String::new(), HELP.to_owned()]);
+    let text = [game.status(), String::new()]
+        .into_iter()
+        .chain(board)
+        .chain([String::new(), HELP.to_owned()]);
     let mut frame = io::BufWriter::new(stdout());
     for (line, text) in (0..).zip(text) {
         queue!(frame, MoveTo(0, line), Clear(ClearType::CurrentLine), Print(text))?;

@@ -18,20 +18,33 @@ pub struct LevelText {
 /// one in another encoding is not refused: it is in the one that its XML declares, or else taken for Latin-1.
 pub fn decode_levels(bytes: &[u8]) -> LevelText {
     let line = match decode(bytes) {
-        Ok(text) => return LevelText { text, doubtful_line: None },
+        Ok(text) => {
+            return LevelText {
+                text,
+                doubtful_line: None,
+            };
+        }
         Err(TextError::Encoding { line } | TextError::Binary { line }) => line,
     };
     match declared_encoding(bytes).map(|encoding| decode_as(encoding, bytes)) {
-        Some((text, false)) => LevelText { text, doubtful_line: None },
-        _ => LevelText { text: decode_as(WINDOWS_1252, bytes).0, doubtful_line: Some(line) },
+        Some((text, false)) => LevelText {
+            text,
+            doubtful_line: None,
+        },
+        _ => LevelText {
+            text: decode_as(WINDOWS_1252, bytes).0,
+            doubtful_line: Some(line),
+        },
     }
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let declaration = bytes.trim_ascii_start().split_inclusive(|&byte| byte == b'>').next()?;
-    let Event::Decl(declaration) = Reader::from_str(str::from_utf8(declaration).ok()?).read_event().ok()? else {
+    let first_tag = bytes.trim_ascii_start().split_inclusive(|&byte| byte == b'>').next()?;
+    let first_tag = str::from_utf8(first_tag).ok()?;
+    let Ok(Event::Decl(declaration)) = Reader::from_str(first_tag).read_event() else {
         return None;
     };
+    let label = declaration.encoding()?.ok()?;
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    Encoding::for_label(declaration.encoding()?.ok()?.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
+    Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
 }

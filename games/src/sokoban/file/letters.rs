@@ -1,12 +1,13 @@
 //! The letter format: `w` wall, `.` floor, `g` goal, `b` box and `p` player, in upper case on a goal.
 
 use super::{
-    Collection, FileError, Row, push_row,
-    shape::{has_player, is_enclosed},
+    collection::Collection,
+    error::FileError,
+    row::{Row, has_player, is_enclosed, push_row},
 };
 use crate::sokoban::{
-    Level, LevelError,
-    level::{Fault, without_margins},
+    level::{Level, without_margins},
+    level_error::{LevelError, LevelErrorKind},
 };
 
 pub(super) fn matches(text: &str) -> bool {
@@ -15,51 +16,75 @@ pub(super) fn matches(text: &str) -> bool {
 }
 
 pub(super) fn read(text: &str) -> Result<Vec<Result<Level, LevelError>>, FileError> {
-    let mut levels = Collection::default();
-    let (mut board, mut paragraph) = (Vec::new(), Vec::new());
-    let mut is_text = true;
-    for (line, content) in (1..).zip(text.lines().chain([""]).map(without_margins)) {
-        if !content.is_empty() {
-            is_text &= !could_be_a_row(content);
-            push_row(&mut paragraph, row(line, content));
-            continue;
-        }
-        let rows = std::mem::take(&mut paragraph);
-        if std::mem::replace(&mut is_text, true) {
-            continue;
-        }
-        if is_rest_of(&board, &rows) {
-            let blank = Row { line: rows[0].line - 1, text: String::new(), fault: Some(Fault::Interrupted) };
-            std::iter::once(blank).chain(rows).for_each(|row| push_row(&mut board, row));
+    let mut collection = Collection::default();
+    let mut board = Vec::new();
+    for paragraph in paragraphs(text) {
+        if is_rest_of(&board, &paragraph) {
+            let blank = Row {
+                line: paragraph[0].line - 1,
+                text: String::new(),
+                error: Some(LevelErrorKind::Interrupted),
+            };
+            push_row(&mut board, blank);
+            for row in paragraph {
+                push_row(&mut board, row);
+            }
         } else {
-            add(&mut levels, &std::mem::replace(&mut board, rows))?;
+            add_board(&mut collection, &board)?;
+            board = paragraph;
         }
     }
-    add(&mut levels, &board)?;
-    Ok(levels.0)
+    add_board(&mut collection, &board)?;
+    Ok(collection.levels)
 }
 
-fn add(levels: &mut Collection, board: &[Row]) -> Result<(), FileError> {
-    board.first().map_or(Ok(()), |first| levels.add(None, first.line, board))
+/// The rows of each paragraph that has any. Other paragraphs are titles or remarks, and take no level's number.
+fn paragraphs(text: &str) -> impl Iterator<Item = Vec<Row>> {
+    // The added blank line ends the last paragraph.
+    let mut lines = (1..).zip(text.lines().chain([""]).map(without_margins));
+    std::iter::from_fn(move || {
+        let mut rows = Vec::new();
+        let mut has_row = false;
+        for (line, content) in &mut lines {
+            if !content.is_empty() {
+                has_row |= could_be_a_row(content);
+                push_row(&mut rows, to_xsb(line, content));
+            } else if has_row {
+                return Some(rows);
+            } else {
+                rows.clear();
+            }
+        }
+        None
+    })
 }
 
-/// A paragraph without such a line is a title or a remark, and takes no level's number.
+fn add_board(collection: &mut Collection, board: &[Row]) -> Result<(), FileError> {
+    match board.first() {
+        Some(first) => collection.add(None, first.line, board),
+        None => Ok(()),
+    }
+}
+
 fn could_be_a_row(content: &str) -> bool {
     let letters = content.trim_start_matches([' ', '.']).to_ascii_lowercase();
-    letters.starts_with('w') && letters.ends_with('w') || letters.contains("wwww")
+    (letters.starts_with('w') && letters.ends_with('w')) || letters.contains("wwww")
 }
 
 /// Whether a single blank line has cut one board into `board` and `rows`.
 fn is_rest_of(board: &[Row], rows: &[Row]) -> bool {
-    if board.last().is_none_or(|last| last.line + 2 != rows[0].line) || has_player(rows) && has_player(board) {
-        return false;
-    }
-    !is_enclosed(rows) && !is_enclosed(board)
+    let is_one_line_apart = board.last().is_some_and(|last| last.line + 2 == rows[0].line);
+    let has_two_players = has_player(rows) && has_player(board);
+    is_one_line_apart && !has_two_players && !is_enclosed(rows) && !is_enclosed(board)
 }
 
-fn row(line: usize, content: &str) -> Row {
+fn to_xsb(line: usize, content: &str) -> Row {
     let letters = content.trim_start_matches(' ');
-    let mut row = Row { line, text: " ".repeat(content.len() - letters.len()), fault: None };
+    let mut row = Row {
+        line,
+        text: " ".repeat(content.len() - letters.len()),
+        error: None,
+    };
     for letter in letters.chars() {
         row.text += match letter {
             'w' => "#",
@@ -71,7 +96,7 @@ fn row(line: usize, content: &str) -> Row {
             'p' => "@",
             'P' => "+",
             _ => {
-                row.fault.get_or_insert(Fault::Character(letter));
+                row.error.get_or_insert(LevelErrorKind::Character(letter));
                 "#"
             }
         };

@@ -6,8 +6,15 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use super::{Collection, FileError, Row, push_row, shape::is_walled};
-use crate::sokoban::{Level, LevelError, level::Fault};
+use super::{
+    collection::Collection,
+    error::FileError,
+    row::{Row, is_walled, push_row},
+};
+use crate::sokoban::{
+    level::Level,
+    level_error::{LevelError, LevelErrorKind},
+};
 
 pub(super) fn matches(text: &str) -> bool {
     text.trim_start().starts_with('<') && (text.contains("<SokobanLevels") || text.contains(":SokobanLevels"))
@@ -18,6 +25,7 @@ struct OpenLevel {
     line: usize,
     title: Option<String>,
     rows: Vec<Row>,
+    /// The `L` element whose end is still to come.
     row: Option<Row>,
 }
 
@@ -27,7 +35,14 @@ impl OpenLevel {
         if let Some(row) = &mut self.row {
             row.text += text;
         } else if let Some(offset) = text.lines().position(|text| is_walled(text.trim())) {
-            push_row(&mut self.rows, Row { line: line + offset, text: String::new(), fault: Some(Fault::OutsideRow) });
+            push_row(
+                &mut self.rows,
+                Row {
+                    line: line + offset,
+                    text: String::new(),
+                    error: Some(LevelErrorKind::OutsideRow),
+                },
+            );
         }
     }
 }
@@ -37,26 +52,42 @@ pub(super) fn read(text: &str) -> Result<Vec<Result<Level, LevelError>>, FileErr
     reader.config_mut().expand_empty_elements = true;
     // Descriptions are typed by people, who do not escape `&`.
     reader.config_mut().allow_dangling_amp = true;
-    let mut levels = Collection::default();
+    let mut collection = Collection::default();
     let mut open: Option<OpenLevel> = None;
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted_to = 0;
     loop {
         let position = (reader.buffer_position() as usize).min(text.len());
-        line += text.as_bytes()[counted..position].iter().filter(|&&byte| byte == b'\n').count();
-        counted = position;
-        let broken = |why: String| FileError::Xml { line, why };
-        match (reader.read_event().map_err(|error| broken(error.to_string()))?, &mut open) {
+        line += text.as_bytes()[counted_to..position]
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count();
+        counted_to = position;
+        let xml_error = |why: String| FileError::Xml { line, why };
+        let event = reader.read_event().map_err(|error| xml_error(error.to_string()))?;
+        match (event, &mut open) {
             (Event::Start(tag), None) if tag.local_name().as_ref() == "Level" => {
-                open = Some(OpenLevel { line, title: title(&tag), rows: Vec::new(), row: None });
+                open = Some(OpenLevel {
+                    line,
+                    title: title(&tag),
+                    rows: Vec::new(),
+                    row: None,
+                });
             }
             (Event::Start(tag), Some(level)) if tag.local_name().as_ref() == "L" => {
-                level.row = Some(Row { line, text: String::new(), fault: None });
+                level.row = Some(Row {
+                    line,
+                    text: String::new(),
+                    error: None,
+                });
             }
             (Event::Start(tag), Some(level)) if tag.local_name().as_ref() == "Level" => {
-                return Err(broken(format!("the `Level` on line {} is not closed", level.line)));
+                return Err(xml_error(format!("the `Level` on line {} is not closed", level.line)));
             }
             (Event::Start(tag), None) if tag.local_name().as_ref() == "L" => {
-                return Err(broken("this row is in no `Level` element; check the spelling of the one round it".into()));
+                return Err(xml_error(
+                    "this row is in no `Level` element; check the spelling of the one round it".into(),
+                ));
             }
             (Event::Text(part), Some(level)) => level.append(&part.xml10_content(), line),
             (Event::CData(part), Some(level)) => level.append(&part.xml10_content(), line),
@@ -66,17 +97,22 @@ pub(super) fn read(text: &str) -> Result<Vec<Result<Level, LevelError>>, FileErr
                 level.append(&unescape(&entity).unwrap_or_else(|_| entity.as_str().into()), line);
             }
             (Event::End(tag), Some(level)) if tag.local_name().as_ref() == "L" => {
-                level.row.take().into_iter().for_each(|row| push_row(&mut level.rows, row));
+                if let Some(row) = level.row.take() {
+                    push_row(&mut level.rows, row);
+                }
             }
             (Event::End(tag), Some(level)) if tag.local_name().as_ref() == "Level" => {
                 let first_line = level.rows.first().map_or(level.line, |row| row.line);
-                levels.add(level.title.as_deref(), first_line, &level.rows)?;
+                collection.add(level.title.as_deref(), first_line, &level.rows)?;
                 open = None;
             }
             (Event::Eof, Some(level)) => {
-                return Err(broken(format!("the file ends inside the `Level` on line {}", level.line)));
+                return Err(xml_error(format!(
+                    "the file ends inside the `Level` on line {}",
+                    level.line
+                )));
             }
-            (Event::Eof, None) => return Ok(levels.0),
+            (Event::Eof, None) => return Ok(collection.levels),
             _ => {}
         }
     }
@@ -84,6 +120,8 @@ pub(super) fn read(text: &str) -> Result<Vec<Result<Level, LevelError>>, FileErr
 
 fn title(level: &BytesStart<'_>) -> Option<String> {
     let id = level.try_get_attribute("Id").ok()??;
-    let title = id.normalized_value(XmlVersion::Implicit1_0).unwrap_or_else(|_| id.value.clone());
+    let title = id
+        .normalized_value(XmlVersion::Implicit1_0)
+        .unwrap_or_else(|_| id.value.clone());
     Some(title.trim().to_owned()).filter(|title| !title.is_empty())
 }

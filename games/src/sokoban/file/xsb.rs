@@ -1,28 +1,30 @@
 //! XSB, `.sok` and boxoban files: boards among free text.
 
 use super::{
-    Collection, FileError, Row,
     boards::{Lines, boards},
-    shape::{holds_piece, is_walled},
+    collection::Collection,
+    error::FileError,
+    row::{Row, holds_piece, is_walled},
     titles::titles,
 };
 use crate::sokoban::{
-    Level, LevelError, MAX_SIDE,
-    level::{Fault, plain_symbol, without_margins},
+    level::{Level, plain_symbol, without_margins},
+    level_error::{LevelError, LevelErrorKind, MAX_SIDE},
     run_length::{RunLengthError, expand},
 };
 
 /// One line may hold a whole board, with an indent.
-const MAX_LINE: usize = 2 * MAX_SIDE * MAX_SIDE;
+const MAX_LINE_BYTES: usize = 2 * MAX_SIDE * MAX_SIDE;
 
 /// A few bytes of counts can stand for a huge board, so the rows of a whole file are bounded too.
-const MAX_EXPANDED: usize = 64 << 20;
+const MAX_EXPANDED_BYTES: usize = 64 << 20;
 
 pub(super) fn read(text: &str) -> Result<Vec<Result<Level, LevelError>>, FileError> {
-    let (mut rows, mut expanded) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut expanded = 0;
     for (line, content) in (1..).zip(text.lines()) {
         rows.extend(rows_of(line, without_margins(content), &mut expanded));
-        if expanded > MAX_EXPANDED {
+        if expanded > MAX_EXPANDED_BYTES {
             return Err(FileError::TooLarge);
         }
     }
@@ -31,54 +33,72 @@ pub(super) fn read(text: &str) -> Result<Vec<Result<Level, LevelError>>, FileErr
     if !boards.iter().flatten().any(holds_piece) {
         return Ok(Vec::new());
     }
-    let mut levels = Collection::default();
-    let (mut gaps, mut gap_start) = (Vec::new(), 1);
+    let mut collection = Collection::default();
+    let mut gaps = Vec::new();
+    let mut gap_start = 1;
     for mut board in boards {
         mark_uneven_tabs(&mut board, &lines);
-        levels.add(None, board[0].line, &board)?;
+        collection.add(None, board[0].line, &board)?;
         gaps.push(lines.text(gap_start..board[0].line));
         gap_start = board[board.len() - 1].line + 1;
     }
     gaps.push(lines.text(gap_start..usize::MAX));
-    let titled = |(level, title): (Result<Level, _>, _)| match title {
-        Some(title) => level.map(|level| level.titled(title)),
-        None => level,
-    };
-    Ok(levels.0.into_iter().zip(titles(&gaps)).map(titled).collect())
+    let mut levels = Vec::new();
+    for (level, title) in collection.levels.into_iter().zip(titles(&gaps)) {
+        levels.push(match (level, title) {
+            (Ok(level), Some(title)) => Ok(level.with_title(title)),
+            (level, _) => level,
+        });
+    }
+    Ok(levels)
 }
 
-/// The rows on a line, and none if it is blank or text. Adds the work done to `expanded`.
+/// The rows on a line, and none if it is blank or text. Adds the bytes that they take to `expanded`.
 fn rows_of(line: usize, content: &str, expanded: &mut usize) -> Vec<Row> {
     const ROW_COST: usize = 32;
-    let unknown = content.chars().find(|&c| plain_symbol(c).is_none() && !matches!(c, '0'..='9' | '(' | ')' | '|'));
+    let unknown = content
+        .chars()
+        .find(|&c| plain_symbol(c).is_none() && !matches!(c, '0'..='9' | '(' | ')' | '|'));
     let mut bytes = Vec::new();
-    let fault = match unknown {
-        Some(character) => Fault::Character(character),
-        None => match expand(content.bytes(), MAX_LINE, &mut bytes) {
+    let error = match unknown {
+        Some(character) => LevelErrorKind::Character(character),
+        None => match expand(content.bytes(), MAX_LINE_BYTES, &mut bytes) {
             Ok(()) => {
                 let text: String = bytes.into_iter().map(char::from).collect();
-                let row = |text: &str| Row { line, text: text.to_owned(), fault: None };
+                let row = |text: &str| Row {
+                    line,
+                    text: text.to_owned(),
+                    error: None,
+                };
                 let rows: Vec<_> = text.split_terminator('|').map(row).collect();
                 *expanded += text.len() + rows.len() * ROW_COST;
                 return rows;
             }
-            Err(RunLengthError::TooLong) => Fault::TooLarge,
-            Err(error) => Fault::Notation(error),
+            Err(RunLengthError::TooLong) => LevelErrorKind::TooLarge,
+            Err(error) => LevelErrorKind::Notation(error),
         },
     };
     *expanded += bytes.len();
     let text = with_usual_walls(content);
-    if !(could_be_a_row(&text) || fault == Fault::TooLarge && content.contains('#')) {
+    let is_oversized_row = error == LevelErrorKind::TooLarge && content.contains('#');
+    if !could_be_a_row(&text) && !is_oversized_row {
         return Vec::new();
     }
     *expanded += content.len() + ROW_COST;
-    vec![Row { line, text, fault: Some(fault) }]
+    vec![Row {
+        line,
+        text,
+        error: Some(error),
+    }]
 }
 
 /// A row that is drawn with other walls is refused like any damaged row, so that its level does not pass for text.
 fn with_usual_walls(content: &str) -> String {
     const OTHER_WALLS: [char; 4] = ['X', '█', '■', '＃'];
-    if content.chars().all(|c| plain_symbol(c).is_some() || OTHER_WALLS.contains(&c)) {
+    if content
+        .chars()
+        .all(|c| plain_symbol(c).is_some() || OTHER_WALLS.contains(&c))
+    {
         content.replace(OTHER_WALLS, "#")
     } else {
         content.to_owned()
@@ -88,7 +108,7 @@ fn with_usual_walls(content: &str) -> String {
 /// Whether a line that cannot be read may be a row with stray text on it or beside it.
 fn could_be_a_row(content: &str) -> bool {
     let is_comment = [";", "::"].iter().any(|start| content.trim_start().starts_with(start));
-    is_walled(content) || !is_comment && content.matches('#').nth(1).is_some()
+    is_walled(content) || (!is_comment && content.matches('#').count() >= 2)
 }
 
 /// A tab has no set width, so tabs can be dropped only if they indent every row alike.
@@ -98,8 +118,10 @@ fn mark_uneven_tabs(board: &mut [Row], lines: &Lines) {
         &content[..content.len() - without_margins(content).len()]
     };
     let first = tabs(&board[0]);
-    let on_one_line = board.chunk_by_mut(|a, b| a.line == b.line).map(|rows| &mut rows[0]);
-    for row in on_one_line.filter(|row| row.fault.is_none() && tabs(row) != first) {
-        row.fault = Some(Fault::UnevenTabs);
+    for rows_of_line in board.chunk_by_mut(|a, b| a.line == b.line) {
+        let row = &mut rows_of_line[0];
+        if row.error.is_none() && tabs(row) != first {
+            row.error = Some(LevelErrorKind::UnevenTabs);
+        }
     }
 }

@@ -1,0 +1,82 @@
+//! A set that has begun, from its first game to its last.
+
+use std::{sync::Arc, time::Duration};
+
+use fairply_competition::{GameSet, Rules};
+use fairply_match::{GameType, SeatId, TimeControl};
+use fairply_store::TournamentSeq;
+use uuid::Uuid;
+
+use crate::{
+    connection::{Connection, ConnectionId, PlayerIndex},
+    lobby::Lobby,
+};
+
+/// What all the games of one tournament share.
+#[derive(Debug)]
+pub(crate) struct MatchSettings {
+    pub game: GameType,
+    pub rules: Rules,
+}
+
+impl MatchSettings {
+    pub fn time_control(&self) -> TimeControl {
+        TimeControl {
+            clock: self.rules.clock,
+            margin: self.rules.margin,
+        }
+    }
+
+    /// What each move of `connection` is credited for network delay.
+    pub fn lag(&self, connection: &Connection) -> Duration {
+        connection
+            .pings
+            .round_trip
+            .unwrap_or_default()
+            .min(self.rules.lag_credit(connection.is_local))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct ActiveSet {
+    pub tournament: TournamentSeq,
+    pub settings: Arc<MatchSettings>,
+    pub id: Uuid,
+    pub plan: GameSet,
+    /// The game that is in play, or is the next to be played.
+    pub leg: u8,
+    pub sides: Vec<Side>,
+    /// A side that is absent while another is there, and since when.
+    pub absent: Option<(usize, Duration)>,
+}
+
+/// One entrant of a set.
+#[derive(Debug)]
+pub(crate) struct Side {
+    pub player: PlayerIndex,
+    /// The connection that last played for it. It is offered the next game, even if it is leaving.
+    pub last_connection: Option<ConnectionId>,
+}
+
+impl ActiveSet {
+    /// The side that has `seat` in the present leg.
+    pub fn side_in(&self, seat: SeatId) -> usize {
+        self.plan.side_in(self.leg, seat)
+    }
+
+    /// The seat that `side` has in the present leg.
+    pub fn seat_of(&self, side: usize) -> SeatId {
+        self.plan.seat_of(self.leg, side)
+    }
+
+    pub fn player_in(&self, seat: SeatId) -> PlayerIndex {
+        self.sides[self.side_in(seat)].player
+    }
+
+    /// Lets go of its connections, as it needs no more games.
+    pub fn release(self, lobby: &mut Lobby) {
+        for connection in self.sides.iter().filter_map(|side| side.last_connection) {
+            lobby.release(connection);
+        }
+    }
+}

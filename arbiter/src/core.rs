@@ -1,0 +1,474 @@
+//! The arbiter's state, and the events that change it.
+//!
+//! [`Core`] does no I/O and never waits: it is told the time, queues frames in outboxes and results in the journal.
+//! It sits behind one lock, which the sockets' single thread takes for each message and others take rarely.
+//!
+//! Each of its parts looks after one thing: the lobby the connections, `Matches` the games in play, `Tournaments` the
+//! schedules, and the journal what is stored. The core passes each event on to the parts that it concerns.
+
+use std::time::{Duration, Instant};
+
+use fairply_competition::Status;
+use fairply_match::{Moment, SeatId, StaleMove};
+use fairply_protocol::{
+    ErrorCode, FromArbiter, FromBot, Hello, Malformed, Move, Player, Reason, Resign, Welcome, format_duration,
+    printable, shortened,
+};
+use fairply_store::{PlayerRow, Result, TokenHash, Tokens, TournamentSeq};
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use crate::{
+    admission::check_hello,
+    authenticator::Authenticator,
+    clock::FairClock,
+    connection::{Connection, ConnectionId, ConnectionState, Link},
+    dispatch::Dispatch,
+    idle_hint::IdleHint,
+    journal::{Commit, Journal},
+    live_match::Timeliness,
+    lobby::Lobby,
+    matches::{EndedMatch, Matches},
+    outbox::Frame,
+    refusal::Refusal,
+    results,
+    running::ReservedSlots,
+    settings::Settings,
+    tournaments::Tournaments,
+    wakeup::Wakeup,
+};
+
+/// The heartbeat while a game is in play. Deadlines are checked, and stalls found, this often.
+const HEARTBEAT: Duration = Duration::from_millis(5);
+/// How often quiet sockets, absences and ladders are looked at, and the heartbeat while no game is in play.
+const SWEEP_INTERVAL: Duration = Duration::from_millis(100);
+/// Busy sockets are pinged too, so that a round trip measured at a bad moment does not stand as the lag for good.
+const PING_INTERVAL: Duration = Duration::from_secs(10);
+/// The most that is quoted of a launcher's report on an unreadable line.
+const MAX_REPORT_LENGTH: usize = 400;
+
+/// Something that came in on a socket.
+#[derive(Debug)]
+pub(crate) enum Inbound<'a> {
+    Message(Result<FromBot<'a>, Malformed>),
+    Binary,
+    /// A control frame, with the number of the ping that it answers.
+    Pong(Option<u64>),
+}
+
+pub(crate) struct Core {
+    pub settings: Settings,
+    pub clock: FairClock,
+    pub authenticator: Authenticator,
+    pub lobby: Lobby,
+    pub matches: Matches,
+    pub tournaments: Tournaments,
+    pub journal: Journal,
+    /// Requested whenever a game may have become able to start.
+    pub dispatch: Wakeup,
+    /// Games in play go on, and no more begin. The host may be shutting down, so a bot's silence makes its game void.
+    pub is_winding_down: bool,
+    next_sweep: Duration,
+    idle_hint: IdleHint,
+}
+
+impl Core {
+    pub fn new(
+        now: Instant,
+        settings: Settings,
+        tokens: Tokens,
+        players: Vec<PlayerRow>,
+        last_seq: TournamentSeq,
+    ) -> Self {
+        Self {
+            clock: FairClock::new(now),
+            authenticator: Authenticator::new(&settings, tokens),
+            lobby: Lobby::new(players),
+            matches: Matches::default(),
+            tournaments: Tournaments::new(last_seq, settings.limits.ladder_players),
+            journal: Journal::default(),
+            dispatch: Wakeup::default(),
+            is_winding_down: false,
+            next_sweep: Duration::ZERO,
+            idle_hint: IdleHint::default(),
+            settings,
+        }
+    }
+
+    /// The heartbeat: ends games that are past their deadline and starts those that can start.
+    /// Returns how soon it must be called again.
+    pub fn step(&mut self, instant: Instant) -> Duration {
+        let now = self.clock.read(instant);
+        self.matches.run_timers(now, &self.clock, &mut self.lobby);
+        self.record_ended(instant);
+        let sweep_is_due = now.running >= self.next_sweep;
+        if sweep_is_due {
+            self.next_sweep = now.running + SWEEP_INTERVAL;
+            self.check_pings(now);
+            self.check_idleness(now);
+        }
+        if self.dispatch.take() || sweep_is_due {
+            self.hand_over_orphans(now);
+            self.start_games(instant, now);
+        }
+        let next_in = if self.matches.count() == 0 {
+            SWEEP_INTERVAL
+        } else {
+            HEARTBEAT
+        };
+        self.clock.beat(instant, next_in);
+        next_in
+    }
+
+    fn start_games(&mut self, instant: Instant, now: Moment) {
+        if self.is_winding_down || self.journal.store_error().is_some() {
+            return;
+        }
+        let dispatch = Dispatch {
+            now,
+            instant,
+            limits: &self.settings.limits,
+            max_games: self.settings.max_games,
+            lobby: &mut self.lobby,
+            matches: &mut self.matches,
+            journal: &mut self.journal,
+            reserved: ReservedSlots::default(),
+        };
+        dispatch.run(&mut self.tournaments);
+        self.record_ended(instant);
+    }
+
+    /// Journals the games that have just left play.
+    fn record_ended(&mut self, instant: Instant) {
+        for EndedMatch { live, void } in self.matches.take_ended() {
+            match (live.state.result(), void) {
+                (Some(result), None) if !(self.is_winding_down && results::ended_in_silence(&result)) => {
+                    results::record_result(
+                        instant,
+                        live,
+                        result,
+                        &self.lobby,
+                        &mut self.tournaments,
+                        &mut self.journal,
+                    );
+                }
+                (_, void) => {
+                    let in_shutdown =
+                        "A bot fell silent while the arbiter was stopping; the game will be played again.";
+                    results::record_void(live, void.as_deref().unwrap_or(in_shutdown), &mut self.journal);
+                }
+            }
+        }
+    }
+
+    /// `commit` is durable: announces its games and frees their slots.
+    pub fn committed(&mut self, mut commit: Commit) {
+        // First, so that the next games are queued before a session wakes, and leave in the same write.
+        self.dispatch.request();
+        self.journal.committed(&mut commit);
+        for announcement in commit.announcements {
+            results::announce(announcement, &mut self.lobby, &mut self.tournaments);
+        }
+        self.tournaments.forget_ended(&commit.batch);
+    }
+
+    /// Lets a bot in, or gives `None` if the arbiter is stopping.
+    pub fn connect(&mut self, instant: Instant, hello: Hello, link: Link) -> Result<Option<ConnectionId>, Refusal> {
+        if self.lobby.is_stopping {
+            return Ok(None);
+        }
+        let now = self.clock.read(instant);
+        let token = hello.token.as_deref().map(TokenHash::of);
+        let player = check_hello(&self.authenticator, &self.lobby, &self.settings.limits, &hello, token)?;
+        let max = self.settings.limits.connections;
+        if let Some(replaced) = hello
+            .instance
+            .as_ref()
+            .and_then(|instance| self.lobby.find_instance(&player, instance))
+        {
+            self.disconnect(replaced, None);
+        } else if self.lobby.connections().len() >= max {
+            return Err(Refusal::limit(format!(
+                "{max} bots are connected (limit `connections`); try again later"
+            )));
+        }
+
+        let outbox = link.outbox.clone();
+        let index = self.lobby.arrive(player, Timestamp::now());
+        let row = self.lobby.player(index).row.clone();
+        tracing::debug!(bot = row.player.as_str(), "connected");
+        let mut connection = Connection::new(now, index, hello, token, link);
+        // Before `welcome`, which every bot waits for, so that even one that reads only when it must answers at once.
+        connection.ping(now);
+        let id = self.lobby.insert(connection);
+        let adopted = self.matches.adopt_orphans(id, &mut self.lobby);
+        let welcome = Welcome::new(
+            row.player.to_string(),
+            adopted.iter().map(|(game, _)| game.to_string()).collect(),
+        );
+        self.lobby.send(id, FromArbiter::Welcome(welcome).to_json());
+        self.resume_seats(now, adopted);
+        self.journal.batch().players.insert(row.id, row);
+        for refusal in self.tournaments.join_ladders(index, &self.lobby, &mut self.journal) {
+            outbox.push(Frame::error(ErrorCode::LadderFull, refusal, None));
+        }
+        self.dispatch.request();
+        Ok(Some(id))
+    }
+
+    fn resume_seats(&mut self, now: Moment, adopted: Vec<(Uuid, SeatId)>) {
+        for (game, seat) in adopted {
+            self.matches.update(game, &mut self.lobby, |live, lobby| {
+                live.resume_seat(now, seat, &self.clock, lobby)
+            });
+        }
+    }
+
+    /// Gives orphans to connections that were there already, as when a bot opens a new socket before its old one closes.
+    fn hand_over_orphans(&mut self, now: Moment) {
+        let connections = self
+            .matches
+            .orphaned_players()
+            .flat_map(|player| &self.lobby.player(player).connections);
+        let is_staying = |&id: &ConnectionId| self.lobby.connection(id).is_some_and(|connection| !connection.leaving);
+        let staying: Vec<_> = connections.copied().filter(is_staying).collect();
+        for id in staying {
+            let adopted = self.matches.adopt_orphans(id, &mut self.lobby);
+            self.resume_seats(now, adopted);
+        }
+    }
+
+    /// Forgets a connection, and closes it after `refusal` if there is one. Its games go on without it.
+    pub fn disconnect(&mut self, id: ConnectionId, refusal: Option<Refusal>) {
+        if let Some(closed) = self.lobby.close(id, refusal.as_ref()) {
+            self.matches.orphan_seats(id, &closed, refusal.as_ref());
+            self.dispatch.request();
+        }
+    }
+
+    /// `instant` is when it was read.
+    pub fn receive(&mut self, instant: Instant, id: ConnectionId, inbound: Inbound<'_>) {
+        let now = self.clock.read(instant);
+        self.note_sign_of_life(id);
+        let mut malformed = |why: &str| self.send_error(now, id, ErrorCode::Malformed, why, None);
+        match inbound {
+            Inbound::Message(Ok(FromBot::Move(reply))) => self.on_move(now, id, &reply),
+            Inbound::Message(Ok(FromBot::Resign(resign))) => self.on_resign(now, id, resign),
+            Inbound::Message(Ok(FromBot::Ready(ready))) => {
+                if let Some((live, seat)) = self.matches.find_seat(&ready.game_id, id) {
+                    self.matches
+                        .update(live.id, &mut self.lobby, |live, lobby| live.on_ready(now, seat, lobby));
+                }
+            }
+            Inbound::Message(Ok(FromBot::Unreadable(report))) => {
+                if let Some(connection) = self.lobby.connection_mut(id) {
+                    let why = printable(&shortened(&report.why, MAX_REPORT_LENGTH)).into_owned();
+                    connection.last_refused = Some((now.running, why));
+                }
+            }
+            Inbound::Message(Ok(FromBot::Leave)) => {
+                self.lobby.update(id, |connection| connection.leaving = true);
+                self.lobby.close_if_done(id);
+                self.dispatch.request();
+            }
+            Inbound::Message(Ok(FromBot::Hello(_))) => malformed("`hello` came twice; send it once, first"),
+            Inbound::Message(Err(error)) => malformed(&error.0),
+            Inbound::Binary => malformed("got a binary frame; send JSON in text frames"),
+            Inbound::Pong(Some(number)) => self.on_pong(now, id, number),
+            Inbound::Pong(None) => {}
+        }
+        self.record_ended(instant);
+    }
+
+    /// A connection that was unresponsive after a timeout is fit for games again once it sends anything.
+    fn note_sign_of_life(&mut self, id: ConnectionId) {
+        let Some(connection) = self.lobby.connection_mut(id) else {
+            return;
+        };
+        connection.pings.unanswered_since = None;
+        if connection.state == ConnectionState::Unresponsive {
+            self.lobby
+                .update(id, |connection| connection.state = ConnectionState::Ready);
+            self.dispatch.request();
+        }
+    }
+
+    fn send_error(&mut self, now: Moment, id: ConnectionId, code: ErrorCode, why: &str, game_id: Option<&str>) {
+        if let Err(refusal) = self
+            .lobby
+            .send_error(now, id, code, why.to_owned(), game_id, self.settings.limits.errors)
+        {
+            self.disconnect(id, Some(refusal));
+        }
+    }
+
+    /// The game in play that `game_id` names, and the seat that connection `id` has in it. If it has none, it is told so.
+    /// A game that is held after a crash takes no more messages, and its `game_over` is about to say why.
+    fn find_seat(&mut self, now: Moment, id: ConnectionId, game_id: &str) -> Option<(Uuid, SeatId)> {
+        let Some((live, seat)) = self.matches.find_seat(game_id, id) else {
+            let why = "that game is over, or is not this connection's; use the `game_id` of a pending `turn`";
+            self.send_error(now, id, ErrorCode::Stale, why, Some(game_id));
+            return None;
+        };
+        (!live.state.is_over()).then_some((live.id, seat))
+    }
+
+    fn on_move(&mut self, now: Moment, id: ConnectionId, reply: &Move<'_>) {
+        let Some((game, seat)) = self.find_seat(now, id, &reply.game_id) else {
+            return;
+        };
+        let why = match self.matches.update(game, &mut self.lobby, |live, lobby| {
+            live.on_move(now, seat, reply, lobby)
+        }) {
+            None | Some(Ok(Timeliness::InTime)) => return,
+            Some(Ok(Timeliness::Late)) => {
+                self.note_sign_of_life(id);
+                "the move came after its deadline, and the game is lost on time".to_owned()
+            }
+            Some(Err(StaleMove(why))) => why,
+        };
+        self.send_error(now, id, ErrorCode::Stale, &why, Some(&reply.game_id));
+    }
+
+    fn on_resign(&mut self, now: Moment, id: ConnectionId, resign: Resign) {
+        let is_launched = self.lobby.connection(id).is_some_and(|connection| connection.launched);
+        let program_died = is_launched && resign.crashed == Some(true);
+        if program_died {
+            self.lobby
+                .update(id, |connection| connection.state = ConnectionState::NeedsRestart);
+        }
+        if let Some((game, seat)) = self.find_seat(now, id, &resign.game_id) {
+            self.matches.update(game, &mut self.lobby, |live, lobby| {
+                live.on_resign(now, seat, resign, program_died, lobby)
+            });
+        }
+        self.lobby.close_if_done(id);
+    }
+
+    /// A new lowest round trip is credited in the connection's games at once.
+    fn on_pong(&mut self, now: Moment, id: ConnectionId, number: u64) {
+        let Some(connection) = self.lobby.connection_mut(id) else {
+            return;
+        };
+        if !connection.pong(now, number) {
+            return;
+        }
+        for game in Vec::from_iter(connection.games()) {
+            self.matches.update(game, &mut self.lobby, |live, lobby| {
+                if let Some(seat) = live.seat_of(id) {
+                    live.update_lag(seat, lobby);
+                }
+            });
+        }
+    }
+
+    /// Pings the sockets that are due, and closes those that have not answered while no clock of theirs was running.
+    fn check_pings(&mut self, now: Moment) {
+        let timeout = self.settings.limits.ping_timeout;
+        let mut to_ping = Vec::new();
+        let mut to_close = Vec::new();
+        for (id, connection) in self.lobby.connections() {
+            match connection.pings.unanswered_since {
+                None if now.running >= connection.pings.pinged + PING_INTERVAL.min(timeout) => to_ping.push(id),
+                Some(since) if now.running < since + timeout => {}
+                Some(_) if self.matches.is_thinking(id, connection) => to_ping.push(id),
+                Some(_) => to_close.push(id),
+                None => {}
+            }
+        }
+        for id in to_ping {
+            self.lobby.update(id, |connection| connection.ping(now));
+        }
+        for id in to_close {
+            let silence = format_duration(timeout);
+            let message = format!("no answer to a ping within {silence} (limit `ping_timeout`); keep reading");
+            self.disconnect(id, Some(Refusal::limit(message)));
+        }
+    }
+
+    fn check_idleness(&mut self, now: Moment) {
+        if self.authenticator.is_private() || self.lobby.connections().len() == 0 || self.matches.count() > 0 {
+            self.idle_hint = IdleHint::default();
+        } else {
+            self.idle_hint.on_idle(now, &self.lobby, &mut self.tournaments);
+        }
+    }
+
+    /// Takes in newer tokens, and closes every connection that would no longer be let in.
+    pub fn update_tokens(&mut self, tokens: Tokens) {
+        if tokens.revision <= self.authenticator.tokens.revision {
+            return;
+        }
+        self.authenticator.tokens = tokens;
+        let refusals = self.lobby.connections().filter_map(|(id, connection)| {
+            let player = &self.lobby.player(connection.player).row.player;
+            Some((id, self.authenticator.admit(player, connection.token).err()?))
+        });
+        for (id, refusal) in Vec::from_iter(refusals) {
+            self.disconnect(id, Some(refusal));
+        }
+    }
+
+    /// Cuts games off, so that they count nowhere. Each is played again if its tournament goes on.
+    pub fn void_games(&mut self, instant: Instant, games: Vec<Uuid>, why: &str) {
+        for game in games {
+            self.matches.void(game, why, &mut self.lobby);
+        }
+        self.record_ended(instant);
+    }
+
+    /// Ends a tournament. Its finished games stay, and those in play are void.
+    pub fn end_tournament(
+        &mut self,
+        instant: Instant,
+        seq: TournamentSeq,
+        status: Status,
+        failure: Option<String>,
+    ) -> Result<()> {
+        self.tournaments
+            .end(seq, status, failure, &mut self.lobby, &mut self.journal)?;
+        let games = self
+            .matches
+            .iter()
+            .filter(|live| live.set.tournament == seq)
+            .map(|live| live.id)
+            .collect();
+        self.void_games(instant, games, &format!("The tournament ended as {status}."));
+        Ok(())
+    }
+
+    /// `name` loses what is left of its begun sets, and starts no more.
+    pub fn withdraw(&mut self, instant: Instant, seq: TournamentSeq, name: &Player, cause: &str) -> Result<()> {
+        let now = self.clock.read(instant);
+        let entrants = self
+            .tournaments
+            .changeable(seq)?
+            .withdraw(name, cause, &mut self.journal)?;
+        let mut seats = Vec::new();
+        for live in self.matches.iter().filter(|live| live.set.tournament == seq) {
+            let is_withdrawn = |&seat: &SeatId| entrants.contains(&live.set.plan.sides[live.set.side_in(seat)]);
+            seats.extend(live.state.seats().filter(is_withdrawn).map(|seat| (live.id, seat)));
+        }
+        for (game, seat) in seats {
+            self.matches.update(game, &mut self.lobby, |live, lobby| {
+                live.forfeit(now, seat, Reason::Resign, "was withdrawn", lobby)
+            });
+        }
+        self.record_ended(instant);
+        Ok(())
+    }
+
+    /// Lets no more bots in, and voids every game in play. They are played again when their tournaments resume.
+    pub fn stop(&mut self, instant: Instant) {
+        self.is_winding_down = true;
+        self.lobby.is_stopping = true;
+        let games = self.matches.iter().map(|live| live.id).collect();
+        self.void_games(instant, games, "The arbiter stopped; the game will be played again.");
+    }
+
+    pub fn disconnect_all(&mut self) {
+        for id in Vec::from_iter(self.lobby.connections().map(|(id, _)| id)) {
+            self.disconnect(id, None);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The arbiter: it seats bots that connect, referees their games and has each one stored before it is announced.
+//!
+//! This crate is internal to fairply and may change in any release. It knows no bot, launches nothing and opens no port:
+//! it is handed each socket through [`serve_bot`]. An [`Arbiter`] is a handle for steering it and looking at it.
+//!
+//! [`serve_bot`] and [`Arbiter::run`] are neither generic nor `async`, since such a function is compiled in the crate
+//! that calls it, and only this one is optimised for speed.
+
+mod active_set;
+mod admission;
+mod authenticator;
+mod clock;
+mod connection;
+mod core;
+mod dispatch;
+mod handle;
+mod idle_hint;
+mod journal;
+mod limits;
+mod live_match;
+mod lobby;
+mod matches;
+mod outbox;
+mod refusal;
+mod results;
+mod running;
+mod session;
+mod settings;
+#[cfg(test)]
+mod simulation;
+mod snapshot;
+mod startup;
+mod status;
+mod tasks;
+mod tournaments;
+mod wakeup;
+
+pub use handle::{Arbiter, Origin};
+pub use journal::StoreCounters;
+pub use limits::Limits;
+pub use running::LaunchRecord;
+pub use session::{BotSocket, Stream, serve_bot};
+pub use settings::{Access, LadderSettings, Resume, Settings};
+pub use snapshot::{Activity, LiveGame, Snapshot, TournamentActivity};
+pub use status::{BotStatus, Counters, Demand, TournamentProgress};
+pub use tasks::internal_error;

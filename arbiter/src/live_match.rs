@@ -1,0 +1,381 @@
+//! A game in play: a `Match`, and the connections of its seats.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use fairply_competition::game_seed;
+use fairply_match::{LengthLimits, Match, Moment, Next, SeatId, SeatSet, SeatSetup, Setup, Silence, StaleMove};
+use fairply_protocol::{Move, Reason, Resign, head, tail};
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use crate::{
+    active_set::ActiveSet,
+    clock::FairClock,
+    connection::{Connection, ConnectionId, ConnectionState},
+    lobby::Lobby,
+    refusal::Refusal,
+};
+
+/// A shutdown may reach a program just before it reaches the arbiter, so a launcher's report of a crash waits this long.
+const CRASH_DELAY: Duration = Duration::from_millis(50);
+/// The same for a program that a signal to stop has ended, which makes a shutdown far more likely.
+const SIGNAL_DELAY: Duration = Duration::from_secs(1);
+/// The most bytes kept of a `log`.
+const MAX_LOG_SIZE: usize = 4096;
+
+#[derive(Debug)]
+pub(crate) struct LiveMatch {
+    pub id: Uuid,
+    pub set: ActiveSet,
+    pub state: Match,
+    pub seats: Vec<LiveSeat>,
+    pub started_at: Timestamp,
+    /// The size of its first `turn`, which the others are taken to have too.
+    turn_bytes: usize,
+    hold: Option<Hold>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct LiveSeat {
+    /// `None` while the seat is an orphan.
+    pub connection: Option<ConnectionId>,
+    /// What it sent with its resignation.
+    pub log: Option<String>,
+    lost: LostConnection,
+}
+
+/// What still matters of a connection that dropped during a game.
+#[derive(Debug, Default)]
+struct LostConnection {
+    opened_at: Duration,
+    /// The game's plies at the time and the arbiter's reason, if it was the arbiter that closed it.
+    refusal: Option<(u32, String)>,
+    /// Until when a late seat is waited for, because a stall of the arbiter's may have cost it the connection.
+    grace_until: Duration,
+}
+
+/// A time for which the game is off the clock.
+#[derive(Debug)]
+enum Hold {
+    /// These seats have yet to say `ready`.
+    Ready { awaited: SeatSet, until: Duration },
+    /// A crash has ended the game. The result stands unless the arbiter stops first, and so makes the game void.
+    Crash { until: Duration },
+}
+
+/// What became of a move that answered a pending turn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Timeliness {
+    InTime,
+    Late,
+}
+
+impl LiveMatch {
+    /// The present leg of `set`, with nobody connected to its seats.
+    pub fn new(set: ActiveSet, lobby: &Lobby, limits: LengthLimits) -> Self {
+        let id = Uuid::now_v7();
+        let settings = &set.settings;
+        let seats = SeatId::all(set.sides.len());
+        let players: Vec<_> = seats
+            .clone()
+            .map(|seat| lobby.player(set.player_in(seat)).row.player.as_str())
+            .collect();
+        let seat_setup = |seat: SeatId| SeatSetup {
+            player: players[seat.index()].to_owned(),
+            time: settings.time_control(),
+            seed: game_seed(settings.rules.seed, &players, set.plan.key.number, seat),
+        };
+        let setup = Setup {
+            id: id.to_string(),
+            seats: seats.clone().map(seat_setup).collect(),
+            start: set.plan.opening.start.as_deref(),
+            opening: &set.plan.opening.moves,
+            limits,
+        };
+        let state = settings
+            .game
+            .new_match(setup)
+            .expect("openings are checked when they are made");
+        let first_turn = state
+            .waiting()
+            .first()
+            .map(|seat| state.turn_message(Moment::default(), seat));
+        Self {
+            id,
+            seats: seats.map(|_| LiveSeat::default()).collect(),
+            started_at: Timestamp::now(),
+            turn_bytes: first_turn.map_or(0, |turn| turn.len()),
+            hold: None,
+            state,
+            set,
+        }
+    }
+
+    /// Whether it has a result, and nothing holds that back.
+    pub fn is_finished(&self) -> bool {
+        self.state.is_over() && !matches!(self.hold, Some(Hold::Crash { .. }))
+    }
+
+    /// The running time after which it must be given [`Self::on_timer`].
+    pub fn wake_at(&self) -> Duration {
+        if let Some(Hold::Ready { until, .. } | Hold::Crash { until }) = self.hold {
+            return until;
+        }
+        let deadline = |seat: SeatId| {
+            Some(
+                self.state
+                    .seat_deadline(seat)?
+                    .max(self.seats[seat.index()].lost.grace_until),
+            )
+        };
+        self.state
+            .waiting()
+            .iter()
+            .filter_map(deadline)
+            .min()
+            .unwrap_or(Duration::MAX)
+    }
+
+    pub fn seat_of(&self, connection: ConnectionId) -> Option<SeatId> {
+        self.state
+            .seats()
+            .find(|seat| self.seats[seat.index()].connection == Some(connection))
+    }
+
+    fn connection<'a>(&self, seat: SeatId, lobby: &'a Lobby) -> Option<&'a Connection> {
+        lobby.connection(self.seats[seat.index()].connection?)
+    }
+
+    /// Gives `seat` to a connection, which then has one slot less.
+    pub fn assign_seat(&mut self, seat: SeatId, id: ConnectionId, lobby: &mut Lobby) {
+        self.seats[seat.index()].connection = Some(id);
+        self.seats[seat.index()].lost.grace_until = Duration::ZERO;
+        lobby.update(id, |connection| {
+            connection.add_game(self.id, self.turn_bytes);
+            connection.sets += 1;
+        });
+        self.update_lag(seat, lobby);
+        let side = self.set.side_in(seat);
+        if let Some(previous) = self.set.sides[side].last_connection.replace(id) {
+            lobby.release(previous);
+        }
+    }
+
+    /// Leaves `seat` without a connection. Its clock runs on.
+    pub fn orphan_seat(&mut self, seat: SeatId, closed: &Connection, refusal: Option<&Refusal>) {
+        let refusal = refusal.map(|refusal| (self.state.transcript().plies(), refusal.message.clone()));
+        self.seats[seat.index()].connection = None;
+        self.seats[seat.index()].lost = LostConnection {
+            opened_at: closed.opened_at,
+            refusal,
+            grace_until: Duration::ZERO,
+        };
+    }
+
+    /// Credits `seat` with the round trip of its connection.
+    pub fn update_lag(&mut self, seat: SeatId, lobby: &Lobby) {
+        if let Some(connection) = self.connection(seat, lobby) {
+            self.state.set_lag(seat, self.set.settings.lag(connection));
+        }
+    }
+
+    pub fn send_game_start(&self, seat: SeatId, lobby: &Lobby) {
+        if let Some(id) = self.seats[seat.index()].connection {
+            lobby.send(id, self.state.start_message(seat));
+        }
+    }
+
+    fn send_turns(&self, now: Moment, next: Next, lobby: &Lobby) {
+        let Next::Ask(seats) = next else { return };
+        for seat in seats.iter() {
+            if let Some(id) = self.seats[seat.index()].connection {
+                lobby.send(id, self.state.turn_message(now, seat));
+            }
+        }
+    }
+
+    fn says_ready(&self, seat: SeatId, lobby: &Lobby) -> bool {
+        self.connection(seat, lobby)
+            .is_some_and(|connection| connection.says_ready)
+    }
+
+    /// Sends the first turn: now, or once every seat that will say `ready` has done so.
+    pub fn start_when_ready(&mut self, now: Moment, timeout: Duration, lobby: &Lobby) {
+        let awaited: SeatSet = self
+            .state
+            .seats()
+            .filter(|&seat| self.says_ready(seat, lobby))
+            .collect();
+        if awaited.is_empty() {
+            self.start(now, lobby);
+        } else {
+            self.hold = Some(Hold::Ready {
+                awaited,
+                until: now.running + timeout,
+            });
+        }
+    }
+
+    fn start(&mut self, now: Moment, lobby: &Lobby) {
+        self.hold = None;
+        let next = self.state.start(now);
+        self.send_turns(now, next, lobby);
+    }
+
+    /// A `ready` that nothing waits for is no fault, since a bot answers every `game_start` with one.
+    pub fn on_ready(&mut self, now: Moment, seat: SeatId, lobby: &Lobby) {
+        if let Some(Hold::Ready { awaited, .. }) = &mut self.hold {
+            awaited.remove(seat);
+            if awaited.is_empty() {
+                self.start(now, lobby);
+            }
+        }
+    }
+
+    /// Tells the connection that has adopted `seat` where the game stands.
+    pub fn resume_seat(&mut self, now: Moment, seat: SeatId, clock: &FairClock, lobby: &Lobby) {
+        self.send_game_start(seat, lobby);
+        let says_ready = self.says_ready(seat, lobby);
+        match &mut self.hold {
+            Some(Hold::Ready { awaited, .. }) if says_ready => awaited.insert(seat),
+            Some(Hold::Ready { .. }) => self.on_ready(now, seat, lobby),
+            None if self.state.waiting().contains(seat) => {
+                if clock
+                    .grace_after(now, self.seats[seat.index()].lost.opened_at)
+                    .is_some()
+                {
+                    self.state.refund_turn(now, seat);
+                }
+                self.send_turns(now, Next::Ask(SeatSet::only(seat)), lobby);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn on_move(
+        &mut self,
+        now: Moment,
+        seat: SeatId,
+        reply: &Move<'_>,
+        lobby: &mut Lobby,
+    ) -> Result<Timeliness, StaleMove> {
+        let is_late = self.state.late_seats(now).contains(seat);
+        let hint = if is_late { self.timeout_hint(seat, lobby) } else { None };
+        let next = self.state.on_move(now, seat, reply.ply, &reply.text, reply.info)?;
+        self.send_turns(now, next, lobby);
+        if !is_late {
+            return Ok(Timeliness::InTime);
+        }
+        self.after_lateness(now, seat, hint, lobby);
+        Ok(Timeliness::Late)
+    }
+
+    /// `program_died` if a launcher sends the resignation for a program that has crashed.
+    pub fn on_resign(&mut self, now: Moment, seat: SeatId, resign: Resign, program_died: bool, lobby: &Lobby) {
+        let next = self.state.on_resign(now, seat, resign.crashed.unwrap_or(false));
+        self.seats[seat.index()].log = resign.log.as_deref().map(shorten_log);
+        if program_died && next == Next::Over {
+            let delay = if resign.signalled == Some(true) {
+                SIGNAL_DELAY
+            } else {
+                CRASH_DELAY
+            };
+            self.hold = Some(Hold::Crash {
+                until: now.running + delay,
+            });
+        }
+        self.send_turns(now, next, lobby);
+    }
+
+    /// `seat` is out for a reason outside the game. `why` completes a sentence that starts with its player.
+    pub fn forfeit(&mut self, now: Moment, seat: SeatId, reason: Reason, why: &str, lobby: &Lobby) {
+        let detail = format!("{} {why}.", self.state.player(seat));
+        let next = self.state.forfeit(now, seat, reason, detail);
+        self.send_turns(now, next, lobby);
+    }
+
+    /// The time of [`Self::wake_at`] has passed.
+    pub fn on_timer(&mut self, now: Moment, clock: &FairClock, lobby: &mut Lobby) {
+        match self.hold.take() {
+            Some(Hold::Ready { .. }) => self.start(now, lobby),
+            Some(Hold::Crash { .. }) => {}
+            None => self.on_deadline(now, clock, lobby),
+        }
+    }
+
+    /// The seats that are late forfeit, unless a stall of the arbiter's may have cost them their connections.
+    fn on_deadline(&mut self, now: Moment, clock: &FairClock, lobby: &mut Lobby) {
+        let mut silences = BTreeMap::new();
+        let mut explanations = Vec::new();
+        for seat in self.state.late_seats(now).iter() {
+            let live = &mut self.seats[seat.index()];
+            let silence = match (live.connection, clock.grace_after(now, live.lost.opened_at)) {
+                (Some(_), _) => Silence::Connected,
+                (None, Some(until)) => {
+                    live.lost.grace_until = until;
+                    continue;
+                }
+                (None, None) if lobby.player(self.set.player_in(seat)).connections.is_empty() => Silence::Absent,
+                (None, None) => Silence::NoFreeSlot,
+            };
+            silences.insert(seat, silence);
+            explanations.push((seat, self.refusal_note(seat), self.timeout_hint(seat, lobby)));
+        }
+
+        let next = self.state.on_deadline(now, |seat| silences.get(&seat).copied());
+        self.send_turns(now, next, lobby);
+        for (seat, refusal_note, hint) in explanations {
+            if let Some(note) = refusal_note {
+                self.state.explain_fault(seat, &note);
+            }
+            self.after_lateness(now, seat, hint, lobby);
+        }
+    }
+
+    /// Gives the connection of a seat that was late no new game, until it is heard from or restarted.
+    fn after_lateness(&mut self, now: Moment, seat: SeatId, hint: Option<String>, lobby: &mut Lobby) {
+        if let Some(hint) = hint {
+            self.state.explain_fault(seat, &hint);
+        }
+        let Some(id) = self.seats[seat.index()].connection else {
+            return;
+        };
+        lobby.update(id, |connection| {
+            connection.state = if connection.launched {
+                ConnectionState::NeedsRestart
+            } else {
+                ConnectionState::Unresponsive
+            };
+            connection.ping(now);
+        });
+    }
+
+    /// A sentence on why the arbiter closed the connection of `seat`, if that was in this turn or the one before.
+    fn refusal_note(&self, seat: SeatId) -> Option<String> {
+        let (plies, why) = self.seats[seat.index()].lost.refusal.as_ref()?;
+        (plies + 1 >= self.state.transcript().plies()).then(|| format!("The arbiter had closed its connection: {why}."))
+    }
+
+    /// A sentence on why `seat`, whose clock still runs, may be late.
+    fn timeout_hint(&self, seat: SeatId, lobby: &Lobby) -> Option<String> {
+        let connection = self.connection(seat, lobby)?;
+        if let Some((at, why)) = &connection.last_refused
+            && Some(*at) >= self.state.turn_started_at(seat)
+        {
+            return Some(format!(
+                "Meanwhile it sent something that could not be taken as its move: {why}."
+            ));
+        }
+        let busy = "This was its first move: if it was still loading or busy, it can hold the clock with `ready`.";
+        (!self.state.transcript().has_moved(seat) && !connection.says_ready).then(|| busy.to_owned())
+    }
+}
+
+/// A long log keeps its first line, where a launcher puts the exit status, and its end, where the error is.
+pub(crate) fn shorten_log(log: &str) -> String {
+    if log.len() <= MAX_LOG_SIZE {
+        return log.to_owned();
+    }
+    let start = format!("{}\n…", head(log.lines().next().unwrap_or_default(), 200));
+    format!("{start}{}", tail(log, MAX_LOG_SIZE - start.len()))
+}

@@ -1,0 +1,337 @@
+//! A tournament that this arbiter is playing: how its entrants map to the lobby, and storing what changes in it.
+
+use std::{collections::HashSet, sync::Arc, time::Instant};
+
+use fairply_competition::{
+    Competition, Entrant, Format, GameSet, Presence, RecordedGame, Refitted, SetKey, Sides, Status,
+};
+use fairply_match::GameType;
+use fairply_protocol::Player;
+use fairply_store::{Error, RatingRow, Result, TournamentRow, TournamentSeq};
+use foldhash::HashMap;
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use crate::{
+    active_set::{ActiveSet, MatchSettings, Side},
+    connection::PlayerIndex,
+    journal::Journal,
+    lobby::Lobby,
+};
+
+/// For each player, the slots that are kept for games that it owes.
+pub(crate) type ReservedSlots = HashMap<PlayerIndex, usize>;
+
+/// The programs that `run` launches for a tournament. It is stored, and never served.
+#[derive(Debug, Clone)]
+pub struct LaunchRecord {
+    /// How to launch them again.
+    pub commands: serde_json::Value,
+    /// A hash of each player's program.
+    pub builds: Vec<(Player, String)>,
+}
+
+pub(crate) struct RunningTournament {
+    pub seq: TournamentSeq,
+    pub id: String,
+    pub settings: Arc<MatchSettings>,
+    pub competition: Competition,
+    /// Once it is not `Running`, the tournament stays only until that is stored.
+    status: Status,
+    /// The sets that are in play, or wait for a game.
+    pub begun: HashMap<SetKey, Sides>,
+    /// When it last began a set, by the count of all sets begun. The one that has waited longest goes first.
+    pub last_began: u64,
+    /// On a ladder, each entrant's pairs at its last stored rating.
+    plotted: HashMap<usize, u64>,
+    /// The players that entrants are pinned to. No other entrant can become one of them.
+    pinned: HashSet<Player>,
+    /// By entrant, once it is pinned and has connected.
+    players: Vec<Option<PlayerIndex>>,
+}
+
+impl RunningTournament {
+    pub fn new(seq: TournamentSeq, id: String, game: GameType, competition: Competition) -> Self {
+        let entrants = competition.entrants();
+        Self {
+            seq,
+            id,
+            settings: Arc::new(MatchSettings {
+                game,
+                rules: competition.rules().clone(),
+            }),
+            status: Status::Running,
+            begun: HashMap::default(),
+            last_began: 0,
+            plotted: HashMap::default(),
+            pinned: entrants
+                .iter()
+                .filter(|entrant| entrant.pinned)
+                .map(|entrant| entrant.player.clone())
+                .collect(),
+            players: vec![None; entrants.len()],
+            competition,
+        }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.status == Status::Running
+    }
+
+    pub fn is_ladder(&self) -> bool {
+        self.competition.rules().format == Format::Ladder
+    }
+
+    pub fn has(&self, player: &Player) -> bool {
+        self.pinned.contains(player)
+    }
+
+    /// Who would play for `entrant` now. Until it is pinned, that is the version that connected last.
+    pub fn player(&mut self, lobby: &Lobby, entrant: usize) -> Option<PlayerIndex> {
+        if self.players[entrant].is_none() {
+            let entry = &self.competition.entrants()[entrant];
+            if !entry.pinned {
+                let mut versions = lobby.willing_versions(entry.player.name(), &self.settings.game);
+                return versions.find(|&version| !self.has(&lobby.player(version).row.player));
+            }
+            self.players[entrant] = lobby.find(&entry.player);
+        }
+        self.players[entrant]
+    }
+
+    pub fn presence(&mut self, lobby: &Lobby, entrant: usize, reserved: &ReservedSlots) -> Presence {
+        let Some(player) = self.player(lobby, entrant) else {
+            return Presence::Absent;
+        };
+        let game = &self.settings.game;
+        let is_there = if self.is_ladder() {
+            lobby.is_latest(player, game)
+        } else {
+            lobby.is_willing(player, game)
+        };
+        if !is_there {
+            Presence::Absent
+        } else if lobby.has_spare_slot(player, game, reserved.get(&player).copied().unwrap_or(0)) {
+            Presence::Free
+        } else {
+            Presence::Busy
+        }
+    }
+
+    pub fn presences(&mut self, lobby: &Lobby, reserved: &ReservedSlots) -> Vec<Presence> {
+        (0..self.players.len())
+            .map(|entrant| self.presence(lobby, entrant, reserved))
+            .collect()
+    }
+
+    /// Takes up a set from `leg` on, and pins its entrants to the players that they now stand for.
+    /// `None` if one of them has never connected.
+    pub fn begin_set(
+        &mut self,
+        plan: GameSet,
+        id: Uuid,
+        leg: u8,
+        lobby: &Lobby,
+        journal: &mut Journal,
+    ) -> Option<ActiveSet> {
+        let mut sides = Vec::new();
+        for &entrant in &plan.sides {
+            let player = self.player(lobby, entrant)?;
+            self.pin(entrant, &lobby.player(player).row.player, journal);
+            sides.push(Side {
+                player,
+                last_connection: None,
+            });
+        }
+        self.begun.insert(plan.key, plan.sides.clone());
+        Some(ActiveSet {
+            tournament: self.seq,
+            settings: self.settings.clone(),
+            id,
+            plan,
+            leg,
+            sides,
+            absent: None,
+        })
+    }
+
+    /// Ties `entrant` to `player`, spelled as the history spells it.
+    fn pin(&mut self, entrant: usize, player: &Player, journal: &mut Journal) {
+        let entry = &self.competition.entrants()[entrant];
+        if !entry.pinned || entry.player.as_str() != player.as_str() {
+            self.pinned.insert(player.clone());
+            self.competition.pin(entrant, player.clone());
+            self.save_entrant(entrant, journal);
+        }
+    }
+
+    /// Adds `player` to a ladder.
+    pub fn join(&mut self, player: Player, journal: &mut Journal) {
+        self.pinned.insert(player.clone());
+        self.players.push(None);
+        let entrant = self.competition.join(player);
+        self.save_entrant(entrant, journal);
+    }
+
+    /// Counts a finished game, and stores the new counts along with it.
+    pub fn record(&mut self, now: Instant, game: &RecordedGame, journal: &mut Journal) {
+        self.competition.record(now, game);
+        let stats = self.competition.stats(game.key.pairing).clone();
+        journal.batch().pairings.insert((self.seq, stats.id), stats);
+        self.review(journal);
+    }
+
+    /// Logs its new warnings, and ends it if nothing is left to play.
+    pub fn review(&mut self, journal: &mut Journal) {
+        for warning in self.competition.take_warnings() {
+            tracing::warn!(tournament = self.id, "{warning}");
+        }
+        if self.is_on() && self.competition.is_finished() {
+            self.set_status(Status::Finished, None, journal);
+        }
+    }
+
+    pub fn set_status(&mut self, status: Status, failure: Option<String>, journal: &mut Journal) {
+        self.status = status;
+        journal.batch().statuses.insert(self.seq, (status, failure));
+    }
+
+    /// Stores its rules as they are now, and `launch` in place of what was stored, if there is one.
+    pub fn save_rules(&mut self, launch: Option<LaunchRecord>, journal: &mut Journal) {
+        let mut row = TournamentRow {
+            seq: self.seq,
+            id: self.id.clone(),
+            rules: self.competition.rules().clone(),
+            launch: None,
+            created_at: Timestamp::now(),
+        };
+        if let Some(LaunchRecord { commands, builds }) = launch {
+            row.launch = Some(commands);
+            for (player, build) in builds {
+                if let Some(entrant) = self
+                    .competition
+                    .entrants()
+                    .iter()
+                    .position(|entrant| entrant.player == player)
+                {
+                    self.competition.add_build(entrant, build);
+                    self.save_entrant(entrant, journal);
+                }
+            }
+        }
+        journal.batch().tournaments.push(row);
+    }
+
+    pub fn save_entrant(&self, rank: usize, journal: &mut Journal) {
+        journal
+            .batch()
+            .entrants
+            .insert((self.seq, rank), self.competition.entrants()[rank].clone());
+    }
+
+    /// The entrants that `name` stands for: the one of that very name, or else all versions of a bare name.
+    pub fn entrants_named(&self, name: &Player) -> Result<Vec<usize>> {
+        let entrants = self.competition.entrants();
+        if let Some(exact) = entrants.iter().position(|entrant| entrant.player == *name)
+            && !self.is_ladder()
+        {
+            return Ok(vec![exact]);
+        }
+        let versions: Vec<_> = (0..entrants.len())
+            .filter(|&rank| name.selects(&entrants[rank].player))
+            .collect();
+        if versions.is_empty() {
+            return Err(Error::NotFound(format!(
+                "{name} is not in that tournament; `tournament show` lists who is"
+            )));
+        }
+        Ok(versions)
+    }
+
+    /// Starts no more sets for the entrants that `name` stands for, and gives them. Their begun sets are left to forfeit.
+    pub fn withdraw(&mut self, name: &Player, cause: &str, journal: &mut Journal) -> Result<Vec<usize>> {
+        let entrants = self.entrants_named(name)?;
+        for &entrant in &entrants {
+            // A new version must not be a way back onto a ladder for a name that was withdrawn.
+            if self.is_ladder() && name.version().is_none() {
+                self.competition.ban(entrant, cause.to_owned());
+            } else {
+                self.competition.withdraw(entrant, cause.to_owned());
+            }
+            self.save_entrant(entrant, journal);
+        }
+        self.review(journal);
+        Ok(entrants)
+    }
+
+    pub fn is_withdrawn(&self, entrant: usize) -> bool {
+        self.competition.entrants()[entrant].withdrawn.is_some()
+    }
+
+    /// Whether `name` is withdrawn, and the forfeits of its begun sets are still to come.
+    pub fn is_forfeiting(&self, name: &Player) -> bool {
+        let entrants = self.entrants_named(name).unwrap_or_default();
+        entrants
+            .into_iter()
+            .any(|entrant| self.is_withdrawn(entrant) && self.competition.has_begun_set(entrant))
+    }
+
+    /// Takes back the withdrawal of all that `name` stands for. Versions that are active already are passed over.
+    pub fn reinstate(&mut self, name: &Player, journal: &mut Journal) -> Result<()> {
+        let mut entrants = self.entrants_named(name)?;
+        if entrants.iter().any(|&entrant| self.is_withdrawn(entrant)) {
+            entrants.retain(|&entrant| self.is_withdrawn(entrant));
+        }
+        for entrant in entrants {
+            self.competition
+                .reinstate(entrant)
+                .map_err(|error| Error::Conflict(error.to_string()))?;
+            self.save_entrant(entrant, journal);
+        }
+        Ok(())
+    }
+
+    /// Schedules a ladder by its new ratings from here on, and keeps those that have moved on for the plots.
+    pub fn apply_refit(&mut self, refitted: Refitted, lobby: &Lobby, journal: &mut Journal) {
+        let at = Timestamp::now();
+        for rating in refitted.ratings() {
+            // A point for every 5% more pairs, so that the history grows with the logarithm of the games.
+            let plotted = self.plotted.entry(rating.entrant).or_insert(0);
+            // SQLite holds NaN as null, which the table would refuse, and with it every game in the same batch.
+            if rating.pairs <= *plotted + *plotted / 20 || !(rating.high - rating.low).is_finite() {
+                continue;
+            }
+            *plotted = rating.pairs;
+            if let Some(player) = self.player(lobby, rating.entrant) {
+                let point = RatingRow {
+                    pairs: rating.pairs,
+                    at,
+                    elo: rating.elo,
+                    low: rating.low,
+                    high: rating.high,
+                };
+                journal
+                    .batch()
+                    .ratings
+                    .insert((self.seq, lobby.player(player).row.id), point);
+            }
+        }
+        self.competition.apply_refit(refitted);
+    }
+}
+
+/// Stores which version of each name connected last, so that later connections do not change an ended ladder.
+pub(crate) fn freeze_versions(ladder: TournamentSeq, entrants: &[Entrant], lobby: &Lobby, journal: &mut Journal) {
+    for (rank, entrant) in entrants.iter().enumerate() {
+        let last_connected = lobby
+            .find(&entrant.player)
+            .map(|player| lobby.player(player).row.arrival);
+        journal.batch().entrants.insert(
+            (ladder, rank),
+            Entrant {
+                last_connected,
+                ..entrant.clone()
+            },
+        );
+    }
+}

@@ -1,0 +1,97 @@
+//! How an arbiter plays.
+
+use std::time::Duration;
+
+use fairply_competition::Rules;
+use fairply_match::GameType;
+use fairply_protocol::{Clock, Player};
+
+use crate::limits::Limits;
+
+/// Everything about an arbiter that does not concern its port or its file.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// Which bots may connect.
+    pub access: Access,
+    /// Tokens that last for this run alone, for bots that the operator's own process launches.
+    pub house_tokens: Vec<(Player, String)>,
+    /// The most games in play at once.
+    pub max_games: usize,
+    /// Which stored tournaments to take up.
+    pub resume: Resume,
+    /// Ladders to open, or to take up again.
+    pub ladders: Vec<LadderSettings>,
+    /// What one client may cost.
+    pub limits: Limits,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            access: Access::Open,
+            house_tokens: Vec::new(),
+            max_games: usize::MAX,
+            resume: Resume::Nothing,
+            ladders: Vec::new(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+/// Which bots may connect. Except under `Secret`, a name that has a token always needs it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Access {
+    /// Any name that has no token is free to use.
+    Open,
+    /// Every bot needs its name's token.
+    Tokens,
+    /// Every bot needs this one token, whatever its name.
+    Secret(String),
+}
+
+/// Which unfinished tournaments an arbiter takes up when it starts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Resume {
+    /// None.
+    Nothing,
+    /// All but those that `run` made, whose bots nobody would launch.
+    Served,
+}
+
+/// A ladder to keep open. A setting left out keeps its stored value, or else its default.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LadderSettings {
+    /// The game.
+    pub game: GameType,
+    /// The time control.
+    pub clock: Option<Clock>,
+    /// How far past its time a move may arrive.
+    pub margin: Option<Duration>,
+    /// The most lag credit for one move.
+    pub max_lag: Option<Duration>,
+    /// How long an owed game waits for an absent bot.
+    pub absence: Option<Duration>,
+}
+
+impl LadderSettings {
+    /// A ladder with no setting of its own.
+    pub fn new(game: GameType) -> Self {
+        Self {
+            game,
+            clock: None,
+            margin: None,
+            max_lag: None,
+            absence: None,
+        }
+    }
+
+    /// Puts its settings into `rules`.
+    pub(crate) fn apply(&self, rules: &mut Rules) {
+        rules.clock = self.clock.unwrap_or(rules.clock);
+        rules.margin = self.margin.unwrap_or(rules.margin);
+        rules.absence = self.absence.unwrap_or(rules.absence);
+        if let Some(max_lag) = self.max_lag {
+            rules.choose_max_lag(max_lag);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! What spectators are shown of the games in play. They ask for it; no move ever tells them.
+//!
+//! Only games of two seats are shown, since released clients read `bots` as two names.
+
+use std::collections::{BTreeMap, BinaryHeap};
+
+use fairply_match::{GameKey, Moment};
+use fairply_store::{TournamentSeq, rfc3339};
+use serde::Serialize;
+use uuid::Uuid;
+
+use crate::{live_match::LiveMatch, lobby::Lobby, matches::Matches, tournaments::Tournaments};
+
+/// The most games of one tournament in a snapshot.
+const MAX_OF_A_TOURNAMENT: usize = 12;
+/// The most games in a snapshot. Each is copied under the lock that moves need.
+const MAX_GAMES: usize = 96;
+
+/// A two-player game in play.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct LiveGame {
+    /// The game's id.
+    pub id: String,
+    /// Its tournament or ladder.
+    pub tournament_id: String,
+    /// Shared with the other game on the same opening.
+    pub pair_id: String,
+    /// The canonical spec.
+    pub game: GameKey,
+    /// The players, by seat.
+    pub bots: Vec<String>,
+    /// The time control.
+    pub clock: String,
+    /// How many of the moves were given.
+    pub opening_plies: u32,
+    /// The moves so far.
+    pub moves: Vec<String>,
+    /// The most that each seat's next move may take from now.
+    pub time_left_ms: Vec<u64>,
+    /// RFC 3339, in UTC.
+    pub started_at: String,
+}
+
+/// How busy the arbiter is.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Activity {
+    pub bots_online: usize,
+    /// With any number of seats.
+    pub games_in_play: usize,
+    /// The tournaments and ladders that it is playing.
+    pub tournaments: Vec<TournamentActivity>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct TournamentActivity {
+    pub id: String,
+    pub games_played: u64,
+    pub games_in_play: usize,
+}
+
+/// The arbiter at one moment.
+#[derive(Debug)]
+pub struct Snapshot {
+    pub activity: Activity,
+    /// The oldest game of each tournament, then the second oldest of each, and so on.
+    pub games: Vec<LiveGame>,
+    /// The two-player games in play that are not among `games`.
+    pub games_left_out: usize,
+}
+
+fn is_shown(live: &LiveMatch) -> bool {
+    live.seats.len() == 2
+}
+
+impl LiveGame {
+    /// `None` for a game that spectators are not shown.
+    pub(crate) fn of(live: &LiveMatch, now: Moment, tournaments: &Tournaments) -> Option<Self> {
+        let running = tournaments.get(live.set.tournament).filter(|_| is_shown(live))?;
+        let view = live.state.public_view(now);
+        Some(Self {
+            id: live.state.id().to_owned(),
+            tournament_id: running.id.clone(),
+            pair_id: live.set.id.to_string(),
+            game: live.state.game().clone(),
+            bots: view.players,
+            clock: live.set.settings.rules.clock.to_string(),
+            opening_plies: view.opening_plies,
+            moves: view.moves,
+            time_left_ms: view.time_left.iter().map(|left| left.as_millis() as u64).collect(),
+            started_at: rfc3339(live.started_at),
+        })
+    }
+}
+
+/// The games of one tournament that are in play.
+#[derive(Default)]
+struct InPlay {
+    count: usize,
+    /// The oldest of those that are shown. Ids rise with time, so the top of the heap is the youngest that is kept.
+    oldest: BinaryHeap<Uuid>,
+}
+
+impl Snapshot {
+    pub(crate) fn take(now: Moment, lobby: &Lobby, matches: &Matches, tournaments: &Tournaments) -> Self {
+        let mut by_tournament = BTreeMap::<TournamentSeq, InPlay>::new();
+        let mut shown = 0;
+        for live in matches.iter() {
+            let in_play = by_tournament.entry(live.set.tournament).or_default();
+            in_play.count += 1;
+            if is_shown(live) {
+                shown += 1;
+                in_play.oldest.push(live.id);
+                if in_play.oldest.len() > MAX_OF_A_TOURNAMENT {
+                    in_play.oldest.pop();
+                }
+            }
+        }
+        let tournament_activity = tournaments.iter().map(|running| TournamentActivity {
+            id: running.id.clone(),
+            games_played: running.competition.games_played(),
+            games_in_play: by_tournament.get(&running.seq).map_or(0, |in_play| in_play.count),
+        });
+        let activity = Activity {
+            bots_online: lobby.online().count(),
+            games_in_play: matches.count(),
+            tournaments: tournament_activity.collect(),
+        };
+        let mut by_age_rank = Vec::new();
+        for in_play in by_tournament.into_values() {
+            by_age_rank.extend(in_play.oldest.into_sorted_vec().into_iter().enumerate());
+        }
+        by_age_rank.sort_unstable();
+        let describe = |&(_, id): &(usize, Uuid)| LiveGame::of(matches.get(id)?, now, tournaments);
+        let games: Vec<_> = by_age_rank.iter().take(MAX_GAMES).filter_map(describe).collect();
+        Self {
+            activity,
+            games_left_out: shown - games.len(),
+            games,
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! What the arbiter can say about its bots and tournaments at the present moment.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use fairply_competition::{Sides, Status};
+use fairply_protocol::Player;
+use fairply_store::{Attendance, rfc3339};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    connection::PlayerIndex,
+    journal::StoreCounters,
+    lobby::Lobby,
+    running::{ReservedSlots, RunningTournament},
+};
+
+/// A player that has connected at some time.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct BotStatus {
+    /// `name@version`, or the name alone.
+    pub name: String,
+    /// Whether it has a connection.
+    pub online: bool,
+    /// How many it has.
+    pub connections: usize,
+    /// Their slots, added up.
+    pub slots: usize,
+    /// The slots that are taken.
+    pub playing: usize,
+    /// The games that its connections play.
+    pub games: Vec<String>,
+    /// The lowest round trip measured on any of them.
+    pub round_trip_ms: Option<f64>,
+    /// When it last said `hello`: RFC 3339, in UTC.
+    pub connected_at: String,
+}
+
+/// How far a tournament has come.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TournamentProgress {
+    /// It leaves `Running` only once that is stored.
+    pub status: Status,
+    /// Games with a result.
+    pub games_played: u64,
+    /// All that it will have, if that is known.
+    pub planned_games: Option<u64>,
+    /// Games on this arbiter that have begun and are not yet stored.
+    pub games_in_play: usize,
+    /// Why nothing can be stored just now.
+    pub store_error: Option<String>,
+}
+
+/// Whom a tournament needs. Each entry is the players of one set.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Demand {
+    /// Sets that are in play, or wait for their next game.
+    pub begun: Vec<Vec<Player>>,
+    /// The sets that could start next, those among connected bots first.
+    pub upcoming: Vec<Vec<Player>>,
+}
+
+/// Totals since the arbiter started, and the present load.
+#[derive(Debug, Clone)]
+pub struct Counters {
+    /// Moves that were played.
+    pub moves: u64,
+    /// Sets that were begun.
+    pub sets: u64,
+    /// Messages that earned `malformed` or `stale`.
+    pub errors: u64,
+    /// What was stored.
+    pub store: StoreCounters,
+    /// The time for which the arbiter was frozen or starved.
+    pub stalled: Duration,
+    /// Bots' connections.
+    pub connections: usize,
+    /// Games on the clock.
+    pub games_in_play: usize,
+    /// Finished games that wait for the store.
+    pub games_unstored: usize,
+    /// Running tournaments and ladders.
+    pub tournaments: usize,
+}
+
+pub(crate) fn bot_status(lobby: &Lobby, player: PlayerIndex) -> BotStatus {
+    let known = lobby.player(player);
+    let connections = || lobby.connections_of(player);
+    let mut games = BTreeSet::new();
+    for connection in connections() {
+        match &connection.game_names {
+            Some(names) => games.extend(names.iter().cloned()),
+            None => games.extend(fairply_match::two_player_games().map(str::to_owned)),
+        }
+    }
+    let round_trip = connections().filter_map(|connection| connection.pings.round_trip).min();
+    BotStatus {
+        name: known.row.player.to_string(),
+        online: !known.connections.is_empty(),
+        connections: known.connections.len(),
+        slots: connections().map(|connection| connection.slots).sum(),
+        playing: connections().map(|connection| connection.games().len()).sum(),
+        games: games.into_iter().collect(),
+        round_trip_ms: round_trip.map(|time| time.as_micros() as f64 / 1000.0),
+        connected_at: rfc3339(known.row.connected_at),
+    }
+}
+
+pub(crate) fn attendance(running: &mut RunningTournament, lobby: &Lobby) -> Attendance {
+    let presence = running.presences(lobby, &ReservedSlots::default());
+    let entrants = running.competition.entrants();
+    let mut playing_other_games = running.competition.waiting_for(&presence);
+    playing_other_games
+        .retain(|&entrant| lobby.plays_only_other_games(&entrants[entrant].player, &running.settings.game));
+    Attendance {
+        presence,
+        playing_other_games,
+    }
+}
+
+/// The begun sets of `running`, and its next `sets`.
+pub(crate) fn demand(running: &mut RunningTournament, lobby: &Lobby, sets: usize) -> Demand {
+    let presence = running.presences(lobby, &ReservedSlots::default());
+    let entrants = running.competition.entrants();
+    let players = |sides: &Sides| sides.iter().map(|&entrant| entrants[entrant].player.clone()).collect();
+    Demand {
+        begun: running.begun.values().map(players).collect(),
+        upcoming: running
+            .competition
+            .upcoming(sets, &presence)
+            .iter()
+            .map(players)
+            .collect(),
+    }
+}

@@ -1,0 +1,203 @@
+//! A BOT as it is typed: `[NAME[@VERSION]=]` and then a house bot's spec or a command line.
+
+use std::{path::Path, str::FromStr};
+
+use crate::{failure::usage, notes::warn};
+use anyhow::{Result, anyhow};
+use fairply_bots::HouseBot;
+use fairply_games::Spec;
+use fairply_match::GameType;
+use fairply_protocol::Player;
+use fairply_runner::{BlockingProcess, CommandLine, Launch, LocalBot, own_command};
+
+use super::mistakes::{refuse_assignment, refuse_mistyped, refuse_variable_as_name, unquoted_path};
+
+/// A house bot or a program, with the name that was put in front of it.
+#[derive(Debug, Clone)]
+pub struct BotArg {
+    pub name: Option<Player>,
+    pub kind: BotKind,
+}
+
+/// What plays.
+#[derive(Debug, Clone)]
+pub enum BotKind {
+    House(HouseBot),
+    Program(CommandLine),
+}
+
+impl BotArg {
+    /// The name that was given, or else a house bot's spec. An unnamed program is named by its `hello`.
+    pub fn known_name(&self) -> Option<Player> {
+        let BotKind::House(bot) = &self.kind else {
+            return self.name.clone();
+        };
+        let spec: String = bot.to_string().chars().filter(|c| !c.is_control()).take(64).collect();
+        self.name.clone().or_else(|| spec.parse().ok())
+    }
+
+    /// How to start it as a program that speaks on stdio, as a house bot can too.
+    pub fn launch(&self) -> Result<Launch> {
+        self.warn_of_unquoted_path();
+        Ok(Launch::new(match &self.kind {
+            BotKind::House(bot) => own_command(vec!["bot".to_owned(), bot.to_string()])?,
+            BotKind::Program(command) => command.clone(),
+        }))
+    }
+
+    /// The name that it plays under. An unnamed program is launched, to hear its `hello`.
+    pub fn find_name(&self) -> Result<Player> {
+        if let Some(name) = self.known_name() {
+            return Ok(name);
+        }
+        let launch = self.launch()?;
+        let hello = BlockingProcess::launch(&launch).and_then(|mut process| process.hello());
+        let (_, name) = hello.map_err(|error| anyhow!("`{}` cannot start: {}", launch.command, error.with_log()))?;
+        Ok(name)
+    }
+
+    /// Starts it for a game without an arbiter, and makes sure that it plays `game`.
+    pub fn start_local(&self, game: &Spec) -> Result<LocalBot> {
+        if let BotKind::House(house) = &self.kind {
+            house.check(game).map_err(usage)?;
+        }
+        let launch = self.launch()?;
+        let bot = LocalBot::start(&launch, self.known_name())
+            .map_err(|error| anyhow!("`{}` did not start: {}", launch.command, error.with_log()))?;
+        if !GameType::from(game).is_played_by(bot.games()) {
+            let games = bot.games().unwrap_or_default().join(", ");
+            return Err(usage(format!(
+                "{} does not play {}; choose one of: {games}",
+                bot.name(),
+                game.name()
+            )));
+        }
+        Ok(bot)
+    }
+
+    /// Warns of a path that its spaces have split into several words.
+    pub(super) fn warn_of_unquoted_path(&self) {
+        if let BotKind::Program(command) = &self.kind
+            && let Some(warning) = unquoted_path(command, Path::new("."))
+        {
+            warn(&warning);
+        }
+    }
+}
+
+impl FromStr for BotArg {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, rest) = split_name(text.trim());
+        let name = name
+            .map(str::parse::<Player>)
+            .transpose()
+            .map_err(|error| error.to_string())?;
+        let kind = rest.parse()?;
+        if let BotKind::Program(command) = &kind {
+            if let Some(name) = &name {
+                refuse_variable_as_name(name.as_str(), command)?;
+            }
+            refuse_assignment(command, Path::new("."))?;
+            refuse_mistyped(command, name.is_some())?;
+        }
+        Ok(Self { name, kind })
+    }
+}
+
+impl FromStr for BotKind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if HouseBot::is_house_bot(text) {
+            text.parse().map(Self::House).map_err(|error| error.to_string())
+        } else {
+            text.parse().map(Self::Program).map_err(|error| error.to_string())
+        }
+    }
+}
+
+fn split_name(text: &str) -> (Option<&str>, &str) {
+    let plain = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
+    match text.split_once('=') {
+        Some((name, rest)) if name.splitn(2, '@').all(plain) => (Some(name), rest),
+        Some((name, rest)) if cannot_start_a_command(name) && is_bot(rest) => (Some(name.trim_end()), rest),
+        _ => (None, text),
+    }
+}
+
+/// Whether `text` is like `Team 1`, and unlike the start of `python3 bot.py depth=3` or `alphabeta:depth=3`.
+fn cannot_start_a_command(text: &str) -> bool {
+    let Some(first) = text.split_whitespace().next() else {
+        return false;
+    };
+    let is_argument = |word: &str| word.len() > 1 && word.starts_with('-') || Path::new(word).is_file();
+    let program = CommandLine {
+        program: first.to_owned(),
+        args: Vec::new(),
+    };
+    !text.contains(['/', '\\', ':', '"'])
+        && !text.starts_with('\'')
+        && !text.split_whitespace().any(is_argument)
+        && program.find(Path::new(".")).is_none()
+}
+
+/// Whether `text` is a house bot, perhaps mistyped, or starts with a path or a program.
+fn is_bot(text: &str) -> bool {
+    let is_program = |command: CommandLine| !command.is_bare() || command.find(Path::new(".")).is_some();
+    HouseBot::is_house_bot(text) || HouseBot::suggestion(text).is_some() || text.parse().is_ok_and(is_program)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn name_of(text: &str) -> Option<String> {
+        text.parse::<BotArg>().unwrap().known_name().map(String::from)
+    }
+
+    #[test]
+    fn only_a_plain_prefix_is_a_name() {
+        assert_eq!(name_of("new@1.2=ab3").as_deref(), Some("new@1.2"));
+        assert_eq!(name_of("old=./bot --depth=3").as_deref(), Some("old"));
+        assert_eq!(name_of("alphabeta:depth=3").as_deref(), Some("alphabeta:depth=3"));
+        assert_eq!(name_of("python3 bot.py --depth=3"), None);
+        assert_eq!(name_of("./depth=3/bot"), None);
+    }
+
+    #[test]
+    fn words_that_start_no_command_are_a_name() {
+        assert_eq!(name_of("Team 1=ab1").as_deref(), Some("Team 1"));
+        assert_eq!(name_of("Li, Bo@2 = ./bot --depth=3").as_deref(), Some("Li, Bo@2"));
+        assert_eq!(name_of("O'Neil's C++=ab1").as_deref(), Some("O'Neil's C++"));
+        assert_eq!(name_of("NEW=./not-built-yet --fast").as_deref(), Some("NEW"));
+        for command in [
+            "cargo run opponent=random",
+            "no-such-engine depth=3",
+            "no-such-engine --vs=random",
+        ] {
+            assert_eq!(name_of(command), None, "{command}");
+        }
+    }
+
+    #[test]
+    fn mistakes_are_refused_with_the_remedy() {
+        for (text, remedy) in [
+            ("alphabta", "did you mean `alphabeta`"),
+            ("x=alphabta:depth=3", "did you mean `alphabeta`"),
+            ("no-such-program-anywhere", "`fairply bots`"),
+            ("alphabeta:dept=3", "depth"),
+            ("x=", "empty"),
+            ("Team 1=alphabta", "did you mean `alphabeta`"),
+            ("OMP_NUM_THREADS=1 ./bot", "`env OMP_NUM_THREADS=1 ./bot`"),
+            ("RUST_LOG=debug cargo run", "`env RUST_LOG=debug cargo run`"),
+            ("MODE=test cargo run", "`env MODE=test cargo run`"),
+            ("DEBUG=true cargo run", "`env DEBUG=true cargo run`"),
+            ("ada=OMP_NUM_THREADS=1 ./bot", "`env OMP_NUM_THREADS=1 ./bot`"),
+        ] {
+            let why = text.parse::<BotArg>().unwrap_err();
+            assert!(why.contains(remedy), "{text}: {why}");
+        }
+    }
+}

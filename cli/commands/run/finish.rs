@@ -1,0 +1,134 @@
+//! How a run ends: the standings, a line on forfeits, and the exit status.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use fairply_competition::{Status, Tournament, wording::counted};
+use fairply_protocol::{Reason, printable};
+use fairply_store::{Filter, History, ReportOptions, Viewer};
+
+use super::{args::Args, gate};
+use crate::{failure::Failure, hosting, notes::note, output::say, source::db_flag};
+use fairply_runner::{Builds, Host, ProbedRoster, RunEnd, StoredLaunch};
+
+/// The most bots that the line on forfeits names.
+const MAX_NAMED: usize = 5;
+
+pub async fn play_and_report(
+    args: &Args,
+    mut host: Host,
+    id: &str,
+    bots: ProbedRoster,
+    mut launch: StoredLaunch,
+) -> Result<()> {
+    let end = hosting::play(&mut host, id, bots).await;
+    let changes = launch.builds.update(Builds::of(&launch.roster));
+    let rebuilt = (!changes.is_empty()).then(|| {
+        format!(
+            "files changed during the run ({}): unless a bot wrote them itself, a process that was started since \
+             played as another build",
+            changes.join("; ")
+        )
+    });
+    let reported = match end {
+        Ok(end) => report(args, host.history(), id, end, rebuilt).await,
+        Err(error) => Err(error),
+    };
+    host.stop().await.and(reported)
+}
+
+/// Prints what is stored of the tournament `id`, with one more `warning`, and fails unless it finished as expected.
+pub async fn report(args: &Args, history: &History, id: &str, end: RunEnd, warning: Option<String>) -> Result<()> {
+    let options = ReportOptions {
+        anchor: args.anchor.clone(),
+        ..ReportOptions::default()
+    };
+    let mut tournament = history.tournament(Some(id), &options).await?;
+    tournament.warnings.extend(warning);
+    let too_many_forfeits = args
+        .expect
+        .and_then(|_| args.max_forfeits.unwrap_or_default().exceeded_by(&tournament));
+    // A person is told by the error at the end.
+    tournament
+        .warnings
+        .extend(too_many_forfeits.clone().filter(|_| args.output.json));
+    let forfeits = forfeits(history, &tournament, &args.db).await?;
+    let for_programs = args.output.json || args.output.csv;
+    if for_programs || tournament.games_played > 0 {
+        crate::report::print(&tournament, args.output)?;
+    }
+    match forfeits {
+        Some(line) if for_programs => note(&line),
+        Some(line) => say!("{}", printable(&line))?,
+        None => {}
+    }
+    let resume = format!("finish it with: fairply run --resume {id}{}", db_flag(&args.db));
+    match (end, tournament.status) {
+        (RunEnd::TooFewBots(causes), Status::Running) => {
+            bail!("too few bots can be started:\n{causes}\nMend them, and {resume}")
+        }
+        (RunEnd::TooFewBots(causes), _) => {
+            bail!("too few bots can be started; try each with `fairply check`:\n{causes}")
+        }
+        (_, Status::Running) => bail!(
+            "interrupted after {}; {resume}",
+            counted(tournament.games_played, "game")
+        ),
+        (_, Status::Finished) => {
+            let unexpected = args
+                .expect
+                .and_then(|expected| gate::unexpected_verdict(&tournament, expected));
+            let faults = Vec::from_iter(unexpected.into_iter().chain(too_many_forfeits));
+            if faults.is_empty() {
+                Ok(())
+            } else {
+                Err(Failure::Unexpected(faults.join("\n")).into())
+            }
+        }
+        (_, status) => bail!("tournament {id} is {status}; start a new run"),
+    }
+}
+
+/// Who forfeited and for which reasons, and the command that explains one such game.
+async fn forfeits(history: &History, tournament: &Tournament, db: &Path) -> Result<Option<String>> {
+    let mut rows: Vec<_> = tournament.standings.iter().filter(|row| row.forfeits > 0).collect();
+    if rows.is_empty() {
+        return Ok(None);
+    }
+    rows.sort_by_key(|row| std::cmp::Reverse(row.forfeits));
+    let mut named: Vec<_> = rows
+        .iter()
+        .take(MAX_NAMED)
+        .map(|row| format!("{} {}", row.bot, row.forfeits))
+        .collect();
+    named.extend((rows.len() > MAX_NAMED).then(|| format!("and {} more", rows.len() - MAX_NAMED)));
+    let (reasons, ids): (Vec<_>, Vec<_>) = examples(history, tournament).await?.into_iter().unzip();
+    let total = counted(rows.iter().map(|row| row.forfeits).sum(), "forfeit");
+    let why = ids.first().map_or(String::new(), |id| {
+        format!(" See why: fairply show {id}{}", db_flag(db))
+    });
+    Ok(Some(format!(
+        "{total} ({}): {}.{why}",
+        reasons.join(", "),
+        named.join(", ")
+    )))
+}
+
+/// For each reason that a game was forfeited for, the id of one such game.
+async fn examples(history: &History, tournament: &Tournament) -> Result<Vec<(&'static str, String)>> {
+    let reasons = Reason::STORED
+        .into_iter()
+        .filter(|reason| reason.is_forfeit())
+        .map(Reason::as_str);
+    let mut examples = Vec::new();
+    for reason in reasons {
+        let filter = Filter {
+            tournament: Some(tournament.id.clone()),
+            reason: Some(reason.into()),
+            ..Filter::default()
+        };
+        let page = history.games(&filter, None, 1, &Viewer::FileOwner).await?;
+        examples.extend(page.games.into_iter().map(|game| (reason, game.id)));
+    }
+    Ok(examples)
+}

@@ -1,0 +1,164 @@
+//! Who met whom: a duel's pairs, a crosstable, or a gauntlet's opponents.
+
+use std::collections::HashMap;
+
+use fairply_competition::{
+    Comparison, Format, HeadToHead, Pentanomial, Standing, Tournament,
+    wording::{counted, gap, grouped, percent},
+};
+
+use super::{
+    rounds,
+    text::{lines, whole},
+};
+use crate::output::Table;
+
+/// The most bots that a crosstable is drawn for, however wide the terminal.
+const MAX_CROSSTABLE_BOTS: usize = 20;
+const CORNER: &str = "share against";
+
+/// Whatever suits the format, to go under the standings.
+pub(super) fn paragraphs(tournament: &Tournament, width: usize) -> Vec<String> {
+    match (tournament.format, tournament.head_to_head.as_slice()) {
+        (Format::Swiss | Format::Knockout, _) => vec![rounds::table(tournament)],
+        (_, []) => Vec::new(),
+        (_, [record]) if tournament.standings.len() == 2 => vec![duel(record, tournament.count_repeats)],
+        (Format::Gauntlet, _) => tournament
+            .challengers
+            .iter()
+            .map(|bot| gauntlet(tournament, bot))
+            .collect(),
+        _ => crosstable(tournament, width).into_iter().collect(),
+    }
+}
+
+fn duel(record: &HeadToHead, count_repeats: bool) -> String {
+    let Some(los) = record.los else { return String::new() };
+    let HeadToHead { a, .. } = record;
+    let counts = record.pentanomial.0.map(grouped).join(", ");
+    let likelihood = match 100.0 * los {
+        99.95.. => "over 99.9".to_owned(),
+        ..0.05 => "under 0.1".to_owned(),
+        percent => format!("{percent:.1}"),
+    };
+    let uncounted = match record.repeats {
+        repeats if repeats == 0 || count_repeats => String::new(),
+        repeats => format!(" ({} not counted)", counted(repeats, "repeat")),
+    };
+    let mut sentences = vec![format!(
+        "Pairs in which {a} took 0, ½, 1, 1½ and 2 points: {counts}{uncounted}."
+    )];
+    if record.pentanomial.pairs() > 1 {
+        sentences.push(format!("The likelihood that {a} is the stronger is {likelihood}%."));
+    }
+    lines(sentences)
+}
+
+/// The rating of the other bot of a match, by the same gap that the summary gives, if the games bound that gap.
+pub(super) fn anchored_rating(record: &HeadToHead, anchor: &Standing) -> Option<String> {
+    let (other, pairs) = if anchor.bot == record.a {
+        (&record.b, record.pentanomial.reversed())
+    } else {
+        (&record.a, record.pentanomial)
+    };
+    let base = anchor.elo?;
+    let result = pairs.compare()?;
+    let figures = [result.elo, result.elo_low, result.elo_high];
+    let is_bounded = figures.iter().all(|figure| figure.abs() < Comparison::ELO_BOUND);
+    let [elo, low, high] = figures.map(|figure| whole(base + figure));
+    is_bounded.then(|| {
+        format!(
+            "With {} at {}, {other} is rated {elo} ({low} to {high}).",
+            anchor.bot,
+            whole(base)
+        )
+    })
+}
+
+fn share(wins: u64, draws: u64, losses: u64) -> f64 {
+    (wins as f64 + draws as f64 / 2.0) / (wins + draws + losses).max(1) as f64
+}
+
+/// Each bot's share of the points against each other, for as many of the first bots as fit in `width`.
+fn crosstable(tournament: &Tournament, width: usize) -> Option<String> {
+    let all = tournament.standings.as_slice();
+    let by_name = |rows: &[Standing]| rows.iter().map(|row| row.bot.clone()).collect();
+    let by_rank = |rows: &[Standing]| rows.iter().map(|row| format!("#{}", row.rank)).collect();
+    let sizes = (2..=all.len().min(MAX_CROSSTABLE_BOTS)).rev().map(|size| &all[..size]);
+    let mut layouts =
+        sizes.flat_map(|rows| -> [(_, Vec<String>); 2] { [(rows, by_name(rows)), (rows, by_rank(rows))] });
+    let (rows, titles) = layouts.find(|(rows, titles)| {
+        // A name may hold characters of double width. They are rare enough to be left to wrap.
+        let names = rows
+            .iter()
+            .map(|row| row.bot.chars().count())
+            .fold(CORNER.len(), usize::max);
+        6 + names
+            + titles
+                .iter()
+                .map(|title| 2 + title.chars().count().max(4))
+                .sum::<usize>()
+            <= width
+    })?;
+
+    let mut shares = HashMap::new();
+    for &HeadToHead {
+        ref a,
+        ref b,
+        wins,
+        draws,
+        losses,
+        ..
+    } in &tournament.head_to_head
+    {
+        shares.insert((a, b), share(wins, draws, losses));
+        shares.insert((b, a), share(losses, draws, wins));
+    }
+    let mut table = Table::new(["#".to_owned(), CORNER.to_owned()].into_iter().chain(titles));
+    for row in rows {
+        let cells = rows.iter().map(|other| match shares.get(&(&row.bot, &other.bot)) {
+            Some(share) => format!("{:.0}%", 100.0 * share),
+            None if row.rank == other.rank => "-".to_owned(),
+            None => String::new(),
+        });
+        table.row([row.rank.to_string(), row.bot.clone()].into_iter().chain(cells));
+    }
+    let caption = format!("The first {} of {}:\n", rows.len(), counted(all.len() as u64, "bot"));
+    Some(if rows.len() < all.len() {
+        caption + &table.aligned()
+    } else {
+        table.aligned()
+    })
+}
+
+/// A challenger's results against each opponent, and against all.
+fn gauntlet(tournament: &Tournament, challenger: &str) -> String {
+    let header = ["won", "drawn", "lost", "win rate", "score", "95% interval", "Elo"].map(str::to_owned);
+    let mut table = Table::new([format!("{challenger} against")].into_iter().chain(header));
+    let mut all_games = [0; 3];
+    let mut all_pairs = Pentanomial::default();
+    for record in tournament.head_to_head.iter().filter(|record| record.a == challenger) {
+        let games = [record.wins, record.draws, record.losses];
+        table.row(gauntlet_row(&record.b, games, record.pentanomial));
+        for (total, games) in all_games.iter_mut().zip(games) {
+            *total += games;
+        }
+        all_pairs += record.pentanomial;
+    }
+    table.row(gauntlet_row("overall", all_games, all_pairs));
+    table.aligned()
+}
+
+fn gauntlet_row(opponent: &str, games: [u64; 3], pairs: Pentanomial) -> Vec<String> {
+    let mut cells = vec![opponent.to_owned()];
+    cells.extend(games.map(grouped));
+    cells.push(percent(games[0] as f64 / games.iter().sum::<u64>().max(1) as f64));
+    cells.extend(pairs.compare().map_or_else(Default::default, |result| {
+        [
+            percent(result.score),
+            format!("{:>5} to {:>6}", percent(result.score_low), percent(result.score_high)),
+            gap(&result).unwrap_or_default().replace(" Elo", ""),
+        ]
+    }));
+    cells
+}

@@ -1,0 +1,78 @@
+//! How large a tournament is before it starts.
+
+use std::time::Duration;
+
+use fairply_match::OpeningSource;
+use fairply_protocol::Clock;
+use serde::Serialize;
+
+use crate::{
+    format::Format,
+    request::NewTournament,
+    schedule::{self, knockout::MAX_EXTRA_PAIRS},
+};
+
+/// The size of a tournament. A figure is `None` where nothing bounds it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Estimate {
+    /// The games, or attempts, planned. A sequential test may stop sooner.
+    pub games: Option<u64>,
+    /// The same with every extra pair that a knockout may need.
+    pub most_games: Option<u64>,
+    /// The longest that one game can take, in seconds.
+    pub longest_game_s: Option<f64>,
+    /// The longest that all can take, one at a time, in seconds.
+    pub longest_s: Option<f64>,
+}
+
+impl NewTournament {
+    /// How many games its bots play, and how long they take if every bot uses all its time.
+    pub fn estimate(&self) -> Estimate {
+        let rules = &self.rules;
+        let pairings = schedule::of(rules.format).map(|schedule| schedule.pairing_count(rules, self.entrants.len()));
+        let openings = rules
+            .distinct_openings
+            .filter(|_| rules.sprt.is_some() && !rules.count_repeats);
+        let sets = match rules.format {
+            Format::Contest => Some(rules.book_size),
+            _ => rules.pairs.into_iter().chain(openings).min(),
+        };
+        let extra_sets = if rules.format == Format::Knockout {
+            MAX_EXTRA_PAIRS
+        } else {
+            0
+        };
+        let games = |extra_sets| Some(pairings? * (sets? + extra_sets) * rules.seats as u64);
+        let longest_game_s = self.longest_game();
+        let longest_s = games(extra_sets)
+            .zip(longest_game_s)
+            .map(|(games, seconds)| games as f64 * seconds);
+        Estimate {
+            games: games(0),
+            most_games: games(extra_sets),
+            longest_game_s,
+            longest_s,
+        }
+    }
+
+    fn longest_game(&self) -> Option<f64> {
+        let rules = &self.rules;
+        let opening = if rules.book_size == 0 { rules.opening_plies } else { 0 };
+        let plies = match self.game.openings() {
+            OpeningSource::Levels => 1.0,
+            OpeningSource::Moves { start, .. } => match start.max_plies_possible() {
+                u32::MAX => return None,
+                plies => f64::from(plies.saturating_sub(opening)),
+            },
+        };
+        let initial = rules.clock.initial().as_secs_f64();
+        let thinking = match rules.clock {
+            Clock::Bank { increment_ms, .. } => {
+                let first_moves = plies.min(rules.seats as f64);
+                first_moves * initial + (plies - first_moves) * Duration::from_millis(increment_ms).as_secs_f64()
+            }
+            _ => plies * initial,
+        };
+        Some(thinking + plies * (rules.margin + rules.lag_credit(false)).as_secs_f64())
+    }
+}

@@ -1,0 +1,119 @@
+//! The rules of a tournament, fixed when it is created.
+
+use std::time::Duration;
+
+use fairply_match::{GameKey, SeatId};
+use fairply_protocol::Clock;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{format::Format, stats::sprt::Sprt};
+
+/// Everything that decides a tournament's games. Databases hold this as JSON, so a new field needs a default.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rules {
+    /// What people call it.
+    pub name: String,
+    /// The game.
+    pub game: GameKey,
+    /// How many seats the game has.
+    pub seats: usize,
+    /// Who meets whom.
+    pub format: Format,
+    /// Each seat's time.
+    pub clock: Clock,
+    /// How far past its time a move may come.
+    #[serde(rename = "margin_ms", with = "milliseconds")]
+    pub margin: Duration,
+    /// The most that a move is credited for network delay. See [`Self::lag_credit`].
+    #[serde(rename = "max_lag_ms", with = "milliseconds")]
+    pub max_lag: Duration,
+    /// Whether `max_lag` was asked for. Rules that were stored without this did so if theirs is not the default.
+    #[serde(default)]
+    pub max_lag_chosen: bool,
+    /// How long an owed game waits for an absent bot.
+    #[serde(rename = "absence_ms", with = "milliseconds")]
+    pub absence: Duration,
+    /// The source of the openings, generated levels and each game's seed.
+    pub seed: u64,
+    /// Whether the seed was drawn rather than given, and so is secret until the end.
+    pub seed_drawn: bool,
+    /// The pairs of each pairing, or the most that a test plays. `None` where there is no such limit.
+    pub pairs: Option<u64>,
+    /// The rounds of a Swiss or a knockout, and otherwise 1.
+    pub rounds: u32,
+    /// The challengers of a gauntlet, and otherwise 0.
+    pub challengers: usize,
+    /// The test of the first entrant against the second.
+    pub sprt: Option<Sprt>,
+    /// The length of a random opening, or of the book's longest.
+    pub opening_plies: u32,
+    /// The entries of its [`Book`](crate::openings::Book). It is 0 for random openings.
+    pub book_size: u64,
+    /// How many distinct openings there are, if counting enough for the pairs came to the last of them.
+    pub distinct_openings: Option<u64>,
+    /// Whether a pair on a repeated opening counts as evidence.
+    pub count_repeats: bool,
+
+    /// What was changed or left out when the request was settled.
+    pub warnings: Vec<String>,
+}
+
+/// The most that a move is credited for network delay, unless more is asked for.
+pub(crate) const DEFAULT_MAX_LAG: Duration = Duration::from_millis(100);
+/// The moves over which a bank is taken to be spent, to judge how long one move has.
+const MOVES_IN_A_BANK: u32 = 40;
+
+/// How far past its time a move may come, unless the rules say otherwise.
+pub const DEFAULT_MARGIN: Duration = Duration::from_millis(25);
+
+impl Rules {
+    /// Credits every bot with up to `max_lag` of network delay, whatever the clock and wherever the bot is.
+    pub fn choose_max_lag(&mut self, max_lag: Duration) {
+        self.max_lag = max_lag;
+        self.max_lag_chosen = true;
+    }
+
+    /// The most that one move is credited for network delay. A bot can fake its delay by answering pings late, so by
+    /// default this is at most a fifth of a move's time, and nothing for a bot that `is_local`.
+    pub fn lag_credit(&self, is_local: bool) -> Duration {
+        if self.max_lag_chosen || self.max_lag != DEFAULT_MAX_LAG {
+            return self.max_lag;
+        }
+        let move_time = match self.clock {
+            _ if is_local => Duration::ZERO,
+            Clock::Bank { increment_ms, .. } => {
+                self.clock.initial() / MOVES_IN_A_BANK + Duration::from_millis(increment_ms)
+            }
+            _ => self.clock.initial(),
+        };
+        (move_time / 5).min(DEFAULT_MAX_LAG)
+    }
+}
+
+/// The `seed` that the bot in `seat` is given, when `players`, by seat, play a game of the set with this number.
+///
+/// It is a one-way hash, so that a bot cannot work back to the tournament's seed and the openings to come.
+pub fn game_seed(tournament_seed: u64, players: &[impl AsRef<str>], set_number: u64, seat: SeatId) -> u32 {
+    let mut text = format!("{tournament_seed} {set_number} {seat}");
+    for player in players {
+        text.extend(["\n", player.as_ref()]);
+    }
+    text.make_ascii_lowercase();
+    let digest = Sha256::digest(text);
+    u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])
+}
+
+mod milliseconds {
+    use std::time::Duration;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(duration.as_millis() as u64)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+        u64::deserialize(deserializer).map(Duration::from_millis)
+    }
+}

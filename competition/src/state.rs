@@ -1,0 +1,360 @@
+//! The state of a tournament whatever its format: who has played what, and which sets are under way.
+
+use std::collections::BTreeMap;
+
+use fairply_protocol::Reason;
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::{
+    entrant::Entrant,
+    openings::Openings,
+    pairing::{Pairing, PairingCounts, PairingId, PairingStats, Sides},
+    rules::Rules,
+    set::{GameSet, RecordedGame, SetKey},
+};
+
+/// What is stored about a tournament, short of its book and its settled games.
+#[derive(Debug, Clone)]
+pub struct SavedState {
+    /// Its rules.
+    pub rules: Rules,
+    /// By starting rank.
+    pub entrants: Vec<Entrant>,
+    /// Each pairing as of its last recorded game.
+    pub pairings: Vec<PairingStats>,
+    /// The games whose set's number is at least its pairing's `settled`. The pairings have counted them already.
+    pub unsettled_games: Vec<RecordedGame>,
+}
+
+/// By leg, the first side's half-points in each game that is recorded.
+type LegPoints = SmallVec<[Option<u8>; 2]>;
+
+/// A set that was handed out and is not yet settled.
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum OpenSet {
+    /// Cut off before a game was stored. It is handed out again.
+    Returned,
+    Begun(LegPoints),
+    /// Waiting for an earlier set, with the first side's half-points over all its games.
+    Complete(u8),
+}
+
+impl OpenSet {
+    /// The games that it lacks, if it is begun.
+    fn owed(&self) -> u64 {
+        match self {
+            Self::Begun(legs) => legs.iter().filter(|leg| leg.is_none()).count() as u64,
+            Self::Returned | Self::Complete(_) => 0,
+        }
+    }
+}
+
+/// A pairing's sets from `settled` up to the last one handed out.
+#[derive(Debug, Default)]
+struct OpenSets {
+    by_number: BTreeMap<u64, OpenSet>,
+    /// How many of them are returned.
+    returned: usize,
+    /// The games that they lack.
+    owed: u64,
+}
+
+impl OpenSets {
+    fn insert(&mut self, number: u64, set: OpenSet) {
+        self.returned += usize::from(set == OpenSet::Returned);
+        self.owed += set.owed();
+        if let Some(before) = self.by_number.insert(number, set) {
+            self.returned -= usize::from(before == OpenSet::Returned);
+            self.owed -= before.owed();
+        }
+    }
+
+    fn returned(&self) -> impl Iterator<Item = u64> {
+        let returned = self.by_number.iter().filter(|(_, set)| **set == OpenSet::Returned);
+        returned.map(|(&number, _)| number).take(self.returned)
+    }
+}
+
+/// Everything that is stored about a tournament, and the sets under way.
+pub(crate) struct TournamentState {
+    pub rules: Rules,
+    pub entrants: Vec<Entrant>,
+    pub openings: Openings,
+    /// By id. A pairing that was begun and never stored leaves a gap.
+    pairings: Vec<Option<PairingStats>>,
+    /// By round and sides.
+    ids: HashMap<(u32, Sides), PairingId>,
+    /// Only for pairings with an unsettled set.
+    open_sets: HashMap<PairingId, OpenSets>,
+    /// For each entrant, its pairings that have a begun set.
+    in_play: Vec<Vec<PairingId>>,
+    games: u64,
+    /// The games that begun sets still lack.
+    owed: u64,
+}
+
+impl TournamentState {
+    pub fn restore(saved: SavedState) -> Self {
+        let SavedState {
+            rules,
+            entrants,
+            pairings,
+            unsettled_games,
+        } = saved;
+        let distinct = pairings.iter().find_map(|stats| stats.counts.distinct_openings);
+        let mut state = Self {
+            openings: Openings::new(&rules, distinct),
+            rules,
+            in_play: vec![Vec::new(); entrants.len()],
+            entrants,
+            pairings: vec![None; pairings.iter().map(|stats| stats.id.index() + 1).max().unwrap_or(0)],
+            ids: pairings
+                .iter()
+                .map(|stats| ((stats.round, stats.sides.clone()), stats.id))
+                .collect(),
+            open_sets: HashMap::default(),
+            games: pairings.iter().map(|stats| stats.counts.games()).sum(),
+            owed: 0,
+        };
+        for stats in pairings {
+            let pairing = stats.id;
+            let unsettled = stats.counts.settled..stats.counts.played_to;
+            state.pairings[pairing.index()] = Some(stats);
+            for number in unsettled {
+                state.update(SetKey { pairing, number }, OpenSet::Returned);
+            }
+        }
+        for game in unsettled_games {
+            if state.open_set(game.key) == Some(&OpenSet::Returned) {
+                state.begin(game.key);
+            }
+            state.fill_leg(&game);
+        }
+        state
+    }
+
+    pub fn add_entrant(&mut self, entrant: Entrant) -> usize {
+        self.entrants.push(entrant);
+        self.in_play.push(Vec::new());
+        self.entrants.len() - 1
+    }
+
+    pub fn all_stats(&self) -> impl Iterator<Item = &PairingStats> {
+        self.pairings.iter().flatten()
+    }
+
+    pub fn stats(&self, id: PairingId) -> &PairingStats {
+        self.pairings[id.index()]
+            .as_ref()
+            .expect("ids come from sets that were handed out or stored")
+    }
+
+    fn id_of(&self, pairing: &Pairing) -> Option<PairingId> {
+        self.ids.get(&(pairing.round, pairing.sides.clone())).copied()
+    }
+
+    /// The counts of a pairing, if a set of it ever started.
+    pub fn counts(&self, pairing: &Pairing) -> Option<&PairingCounts> {
+        self.id_of(pairing).map(|id| &self.stats(id).counts)
+    }
+
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// The games that begun sets still lack.
+    pub fn owed(&self) -> u64 {
+        self.owed
+    }
+
+    /// The pairings in which `entrant` has a begun set.
+    pub fn pairings_in_play(&self, entrant: usize) -> impl Iterator<Item = &PairingStats> {
+        self.in_play[entrant].iter().map(|&id| self.stats(id))
+    }
+
+    /// Whether none of `sides` is withdrawn.
+    pub fn are_active(&self, sides: &[usize]) -> bool {
+        sides.iter().all(|&entrant| self.entrants[entrant].is_active())
+    }
+
+    /// How many of a pairing's sets numbered below `end` are yet to start.
+    pub fn unstarted(&self, pairing: &Pairing, end: u64) -> u64 {
+        let Some(id) = self.id_of(pairing) else {
+            return end.saturating_sub(pairing.first);
+        };
+        let returned = self
+            .open_sets
+            .get(&id)
+            .map_or(0, |sets| sets.returned().filter(|&number| number < end).count());
+        returned as u64 + end.saturating_sub(self.next_number(id))
+    }
+
+    /// One more than the highest set number that a pairing has handed out.
+    fn next_number(&self, id: PairingId) -> u64 {
+        let last = self.open_sets.get(&id).and_then(|sets| sets.by_number.last_key_value());
+        last.map_or(self.stats(id).counts.settled, |(number, _)| number + 1)
+    }
+
+    /// Starts a pairing's lowest set that is yet to start.
+    pub fn start(&mut self, pairing: &Pairing) -> GameSet {
+        let id = *self
+            .ids
+            .entry((pairing.round, pairing.sides.clone()))
+            .or_insert_with(|| {
+                let id = PairingId(self.pairings.len() as u32);
+                let counts = PairingCounts {
+                    settled: pairing.first,
+                    played_to: pairing.first,
+                    ..PairingCounts::default()
+                };
+                self.pairings.push(Some(PairingStats {
+                    id,
+                    round: pairing.round,
+                    sides: pairing.sides.clone(),
+                    counts,
+                }));
+                id
+            });
+        let returned = self.open_sets.get(&id).and_then(|sets| sets.returned().next());
+        let key = SetKey {
+            pairing: id,
+            number: returned.unwrap_or_else(|| self.next_number(id)),
+        };
+        self.begin(key);
+        self.game_set(key)
+    }
+
+    fn begin(&mut self, key: SetKey) {
+        let legs = self.stats(key.pairing).sides.len();
+        self.update(key, OpenSet::Begun(smallvec![None; legs]));
+    }
+
+    /// The begun sets, each with the first leg that it lacks.
+    pub fn begun_sets(&mut self) -> Vec<(GameSet, u8)> {
+        let mut begun = Vec::new();
+        for (&pairing, sets) in &self.open_sets {
+            for (&number, set) in &sets.by_number {
+                if let OpenSet::Begun(legs) = set {
+                    let leg = legs.iter().take_while(|leg| leg.is_some()).count();
+                    begun.push((SetKey { pairing, number }, leg as u8));
+                }
+            }
+        }
+        begun.sort_unstable();
+        begun.into_iter().map(|(key, leg)| (self.game_set(key), leg)).collect()
+    }
+
+    fn game_set(&mut self, key: SetKey) -> GameSet {
+        let opening = self.openings.get(key.number);
+        let sides = self.stats(key.pairing).sides.clone();
+        GameSet {
+            key,
+            sides,
+            opening,
+            repeat: self.openings.is_repeat(key.number),
+        }
+    }
+
+    /// Counts a game, and says whether that completed its set. A game that no begun set lacks gives `None`.
+    pub fn record(&mut self, game: &RecordedGame) -> Option<bool> {
+        let legs = self.fill_leg(game)?;
+        self.games += 1;
+        let SetKey { pairing, number } = game.key;
+        let repeat = self.openings.is_repeat(number);
+        let counts = &mut self.pairings[pairing.index()]
+            .as_mut()
+            .expect("it has a begun set")
+            .counts;
+        counts.played_to = counts.played_to.max(number + 1);
+        counts.distinct_openings = self
+            .openings
+            .distinct()
+            .filter(|&distinct| counts.played_to >= distinct);
+        count_game(counts, game);
+        if legs.contains(&None) {
+            return Some(false);
+        }
+        counts.repeats += u64::from(repeat);
+        if let [Some(first), Some(second)] = legs[..]
+            && (!repeat || self.rules.count_repeats)
+        {
+            counts.table.add([first, second]);
+        }
+        self.settle(pairing);
+        Some(true)
+    }
+
+    /// Notes a game in its begun set, and gives the set's legs if the game was lacking.
+    fn fill_leg(&mut self, game: &RecordedGame) -> Option<LegPoints> {
+        let OpenSet::Begun(legs) = self.open_set(game.key)? else {
+            return None;
+        };
+        let mut legs = legs.clone();
+        let leg = legs.get_mut(usize::from(game.leg)).filter(|leg| leg.is_none())?;
+        *leg = Some(game.half_points());
+        let total: Option<u8> = legs.iter().copied().sum();
+        self.update(
+            game.key,
+            total.map_or_else(|| OpenSet::Begun(legs.clone()), OpenSet::Complete),
+        );
+        Some(legs)
+    }
+
+    /// Moves `settled` past complete sets. They enter the test here, so in the order in which they were scheduled.
+    fn settle(&mut self, id: PairingId) {
+        let counts = &mut self.pairings[id.index()]
+            .as_mut()
+            .expect("it has a complete set")
+            .counts;
+        let Some(sets) = self.open_sets.get_mut(&id) else {
+            return;
+        };
+        while let Some((_, &OpenSet::Complete(half_points))) = sets.by_number.first_key_value() {
+            sets.by_number.pop_first();
+            counts.settled += 1;
+            if let Some(sprt) = self.rules.sprt.filter(|_| counts.verdict().is_none()) {
+                let test = counts.test.get_or_insert_default();
+                test.pairs.add(half_points);
+                test.verdict = sprt.verdict(sprt.llr(test.pairs));
+            }
+        }
+        if sets.by_number.is_empty() {
+            self.open_sets.remove(&id);
+        }
+    }
+
+    fn open_set(&self, key: SetKey) -> Option<&OpenSet> {
+        self.open_sets.get(&key.pairing)?.by_number.get(&key.number)
+    }
+
+    /// Changes the state of a set, and with it which pairings are in play and how many games are owed.
+    fn update(&mut self, key: SetKey, set: OpenSet) {
+        let sides = self.stats(key.pairing).sides.clone();
+        let sets = self.open_sets.entry(key.pairing).or_default();
+        let owed_before = sets.owed;
+        sets.insert(key.number, set);
+        self.owed = self.owed + sets.owed - owed_before;
+        for entrant in sides {
+            match (owed_before > 0, sets.owed > 0) {
+                (false, true) => self.in_play[entrant].push(key.pairing),
+                (true, false) => self.in_play[entrant].retain(|&id| id != key.pairing),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Adds one game to the totals that take no notice of sets.
+fn count_game(counts: &mut PairingCounts, game: &RecordedGame) {
+    if game.seats.len() == 2 {
+        counts.results[usize::from(game.half_points())] += 1;
+    } else {
+        counts.attempts += 1;
+    }
+    for side in 0..game.seats.len() {
+        let result = game.result_of(side);
+        counts.forfeits[side] += u32::from(result.fault.is_some_and(Reason::is_forfeit));
+        counts.truncated[side] += u32::from(result.truncated && game.seats.len() > 1);
+    }
+}

@@ -1,0 +1,8 @@
+//! The rules, specs and level files, through the public interface.
+
+mod conformance;
+mod golden;
+mod sokoban_files;
+mod sokoban_rules;
+mod specs;
+mod vectors;

@@ -1,0 +1,72 @@
+//! Every compiled game of two seats, as rules for a match.
+
+use fairply_games::{AnyGame, Seat};
+use fairply_protocol::Reason;
+
+use crate::{
+    result::Stats,
+    rules::{Ending, GameRules, Step},
+    seat::{SeatId, SeatSet},
+    transcript::MoveList,
+};
+
+/// Its seats move in turn, and see the whole position.
+#[derive(Debug)]
+pub(crate) struct CompiledRules(pub Box<dyn AnyGame>);
+
+impl CompiledRules {
+    fn to_move(&self) -> SeatSet {
+        SeatSet::only(SeatId(self.0.to_move().index() as u8))
+    }
+}
+
+impl GameRules for CompiledRules {
+    fn first_asked(&self) -> SeatSet {
+        self.to_move()
+    }
+
+    fn apply(&mut self, moves: &[(SeatId, &str)], played: &mut MoveList) -> Step {
+        let (seat, text) = moves[0];
+        if let Err(illegal) = played.push_with(|canonical| self.0.try_play_canonical(text, canonical)) {
+            return Step::Illegal {
+                seat,
+                reason: Reason::IllegalMove,
+                why: illegal.to_string(),
+            };
+        }
+        let Some(ending) = self.0.ending() else {
+            return Step::Ask(self.to_move());
+        };
+        let points = |seat| f64::from(ending.outcome.value_for(seat) + 1) / 2.0;
+        Step::Over(Ending {
+            scores: Seat::BOTH.map(points).into(),
+            reason: if ending.by_ply_limit {
+                Reason::MaxPlies
+            } else {
+                Reason::Normal
+            },
+            detail: ending.detail,
+            stats: Stats::new(),
+        })
+    }
+
+    fn write_view(&self, _viewer: Option<SeatId>, out: &mut Vec<u8>) {
+        self.0.write_state(out);
+    }
+
+    fn legal(&self, _seat: SeatId) -> Option<Vec<String>> {
+        Some(self.0.legal())
+    }
+
+    fn write_legal(&self, _seat: SeatId, out: &mut Vec<u8>) {
+        self.0.write_legal(out);
+    }
+
+    fn render(&self) -> String {
+        self.0.render()
+    }
+
+    fn can_be_endless(&self) -> bool {
+        self.0.can_be_endless()
+    }
+}

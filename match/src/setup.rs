@@ -1,0 +1,94 @@
+//! What a match starts from.
+
+use fairply_games::sokoban::{Level, LevelError, MAX_MOVES};
+
+use crate::clock::TimeControl;
+
+/// All that a match needs beside its game.
+#[derive(Debug, Clone)]
+pub struct Setup<'a> {
+    /// The `game_id` of its messages. It needs no escaping in JSON.
+    pub id: String,
+    /// By seat.
+    pub seats: Vec<SeatSetup>,
+    /// The position to start from, unless it is the game's own.
+    pub start: Option<&'a Start>,
+    /// The moves that are played before the seats take over.
+    pub opening: &'a [String],
+    /// How long the game may be.
+    pub limits: LengthLimits,
+}
+
+/// Who has a seat.
+#[derive(Debug, Clone)]
+pub struct SeatSetup {
+    /// The player's name.
+    pub player: String,
+    /// Its time.
+    pub time: TimeControl,
+    /// The `seed` of its `game_start`.
+    pub seed: u32,
+}
+
+/// A position from a list, which a game starts from in place of its own. A Sokoban level is one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Start {
+    /// Its number in its file, from 1.
+    pub number: u32,
+    /// Its title.
+    pub title: String,
+    /// The position in the game's own notation. For Sokoban it is the rows of XSB, separated by line ends.
+    pub position: String,
+}
+
+impl Start {
+    /// The level with this `number` in its file.
+    pub fn of_level(number: u32, level: &Level) -> Self {
+        Self {
+            number,
+            title: level.title().to_owned(),
+            position: level.rows().join("\n"),
+        }
+    }
+
+    /// The Sokoban level that it holds.
+    pub fn to_level(&self) -> Result<Level, LevelError> {
+        let rows: Vec<&str> = self.position.split('\n').collect();
+        Level::from_rows(&self.title, &rows)
+    }
+}
+
+/// How long a game, a solution and an `info` may be.
+#[derive(Debug, Clone, Copy)]
+pub struct LengthLimits {
+    /// The plies after which a game that could go on for ever is drawn.
+    pub plies: usize,
+    /// The moves of a Sokoban solution, once its counts are expanded.
+    pub solution_moves: usize,
+    /// The bytes of `info` that are kept for one move.
+    pub info_size: usize,
+}
+
+impl LengthLimits {
+    /// For a game that is known to end, such as a stored one.
+    pub const NONE: Self = Self {
+        plies: usize::MAX,
+        solution_moves: MAX_MOVES,
+        info_size: usize::MAX,
+    };
+}
+
+impl Default for LengthLimits {
+    fn default() -> Self {
+        Self {
+            plies: 10_000,
+            solution_moves: 1_000_000,
+            info_size: 1024,
+        }
+    }
+}
+
+/// A start position or an opening from which no game can be played.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SetupError(pub(crate) String);

@@ -1,0 +1,188 @@
+-- A game has any number of seats, so a Sokoban attempt is a game too. Books and levels leave the `rules` JSON.
+-- A "pair" is a set of games on one opening, and an "encounter" is a pairing of entrants.
+
+DROP VIEW results;
+DROP VIEW games;
+DROP VIEW moves;
+DROP VIEW attempts;
+DROP INDEX game_by_tournament;
+DROP INDEX game_by_player0;
+DROP INDEX game_by_player1;
+DROP INDEX game_by_ending;
+DROP INDEX game_by_time;
+ALTER TABLE game RENAME TO old_game;
+ALTER TABLE encounter RENAME TO old_encounter;
+
+-- The openings that a tournament was given: the lines of a book, or a contest's levels.
+CREATE TABLE opening (
+    tournament   INTEGER NOT NULL REFERENCES tournament,
+    number       INTEGER NOT NULL, -- from 0
+    moves        TEXT NOT NULL, -- separated by spaces
+    start_number INTEGER, -- its number in its file; null if the game starts from its own position, as are the next two
+    start_title  TEXT,
+    start        TEXT,
+    PRIMARY KEY (tournament, number)
+) WITHOUT ROWID;
+
+-- Running counts for each pairing, written in the same transaction as its games.
+-- Standings and start-up read these, so their cost does not grow with the games stored.
+CREATE TABLE encounter (
+    tournament INTEGER NOT NULL REFERENCES tournament,
+    id         INTEGER NOT NULL,
+    round      INTEGER NOT NULL,
+    sides      TEXT NOT NULL, -- JSON array of starting ranks
+    settled    INTEGER NOT NULL, -- every set numbered below this is complete
+    played_to  INTEGER NOT NULL, -- no set from this number on has a game
+    progress   TEXT NOT NULL, -- JSON
+    PRIMARY KEY (tournament, id)
+) WITHOUT ROWID;
+
+CREATE TABLE game (
+    seq           INTEGER PRIMARY KEY,
+    id            TEXT NOT NULL UNIQUE,
+    tournament    INTEGER NOT NULL REFERENCES tournament,
+    encounter     INTEGER NOT NULL,
+    pair          INTEGER NOT NULL, -- the number of its set, which is the index of its opening
+    leg           INTEGER NOT NULL, -- which game of the set, from 0
+    pair_id       TEXT NOT NULL,
+    seats         INTEGER NOT NULL,
+    result        TEXT NOT NULL,
+    reason        TEXT NOT NULL,
+    opening_plies INTEGER NOT NULL,
+    opening_key   INTEGER NOT NULL,
+    repeat        INTEGER NOT NULL,
+    plies         INTEGER NOT NULL,
+    started_at    TEXT NOT NULL,
+    finished_at   TEXT NOT NULL,
+    detail        TEXT NOT NULL,
+    stats         TEXT, -- JSON object: what the rules measured
+    times_us      TEXT NOT NULL, -- JSON arrays with an entry for each turn after the opening
+    credits_us    TEXT NOT NULL,
+    infos         TEXT,
+    movers        TEXT, -- JSON array: the seat of each ply; null if the seats take turns from seat 0 on
+    moves         TEXT NOT NULL, -- JSON array; last, because a solution can be long
+    UNIQUE (tournament, encounter, pair, leg)
+);
+
+CREATE TABLE seat (
+    game      INTEGER NOT NULL REFERENCES game,
+    seat      INTEGER NOT NULL,
+    player    INTEGER NOT NULL REFERENCES player,
+    place     INTEGER NOT NULL, -- 1 is the best, and ties share a place
+    score     REAL NOT NULL,
+    fault     TEXT, -- the reason, if it forfeited
+    truncated INTEGER NOT NULL, -- whether the clock cut short a search of fixed depth
+    clock     TEXT NOT NULL,
+    log       TEXT,
+    PRIMARY KEY (game, seat)
+) WITHOUT ROWID;
+
+INSERT INTO game
+SELECT seq, id, tournament, encounter, pair, leg, pair_id, 2, result, reason, opening_plies, opening_key, repeat, plies,
+       started_at, finished_at, detail, NULL, times_us, credits_us, infos, NULL,
+       iif(plies = 0, '[]', '[' || replace(json_quote(moves), ' ', '","') || ']')
+FROM old_game ORDER BY seq;
+
+INSERT INTO seat
+SELECT g.seq, s.seat, iif(s.seat, g.player1, g.player0), iif(g.result = s.loss, 2, 1),
+       CASE g.result WHEN s.loss THEN 0.0 WHEN '1/2-1/2' THEN 0.5 ELSE 1.0 END,
+       iif(g.result = s.loss AND g.reason != 'normal', g.reason, NULL),
+       (g.truncated >> s.seat) & 1, g.clock, iif(g.result = s.loss, g.log, NULL)
+FROM old_game g CROSS JOIN (SELECT 0 AS seat, '0-1' AS loss UNION ALL SELECT 1, '1-0') s;
+
+-- Games keep their numbers, which clients hold as cursors, and attempts follow them.
+INSERT INTO game
+SELECT (SELECT coalesce(max(seq), 0) FROM old_game) + seq, id, tournament, encounter, pair, 0, id, 1,
+       iif(moves IS NULL, 'unsolved', 'solved'), reason, 0, 0, 0, moves IS NOT NULL, started_at, finished_at, detail,
+       iif(moves IS NULL, NULL, json_object('moves', moves, 'pushes', pushes)),
+       json_array(time_us), json_array(credit_us), '[' || info || ']', NULL,
+       iif(moves IS NULL, '[]', json_array(solution))
+FROM attempt ORDER BY seq;
+
+INSERT INTO seat
+SELECT (SELECT coalesce(max(seq), 0) FROM old_game) + a.seq, 0, a.player, 1, a.moves IS NOT NULL,
+       iif(a.moves IS NULL, a.reason, NULL), 0, t.clock, a.log
+FROM attempt a JOIN tournament t ON t.seq = a.tournament;
+
+INSERT INTO encounter
+SELECT tournament, id, round, iif(b IS NULL, json_array(a), json_array(a, b)), settled, played_to, progress
+FROM old_encounter;
+
+INSERT INTO opening
+SELECT t.seq, line.key, line.value, NULL, NULL, NULL FROM tournament t, json_each(t.rules, '$.book') line;
+
+INSERT INTO opening
+SELECT t.seq, entry.key, '', entry.value ->> '$.number', entry.value ->> '$.level.title',
+       (SELECT group_concat(value, char(10) ORDER BY key) FROM json_each(entry.value, '$.level.level'))
+FROM tournament t, json_each(t.rules, '$.levels') entry;
+
+UPDATE tournament SET rules = json_set(
+    json_remove(rules, '$.book', '$.levels'),
+    '$.seats', iif(format = 'contest', 1, 2),
+    '$.book_size', json_array_length(rules, '$.book') + json_array_length(rules, '$.levels')
+);
+
+-- Schema 1 marked the ban of a whole name only by this cause.
+UPDATE entrant SET state = json_set(state, '$.banned', json('true')) WHERE state ->> '$.withdrawn' = 'the admin withdrew it';
+
+DROP TABLE old_game;
+DROP TABLE old_encounter;
+DROP TABLE attempt;
+
+-- Each index ends in the game's number, so each filter can read its newest games first and stop.
+CREATE INDEX game_by_tournament ON game (tournament);
+CREATE INDEX game_by_ending ON game (reason, result);
+CREATE INDEX game_by_time ON game (finished_at);
+CREATE INDEX game_without_two_seats ON game (seq) WHERE seats != 2;
+CREATE INDEX seat_by_player ON seat (player);
+
+-- Every computed column is cast, since other programs take a column's type from its declaration.
+
+CREATE VIEW games AS
+SELECT g.id, t.id AS tournament_id, g.pair_id, t.game, p0.label AS bot0, p1.label AS bot1, g.result, g.reason,
+       g.detail, CAST(coalesce(s0.log, s1.log) AS TEXT) AS log, g.plies, g.opening_plies,
+       CAST((SELECT coalesce(group_concat(value, ' '), '') FROM json_each(g.moves)) AS TEXT) AS moves,
+       g.started_at, g.finished_at, g.repeat
+FROM game g
+JOIN tournament t ON t.seq = g.tournament
+JOIN seat s0 ON (s0.game, s0.seat) = (g.seq, 0)
+JOIN seat s1 ON (s1.game, s1.seat) = (g.seq, 1)
+JOIN player p0 ON p0.id = s0.player
+JOIN player p1 ON p1.id = s1.player
+WHERE g.seats = 2;
+
+CREATE VIEW results AS
+SELECT id AS game_id, tournament_id, pair_id, game, bot, opponent, CAST(seat AS INTEGER) AS seat,
+       CAST(CASE result WHEN win THEN 1.0 WHEN '1/2-1/2' THEN 0.5 ELSE 0.0 END AS REAL) AS score, reason, finished_at
+FROM (
+    SELECT *, bot0 AS bot, bot1 AS opponent, 0 AS seat, '1-0' AS win FROM games
+    UNION ALL
+    SELECT *, bot1, bot0, 1, '0-1' FROM games
+);
+
+CREATE VIEW moves AS
+SELECT game_id, CAST(ply AS INTEGER) AS ply, CAST(coalesce(movers ->> ply, ply % 2) AS INTEGER) AS seat,
+       CAST(move AS TEXT) AS move,
+       CAST(json_extract(times_us, path) / 1000.0 AS REAL) AS time_ms,
+       CAST(json_extract(credits_us, path) / 1000.0 AS REAL) AS credit_ms,
+       CAST(json_extract(infos, path) AS TEXT) AS info
+FROM (
+    SELECT g.id AS game_id, m.key AS ply, m.value AS move, g.movers, g.times_us, g.credits_us, g.infos,
+           CASE WHEN m.key >= g.opening_plies THEN '$[' || (m.key - g.opening_plies) || ']' ELSE '$.none' END AS path
+    FROM game g, json_each(g.moves) m
+    WHERE g.seats = 2
+);
+
+CREATE VIEW attempts AS
+SELECT g.id, t.id AS tournament_id, p.label AS bot, o.start_number AS level, o.start_title AS title,
+       CAST(g.result = 'solved' AS INTEGER) AS solved, g.reason, g.detail, CAST(g.moves ->> 0 AS TEXT) AS solution,
+       CAST(g.stats ->> 'moves' AS INTEGER) AS moves, CAST(g.stats ->> 'pushes' AS INTEGER) AS pushes,
+       CAST((g.times_us ->> 0) / 1000.0 AS REAL) AS time_ms, g.finished_at
+FROM game g
+JOIN tournament t ON t.seq = g.tournament
+JOIN opening o ON (o.tournament, o.number) = (g.tournament, g.pair)
+JOIN seat s ON (s.game, s.seat) = (g.seq, 0)
+JOIN player p ON p.id = s.player
+WHERE g.seats != 2 AND g.result IN ('solved', 'unsolved');
+
+PRAGMA user_version = 2;

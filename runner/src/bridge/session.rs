@@ -1,0 +1,305 @@
+//! One process, from its `hello` to its end.
+
+use std::time::Duration;
+
+use fairply_match::{ResultLabel, SeatId};
+use fairply_protocol::{ErrorCode, Feature, FromArbiter, FromBot, GameOver, Hello, Reason, Resign, Unreadable};
+use fairply_sdk::link::{Socket, new_instance, permanent_refusal};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::settings::{Bridge, Notice};
+use crate::{
+    controls::{Busy, Controls, Exit, GiveUp},
+    pipes::type_of,
+    process::{Process, ProcessError, ReadyProcess},
+};
+
+/// How long a dead program's connection waits for the result of its resignation.
+const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long it waits for a game that the arbiter had already begun when the program died.
+const GAME_START_TIMEOUT: Duration = Duration::from_millis(50);
+
+/// A shutdown may reach a program this much sooner than its launcher.
+const SIGNAL_DELAY: Duration = Duration::from_millis(100);
+
+/// Bridges one process until it is of no more use, and ends it. Without a `ready` one, it starts one first.
+/// `starting` is dropped once the process is connected.
+pub(crate) async fn run_process(
+    bridge: &mut Bridge,
+    ready: Option<ReadyProcess>,
+    controls: &Controls,
+    starting: &mut Option<Busy>,
+) -> Result<Exit, GiveUp> {
+    let started = match ready {
+        Some(ready) => Ok(ready),
+        None => tokio::select! {
+            started = Process::start(&bridge.launch) => started,
+            () = controls.retire.cancelled() => return Ok(Exit::Done),
+            () = controls.stop.cancelled() => return Ok(Exit::Done),
+        },
+    };
+    match started {
+        Ok(ready) => ProcessSession::new(bridge, controls, ready).run(starting).await,
+        Err(error) => Ok(Exit::FailedStart(error)),
+    }
+}
+
+struct CurrentGame {
+    id: String,
+    seat: SeatId,
+    _busy: Busy,
+}
+
+struct ProcessSession<'a> {
+    bridge: &'a mut Bridge,
+    controls: &'a Controls,
+    process: Process,
+    hello: Hello,
+    game: Option<CurrentGame>,
+    /// When the pace lets the next move go.
+    answer_at: Instant,
+    /// The ply of the last turn, and the moves to choose from in it.
+    ply: u32,
+    legal: Vec<String>,
+    /// Whether the arbiter takes reports of unreadable lines.
+    reports_unreadable: bool,
+    played: bool,
+    /// Whether it may still be thinking about a game that is over.
+    hung: bool,
+    /// The limit of the arbiter's that it passed.
+    passed_limit: Option<String>,
+}
+
+impl<'a> ProcessSession<'a> {
+    fn new(bridge: &'a mut Bridge, controls: &'a Controls, ReadyProcess { process, hello, .. }: ReadyProcess) -> Self {
+        let hello = Hello {
+            name: bridge.player.name().to_owned(),
+            version: bridge.player.version().map(str::to_owned),
+            token: bridge.token.clone().or(hello.token),
+            games: bridge.games.clone().or(hello.games),
+            slots: Some(1),
+            instance: Some(new_instance()),
+            launched: Some(true),
+            ..hello
+        };
+        let answer_at = Instant::now();
+        Self {
+            bridge,
+            controls,
+            process,
+            hello,
+            game: None,
+            answer_at,
+            ply: 0,
+            legal: Vec::new(),
+            reports_unreadable: false,
+            played: false,
+            hung: false,
+            passed_limit: None,
+        }
+    }
+
+    async fn run(mut self, starting: &mut Option<Busy>) -> Result<Exit, GiveUp> {
+        let exit = self.controls.stop.run_until_cancelled(self.connect(starting)).await;
+        // A program that is spinning would do so at the cost of everyone else's clocks.
+        if self.hung {
+            self.process.kill().await;
+        } else {
+            self.process.finish().await;
+        }
+        exit.unwrap_or(Ok(Exit::Done))
+    }
+
+    /// Only a connection that drops in a game is made again for the same process.
+    async fn connect(&mut self, starting: &mut Option<Busy>) -> Result<Exit, GiveUp> {
+        let mut in_a_game = false;
+        loop {
+            let (mut socket, welcome) = tokio::select! {
+                biased;
+                () = self.controls.retire.cancelled(), if !in_a_game => return Ok(Exit::Done),
+                // In a game the program's messages are left waiting, as one may be its move.
+                error = self.process.end(), if !in_a_game => return Ok(self.exit_for(error)),
+                welcomed = self.bridge.dialer.dial(&self.hello) => welcomed?,
+            };
+            *starting = None;
+            if in_a_game && welcome.resumed.is_empty() {
+                self.hung = true;
+                return Ok(Exit::Restart);
+            }
+            self.notify(Notice::Connection(format!(
+                "{} is connected to {}",
+                welcome.name,
+                self.bridge.dialer.address()
+            )));
+            self.reports_unreadable = welcome.offers(Feature::Unreadable);
+            self.process.send(FromArbiter::Welcome(welcome).to_json());
+            if let Some(exit) = self.relay(&mut socket).await? {
+                return Ok(exit);
+            }
+            in_a_game = true;
+            self.game = None;
+            self.notify(Notice::Connection(
+                "the connection was lost in a game; connecting again".into(),
+            ));
+        }
+    }
+
+    /// Relays until the program or the connection ends. `None` is a connection that dropped in a game.
+    async fn relay(&mut self, socket: &mut Socket) -> Result<Option<Exit>, GiveUp> {
+        let mut left = false;
+        let stray_lines = self.process.stray_lines.clone();
+        loop {
+            tokio::select! {
+                message = socket.receive() => {
+                    let Some(text) = message else { return Ok(self.game.is_none().then(|| self.after_close(left))) };
+                    self.process.send(text.as_str().to_owned());
+                    self.track(&text)?;
+                }
+                message = self.process.receive() => match message {
+                    Ok(text) => left |= self.forward(text, socket).await,
+                    Err(error) => return self.resign_after_exit(error, socket).await.map(Some),
+                },
+                () = stray_lines.arrived() => {
+                    if let Some(why) = stray_lines.take(self.ply, &self.legal).filter(|_| self.reports_unreadable) {
+                        socket.send(FromBot::Unreadable(Unreadable { why }).to_json()).await;
+                    }
+                }
+                () = self.controls.retire.cancelled(), if !left => {
+                    left = true;
+                    socket.send(FromBot::Leave.to_json()).await;
+                }
+            }
+        }
+    }
+
+    fn after_close(&mut self, left: bool) -> Exit {
+        match self.passed_limit.take() {
+            _ if left => Exit::Done,
+            Some(limit) => self.exit_for(self.process.error(format!("the program passed a limit ({limit})"))),
+            None => Exit::Restart,
+        }
+    }
+
+    /// Sends on a message of the program's, and tells whether it was a `leave`.
+    async fn forward(&mut self, text: String, socket: &mut Socket) -> bool {
+        let leaves = type_of(&text).is_some_and(|kind| kind == "leave");
+        if leaves && !self.bridge.may_leave {
+            return false;
+        }
+        if self.answer_at > Instant::now() {
+            sleep_until(self.answer_at).await;
+        }
+        socket.send(text).await;
+        leaves
+    }
+
+    /// Notes what a message from the arbiter means for the program.
+    fn track(&mut self, text: &str) -> Result<(), GiveUp> {
+        match FromArbiter::parse(text) {
+            Ok(Some(FromArbiter::Turn(turn))) => {
+                self.answer_at = Instant::now() + self.bridge.pace.min(Duration::from_millis(turn.time_ms / 2));
+                self.ply = turn.ply;
+                self.legal = turn.legal.unwrap_or_default();
+            }
+            Ok(Some(FromArbiter::GameStart(start))) => {
+                self.game = Some(CurrentGame {
+                    id: start.game_id,
+                    seat: SeatId(start.seat),
+                    _busy: self.controls.activity.begin(),
+                });
+                self.played = true;
+                self.hung = false;
+            }
+            Ok(Some(FromArbiter::GameOver(over))) => self.end_game(&over),
+            Ok(Some(FromArbiter::Error(error))) => {
+                permanent_refusal(&error).map_or(Ok(()), Err)?;
+                self.notify(Notice::Trouble(format!(
+                    "the arbiter says ({}): {}",
+                    error.code, error.message
+                )));
+                self.passed_limit = (error.code == ErrorCode::Limit.as_str()).then_some(error.message);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end_game(&mut self, over: &GameOver) {
+        let Some(game) = self.game.take_if(|game| game.id == over.game_id) else {
+            return;
+        };
+        let label = over.result.as_deref().and_then(ResultLabel::parse);
+        let lost = label.and_then(ResultLabel::loser) == Some(game.seat);
+        let Some(reason) = over
+            .reason
+            .parse()
+            .ok()
+            .filter(|&reason| lost && Reason::is_forfeit(reason))
+        else {
+            return;
+        };
+        self.hung = reason == Reason::Timeout;
+        // A crash has been told already, with its exit status.
+        if reason != Reason::Crash {
+            let error = self
+                .process
+                .error(format!("lost game {} by {reason}: {}", game.id, over.detail));
+            self.notify(Notice::Forfeit {
+                game_id: game.id.clone(),
+                seat: game.seat,
+                error,
+            });
+        }
+    }
+
+    /// Resigns the dead program's game, so that it is lost at once and with the true reason.
+    async fn resign_after_exit(&mut self, error: ProcessError, socket: &mut Socket) -> Result<Exit, GiveUp> {
+        // If this machine is shutting down, the game is left for another of the player's connections to adopt.
+        if self.process.was_told_to_stop() && self.bridge.may_leave && self.retires_soon().await {
+            return Ok(Exit::Done);
+        }
+        self.notify(Notice::Trouble(error.with_log()));
+        let mut resigned = None;
+        loop {
+            let game = self.game.as_ref().map(|game| game.id.clone());
+            if let Some(game_id) = game.clone().filter(|_| game != resigned) {
+                let signalled = self.process.was_told_to_stop().then_some(true);
+                let resign = Resign {
+                    game_id,
+                    crashed: Some(true),
+                    log: Some(error.with_log()),
+                    signalled,
+                };
+                socket.send(FromBot::Resign(resign).to_json()).await;
+            }
+            let max_wait = if game.is_some() {
+                RESULT_TIMEOUT
+            } else {
+                GAME_START_TIMEOUT
+            };
+            resigned = game;
+            let Ok(Some(text)) = timeout(max_wait, socket.receive()).await else {
+                return Ok(self.exit_for(error));
+            };
+            self.track(&text)?;
+        }
+    }
+
+    async fn retires_soon(&mut self) -> bool {
+        timeout(SIGNAL_DELAY, self.controls.retire.cancelled()).await.is_ok()
+    }
+
+    fn exit_for(&self, error: ProcessError) -> Exit {
+        if self.played {
+            return Exit::Restart;
+        }
+        Exit::FailedStart(ProcessError {
+            cause: format!("{error} before its first game"),
+            ..error
+        })
+    }
+
+    fn notify(&self, notice: Notice) {
+        (self.bridge.listener)(notice);
+    }
+}

@@ -1,0 +1,252 @@
+//! A program under test: the lines exchanged with it, and why it may be silent.
+
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+use fairply_arbiter::Limits;
+use fairply_match::{Match, SeatId};
+use fairply_protocol::{FromArbiter, FromBot, Hello, Player, Resign, Welcome, format_duration, shortened};
+
+use crate::{
+    launch::Launch,
+    local::BlockingProcess,
+    log::Log,
+    observer::Observer,
+    process::{EXIT_GRACE, ProcessError, read_hello},
+};
+
+/// A step's note if it passed, or the likely cause if it failed.
+pub type StepResult = Result<String, String>;
+
+const LINES_SHOWN: usize = 8;
+/// How long a program is silent before the reason is looked for.
+const SILENCE_THRESHOLD: Duration = Duration::from_millis(1500);
+/// How long each of two programs is listened to in turn.
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+const UNFLUSHED: &str = "its output was never flushed, and came out only when it exited. Flush after every line: \
+    print(..., flush=True) in Python, std::endl in C++, fflush(stdout) in C";
+
+pub struct Checker {
+    process: BlockingProcess,
+    lines: VecDeque<String>,
+    says_ready: bool,
+    /// The games begun so far.
+    pub games: u32,
+    /// Whether it exited after a game, as if that were its only one.
+    pub left_after_a_game: bool,
+}
+
+impl Checker {
+    pub fn start(launch: &Launch) -> Result<Self, ProcessError> {
+        Ok(Self {
+            process: BlockingProcess::launch(launch)?,
+            lines: VecDeque::new(),
+            says_ready: false,
+            games: 0,
+            left_after_a_game: false,
+        })
+    }
+
+    pub fn hello(&mut self, launch: &Launch, observer: &dyn Observer) -> Result<(Hello, Player), String> {
+        let (hello, player) = read_hello(&self.first_message(launch, observer)?)?;
+        self.says_ready = hello.ready == Some(true);
+        self.send(FromArbiter::Welcome(Welcome::new(player.to_string(), Vec::new())).to_json());
+        Ok((hello, player))
+    }
+
+    /// Sends `game_start`, and waits for the `ready` that the bot's `hello` promised. If the program ends meanwhile, the
+    /// game's first turn finds that out.
+    pub fn start_game(&mut self, game: &Match, seat: SeatId) -> Result<(), String> {
+        self.send(game.start_message(seat));
+        if !self.says_ready {
+            return Ok(());
+        }
+        let limit = Limits::default().ready_timeout;
+        let remedy =
+            "Its hello has `\"ready\": true`, so answer each `game_start` with a `ready` that has its `game_id`";
+        match self.receive(Instant::now() + limit) {
+            Ok(Some(line)) if is_ready(&line, game.id()) => Ok(()),
+            Ok(Some(_)) => Err(format!("it answered `game_start` with something else. {remedy}")),
+            Ok(None) => Err(format!(
+                "no `ready` came within {}. {remedy}, and flush the output",
+                format_duration(limit)
+            )),
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// The next message that may answer a turn. A `ready` that nothing waits for is passed over, as an arbiter does.
+    pub fn receive_answer(&mut self, deadline: Instant) -> Result<Option<String>, ProcessError> {
+        loop {
+            match self.receive(deadline)? {
+                Some(line) if matches!(FromBot::parse(&line), Ok(FromBot::Ready(_))) => {}
+                answer => return Ok(answer),
+            }
+        }
+    }
+
+    /// Waits for as long as the launch allows, unless it becomes clear sooner that no message will come.
+    fn first_message(&mut self, launch: &Launch, observer: &dyn Observer) -> Result<String, String> {
+        let began = Instant::now();
+        let limit = format_duration(launch.start_timeout);
+        let mut deadline = began + launch.start_timeout;
+        let mut probe = None;
+        let mut cause = None;
+        let mut announced = false;
+        while Instant::now() < deadline {
+            let line = self
+                .receive(Instant::now() + POLL_INTERVAL)
+                .map_err(|error| format!("{error} before its hello"))?;
+            if let Some(line) = line {
+                return Ok(line);
+            }
+            if cause.is_some() || began.elapsed() < SILENCE_THRESHOLD {
+                continue;
+            }
+            cause = self
+                .garbled()
+                .or_else(|| probe.get_or_insert_with(|| FlushProbe::launch(launch)).diagnose());
+            if cause.is_some() {
+                // A program that is only slow to load speaks at about the time that the probe does.
+                deadline = deadline.min(Instant::now() + SILENCE_THRESHOLD.max(began.elapsed() / 2));
+            } else if began.elapsed() > 2 * SILENCE_THRESHOLD && !announced {
+                announced = true;
+                observer.note(&format!("waiting up to {limit} for its hello"));
+            }
+        }
+        let silent = format!("it said nothing within {limit}. Send hello first of all, and flush the output");
+        Err(self.garbled().or(cause).unwrap_or(silent))
+    }
+
+    pub fn send(&mut self, message: String) {
+        self.remember("to bot:  ", &message);
+        self.process.send(message);
+    }
+
+    fn receive(&mut self, deadline: Instant) -> Result<Option<String>, ProcessError> {
+        let line = self.process.receive(deadline)?;
+        if let Some(line) = &line {
+            self.remember("from bot:", &without_log(line));
+        }
+        Ok(line)
+    }
+
+    /// Why a turn got no answer within `waited`. Finding out ends the program.
+    pub fn explain_silence(&mut self, waited: Duration, ply: u32, legal: &[String]) -> String {
+        if let Some(cause) = self.process.take_unreadable(ply, legal).or_else(|| self.garbled()) {
+            return cause;
+        }
+        self.remember("to bot:  ", "(no answer came, so its input was ended)");
+        self.process.close_input();
+        let answered_at_once = matches!(self.receive_answer(Instant::now() + SILENCE_THRESHOLD), Ok(Some(_)));
+        if answered_at_once {
+            return UNFLUSHED.to_owned();
+        }
+        format!(
+            "no answer came within {}. Answer every `turn` with a `move` inside its `time_ms`, and flush the output",
+            format_duration(waited)
+        )
+    }
+
+    /// What is wrong with output that was meant as a message but is none.
+    fn garbled(&self) -> Option<String> {
+        let log = self.log();
+        let meant = |text: &str| {
+            text.lines()
+                .last()
+                .is_some_and(|line| line.contains('{') && line.contains("type"))
+        };
+        let cause = if meant(&log.unfinished) {
+            "its message does not end with a newline. Write one message to a line"
+        } else if meant(&log.stdout) {
+            "its last line on stdout is not one JSON object with a \"type\". Use a JSON library, print nothing else on \
+             that line, and do not print a Python dict as it is"
+        } else if log.stdout.trim_end().ends_with("\n}") {
+            "its JSON is spread over several lines. Write one message to a line"
+        } else {
+            return None;
+        };
+        Some(cause.to_owned())
+    }
+
+    pub fn finish(&mut self) -> StepResult {
+        if self.process.finish() {
+            return Ok(String::new());
+        }
+        let grace = format_duration(EXIT_GRACE);
+        Err(format!(
+            "it was still running {grace} after its input ended. Leave the loop when there is no more to read"
+        ))
+    }
+
+    pub fn exited_cleanly(&self) -> bool {
+        self.process.exited_cleanly()
+    }
+
+    pub fn last_lines(&self) -> Vec<String> {
+        self.lines.iter().cloned().collect()
+    }
+
+    pub fn log(&self) -> Log {
+        self.process.log()
+    }
+
+    fn remember(&mut self, direction: &str, line: &str) {
+        self.lines.push_back(format!("{direction} {}", shortened(line, 600)));
+        if self.lines.len() > LINES_SHOWN {
+            self.lines.pop_front();
+        }
+    }
+}
+
+fn is_ready(line: &str, game_id: &str) -> bool {
+    matches!(FromBot::parse(line), Ok(FromBot::Ready(ready)) if ready.game_id == game_id)
+}
+
+/// `line`, with only the last line of its `log` if it is a resignation. A whole traceback cannot be read as JSON text.
+fn without_log(line: &str) -> String {
+    match FromBot::parse(line) {
+        Ok(FromBot::Resign(resign)) => {
+            let log = resign.log.as_deref().map(|log| last_line(log).to_owned());
+            FromBot::Resign(Resign { log, ..resign }).to_json()
+        }
+        _ => line.to_owned(),
+    }
+}
+
+/// Where a traceback names its error: Python does so last, and others above the indented lines of the stack.
+pub fn last_line(log: &str) -> &str {
+    log.trim()
+        .lines()
+        .rfind(|line| line.starts_with(|c: char| !c.is_whitespace()))
+        .unwrap_or_default()
+        .trim()
+}
+
+/// A second copy of the program, whose input has ended. It tells one that is loading from one that waits with its
+/// `hello` unsent.
+struct FlushProbe(Option<BlockingProcess>);
+
+impl FlushProbe {
+    fn launch(launch: &Launch) -> Self {
+        let mut process = BlockingProcess::launch(launch).ok();
+        if let Some(process) = &mut process {
+            process.close_input();
+        }
+        Self(process)
+    }
+
+    /// What it has shown by now about the silence of the first copy.
+    fn diagnose(&mut self) -> Option<String> {
+        let process = self.0.as_mut()?;
+        match process.receive(Instant::now() + POLL_INTERVAL) {
+            Ok(Some(_)) => Some(UNFLUSHED.to_owned()),
+            Err(_) if process.exited_cleanly() => {
+                Some("it waits for input without saying hello. The bot speaks first, on stdout, and flushes".to_owned())
+            }
+            _ => None,
+        }
+    }
+}

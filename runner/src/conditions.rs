@@ -1,0 +1,74 @@
+//! The conditions that launched programs run under.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::launch::{DEFAULT_START_TIMEOUT, Launch};
+
+/// What is the same for all the programs of a run.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Conditions {
+    /// A folder in which each program's log output is kept.
+    #[serde(skip)]
+    pub bot_logs: Option<PathBuf>,
+    /// The most bytes of memory for each process.
+    pub memory: Option<u64>,
+    /// How long a program has to say `hello`.
+    pub start_timeout: Option<Duration>,
+}
+
+impl Conditions {
+    /// These conditions, with those of `stored` where none is set.
+    pub fn or(self, stored: &Self) -> Self {
+        Self {
+            memory: self.memory.or(stored.memory),
+            start_timeout: self.start_timeout.or(stored.start_timeout),
+            ..self
+        }
+    }
+
+    /// `launch` under these conditions, for the bot that is `number`th in the list and is called `name`.
+    pub fn apply(&self, launch: Launch, number: usize, name: Option<&str>) -> Launch {
+        let log_file = self.bot_logs.as_deref().map(|folder| log_file(folder, number, name));
+        let start_timeout = self.start_timeout.unwrap_or(DEFAULT_START_TIMEOUT);
+        Launch {
+            memory: self.memory,
+            log_file,
+            start_timeout,
+            ..launch
+        }
+    }
+}
+
+/// The number keeps apart the names that look alike once they are safe in a path.
+fn log_file(folder: &Path, number: usize, name: Option<&str>) -> PathBuf {
+    let safe = |c: char| {
+        if c.is_alphanumeric() || "-@.".contains(c) {
+            c
+        } else {
+            '_'
+        }
+    };
+    let name: String = name.unwrap_or("program").chars().map(safe).collect();
+    folder.join(format!(
+        "{}-{number}.log",
+        fairply_protocol::head(&name, 120).trim_start_matches('.')
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_lead_a_log_out_of_its_folder() {
+        assert_eq!(
+            log_file(Path::new("logs"), 3, Some("../a b/将@1")),
+            Path::new("logs").join("_a_b_将@1-3.log")
+        );
+    }
+}

@@ -1,0 +1,197 @@
+//! The processes that play a tournament: one for each house bot, and for each program as many as its games need.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Once},
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+use fairply_arbiter::{Arbiter, Demand};
+use fairply_protocol::Player;
+use fairply_sdk::link::Dialer;
+use fairply_server::Server;
+
+use super::roster::BotSource;
+use crate::{
+    bridge::{Bridge, Notice},
+    house::HouseProcess,
+    launch::Launch,
+    observer::Observer,
+    process::{EXIT_GRACE, ProcessError, ReadyProcess},
+    supervisor::{Job, JobId, Supervisor},
+};
+
+/// Idle processes that are kept in any case, as relaunching costs more than memory does.
+const MIN_SPARE: usize = 12;
+
+/// A bot that is ready to be connected, or to be withdrawn.
+pub(super) struct ProbedBot {
+    pub player: Player,
+    pub source: BotSource,
+    pub readiness: Readiness,
+}
+
+pub(super) enum Readiness {
+    House {
+        spec: String,
+    },
+    /// With the process that said `hello`, if there was room to keep it.
+    Works(Launch, Option<Box<ReadyProcess>>),
+    Broken(ProcessError),
+}
+
+/// A bot that cannot play.
+pub(super) struct FailedBot {
+    pub player: Player,
+    pub source: BotSource,
+    pub error: ProcessError,
+}
+
+impl FailedBot {
+    /// For the operator's eyes only, as it holds the command and the log.
+    pub fn describe(&self) -> String {
+        format!(
+            "{} ({}) cannot play: {}",
+            self.player,
+            self.source,
+            self.error.with_log()
+        )
+    }
+
+    /// Fails if the machine is why it cannot play, since that must not put a bot out.
+    pub fn check_machine(&self) -> Result<()> {
+        ensure!(
+            !self.error.is_machine_fault,
+            "cannot launch {}: {}",
+            self.player,
+            self.error
+        );
+        Ok(())
+    }
+}
+
+/// Connected bots. Dropping this kills them.
+pub(super) struct BotProcesses {
+    supervisor: Supervisor,
+    bots: HashMap<JobId, (Player, BotSource)>,
+    concurrency: usize,
+}
+
+impl BotProcesses {
+    /// Two that play, two that are next in line, and two that are idle.
+    pub const PROCESSES_PER_GAME: usize = 6;
+
+    /// How many processes may sit idle. If all the programs' processes fit in this number, none is ever retired.
+    pub fn max_spare(concurrency: usize) -> usize {
+        MIN_SPARE + 2 * concurrency
+    }
+
+    /// Connects the `bots` that work.
+    pub fn connect(
+        bots: Vec<ProbedBot>,
+        server: &Server,
+        token: &str,
+        concurrency: usize,
+        observer: &Arc<dyn Observer>,
+    ) -> Result<Self> {
+        let mut supervisor = Supervisor::new(Self::max_spare(concurrency));
+        let mut connected = HashMap::new();
+        let address = server.address();
+        let dialer = Dialer::new(address.clone(), None, None)?;
+        for ProbedBot {
+            player,
+            source,
+            readiness,
+        } in bots
+        {
+            let job = match readiness {
+                Readiness::Broken(_) => continue,
+                Readiness::House { spec } => {
+                    let process = HouseProcess {
+                        bot: spec,
+                        player: Some(player.clone()),
+                        token: token.to_owned(),
+                        slots: concurrency,
+                        pace: Duration::ZERO,
+                    };
+                    supervisor.add(process.job(&address)?, None)
+                }
+                Readiness::Works(launch, ready) => {
+                    let bridge = Bridge {
+                        launch,
+                        dialer: dialer.clone(),
+                        listener: listener(player.clone(), server.arbiter(), observer.clone()),
+                        player: player.clone(),
+                        token: Some(token.to_owned()),
+                        games: None,
+                        pace: Duration::ZERO,
+                        may_leave: false,
+                    };
+                    supervisor.add(Job::Bridged(Box::new(bridge)), ready.map(|ready| *ready))
+                }
+            };
+            connected.insert(job, (player, source));
+        }
+        Ok(Self {
+            supervisor,
+            bots: connected,
+            concurrency,
+        })
+    }
+
+    /// Gives each program a process for every set that it has begun or is next in line for.
+    pub fn scale_to(&mut self, demand: &Demand) {
+        let mut sets = HashMap::<&Player, usize>::new();
+        for player in demand.begun.iter().chain(&demand.upcoming).flatten() {
+            *sets.entry(player).or_default() += 1;
+        }
+        self.supervisor.scale_to(|job| match &self.bots[&job] {
+            (_, BotSource::House { .. }) => 1,
+            (player, BotSource::Program { .. }) => sets.get(player).map_or(0, |&sets| sets.min(self.concurrency)),
+        });
+    }
+
+    /// Waits until a bot can no longer be started. `None` means that no process is running. Safe to cancel.
+    pub async fn next_failed_bot(&mut self) -> Option<FailedBot> {
+        loop {
+            let failure = self.supervisor.next_failure().await?;
+            if failure.copies_left == 0 {
+                let (player, source) = self.bots[&failure.job].clone();
+                return Some(FailedBot {
+                    player,
+                    source,
+                    error: failure.cause.into(),
+                });
+            }
+        }
+    }
+
+    /// Keeps programs from being restarted when the arbiter closes their connections.
+    pub fn retire(&self) {
+        self.supervisor.controls().retire.cancel();
+    }
+
+    /// Lets the programs leave a tournament that is over, so that the log of a forfeit in its last games is stored.
+    pub async fn drain(&mut self) {
+        let _ = tokio::time::timeout(EXIT_GRACE, self.supervisor.drain()).await;
+    }
+
+    /// Ends the programs' input and waits for them. House bots have nothing to save, and are killed.
+    pub async fn shutdown(self) {
+        self.supervisor.shutdown().await;
+    }
+}
+
+/// Stores a program's output with each forfeit, and shows its first trouble. The rest would flood the terminal.
+fn listener(player: Player, arbiter: Arbiter, observer: Arc<dyn Observer>) -> Arc<dyn Fn(Notice) + Send + Sync> {
+    let first = Once::new();
+    Arc::new(move |notice| {
+        match &notice {
+            Notice::Connection(_) => return,
+            Notice::Forfeit { game_id, seat, error } => arbiter.attach_log(game_id, *seat, &error.log.text()),
+            Notice::Trouble(_) => {}
+        }
+        first.call_once(|| observer.warn(&format!("{player}: {notice}")));
+    })
+}

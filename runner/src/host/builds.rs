@@ -1,0 +1,185 @@
+//! Which program each bot is: hashes of its executable and of the files among its arguments.
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{self, BufRead, BufReader},
+    path::{Path, PathBuf},
+};
+
+use fairply_arbiter::LaunchRecord;
+use fairply_protocol::Player;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::roster::{BotSource, Roster};
+use crate::command_line::CommandLine;
+
+/// What is stored with a run so that it can be resumed.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StoredLaunch {
+    /// Its bots.
+    #[serde(flatten)]
+    pub roster: Roster,
+    /// Empty in a run that an earlier release began.
+    #[serde(default)]
+    pub builds: Builds,
+}
+
+impl StoredLaunch {
+    /// `roster`, with its programs as they are now.
+    pub fn of(roster: &Roster) -> Self {
+        Self {
+            builds: Builds::of(roster),
+            roster: roster.clone(),
+        }
+    }
+
+    pub(super) fn to_record(&self) -> serde_json::Result<LaunchRecord> {
+        Ok(LaunchRecord {
+            commands: serde_json::to_value(self)?,
+            builds: self.builds.ids(),
+        })
+    }
+}
+
+/// The builds of a roster's bots, at one moment.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Builds(Vec<Build>);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Build {
+    player: Player,
+    /// A hash of the whole command, in which a file stands for its contents and not for its path.
+    id: String,
+    files: Vec<HashedFile>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct HashedFile {
+    /// The word of the command that names it.
+    word: String,
+    path: PathBuf,
+    sha256: String,
+}
+
+impl Builds {
+    /// The builds of the named bots of `roster`, as they are on disk now.
+    pub fn of(roster: &Roster) -> Self {
+        let mut hashes = FileHashes::default();
+        let mut builds = Vec::new();
+        for entry in &roster.entries {
+            let Some(player) = entry.player.clone() else { continue };
+            builds.push(match &entry.source {
+                BotSource::House { spec } => Build {
+                    player,
+                    id: spec.to_ascii_lowercase(),
+                    files: Vec::new(),
+                },
+                BotSource::Program { command, folder } => hashes.build(player, command, folder),
+            });
+        }
+        Self(builds)
+    }
+
+    /// Each player, with the id of its build.
+    fn ids(&self) -> Vec<(Player, String)> {
+        self.0
+            .iter()
+            .map(|build| (build.player.clone(), build.id.clone()))
+            .collect()
+    }
+
+    /// Takes from `now` each build in which a file has other contents, and gives a line for each such file. A file that
+    /// is missing on either side is passed over: one that is new may be the bot's own log, and a launch names one that
+    /// is gone.
+    pub fn update(&mut self, now: Self) -> Vec<String> {
+        let mut changes = Vec::new();
+        for new in now.0 {
+            let Some(old) = self.0.iter_mut().find(|old| old.player == new.player) else {
+                self.0.push(new);
+                continue;
+            };
+            let changed = old.changed_files(&new);
+            changes.extend(changed.iter().map(|file| format!("{}: {}", new.player, file.display())));
+            if !changed.is_empty() {
+                *old = new;
+            }
+        }
+        changes
+    }
+}
+
+impl Build {
+    /// The files of `new` whose contents differ from those of the file that the same word led to before.
+    fn changed_files(&self, new: &Self) -> Vec<PathBuf> {
+        let has_changed = |file: &&HashedFile| {
+            self.files
+                .iter()
+                .any(|old| old.word == file.word && old.sha256 != file.sha256)
+        };
+        new.files
+            .iter()
+            .filter(has_changed)
+            .map(|file| file.path.clone())
+            .collect()
+    }
+}
+
+/// Hashes each file once, as a whole class may share one interpreter.
+#[derive(Default)]
+struct FileHashes(HashMap<PathBuf, Option<String>>);
+
+impl FileHashes {
+    fn build(&mut self, player: Player, command: &CommandLine, folder: &Path) -> Build {
+        let mut words = vec![(&command.program, command.find(folder))];
+        for word in &command.args {
+            // A file may also be the value of an option, as in `--weights=net.bin`.
+            let mut paths = [Some(word.as_str()), word.split_once('=').map(|(_, value)| value)]
+                .into_iter()
+                .flatten();
+            words.push((
+                word,
+                paths.find_map(|path| Some(folder.join(path)).filter(|file| file.is_file())),
+            ));
+        }
+        let mut id = Sha256::new();
+        let mut files = Vec::new();
+        for (word, file) in words {
+            let hashed = file.and_then(|file| Some((self.hash(&file)?, file)));
+            id.update(hashed.as_ref().map_or(word, |(hash, _)| hash));
+            id.update([0]);
+            if let Some((sha256, file)) = hashed {
+                files.push(HashedFile {
+                    word: word.clone(),
+                    path: file.components().collect(),
+                    sha256,
+                });
+            }
+        }
+        Build {
+            player,
+            id: hex::encode(id.finalize()),
+            files,
+        }
+    }
+
+    fn hash(&mut self, file: &Path) -> Option<String> {
+        self.0
+            .entry(file.to_owned())
+            .or_insert_with(|| hash_contents(file).ok())
+            .clone()
+    }
+}
+
+fn hash_contents(file: &Path) -> io::Result<String> {
+    let mut reader = BufReader::with_capacity(1 << 16, File::open(file)?);
+    let mut hasher = Sha256::new();
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        hasher.update(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    Ok(hex::encode(hasher.finalize()))
+}

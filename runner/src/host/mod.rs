@@ -1,0 +1,219 @@
+//! An arbiter of fairply's own, closed to other bots, and the tournaments played on it.
+
+mod active;
+mod bot_processes;
+mod builds;
+mod probe;
+mod roster;
+
+use std::{sync::Arc, time::Duration};
+
+use active::ActiveEntrants;
+use anyhow::{Result, anyhow, bail};
+use bot_processes::{BotProcesses, FailedBot};
+pub use builds::{Builds, StoredLaunch};
+use fairply_arbiter::{Access, Arbiter, Origin};
+use fairply_competition::{MAX_ENTRANTS, Request, Status, Tournament};
+use fairply_server::{Config, Server};
+use fairply_store::{History, ReportOptions, new_token};
+pub use probe::ProbedRoster;
+pub use roster::{BotSource, Roster, RosterEntry};
+use tokio::time::sleep;
+
+use crate::{
+    interrupts::{Interrupts, start_server},
+    observer::Observer,
+};
+
+/// How often the progress and the processes are brought up to date while games end faster than that, and while none ends.
+const MIN_UPDATE_INTERVAL: Duration = Duration::from_millis(4);
+const MAX_UPDATE_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Why [`Host::play`] returned.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum RunEnd {
+    /// The tournament is over.
+    Finished,
+    /// A signal stopped it, and it can be resumed.
+    Interrupted,
+    /// Too few bots work. This says which do not, with their commands and logs.
+    TooFewBots(String),
+}
+
+/// Runs tournaments on one database. It must be used within a tokio runtime, and takes over the signals to stop.
+pub struct Host {
+    server: Server,
+    arbiter: Arbiter,
+    history: History,
+    secret: String,
+    concurrency: usize,
+    interrupts: Interrupts,
+    /// The bots of the last tournament, for as long as they are connected.
+    processes: Option<BotProcesses>,
+}
+
+/// The tournament that a host is playing.
+struct Run<'a> {
+    id: &'a str,
+    active: ActiveEntrants,
+    observer: &'a dyn Observer,
+}
+
+impl Host {
+    /// Starts a server that admits only the host's own bots, and plays `concurrency` games at once.
+    pub fn start(mut config: Config, concurrency: usize) -> Result<Self> {
+        let secret = new_token();
+        config.arbiter.access = Access::Secret(secret.clone());
+        config.arbiter.max_games = concurrency;
+        config.arbiter.limits.entrants = MAX_ENTRANTS;
+        config.arbiter.limits.slots = concurrency;
+        let (server, interrupts) = start_server(config)?;
+        Ok(Self {
+            arbiter: server.arbiter(),
+            history: server.history(),
+            server,
+            secret,
+            concurrency,
+            interrupts,
+            processes: None,
+        })
+    }
+
+    /// Stores a new tournament of `bots`, with what is needed to launch them again, and gives its id.
+    pub async fn create(&self, request: Request, bots: &ProbedRoster, launch: &StoredLaunch) -> Result<String> {
+        let request = Request {
+            bots: bots.names(),
+            ..request
+        };
+        Ok(self.arbiter.create(request, Origin::Run(launch.to_record()?)).await?)
+    }
+
+    /// Takes up the unfinished tournament `id`, and stores `launch` with it.
+    pub async fn resume(&self, id: &str, launch: &StoredLaunch) -> Result<()> {
+        Ok(self.arbiter.resume(id, launch.to_record()?).await?)
+    }
+
+    /// Its database, for reading.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The standings of the tournament `id`.
+    pub async fn standings(&self, id: &str) -> Result<Tournament> {
+        Ok(self.history.tournament(Some(id), &ReportOptions::default()).await?)
+    }
+
+    /// Connects `bots` and plays the tournament `id`. The `observer` is told how many games have been played.
+    pub async fn play(&mut self, id: &str, bots: ProbedRoster, observer: Arc<dyn Observer>) -> Result<RunEnd> {
+        self.disconnect_bots().await;
+        let tournament = self.standings(id).await?;
+        let mut run = Run {
+            id,
+            active: ActiveEntrants::of(&tournament),
+            observer: &*observer,
+        };
+        if let Some(causes) = self.withdraw(&mut run, bots.failed_bots()).await? {
+            // A program that has broken since the run began can be repaired, and the games so far are worth keeping.
+            if tournament.games_played > 0 {
+                return Ok(RunEnd::TooFewBots(causes));
+            }
+            return self.fail(id, causes).await;
+        }
+        let mut bots = bots.bots;
+        bots.retain(|bot| run.active.contains(&bot.player));
+        let mut processes = BotProcesses::connect(bots, &self.server, &self.secret, self.concurrency, &observer)?;
+        let end = self.run(&mut run, &mut processes).await;
+        if matches!(end, Ok(RunEnd::Finished)) {
+            processes.drain().await;
+        }
+        self.processes = Some(processes);
+        end
+    }
+
+    async fn run(&mut self, run: &mut Run<'_>, processes: &mut BotProcesses) -> Result<RunEnd> {
+        let id = run.id;
+        let stopping = self.arbiter.stopping().clone();
+        let mut winding_down = false;
+        let mut store_error = None;
+        loop {
+            let progress = self.arbiter.progress(id).await?;
+            if progress.status != Status::Running {
+                return Ok(RunEnd::Finished);
+            }
+            if winding_down && progress.games_in_play == 0 {
+                return Ok(RunEnd::Interrupted);
+            }
+            run.observer.progress(progress.games_played, progress.planned_games);
+            if let (None, Some(fault)) = (&store_error, &progress.store_error) {
+                run.observer
+                    .warn(&format!("{fault}; play goes on once games can be stored again"));
+            }
+            store_error = progress.store_error;
+            if !winding_down {
+                processes.scale_to(&self.arbiter.demand(id, self.concurrency));
+            }
+            tokio::select! {
+                _ = async { tokio::join!(sleep(MIN_UPDATE_INTERVAL), self.arbiter.changed()) } => {}
+                () = sleep(MAX_UPDATE_INTERVAL) => {}
+                () = stopping.cancelled() => bail!("the arbiter has stopped; finish with `fairply run --resume {id}`"),
+                // While the machine shuts down, a program that cannot be started again is not to blame.
+                Some(failed) = processes.next_failed_bot(), if !winding_down => {
+                    failed.check_machine().map_err(|why| anyhow!("{why}; then finish with `fairply run --resume {id}`"))?;
+                    if let Some(causes) = self.withdraw(run, vec![failed]).await? {
+                        return self.fail(id, causes).await;
+                    }
+                }
+                () = self.interrupts.next() => {
+                    if winding_down {
+                        return Ok(RunEnd::Interrupted);
+                    }
+                    winding_down = true;
+                    self.arbiter.wind_down();
+                    run.observer.note("finishing the games in play; press Ctrl-C again to abandon them");
+                }
+            }
+        }
+    }
+
+    /// Withdraws the `failed` bots, unless that would leave too few: then it describes them instead.
+    async fn withdraw(&self, run: &mut Run<'_>, mut failed: Vec<FailedBot>) -> Result<Option<String>> {
+        failed.retain(|bot| run.active.remove(&bot.player));
+        if !run.active.is_enough() {
+            let causes: Vec<_> = failed.iter().map(FailedBot::describe).collect();
+            return Ok(Some(causes.join("\n")));
+        }
+        for bot in failed {
+            run.observer.warn(&bot.describe());
+            self.arbiter.withdraw(run.id, &bot.player, &bot.error.cause).await?;
+        }
+        Ok(None)
+    }
+
+    async fn fail(&self, id: &str, causes: String) -> Result<RunEnd> {
+        self.arbiter.fail(id, "too few of its bots can be started").await?;
+        Ok(RunEnd::TooFewBots(causes))
+    }
+
+    /// Waits until the arbiter has seen the last tournament's bots go, or it would give them the next one's games.
+    async fn disconnect_bots(&mut self) {
+        let Some(processes) = self.processes.take() else { return };
+        processes.shutdown().await;
+        while self.arbiter.bots().iter().any(|bot| bot.online) {
+            sleep(MIN_UPDATE_INTERVAL).await;
+        }
+    }
+
+    /// Stops the bots and the arbiter. A game that is cut off is void, and nobody's loss.
+    pub async fn stop(self) -> Result<()> {
+        // SQLite removes its side files only if the writer is the last to close.
+        self.history.close().await;
+        if let Some(processes) = &self.processes {
+            processes.retire();
+        }
+        let stopped = self.server.stop();
+        if let Some(processes) = self.processes {
+            processes.shutdown().await;
+        }
+        Ok(stopped?)
+    }
+}

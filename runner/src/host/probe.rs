@@ -1,0 +1,202 @@
+//! Starting every program once before a tournament, to learn its name and whether it works.
+//!
+//! A broken program is then withdrawn before it has met anyone, and those that hang wait out their limits side by side.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use fairply_match::GameType;
+use fairply_protocol::Player;
+use futures::{StreamExt, stream};
+
+use super::{
+    bot_processes::{BotProcesses, FailedBot, ProbedBot, Readiness},
+    roster::{BotSource, Roster},
+};
+use crate::{
+    launch::{Launch, games_within_file_limit},
+    observer::Observer,
+    process::{Process, ProcessError},
+};
+
+/// How many programs load at once, however few games are played at once.
+const MAX_LOADING: usize = 8;
+
+/// A roster whose programs have been started once, and in which every bot has a name of its own.
+pub struct ProbedRoster {
+    /// The roster, with every name filled in.
+    pub roster: Roster,
+    /// How many games its bots can play at once.
+    pub concurrency: usize,
+    pub(super) bots: Vec<ProbedBot>,
+}
+
+/// What starting one entry showed.
+struct Probe {
+    index: usize,
+    /// The name in its `hello`.
+    own_name: Option<Player>,
+    readiness: Readiness,
+}
+
+impl ProbedRoster {
+    /// Starts the programs of `roster`, to hear what they are called and whether they play `game`. The `observer` is told
+    /// how many have started.
+    pub async fn probe(
+        mut roster: Roster,
+        game: &GameType,
+        mut concurrency: usize,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let programs = roster.entries.iter().filter(|entry| entry.is_program()).count() as u64;
+        if programs > 0 {
+            concurrency = games_within_file_limit(concurrency, BotProcesses::PROCESSES_PER_GAME, observer);
+            observer.progress(0, Some(programs));
+        }
+        let max_kept = BotProcesses::max_spare(concurrency);
+        let mut started = 0;
+        let probes = stream::iter(0..roster.entries.len())
+            .map(|index| probe_entry(&roster, index, game, index < max_kept))
+            .buffer_unordered(MAX_LOADING)
+            .inspect(|probe| {
+                if roster.entries[probe.index].is_program() {
+                    started += 1;
+                    observer.progress(started, Some(programs));
+                }
+            })
+            .collect()
+            .await;
+        let bots = name_bots(&mut roster, probes);
+        let probed = Self {
+            roster,
+            concurrency,
+            bots,
+        };
+        for failed in probed.failed_bots() {
+            failed.check_machine()?;
+        }
+        Ok(probed)
+    }
+
+    /// The bots' names, by starting rank.
+    pub fn names(&self) -> Vec<String> {
+        self.bots.iter().map(|bot| bot.player.to_string()).collect()
+    }
+
+    pub(super) fn failed_bots(&self) -> Vec<FailedBot> {
+        let failed = |bot: &ProbedBot| match &bot.readiness {
+            Readiness::Broken(error) => Some(FailedBot {
+                player: bot.player.clone(),
+                source: bot.source.clone(),
+                error: error.clone(),
+            }),
+            _ => None,
+        };
+        self.bots.iter().filter_map(failed).collect()
+    }
+}
+
+/// Starts one entry if it is a program. Its process is left running if it works and there is room to `keep` it.
+async fn probe_entry(roster: &Roster, index: usize, game: &GameType, keep: bool) -> Probe {
+    let unnamed = |readiness| Probe {
+        index,
+        own_name: None,
+        readiness,
+    };
+    let entry = &roster.entries[index];
+    let launch = match &entry.source {
+        BotSource::House { spec } => return unnamed(Readiness::House { spec: spec.clone() }),
+        BotSource::Program { command, folder } => Launch {
+            folder: folder.clone(),
+            ..Launch::new(command.clone())
+        },
+    };
+    let launch = roster
+        .conditions
+        .apply(launch, index + 1, entry.player.as_ref().map(Player::as_str));
+    let mut ready = match Process::start_with_retries(&launch).await {
+        Ok(ready) => ready,
+        Err(error) => return unnamed(Readiness::Broken(error)),
+    };
+    let own_name = Some(ready.player.clone());
+    let readiness = if !game.is_played_by(ready.hello.games.as_deref()) {
+        ready.process.finish().await;
+        let cause = format!(
+            "the program does not play {0}; its hello must list \"{0}\" in `games`",
+            game.name()
+        );
+        Readiness::Broken(ProcessError::new(cause, ready.process.log()))
+    } else if keep {
+        Readiness::Works(launch, Some(Box::new(ready)))
+    } else {
+        ready.process.finish().await;
+        Readiness::Works(launch, None)
+    };
+    Probe {
+        index,
+        own_name,
+        readiness,
+    }
+}
+
+/// Gives every entry of `roster` a name of its own. A name that was given is served before one that a program chose.
+fn name_bots(roster: &mut Roster, mut probes: Vec<Probe>) -> Vec<ProbedBot> {
+    probes.sort_by_key(|probe| (roster.entries[probe.index].player.is_none(), probe.index));
+    let mut taken = HashSet::new();
+    let mut bots = Vec::new();
+    for Probe {
+        index,
+        own_name,
+        readiness,
+    } in probes
+    {
+        let entry = &mut roster.entries[index];
+        // A command is never shown, so it cannot stand in for a name.
+        let numbered = || Player::new(&format!("program {}", index + 1), None).expect("this is a valid name");
+        let player = unique_name(entry.player.take().or(own_name).unwrap_or_else(numbered), &mut taken);
+        entry.player = Some(player.clone());
+        bots.push((
+            index,
+            ProbedBot {
+                player,
+                source: entry.source.clone(),
+                readiness,
+            },
+        ));
+    }
+    bots.sort_by_key(|&(index, _)| index);
+    bots.into_iter().map(|(_, bot)| bot).collect()
+}
+
+/// `wanted`, or if that is taken, the same with the first free ` #2`, ` #3` and so on after its name.
+fn unique_name(wanted: Player, taken: &mut HashSet<Player>) -> Player {
+    let mut player = wanted.clone();
+    let mut number = 1;
+    while !taken.insert(player.clone()) {
+        number += 1;
+        let suffix = format!(" #{number}");
+        let name: String = wanted
+            .name()
+            .chars()
+            .take(64 - suffix.len())
+            .chain(suffix.chars())
+            .collect();
+        player = Player::new(&name, wanted.version()).expect("a valid name with a suffix, cut to length, is valid");
+    }
+    player
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn namesakes_are_numbered_within_the_longest_name() {
+        let mut taken = HashSet::new();
+        let long = "将".repeat(64);
+        let names = ["ada", "ada #2", "ADA", "ada@1", "ada@1", &long, &long];
+        let claimed = names.map(|name| unique_name(name.parse().unwrap(), &mut taken).to_string());
+        assert_eq!(claimed[..5], ["ada", "ada #2", "ADA #3", "ada@1", "ada #2@1"]);
+        assert_eq!(claimed[6], format!("{} #2", "将".repeat(61)));
+    }
+}

@@ -1,0 +1,9 @@
+//! Playing with no arbiter: blocking code drives a match, and speaks to each program itself.
+
+mod blocking;
+mod bot;
+mod timed_match;
+
+pub use blocking::BlockingProcess;
+pub use bot::LocalBot;
+pub use timed_match::LocalMatch;

@@ -1,0 +1,306 @@
+//! Tournaments and ladders: making, reading and steering them.
+
+use axum::{
+    Json,
+    body::Body,
+    extract::{Path, State},
+    http::{StatusCode, header},
+    response::IntoResponse,
+};
+use fairply_competition::{Request, Tournament};
+use fairply_protocol::{Player, excerpt, format_duration, head};
+use serde::Serialize;
+
+use fairply_arbiter::Origin;
+use fairply_match::GameType;
+use fairply_store::{Attempt, Error, RatingPoint, ReportOptions, Viewer};
+
+use crate::http::{error::ApiError, guard::AdminOnly, params::Params, state::AppState};
+
+type Answer<T> = Result<Json<T>, ApiError>;
+
+#[derive(Debug, serde::Deserialize)]
+#[cfg_attr(test, derive(utoipa::IntoParams))]
+pub(super) struct Id {
+    /// The tournament's id, a unique start or end of it, or its name.
+    id: String,
+}
+
+#[derive(Debug, serde::Deserialize)]
+#[cfg_attr(test, derive(utoipa::IntoParams))]
+pub(super) struct IdAndBot {
+    /// The tournament's id, a unique start or end of it, or its name.
+    id: String,
+    /// The entrant. On a ladder, a bare name stands for all its versions.
+    name: String,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
+pub(super) struct Tournaments {
+    tournaments: Vec<Tournament>,
+    /// The `cursor` of the next page, if there is one.
+    next: Option<String>,
+}
+
+fn parse<T: std::str::FromStr<Err: ToString>>(text: &str) -> Result<T, Error> {
+    text.parse().map_err(|error: T::Err| Error::Invalid(error.to_string()))
+}
+
+async fn as_admin_sees(app: &AppState, id: &str) -> Answer<Tournament> {
+    Ok(Json(
+        app.tournament(app.history.find(id).await?, &ReportOptions::default(), &Viewer::Admin)
+            .await?,
+    ))
+}
+
+/// Tournaments and ladders, newest first.
+#[cfg_attr(test, utoipa::path(get, path = "/tournaments", operation_id = "list_tournaments",
+    params(
+        ("limit" = Option<usize>, Query, description = "Tournaments in a page: 100 by default, 1,000 at most"),
+        ("cursor" = Option<String>, Query, description = "The `next` of the page before"),
+    ),
+    responses((status = 200, body = Tournaments, description = "One page"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn list(State(app): State<AppState>, viewer: Viewer, mut params: Params) -> Answer<Tournaments> {
+    let (cursor, limit) = params.page(100)?;
+    params.finish()?;
+    let page = app.history.tournaments(cursor.as_deref(), limit).await?;
+    // One turn for the whole page, or every reader in the queue would be holding a part of one.
+    let reporter = app.clone();
+    let reports = app.readers.fit(async move {
+        let mut tournaments = Vec::new();
+        for entry in page.tournaments {
+            tournaments.push(
+                reporter
+                    .tournament(entry.seq, &ReportOptions::default(), &viewer)
+                    .await?,
+            );
+        }
+        Ok(tournaments)
+    });
+    Ok(Json(Tournaments {
+        tournaments: reports.await?,
+        next: page.next,
+    }))
+}
+
+/// Starts a tournament. Its bots need not be connected yet.
+#[cfg_attr(test, utoipa::path(post, path = "/tournaments", operation_id = "create_tournament", request_body = Request,
+    security(("admin" = [])),
+    responses((status = 201, body = Tournament, description = "Stored"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn create(
+    State(app): State<AppState>,
+    _: AdminOnly,
+    body: Body,
+) -> Result<impl IntoResponse, ApiError> {
+    let id = app
+        .arbiter
+        .create(read_request(&app, body).await?, Origin::Served)
+        .await?;
+    let location = [(header::LOCATION, format!("/api/v1/tournaments/{id}"))];
+    Ok((StatusCode::CREATED, location, as_admin_sees(&app, &id).await?))
+}
+
+async fn read_request(app: &AppState, body: Body) -> Result<Request, ApiError> {
+    let size = app.arbiter.limits().body_size;
+    let max_wait = app.arbiter.limits().request_timeout;
+    let bytes = match tokio::time::timeout(max_wait, axum::body::to_bytes(body, size)).await {
+        Ok(Ok(bytes)) => bytes,
+        Ok(Err(_)) => {
+            let message = format!("the body was cut off, or is over {size} bytes (limit `body_size`); send less");
+            return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "limit", message));
+        }
+        Err(_) => {
+            let message = format!(
+                "no whole body within {} (limit `request_timeout`)",
+                format_duration(max_wait)
+            );
+            return Err(ApiError::new(StatusCode::REQUEST_TIMEOUT, "limit", message));
+        }
+    };
+    let refuse = |why: &str| {
+        let example = r#"{"game":"nim","bots":["ada","bo"]}"#;
+        ApiError::from(Error::Invalid(format!(
+            "{}; the body is one JSON object such as {example}",
+            head(why, 600)
+        )))
+    };
+    let text = str::from_utf8(&bytes)
+        .map_err(|_| refuse("the body is not UTF-8"))?
+        .trim_start_matches('\u{feff}');
+    if !text.trim_start().starts_with('{') {
+        return Err(refuse(&format!("got `{}`", excerpt(text))));
+    }
+    let mut json = serde_json::Deserializer::from_str(text);
+    let request = serde_path_to_error::deserialize(&mut json).map_err(|error| refuse(&error.to_string()))?;
+    json.end().map_err(|error| refuse(&error.to_string()))?;
+    Ok(request)
+}
+
+/// One tournament, with its standings.
+#[cfg_attr(test, utoipa::path(get, path = "/tournaments/{id}", operation_id = "show_tournament",
+    params(
+        Id,
+        ("anchor" = Option<String>, Query, description = "`BOT=ELO` fixes that bot's rating"),
+        ("all_versions" = Option<bool>, Query, description = "On a ladder, show old versions too"),
+    ),
+    responses((status = 200, body = Tournament, description = "It"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn show(
+    State(app): State<AppState>,
+    viewer: Viewer,
+    Path(Id { id }): Path<Id>,
+    mut params: Params,
+) -> Answer<Tournament> {
+    let options = params.report_options()?;
+    params.finish()?;
+    Ok(Json(
+        app.tournament_in_turn(app.history.find(&id).await?, options, viewer)
+            .await?,
+    ))
+}
+
+/// Cancels a tournament. Its finished games stay, and those in play are void.
+#[cfg_attr(test, utoipa::path(delete, path = "/tournaments/{id}", operation_id = "cancel_tournament", params(Id),
+    security(("admin" = [])),
+    responses((status = 200, body = Tournament, description = "Cancelled"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn cancel(State(app): State<AppState>, _: AdminOnly, Path(Id { id }): Path<Id>) -> Answer<Tournament> {
+    app.arbiter.cancel(&id).await?;
+    as_admin_sees(&app, &id).await
+}
+
+/// Shuts a ladder, as `finished`, until it is reopened. A restart leaves it shut. Games in play are void.
+#[cfg_attr(test, utoipa::path(post, path = "/tournaments/{id}/close", operation_id = "close_ladder", params(Id),
+    security(("admin" = [])),
+    responses((status = 200, body = Tournament, description = "Closed"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn close(State(app): State<AppState>, _: AdminOnly, Path(Id { id }): Path<Id>) -> Answer<Tournament> {
+    app.arbiter.close(&id).await?;
+    as_admin_sees(&app, &id).await
+}
+
+/// Opens a ladder that was closed or cancelled.
+#[cfg_attr(test, utoipa::path(post, path = "/tournaments/{id}/reopen", operation_id = "reopen_ladder", params(Id),
+    security(("admin" = [])),
+    responses((status = 200, body = Tournament, description = "Open"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn reopen(State(app): State<AppState>, _: AdminOnly, Path(Id { id }): Path<Id>) -> Answer<Tournament> {
+    app.arbiter.reopen(&id).await?;
+    as_admin_sees(&app, &id).await
+}
+
+/// Withdraws a bot. It loses what is left of its begun pairs, and starts no more.
+#[cfg_attr(test, utoipa::path(delete, path = "/tournaments/{id}/bots/{name}", params(IdAndBot), security(("admin" = [])), responses(
+    (status = 200, body = Tournament, description = "Withdrawn"),
+    (status = "4XX", body = ApiError, description = "Refused"),
+)))]
+pub(super) async fn withdraw(
+    State(app): State<AppState>,
+    _: AdminOnly,
+    Path(path): Path<IdAndBot>,
+) -> Answer<Tournament> {
+    let name: Player = parse(&path.name)?;
+    let cause = if name.version().is_none() {
+        "the admin withdrew it"
+    } else {
+        "the admin withdrew this version"
+    };
+    app.arbiter.withdraw(&path.id, &name, cause).await?;
+    as_admin_sees(&app, &path.id).await
+}
+
+/// Takes a withdrawal back.
+#[cfg_attr(test, utoipa::path(put, path = "/tournaments/{id}/bots/{name}", params(IdAndBot), security(("admin" = [])), responses(
+    (status = 200, body = Tournament, description = "Reinstated"),
+    (status = "4XX", body = ApiError, description = "Refused"),
+)))]
+pub(super) async fn reinstate(
+    State(app): State<AppState>,
+    _: AdminOnly,
+    Path(path): Path<IdAndBot>,
+) -> Answer<Tournament> {
+    app.arbiter.reinstate(&path.id, &parse(&path.name)?).await?;
+    as_admin_sees(&app, &path.id).await
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
+pub(super) struct Attempts {
+    attempts: Vec<Attempt>,
+}
+
+/// A contest's attempts, without their boards and solutions, which `/games/{id}` has.
+#[cfg_attr(test, utoipa::path(get, path = "/tournaments/{id}/attempts", params(Id), responses(
+    (status = 200, body = Attempts, description = "By level"),
+    (status = "4XX", body = ApiError, description = "Refused"),
+)))]
+pub(super) async fn attempts(
+    State(app): State<AppState>,
+    viewer: Viewer,
+    Path(Id { id }): Path<Id>,
+) -> Answer<Attempts> {
+    Ok(Json(Attempts {
+        attempts: app
+            .history
+            .attempts(app.history.find(&id).await?, 0..i64::MAX, &viewer)
+            .await?,
+    }))
+}
+
+/// A game's ladder, as a tournament.
+#[cfg_attr(test, utoipa::path(get, path = "/ladders/{game}",
+    params(
+        ("game" = String, Path, description = "The game's spec"),
+        ("anchor" = Option<String>, Query, description = "`BOT=ELO` fixes that bot's rating"),
+        ("all_versions" = Option<bool>, Query, description = "Show old versions too"),
+    ),
+    responses((status = 200, body = Tournament, description = "It"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn ladder(
+    State(app): State<AppState>,
+    viewer: Viewer,
+    Path(game): Path<String>,
+    mut params: Params,
+) -> Answer<Tournament> {
+    let options = params.report_options()?;
+    params.finish()?;
+    Ok(Json(
+        app.tournament_in_turn(
+            app.history.find_ladder(parse::<GameType>(&game)?.key()).await?,
+            options,
+            viewer,
+        )
+        .await?,
+    ))
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
+pub(super) struct RatingHistory {
+    points: Vec<RatingPoint>,
+}
+
+/// A ladder's ratings over time.
+#[cfg_attr(test, utoipa::path(get, path = "/ladders/{game}/history",
+    params(
+        ("game" = String, Path, description = "The game's spec"),
+        ("bot" = Option<String>, Query, description = "Only this player, or all versions of this name"),
+    ),
+    responses((status = 200, body = RatingHistory, description = "Oldest first"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn rating_history(
+    State(app): State<AppState>,
+    Path(game): Path<String>,
+    mut params: Params,
+) -> Answer<RatingHistory> {
+    let game: GameType = parse(&game)?;
+    let bot = params.take("bot")?;
+    params.finish()?;
+    app.history.find_ladder(game.key()).await?;
+    Ok(Json(RatingHistory {
+        points: app.history.rating_history(Some(game.key()), bot.as_ref()).await?,
+    }))
+}

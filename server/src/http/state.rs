@@ -1,0 +1,135 @@
+//! What every handler shares.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::FromRequestParts,
+    http::{header::AUTHORIZATION, request::Parts},
+};
+use fairply_arbiter::Arbiter;
+use fairply_competition::Tournament;
+use fairply_store::{History, ReportOptions, Result, TokenHash, TournamentSeq, Viewer};
+use tokio::runtime;
+use tokio_util::task::TaskTracker;
+
+use super::{
+    feed::{Feed, FeedSnapshot},
+    hosts::Hosts,
+    readers::Readers,
+};
+use crate::config::Config;
+
+/// The release, as `/health` and the pages give it.
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Debug, Clone)]
+pub(crate) struct AppState(Arc<Shared>);
+
+#[derive(Debug)]
+pub(crate) struct Shared {
+    pub arbiter: Arbiter,
+    /// With the time limit on queries, and connections that the arbiter never waits for.
+    pub history: History,
+    pub read_only: bool,
+    /// The bots' sessions, so that stopping can wait for them.
+    pub sessions: TaskTracker,
+    pub readers: Arc<Readers>,
+    /// Whether a connection from this machine may stand for a client anywhere.
+    pub(super) is_proxied: bool,
+    pub(super) feed: Feed,
+    /// The thread that sessions run on.
+    pub(super) sockets: runtime::Handle,
+    pub(super) hosts: Hosts,
+    pub(super) admin: Option<TokenHash>,
+}
+
+impl std::ops::Deref for AppState {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl AppState {
+    /// Must be called on the sockets' thread.
+    pub fn new(
+        config: &Config,
+        arbiter: Arbiter,
+        history: &History,
+        admin: Option<TokenHash>,
+        background: runtime::Handle,
+    ) -> Self {
+        Self(Arc::new(Shared {
+            arbiter,
+            history: history
+                .with_own_connections()
+                .with_time_limit(config.arbiter.limits.query_timeout),
+            read_only: config.read_only,
+            sessions: TaskTracker::new(),
+
+            readers: Arc::new(Readers::new(&config.arbiter.limits, background)),
+            is_proxied: config.is_proxied(),
+            feed: Feed::new(&config.arbiter.limits),
+            sockets: runtime::Handle::current(),
+            hosts: Hosts::new(config),
+            admin,
+        }))
+    }
+
+    /// What spectators are shown.
+    pub async fn snapshot(&self) -> Result<Arc<FeedSnapshot>> {
+        self.feed.snapshot(&self.arbiter, &self.history).await
+    }
+
+    /// The stored standings of a tournament, and whom the arbiter waits for.
+    pub async fn tournament(&self, seq: TournamentSeq, options: &ReportOptions, viewer: &Viewer) -> Result<Tournament> {
+        let stored = self.history.stored(seq).await?;
+        let attendance = self.arbiter.attendance(seq);
+        stored.report(options, viewer, attendance).await
+    }
+
+    /// The same, when its turn among the fits comes. The admin does not wait behind the public.
+    pub async fn tournament_in_turn(
+        &self,
+        seq: TournamentSeq,
+        options: ReportOptions,
+        viewer: Viewer,
+    ) -> Result<Tournament> {
+        if viewer.is_admin() {
+            return self.tournament(seq, &options, &viewer).await;
+        }
+        let app = self.clone();
+        self.readers
+            .fit(async move { app.tournament(seq, &options, &viewer).await })
+            .await
+    }
+}
+
+impl FromRequestParts<AppState> for Viewer {
+    type Rejection = std::convert::Infallible;
+
+    /// A token that is nobody's reads what anyone may.
+    async fn from_request_parts(parts: &mut Parts, app: &AppState) -> Result<Self, Self::Rejection> {
+        let header = parts
+            .headers
+            .get(AUTHORIZATION)
+            .and_then(|value| str::from_utf8(value.as_bytes()).ok());
+        let Some((_, token)) = header
+            .and_then(|text| text.split_once(' '))
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        else {
+            return Ok(Self::Public);
+        };
+        let token = TokenHash::of(token);
+        if app.admin.is_some_and(|admin| admin.matches(&token)) {
+            return Ok(Self::Admin);
+        }
+
+        Ok(app
+            .arbiter
+            .token_owner(&token, &app.history)
+            .await
+            .map_or(Self::Public, Self::Owner))
+    }
+}

@@ -1,0 +1,179 @@
+//! The page of a game, in play or finished.
+//!
+//! A page shows the frame that `?ply=` asks for, so it works without a script. The script fetches runs of frames.
+
+use askama::{Template, filters::HtmlSafe};
+use axum::{
+    extract::{Path, State},
+    response::{Html, IntoResponse},
+};
+use fairply_arbiter::LiveGame;
+use fairply_competition::Status;
+
+use fairply_protocol::shortened;
+use fairply_store::{Error, Game, Result, TournamentEntry, Viewer};
+
+use super::{
+    chart::Chart,
+    frames, move_charts,
+    page::{Page, render},
+    state::WebState,
+    text,
+};
+use crate::http::params::Params;
+
+/// A run of frames ends after this many, or once it has this many bytes.
+const MAX_RUN_FRAMES: usize = 64;
+const MAX_RUN_BYTES: usize = 256 << 10;
+/// The most letters of a solution that are written out.
+const MAX_SOLUTION_LETTERS: usize = 5000;
+
+/// The buttons and the slider.
+#[derive(Debug, Template)]
+#[template(path = "controls.html")]
+struct Controls {
+    id: String,
+    ply: usize,
+    last: usize,
+    /// The pause between two frames, in milliseconds.
+    pace: u32,
+    autoplay: bool,
+}
+
+impl HtmlSafe for Controls {}
+
+#[derive(Template)]
+#[template(path = "game.html")]
+struct GameTemplate {
+    game: Game,
+    tournament: TournamentEntry,
+    /// `None` while the level is hidden.
+    frame: Option<String>,
+    controls: Controls,
+}
+
+impl GameTemplate {
+    const SECTION: &str = "games";
+
+    fn new(game: Game, tournament: TournamentEntry, wanted_frame: Option<usize>) -> Result<Self> {
+        let last = frames::last(&game);
+        // A solution plays by itself from its start, and any other game opens at its end.
+        let is_solution = game.is_attempt();
+        let ply = wanted_frame.unwrap_or(if is_solution { 0 } else { last }).min(last);
+        let controls = Controls {
+            id: game.id.clone(),
+            ply,
+            last,
+            pace: if is_solution { 140 } else { 700 },
+            autoplay: is_solution && wanted_frame.is_none(),
+        };
+        let frame = frames::stored(&game, ply)?.next().transpose()?;
+        Ok(Self {
+            game,
+            tournament,
+            frame,
+            controls,
+        })
+    }
+
+    fn verdict(&self) -> String {
+        match self.game.winner() {
+            Some(winner) => format!("{} won", self.game.bot(winner)),
+            None if self.game.bots.len() > 1 => "Drawn".to_owned(),
+            None if self.game.is_solved() => "Solved".to_owned(),
+            None => "Not solved".to_owned(),
+        }
+    }
+
+    fn tournament_is_running(&self) -> bool {
+        self.tournament.status == Status::Running
+    }
+
+    /// The level's title, if it says more than its number.
+    fn title(&self) -> Option<&str> {
+        let number = self.game.level?.to_string();
+        self.game
+            .title
+            .as_deref()
+            .filter(|title| !title.is_empty() && *title != number)
+    }
+
+    fn solution(&self) -> Option<String> {
+        let whole = self.game.moves.first().filter(|solution| !solution.is_empty())?;
+        Some(shortened(whole, MAX_SOLUTION_LETTERS))
+    }
+
+    fn times(&self) -> Option<Chart> {
+        move_charts::times(&self.game, self.controls.ply)
+    }
+
+    fn scores(&self) -> Option<Chart> {
+        move_charts::scores(&self.game, self.controls.ply)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "live_game.html")]
+struct LivePage {
+    game: LiveGame,
+    tournament: TournamentEntry,
+    frame: String,
+}
+
+impl LivePage {
+    const SECTION: &str = "games";
+}
+
+async fn tournament_entry(app: &WebState, id: &str) -> Result<TournamentEntry> {
+    app.history.entry(app.history.find(id).await?).await
+}
+
+pub(super) async fn page(
+    State(app): State<WebState>,
+    viewer: Viewer,
+    Path(id): Path<String>,
+    mut params: Params,
+) -> Page {
+    let ply = params.take("ply")?;
+    if let Ok(whole_id) = id.parse()
+        && let Some(game) = app.arbiter.live_game(whole_id).await
+    {
+        let tournament = tournament_entry(&app, &game.tournament_id).await?;
+        return render(&LivePage {
+            frame: frames::live(&game)?,
+            game,
+            tournament,
+        });
+    }
+    let game = app.history.game(&id, &viewer).await?;
+    let tournament = tournament_entry(&app, &game.tournament_id).await?;
+    render(&off_thread(move || GameTemplate::new(game, tournament, ply)).await?)
+}
+
+pub(super) async fn frames(
+    State(app): State<WebState>,
+    viewer: Viewer,
+    Path(id): Path<String>,
+    mut params: Params,
+) -> Page {
+    let from = params.take("from")?.unwrap_or(0);
+    let game = app.history.game(&id, &viewer).await?;
+    Ok(Html(off_thread(move || run_of_frames(&game, from)).await?).into_response())
+}
+
+fn run_of_frames(game: &Game, from: usize) -> Result<String> {
+    let mut run = String::new();
+    for frame in frames::stored(game, from)?.take(MAX_RUN_FRAMES) {
+        run += &frame?;
+        if run.len() > MAX_RUN_BYTES {
+            break;
+        }
+    }
+    Ok(run)
+}
+
+/// A solution can have ten million moves, which would hold up other requests.
+async fn off_thread<T: Send + 'static>(draw: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let drawn = tokio::task::spawn_blocking(draw).await;
+    drawn.map_err(|error| Error::Unavailable(format!("the board could not be drawn: {error}")))?
+}

@@ -1,0 +1,113 @@
+//! The list of bots, and the page of one.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use askama::Template;
+use axum::extract::State;
+use fairply_arbiter::BotStatus;
+use fairply_competition::wording::grouped;
+use fairply_protocol::Player;
+use fairply_store::Tally;
+
+use super::{
+    page::{Page, render},
+    player_figures::{Figures, GAMES_COUNTED, GAMES_TIMED},
+    state::WebState,
+    text,
+};
+use crate::http::params::Params;
+
+const MAX_OPPONENTS: usize = 25;
+
+#[derive(Template)]
+#[template(path = "player.html")]
+struct PlayerPage {
+    bot: Player,
+    /// Every version of its name, the one that connected last first.
+    versions: Vec<BotStatus>,
+    figures: Arc<Figures>,
+    max_opponents: usize,
+}
+
+impl PlayerPage {
+    const SECTION: &str = "players";
+
+    fn results(&self, tally: &Tally) -> String {
+        [tally.wins, tally.draws, tally.losses].map(grouped).join(" / ")
+    }
+
+    fn share(&self, tally: &Tally) -> String {
+        if tally.games == 0 {
+            "–".to_owned()
+        } else {
+            text::percent(tally.points / tally.games as f64)
+        }
+    }
+
+    fn games_counted(&self) -> String {
+        grouped(GAMES_COUNTED as u64)
+    }
+
+    fn games(&self, tally: &Tally) -> String {
+        grouped(tally.games)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "players.html")]
+struct PlayersPage {
+    /// For each name, the version that is online or connected last, and how many versions there are.
+    bots: Vec<(BotStatus, Player, usize)>,
+    online: usize,
+}
+
+impl PlayersPage {
+    const SECTION: &str = "players";
+}
+
+pub(super) async fn page(State(app): State<WebState>, mut params: Params) -> Page {
+    let mut known = Vec::from_iter(
+        app.arbiter
+            .bots()
+            .into_iter()
+            .filter_map(|it| Some((it.name.parse().ok()?, it))),
+    );
+    known.sort_by(|(_, a): &(Player, BotStatus), (_, b)| (b.online, &b.connected_at).cmp(&(a.online, &a.connected_at)));
+    let Some(bot) = params.take::<Player>("name")? else {
+        return list(known);
+    };
+    known.retain(|(player, _)| player.same_name(&bot));
+    let versions = Vec::from_iter(known.into_iter().map(|(_, status)| status));
+    let figures = app
+        .players
+        .get(bot.clone(), Figures::load(&app.history, &app.reports, &bot, &versions))
+        .await?;
+    let max_opponents = if params.take("all")?.unwrap_or(false) {
+        usize::MAX
+    } else {
+        MAX_OPPONENTS
+    };
+    render(&PlayerPage {
+        bot,
+        versions,
+        figures,
+        max_opponents,
+    })
+}
+
+/// `known` has the latest version of each name first.
+fn list(known: Vec<(Player, BotStatus)>) -> Page {
+    let mut by_name = BTreeMap::new();
+    for (player, status) in known {
+        by_name
+            .entry(player.name().to_ascii_lowercase())
+            .or_insert((status, player, 0))
+            .2 += 1;
+    }
+    let mut bots = Vec::from_iter(by_name.into_values());
+    bots.sort_by_key(|(status, ..)| !status.online);
+    render(&PlayersPage {
+        online: bots.iter().filter(|(status, ..)| status.online).count(),
+        bots,
+    })
+}

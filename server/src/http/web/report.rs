@@ -1,0 +1,151 @@
+//! A tournament's figures, worked out once for everyone who is looking at them.
+
+use std::{sync::Arc, time::Duration};
+
+use fairply_competition::{Format, Status, Tournament, sprt_path, wording};
+
+use fairply_store::{RatingPoint, ReportOptions, Result, TournamentEntry, TournamentSeq, Viewer};
+
+use super::rating_chart::MAX_LINES;
+use crate::http::{cache::Cache, state::AppState};
+
+/// The path of a longer test would take too long to read from its games.
+const MAX_PAIRS_IN_A_PATH: u64 = 100_000;
+const POINTS_IN_A_PATH: usize = 300;
+
+#[derive(Debug)]
+pub(super) struct Reports {
+    app: AppState,
+    cache: Cache<ReportKey, Report>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct ReportKey {
+    tournament: TournamentSeq,
+    status: Status,
+    all_versions: bool,
+    for_admin: bool,
+}
+
+impl Reports {
+    /// `keep` says how long a report is kept, given how long it took to work out.
+    pub fn new(app: AppState, keep: fn(Duration) -> Duration) -> Self {
+        Self {
+            app,
+            cache: Cache::new(keep),
+        }
+    }
+
+    pub async fn get(&self, entry: &TournamentEntry, all_versions: bool, viewer: &Viewer) -> Result<Arc<Report>> {
+        let key = ReportKey {
+            tournament: entry.seq,
+            status: entry.status,
+            all_versions,
+            for_admin: viewer.is_admin(),
+        };
+        let work = Report::work_out(self.app.clone(), entry.seq, all_versions, viewer.clone());
+        self.cache.get(key, self.app.readers.fit(work)).await
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Report {
+    pub tournament: Tournament,
+    /// Whether this arbiter is playing it. An interrupted `run` stays `running` without one.
+    pub is_played_here: bool,
+    /// The numbers of a contest's levels.
+    pub levels: Vec<u32>,
+    /// Pairs and log-likelihood ratios. Empty without a test, and for a very long one.
+    pub test_path: Vec<(u64, f64)>,
+    /// The past ratings of a ladder's leaders.
+    pub past_ratings: Vec<RatingPoint>,
+}
+
+impl Report {
+    async fn work_out(app: AppState, seq: TournamentSeq, all_versions: bool, viewer: Viewer) -> Result<Self> {
+        let stored = app.history.stored(seq).await?;
+        let rules = stored.saved.rules.clone();
+        let attendance = app.arbiter.attendance(seq);
+        let is_played_here = attendance.is_some();
+        let tournament = stored
+            .report(
+                &ReportOptions {
+                    anchor: None,
+                    all_versions,
+                },
+                &viewer,
+                attendance,
+            )
+            .await?;
+        let mut test_path = Vec::new();
+        if let Some(test) = tournament.sprt.filter(|test| test.pairs <= MAX_PAIRS_IN_A_PATH) {
+            let points = app.history.test_points(seq, test.pairs as u32).await?;
+            test_path = sprt_path(&rules, points.into_iter(), POINTS_IN_A_PATH);
+        }
+        let mut past_ratings = Vec::new();
+        for row in tournament
+            .standings
+            .iter()
+            .take(MAX_LINES)
+            .filter(|_| rules.format == Format::Ladder)
+        {
+            if let Ok(player) = row.bot.parse() {
+                let points = app.history.rating_history(Some(&rules.game), Some(&player)).await?;
+                past_ratings.extend(
+                    points
+                        .into_iter()
+                        .filter(|point| point.bot.eq_ignore_ascii_case(&row.bot)),
+                );
+            }
+        }
+        let levels = if rules.format == Format::Contest {
+            app.history.level_numbers(seq).await?
+        } else {
+            Vec::new()
+        };
+        Ok(Self {
+            tournament,
+            is_played_here,
+            levels,
+            test_path,
+            past_ratings,
+        })
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.tournament.status == Status::Running
+    }
+
+    /// Such as `40 of 120 games`.
+    pub fn progress(&self) -> String {
+        let Tournament {
+            games_played,
+            games_planned,
+            format,
+            ..
+        } = self.tournament;
+        let noun = if format == Format::Contest { "attempt" } else { "game" };
+        match games_planned.filter(|&planned| planned > games_played && self.tournament.status != Status::Finished) {
+            Some(planned) => format!(
+                "{} of {}",
+                wording::grouped(games_played),
+                wording::counted(planned, noun)
+            ),
+            None => wording::counted(games_played, noun),
+        }
+    }
+
+    /// The summary with a capital letter, unless it starts with a bot's name.
+    pub fn summary(&self) -> String {
+        let Tournament { summary, standings, .. } = &self.tournament;
+        let is_name = |bot: &str| summary.strip_prefix(bot).is_some_and(|rest| rest.starts_with(' '));
+        let mut summary = format!("{summary}.");
+        if let Some(first) = summary
+            .get_mut(..1)
+            .filter(|_| !standings.iter().any(|row| is_name(&row.bot)))
+        {
+            first.make_ascii_uppercase();
+        }
+        summary
+    }
+}

@@ -1,0 +1,228 @@
+//! The pages of tournaments and ladders.
+
+mod contest;
+mod crosstable;
+mod rounds;
+mod standings;
+mod window;
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{Path, State};
+use contest::LevelGrid;
+use crosstable::Crosstable;
+use fairply_competition::{
+    Format, SprtModel, Tournament,
+    wording::{counted, fitted_gap, grouped},
+};
+use rounds::Rounds;
+pub(super) use standings::Standings;
+
+use fairply_match::GameType;
+use fairply_store::{Error, TournamentEntry, TournamentSeq, Viewer};
+
+use super::{
+    chart::{Axis, Chart, Histogram},
+    live_boards,
+    page::{Page, render},
+    rating_chart::ratings_over_time,
+    report::Report,
+    state::WebState,
+};
+use crate::http::params::Params;
+
+const TOURNAMENTS_IN_A_PAGE: usize = 50;
+/// The rows of the standings, until all are asked for.
+const TOP: usize = 40;
+/// How many of the absent are named.
+const MAX_AWAITED: usize = 20;
+
+#[derive(Template)]
+#[template(path = "tournaments.html")]
+struct ListPage {
+    ladders: Vec<TournamentEntry>,
+    tournaments: Vec<TournamentEntry>,
+    next: Option<String>,
+}
+
+impl ListPage {
+    const SECTION: &str = "tournaments";
+}
+
+pub(super) async fn list(State(app): State<WebState>, mut params: Params) -> Page {
+    let cursor: Option<String> = params.take("cursor")?;
+    let mut page = app
+        .history
+        .tournaments(cursor.as_deref(), TOURNAMENTS_IN_A_PAGE)
+        .await?;
+    page.tournaments.retain(|entry| entry.format != Format::Ladder);
+    let ladders = if cursor.is_none() {
+        app.history.ladders().await?
+    } else {
+        Vec::new()
+    };
+    render(&ListPage {
+        ladders,
+        tournaments: page.tournaments,
+        next: page.next,
+    })
+}
+
+pub(super) async fn by_id(State(app): State<WebState>, viewer: Viewer, Path(id): Path<String>, params: Params) -> Page {
+    show(&app, app.history.find(&id).await?, &viewer, params).await
+}
+
+pub(super) async fn ladder(
+    State(app): State<WebState>,
+    viewer: Viewer,
+    Path(game): Path<String>,
+    params: Params,
+) -> Page {
+    let game: GameType = game.parse().map_err(|error| Error::Invalid(format!("{error}")))?;
+    show(&app, app.history.find_ladder(game.key()).await?, &viewer, params).await
+}
+
+#[derive(Template)]
+#[template(path = "tournament/page.html")]
+struct TournamentTemplate {
+    report: Arc<Report>,
+    boards: String,
+    all_versions: bool,
+    /// Whether the standings have every row.
+    all: bool,
+    standings: Standings,
+    crosstable: Option<Crosstable>,
+    levels: Option<LevelGrid>,
+    rounds: Rounds,
+}
+
+async fn show(app: &WebState, seq: TournamentSeq, viewer: &Viewer, mut params: Params) -> Page {
+    let all = params.take("all")?.unwrap_or(false);
+    let all_versions = params.take("all_versions")?.unwrap_or(false);
+    let corner = (params.take("row")?.unwrap_or(1), params.take("column")?.unwrap_or(1));
+    let report = app
+        .reports
+        .get(&app.history.entry(seq).await?, all_versions, viewer)
+        .await?;
+    let tournament = &report.tournament;
+    let is_contest = tournament.format == Format::Contest;
+    render(&TournamentTemplate {
+        boards: live_boards::markup_for(app, Some(tournament.id.clone())).await?,
+        standings: Standings::new(tournament, if all { usize::MAX } else { TOP }),
+        crosstable: Crosstable::new(tournament, corner),
+        levels: if is_contest {
+            Some(LevelGrid::load(app, seq, &report, corner, viewer).await?)
+        } else {
+            None
+        },
+        rounds: Rounds::new(tournament),
+        report,
+        all,
+        all_versions,
+    })
+}
+
+impl TournamentTemplate {
+    const SECTION: &str = "tournaments";
+
+    /// The rules, each in a few words.
+    fn facts(&self) -> Vec<String> {
+        let it = &self.report.tournament;
+        let openings = match it.book_openings {
+            Some(count) => format!("a book of {}", counted(count, "opening")),
+            None if it.opening_plies == 0 => "no openings".to_owned(),
+            None => format!("random openings of {}", counted(it.opening_plies.into(), "ply")),
+        };
+        let pairs = |pairs| match it.sprt {
+            Some(_) => format!("at most {}", counted(pairs, "pair")),
+            None => format!("{} a meeting", counted(pairs, "pair")),
+        };
+        let of_games = it.format != Format::Contest;
+        let facts = [
+            Some(it.game.clone()),
+            Some(it.format.to_string()),
+            it.rounds_planned.map(|rounds| counted(rounds.into(), "round")),
+            Some(format!("clock {}", it.clock)),
+            it.pairs.filter(|_| of_games).map(pairs),
+            of_games.then_some(openings),
+            it.seed.map(|seed| format!("seed {seed}")),
+        ];
+        facts.into_iter().flatten().collect()
+    }
+
+    fn seat_advantage(&self) -> Option<String> {
+        self.report.tournament.seat_advantage.and_then(fitted_gap)
+    }
+
+    /// In a match between two bots, how its pairs came out.
+    fn pairs(&self) -> Option<(&str, Histogram)> {
+        let Tournament {
+            standings,
+            head_to_head,
+            ..
+        } = &self.report.tournament;
+        let record = head_to_head
+            .first()
+            .filter(|record| standings.len() == 2 && record.pentanomial.pairs() > 0)?;
+        let labels = ["0 of 2", "½ of 2", "1 of 2", "1½ of 2", "2 of 2"].map(String::from);
+        Some((
+            &record.a,
+            Histogram::new(labels.into_iter().zip(record.pentanomial.0).rev().collect()),
+        ))
+    }
+
+    fn past_ratings(&self) -> Option<Chart> {
+        let bots = Vec::from_iter(self.report.tournament.standings.iter().map(|row| row.bot.as_str()));
+        ratings_over_time(&bots, &self.report.past_ratings)
+    }
+
+    /// What is tested and how it stands, and the path of its log-likelihood ratio between the bounds.
+    fn test(&self) -> Option<(String, Chart)> {
+        let report = self.report.tournament.sprt?;
+        let test = report.test;
+        let end = (report.pairs as f64, report.llr);
+        let unit = if test.model == SprtModel::Normalized {
+            "normalized Elo"
+        } else {
+            "Elo"
+        };
+        let sentence = format!(
+            "The log-likelihood ratio is {:.2} after {}. The test runs at α = {} and β = {}.",
+            report.llr,
+            counted(report.pairs, "pair"),
+            test.alpha,
+            test.beta
+        );
+        let (low, high) = (report.lower.min(report.llr), report.upper.max(report.llr));
+        let margin = (high - low) * 0.12;
+        let x = Axis::round(0.0, (end.0 * 1.04).max(10.0), 1.0, |pairs| grouped(pairs as u64));
+        let y = Axis::round(low - margin, high + margin, 0.1, |llr| {
+            ((llr * 10.0).round() / 10.0).to_string()
+        });
+        let mut chart = Chart::new(
+            "The log-likelihood ratio after each pair, between its bounds",
+            x,
+            "pairs",
+            y,
+        );
+        chart.rule(
+            report.upper,
+            format!("accept H1, {:+} {unit}, at {:.2}", test.elo1, report.upper),
+        );
+        chart.rule(
+            report.lower,
+            format!("accept H0, {:+} {unit}, at {:.2}", test.elo0, report.lower),
+        );
+        let path = Vec::from_iter(self.report.test_path.iter().map(|&(pairs, llr)| (pairs as f64, llr)));
+        chart.line(
+            0,
+            if path.is_empty() {
+                std::slice::from_ref(&end)
+            } else {
+                &path
+            },
+        );
+        Some((sentence, chart))
+    }
+}

@@ -1,0 +1,171 @@
+//! The standings, with each rating's interval drawn on a common scale.
+
+use askama::{Template, filters::HtmlSafe};
+use fairply_competition::{
+    EntrantStatus, Format, Standing, Tournament,
+    wording::{grouped, signed},
+};
+
+use crate::http::web::{
+    chart::{Axis, extent},
+    text,
+};
+
+#[derive(Debug, Template)]
+#[template(path = "tournament/standings.html")]
+pub(in crate::http::web) struct Standings {
+    /// The headings of the figures, and whether a narrow screen does without each.
+    columns: Vec<(&'static str, bool)>,
+    pub rows: Vec<Row>,
+    /// None while nobody is rated, and in a match between two bots.
+    scale: Option<Axis>,
+    /// The entrants that have no row here.
+    pub left_out: usize,
+}
+
+impl HtmlSafe for Standings {}
+
+#[derive(Debug)]
+pub(in crate::http::web) struct Row {
+    pub rank: usize,
+    pub bot: String,
+    /// Why it was withdrawn, if it is.
+    pub withdrawn: Option<String>,
+    cells: Vec<(String, bool)>,
+    pub rating: Option<Rating>,
+}
+
+#[derive(Debug, Template)]
+#[template(path = "tournament/interval.html")]
+pub(in crate::http::web) struct Rating {
+    pub elo: String,
+    pub margin: String,
+    range: String,
+    /// Percentages of the scale: the low end, the rating, the high end and zero.
+    at: [f64; 4],
+}
+
+impl HtmlSafe for Rating {}
+
+/// A heading, whether a narrow screen does without it, and its figure for a row.
+type Column = (&'static str, bool, fn(&Standing) -> String);
+
+const ROUND: &str = "Round";
+
+fn columns(tournament: &Tournament) -> Vec<Column> {
+    if tournament.format == Format::Contest {
+        return vec![
+            ("Solved", false, |row| {
+                format!("{} of {}", grouped(row.wins), grouped(row.games))
+            }),
+            ("Score", false, |row| {
+                format!("{:.2}", row.contest.unwrap_or_default().score)
+            }),
+            ("Moves", true, |row| grouped(row.contest.unwrap_or_default().moves)),
+            ("Pushes", true, |row| grouped(row.contest.unwrap_or_default().pushes)),
+            ("Time", true, |row| {
+                text::millis(row.contest.unwrap_or_default().time_ms)
+            }),
+        ];
+    }
+    let [is_swiss, is_ladder, is_knockout] =
+        [Format::Swiss, Format::Ladder, Format::Knockout].map(|format| tournament.format == format);
+    let any_forfeit = tournament.standings.iter().any(|row| row.forfeits > 0);
+    let columns: [(bool, Column); 8] = [
+        (
+            is_knockout,
+            (ROUND, false, |row| {
+                row.round_reached.map_or("–".into(), |round| round.to_string())
+            }),
+        ),
+        (
+            !is_ladder && !is_knockout,
+            ("Points", !is_swiss, |row| text::points(row.points)),
+        ),
+        (
+            is_swiss,
+            ("Buchholz", true, |row| text::points(row.buchholz.unwrap_or(0.0))),
+        ),
+        (
+            true,
+            ("Score", is_swiss || is_ladder || is_knockout, |row| {
+                row.share.map_or("–".into(), text::percent)
+            }),
+        ),
+        (true, ("Games", true, |row| grouped(row.games))),
+        (
+            true,
+            ("W / D / L", true, |row| {
+                [row.wins, row.draws, row.losses].map(grouped).join(" / ")
+            }),
+        ),
+        (any_forfeit, ("Forfeits", true, |row| grouped(row.forfeits))),
+        (
+            !tournament.connected,
+            ("Group", false, |row| {
+                row.group.map_or("–".into(), |it| (it + 1).to_string())
+            }),
+        ),
+    ];
+    columns
+        .into_iter()
+        .filter_map(|(wanted, column)| wanted.then_some(column))
+        .collect()
+}
+
+impl Standings {
+    /// The first `max` rows.
+    pub fn new(tournament: &Tournament, max: usize) -> Self {
+        let shown = &tournament.standings[..max.min(tournament.standings.len())];
+        let columns = columns(tournament);
+        let ends = extent(shown.iter().flat_map(|row| [row.elo_low, row.elo_high]).flatten());
+        // A match's summary gives its gap, which two ratings would only split in halves.
+        let scale = ends
+            .filter(|_| tournament.duel().is_none())
+            .map(|(low, high)| Axis::round(low.min(0.0), high.max(0.0), 1.0, signed));
+        let rating = |row: &Standing| {
+            let scale = scale.as_ref()?;
+            let low = row.elo_low?;
+            let elo = row.elo?;
+            let high = row.elo_high?;
+            Some(Rating {
+                elo: signed(elo),
+                margin: format!("±{:.0}", (high - low) / 2.0),
+                range: format!("{} to {}", signed(low), signed(high)),
+                at: [low, elo, high, 0.0].map(|value| scale.percent(value)),
+            })
+        };
+        // A champion is counted as having reached the round after the final.
+        let is_champion = |row: &Standing| row.round_reached > tournament.rounds_planned;
+        let cell = |row: &Standing, &(heading, optional, figure): &Column| {
+            (
+                if heading == ROUND && is_champion(row) {
+                    "winner".to_owned()
+                } else {
+                    figure(row)
+                },
+                optional,
+            )
+        };
+        let row = |row: &Standing| Row {
+            rank: row.rank,
+            bot: row.bot.clone(),
+            withdrawn: (row.status == EntrantStatus::Withdrawn).then(|| row.cause.clone().unwrap_or_default()),
+            cells: columns.iter().map(|column| cell(row, column)).collect(),
+            rating: rating(row),
+        };
+        Self {
+            rows: shown.iter().map(row).collect(),
+            columns: columns
+                .iter()
+                .map(|&(heading, optional, _)| (heading, optional))
+                .collect(),
+            left_out: tournament.standings.len() - shown.len(),
+            scale,
+        }
+    }
+
+    pub fn is_rated(&self) -> bool {
+        self.scale.is_some()
+    }
+}

@@ -1,0 +1,59 @@
+//! The limits of time and memory on a search.
+
+use std::time::Instant;
+
+/// The limit that ended a search.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum LimitReached {
+    Clock,
+    Memory,
+}
+
+/// The limits of one search, and its count of expanded positions.
+pub(super) struct Budget {
+    deadline: Option<Instant>,
+    pub memory: usize,
+    /// Bytes in tables that last for the whole search.
+    reserved: usize,
+    pub expanded: u64,
+}
+
+impl Budget {
+    pub fn new(deadline: Option<Instant>, memory: usize) -> Self {
+        Self {
+            deadline,
+            memory,
+            reserved: 0,
+            expanded: 0,
+        }
+    }
+
+    pub fn check_clock(&self) -> Result<(), LimitReached> {
+        let late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if late { Err(LimitReached::Clock) } else { Ok(()) }
+    }
+
+    /// Checks both limits, for a search that holds `bytes` besides what it has reserved.
+    pub fn check(&self, bytes: usize) -> Result<(), LimitReached> {
+        if self.reserved + bytes > self.memory {
+            Err(LimitReached::Memory)
+        } else {
+            self.check_clock()
+        }
+    }
+
+    /// Sets `bytes` aside for a table that is about to be built.
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), LimitReached> {
+        self.reserved += bytes;
+        self.check(0)
+    }
+
+    /// Sets `bytes` aside for a table that the search can do without, if they are a small part of what is left.
+    pub fn try_reserve(&mut self, bytes: usize) -> bool {
+        let affordable = bytes <= self.memory.saturating_sub(self.reserved) / 8;
+        if affordable {
+            self.reserved += bytes;
+        }
+        affordable
+    }
+}

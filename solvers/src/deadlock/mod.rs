@@ -1,0 +1,11 @@
+//! Proofs that a position is lost. None of them ever rejects a position that can be solved.
+
+mod corral;
+mod freeze;
+mod matching;
+mod pocket;
+
+pub(super) use corral::CorralFinder;
+pub(super) use freeze::FreezeTest;
+pub(super) use matching::MatchingTest;
+pub(super) use pocket::PocketTest;

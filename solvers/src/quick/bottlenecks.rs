@@ -1,0 +1,79 @@
+//! What the walls alone say about where a box is in the way.
+
+use crate::{
+    board::{Board, MoveKind},
+    cells::{Cell, CellMap, CellSet, Side, WALL},
+    distances::{DEAD, Distances},
+    macro_push::MacroPushSearch,
+};
+
+/// The cells where a box closes a passage, though there may be a longer way round.
+pub(super) fn doorways(board: &Board) -> CellSet {
+    let cells = board
+        .cells()
+        .filter(|&cell| is_doorway(board, cell) && !board.goals.contains(cell));
+    CellSet::new(board.size(), cells)
+}
+
+/// Whether the floor round `cell` falls into several arcs.
+fn is_doorway(board: &Board, cell: Cell) -> bool {
+    let ends_arc = |side: Side| {
+        let next_side = (side + 1) % 4;
+        let neighbour = board.next(cell, side);
+        let goes_round_corner = board.next(neighbour, next_side) != WALL && board.next(cell, next_side) != WALL;
+        neighbour != WALL && !goes_round_corner
+    };
+    (0..4).filter(|&side| ends_arc(side)).count() > 1
+}
+
+/// For each pair of cells, how many of two boxes on them would keep the other from every goal.
+#[derive(Debug)]
+pub(super) struct Hotspots(CellMap<CellMap<u8>>);
+
+impl Hotspots {
+    pub fn new(board: &Board, distances: &Distances) -> Self {
+        let mut macro_pushes = MacroPushSearch::new(board);
+        let mut conflicts = board.map(board.map(0));
+        let cells: Vec<_> = board
+            .cells()
+            .filter(|&cell| distances.best(cell) != DEAD && !board.goals.contains(cell))
+            .collect();
+        for &blocker in &cells {
+            let live = live_cells_despite(board, &mut macro_pushes, blocker);
+            for &cell in &cells {
+                if cell != blocker && !live.contains(cell) {
+                    conflicts[blocker][cell] += 1;
+                    conflicts[cell][blocker] += 1;
+                }
+            }
+        }
+        Self(conflicts)
+    }
+
+    /// The conflicts of a box on `cell` with one on each other cell.
+    pub fn conflicts_with(&self, cell: Cell) -> &CellMap<u8> {
+        &self.0[cell]
+    }
+}
+
+/// The cells from which a box can reach a goal while another stays on `blocker`.
+fn live_cells_despite(board: &Board, macro_pushes: &mut MacroPushSearch, blocker: Cell) -> CellSet {
+    let obstacles = CellSet::new(board.size(), [blocker]);
+    let mut live = board.empty_set();
+    let mut searched_goals = board.empty_set();
+    // The blocker may split the floor, so each region that has a goal is searched.
+    for goal in board.goals.iter() {
+        if searched_goals.contains(goal) {
+            continue;
+        }
+        macro_pushes.blocks.analyse(board, &obstacles, goal);
+        for other in board.goals.iter().filter(|&other| macro_pushes.blocks.covers(other)) {
+            searched_goals.insert(other);
+        }
+        macro_pushes.search_from_all(board, MoveKind::Pull, board.goals.iter());
+        for placement in macro_pushes.placements() {
+            live.insert(placement.cell);
+        }
+    }
+    live
+}

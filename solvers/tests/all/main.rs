@@ -1,0 +1,5 @@
+//! The solvers, through the public interface.
+
+mod corpus;
+mod oracle;
+mod solvers;

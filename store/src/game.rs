@@ -1,0 +1,142 @@
+//! A stored game, as the API and the command line give it.
+
+use fairply_match::{GameKey, ResultLabel, SeatId, Start, Stats};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+/// One finished game. An attempt at a Sokoban level is a game of one seat, whose one move is the solution.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Game {
+    /// The game's id.
+    pub id: String,
+    /// Its tournament or ladder.
+    pub tournament_id: String,
+    /// Shared with the other games of its set, which have the same opening.
+    pub pair_id: String,
+    /// The canonical spec.
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub game: GameKey,
+    /// The players, by seat.
+    pub bots: Vec<String>,
+    /// `1-0`, `0-1` or `1/2-1/2`. With one seat it is `solved` or `unsolved`.
+    pub result: String,
+    /// Why it ended.
+    pub reason: String,
+    /// A sentence for a person.
+    pub detail: String,
+    /// How many of the moves were given.
+    pub opening_plies: u32,
+    /// Every move, the opening included.
+    pub moves: Vec<String>,
+    /// The time charged for each move; null in the opening. An attempt has its one entry even if it has no move.
+    pub times_ms: Vec<Option<f64>>,
+    /// The time not charged, for lag and for stalls of the arbiter.
+    pub credits_ms: Vec<Option<f64>>,
+    /// What the bot said about each move. Over HTTP, all are null until the pair is over.
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<Option<Object>>))]
+    pub info: Vec<Option<Box<RawValue>>>,
+    /// The time control.
+    pub clock: String,
+    /// The index of the opening, from 0.
+    pub pair: u64,
+    /// Whether these bots had met on this opening before, in this same tournament.
+    pub repeat: bool,
+    /// The other game of the pair, once it has been played.
+    pub other_game_id: Option<String>,
+    /// The end of the output of the program that lost. Over HTTP, only its owner and the admin get it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+    /// RFC 3339, in UTC.
+    pub started_at: String,
+    /// RFC 3339, in UTC.
+    pub finished_at: String,
+    /// The seat that made each move.
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<u8>))]
+    pub movers: Vec<SeatId>,
+    /// By seat. 1 is the best, and seats that tie share a place.
+    pub places: Vec<u8>,
+    /// By seat: 1 for a win or a solved level, ½ for a draw, and otherwise 0.
+    pub scores: Vec<f64>,
+    /// The number of its level in the level file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<u32>,
+    /// The level's title. While the contest runs, it is empty for all but the admin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The level, as lines of XSB. While the contest runs, only the admin gets this, the moves and the `info`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
+    /// What the rules measured, such as the `moves` and `pushes` of a solution.
+    #[serde(default, skip_serializing_if = "Stats::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+    pub stats: Stats,
+    /// Its place in the order of storing.
+    #[serde(skip)]
+    pub seq: i64,
+    /// Whether `info` is being withheld from this reader.
+    #[serde(skip)]
+    pub info_is_hidden: bool,
+}
+
+/// Games, newest first.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct GamePage {
+    /// This page.
+    pub games: Vec<Game>,
+    /// The `cursor` of the next page, if there is one.
+    pub next: Option<String>,
+}
+
+impl Game {
+    /// Whether it is an attempt at a Sokoban level.
+    pub fn is_attempt(&self) -> bool {
+        self.game.is_sokoban()
+    }
+
+    /// Whether it is an attempt that solved its level.
+    pub fn is_solved(&self) -> bool {
+        self.result == ResultLabel::Solved.as_str()
+    }
+
+    /// The player in `seat`.
+    pub fn bot(&self, seat: SeatId) -> &str {
+        &self.bots[seat.index()]
+    }
+
+    /// Its seats, in order.
+    pub fn seats(&self) -> impl Iterator<Item = SeatId> + use<> {
+        SeatId::all(self.bots.len())
+    }
+
+    /// The seat that placed above all the others, if it had any to play against.
+    pub fn winner(&self) -> Option<SeatId> {
+        let best: Vec<_> = self.seats().filter(|seat| self.places[seat.index()] == 1).collect();
+        match best[..] {
+            [only] if self.bots.len() > 1 => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The seat that placed last. In a game that was drawn it is the last seat.
+    pub fn last_placed(&self) -> SeatId {
+        self.seats()
+            .max_by_key(|seat| self.places[seat.index()])
+            .unwrap_or(SeatId(0))
+    }
+
+    /// The time charged for all its turns.
+    pub fn total_time_ms(&self) -> f64 {
+        self.times_ms.iter().flatten().sum()
+    }
+
+    /// The position that it started from, if that was not the game's own and may be seen.
+    pub fn start_position(&self) -> Option<Start> {
+        Some(Start {
+            number: self.level?,
+            title: self.title.clone()?,
+            position: self.start.clone()?,
+        })
+    }
+}

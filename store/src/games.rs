@@ -1,0 +1,260 @@
+//! Reading stored games.
+//!
+//! A page is read in steps: the numbers of its games first, and then their rows from each table by number.
+
+use std::collections::{BTreeSet, HashMap};
+
+use fairply_competition::{Format, Status};
+use fairply_match::{GameKey, SeatId, Start};
+use fairply_protocol::{excerpt, strict_json};
+use serde_json::value::RawValue;
+use sqlx::{AssertSqlSafe, Row, SqliteConnection, sqlite::SqliteRow};
+
+use crate::{
+    columns::{from_json, parse, sql_list},
+    error::{Error, Result, corrupt},
+    filter::Filter,
+    game::{Game, GamePage},
+    history::History,
+    ids::{match_id, parse_cursor},
+    viewer::Viewer,
+};
+
+/// The most games in one page.
+pub const PAGE_LIMIT: usize = 1000;
+
+/// How much of each game is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Full,
+    /// Without its start position, its moves and their `info`, which can be long.
+    Summary,
+}
+
+impl History {
+    /// Up to `limit` games that pass `filter`, newest first, from `cursor` on.
+    pub async fn games(
+        &self,
+        filter: &Filter,
+        cursor: Option<&str>,
+        limit: usize,
+        viewer: &Viewer,
+    ) -> Result<GamePage> {
+        let cursor = cursor.map(parse_cursor).transpose()?;
+        let limit = limit.clamp(1, PAGE_LIMIT);
+        let mut db = self.connection().await?;
+        let mut seqs = filter
+            .resolve(&mut db)
+            .await?
+            .newest(&mut db, cursor, limit + 1)
+            .await?;
+        let next = (seqs.len() > limit).then(|| seqs[limit - 1].to_string());
+        seqs.truncate(limit);
+        Ok(GamePage {
+            games: load(&mut db, &seqs, Detail::Full, viewer).await?,
+            next,
+        })
+    }
+
+    /// The game whose id is `id`, or starts or ends with it.
+    pub async fn game(&self, id: &str, viewer: &Viewer) -> Result<Game> {
+        let mut db = self.connection().await?;
+        let seqs = match_id(&mut db, "game", id).await?;
+        let id = excerpt(id);
+        if seqs.len() > 1 {
+            return Err(Error::Invalid(format!(
+                "`{id}` fits several games; give more of the id, best from its end"
+            )));
+        }
+        let game = load(&mut db, &seqs, Detail::Full, viewer).await?.pop();
+        game.ok_or_else(|| Error::NotFound(format!("no game has the id `{id}`; `fairply history` lists them")))
+    }
+
+    /// How many of the games with a `seq` above `after` and up to `last` do not have two seats.
+    pub async fn count_without_two_seats(&self, after: i64, last: i64) -> Result<i64> {
+        let query = sqlx::query_scalar("SELECT count(*) FROM game WHERE seats != 2 AND seq > ? AND seq <= ?");
+        Ok(query
+            .bind(after)
+            .bind(last)
+            .fetch_one(&mut *self.connection().await?)
+            .await?)
+    }
+}
+
+/// The games with these numbers, in the same order, as `viewer` may see them.
+pub(crate) async fn load(
+    db: &mut SqliteConnection,
+    seqs: &[i64],
+    detail: Detail,
+    viewer: &Viewer,
+) -> Result<Vec<Game>> {
+    let numbers = sql_list(seqs);
+    let long_columns = match detail {
+        Detail::Full => "g.moves, g.movers, g.infos",
+        Detail::Summary => "'[]' AS moves, NULL AS movers, NULL AS infos",
+    };
+    let sql = format!(
+        "SELECT g.seq, g.id, g.tournament, t.id AS tournament_id, t.game, t.format, t.status, g.pair, g.pair_id, g.seats,
+                g.result, g.reason, g.detail, g.stats, g.opening_plies, g.times_us, g.credits_us, g.repeat,
+                g.started_at, g.finished_at, {long_columns},
+                (SELECT group_concat(o.id) FROM game o
+                 WHERE (o.tournament, o.encounter, o.pair) = (g.tournament, g.encounter, g.pair) AND o.leg != g.leg) AS others
+         FROM game g CROSS JOIN tournament t ON t.seq = g.tournament WHERE g.seq IN ({numbers})"
+    );
+    let rows = fetch_uncached(db, sql).await?;
+    let starts = load_starts(db, &rows).await?;
+    let mut games = HashMap::new();
+    for row in &rows {
+        let start = starts.get(&(row.try_get("tournament")?, row.try_get("pair")?));
+        let game = read_game(row, start, detail, viewer)?;
+        games.insert(game.seq, game);
+    }
+
+    let sql = format!(
+        "SELECT s.game, s.seat, p.label, s.place, s.score, s.clock, s.log
+         FROM seat s CROSS JOIN player p ON p.id = s.player WHERE s.game IN ({numbers}) ORDER BY s.game, s.seat"
+    );
+    for row in fetch_uncached(db, sql).await? {
+        if let Some(game) = games.get_mut(&row.try_get("game")?) {
+            add_seat(game, &row, viewer)?;
+        }
+    }
+    let whole_game = |seq| games.remove(seq).filter(|game: &Game| !game.bots.is_empty());
+    let games: Option<Vec<_>> = seqs.iter().map(whole_game).collect();
+    games.ok_or_else(|| corrupt("a game", "some of its rows are missing"))
+}
+
+/// Runs a query without keeping it prepared, because its text holds values and is unlikely to repeat.
+pub(crate) async fn fetch_uncached(db: &mut SqliteConnection, sql: String) -> Result<Vec<SqliteRow>> {
+    Ok(sqlx::query(AssertSqlSafe(sql)).persistent(false).fetch_all(db).await?)
+}
+
+/// The start positions of `games`, by tournament and set.
+async fn load_starts(db: &mut SqliteConnection, games: &[SqliteRow]) -> Result<HashMap<(i64, i64), Start>> {
+    let mut tournaments = BTreeSet::<i64>::new();
+    let mut numbers = BTreeSet::<i64>::new();
+    for game in games {
+        tournaments.insert(game.try_get("tournament")?);
+        numbers.insert(game.try_get("pair")?);
+    }
+    let sql = format!(
+        "SELECT tournament, number, start_number, start_title, start FROM opening
+         WHERE tournament IN ({}) AND number IN ({}) AND start IS NOT NULL",
+        sql_list(tournaments),
+        sql_list(numbers)
+    );
+    let mut starts = HashMap::new();
+    for row in fetch_uncached(db, sql).await? {
+        let start = Start {
+            number: row.try_get(2)?,
+            title: row.try_get(3)?,
+            position: row.try_get(4)?,
+        };
+        starts.insert((row.try_get(0)?, row.try_get(1)?), start);
+    }
+    Ok(starts)
+}
+
+/// A game without its seats.
+fn read_game(row: &SqliteRow, start: Option<&Start>, detail: Detail, viewer: &Viewer) -> Result<Game> {
+    let format: Format = parse("a format", row.try_get("format")?)?;
+    let status: Status = parse("a status", row.try_get("status")?)?;
+    let seats: u8 = row.try_get("seats")?;
+    let opening_plies: u32 = row.try_get("opening_plies")?;
+    let others: Option<&str> = row.try_get("others")?;
+    let other_game_ids: Vec<_> = others.unwrap_or_default().split_terminator(',').collect();
+    let moves: Vec<String> = from_json("moves", row.try_get("moves")?)?;
+    let times_ms = milliseconds(opening_plies, row.try_get("times_us")?)?;
+
+    let set_is_over = other_game_ids.len() + 1 == usize::from(seats);
+    let info_is_hidden = !viewer.sees_info(format, status, set_is_over);
+    let mut info = vec![None; opening_plies as usize];
+    if let Some(infos) = row.try_get::<Option<&str>, _>("infos")?
+        && !info_is_hidden
+    {
+        // An earlier release stored each as it came.
+        info.extend(from_json::<Vec<Option<Box<RawValue>>>>("an info", &strict_json(infos))?);
+    }
+    info.resize(times_ms.len(), None);
+
+    let stats = row
+        .try_get::<Option<&str>, _>("stats")?
+        .map(|stats| from_json("a game's figures", stats));
+    let mut game = Game {
+        seq: row.try_get("seq")?,
+        id: row.try_get("id")?,
+        tournament_id: row.try_get("tournament_id")?,
+        pair_id: row.try_get("pair_id")?,
+        game: GameKey::new(row.try_get("game")?),
+        result: row.try_get("result")?,
+        reason: row.try_get("reason")?,
+        detail: row.try_get("detail")?,
+        opening_plies,
+        movers: read_movers(row.try_get("movers")?, seats, moves.len())?,
+        moves,
+        times_ms,
+        credits_ms: milliseconds(opening_plies, row.try_get("credits_us")?)?,
+        info,
+        pair: row.try_get("pair")?,
+        repeat: row.try_get("repeat")?,
+        info_is_hidden,
+        other_game_id: other_game_ids.first().map(|&id| id.to_owned()),
+        started_at: row.try_get("started_at")?,
+        finished_at: row.try_get("finished_at")?,
+        level: start.map(|start| start.number),
+        title: start.map(|start| start.title.clone()),
+        start: start
+            .filter(|_| detail == Detail::Full)
+            .map(|start| start.position.clone()),
+        stats: stats.transpose()?.unwrap_or_default(),
+        bots: Vec::new(),
+        places: Vec::new(),
+        scores: Vec::new(),
+        clock: String::new(),
+        log: None,
+    };
+    if format == Format::Contest && !viewer.sees_levels(status) {
+        hide_level(&mut game);
+    }
+    Ok(game)
+}
+
+/// Takes out all that would help a solver with the level. A title can be looked up, and a refusal quotes the solution.
+fn hide_level(game: &mut Game) {
+    game.start = None;
+    game.title = Some(String::new());
+    game.detail = "Hidden until the contest is over.".to_owned();
+    game.moves.clear();
+    game.movers.clear();
+    game.info.fill(None);
+}
+
+fn add_seat(game: &mut Game, row: &SqliteRow, viewer: &Viewer) -> Result<()> {
+    let bot: String = row.try_get("label")?;
+    if game.bots.is_empty() {
+        game.clock = row.try_get("clock")?;
+    }
+    if game.log.is_none() && viewer.sees_log_of(&bot) {
+        game.log = row.try_get("log")?;
+    }
+    game.bots.push(bot);
+    game.places.push(row.try_get("place")?);
+    game.scores.push(row.try_get("score")?);
+    Ok(())
+}
+
+/// The seat of each of `plies`, from the column `movers`.
+pub(crate) fn read_movers(stored: Option<&str>, seats: u8, plies: usize) -> Result<Vec<SeatId>> {
+    match stored {
+        Some(movers) => from_json("the seats of moves", movers),
+        None => Ok(SeatId::all(seats.into()).cycle().take(plies).collect()),
+    }
+}
+
+/// The stored microseconds of each turn, after a null for each move of the opening.
+fn milliseconds(opening_plies: u32, stored: &str) -> Result<Vec<Option<f64>>> {
+    let microseconds: Vec<f64> = from_json("move times", stored)?;
+    let mut times = vec![None; opening_plies as usize];
+    times.extend(microseconds.into_iter().map(|time| Some(time / 1000.0)));
+    Ok(times)
+}

@@ -1,0 +1,82 @@
+//! Who is reading, and what each may see. Every secret is decided here.
+
+use fairply_competition::{Format, Status};
+
+/// Who is reading.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Viewer {
+    /// Anyone at all.
+    Public,
+    /// The holder of this name's token.
+    Owner(String),
+    /// The holder of the admin token.
+    Admin,
+    /// Someone who has the database file, and so could read anything.
+    FileOwner,
+}
+
+/// Whether a tournament may have more games. A ladder that is closed or cancelled can be opened again.
+fn may_go_on(format: Format, status: Status) -> bool {
+    status == Status::Running || format == Format::Ladder
+}
+
+impl Viewer {
+    /// Whether this viewer runs the arbiter.
+    pub fn is_admin(&self) -> bool {
+        matches!(self, Self::Admin | Self::FileOwner)
+    }
+
+    /// A seed gives the openings to come away, unless whoever chose it meant it to be known. A contest's gives its
+    /// generated levels away in any case.
+    pub(crate) fn sees_seed(&self, format: Format, status: Status, seed_drawn: bool) -> bool {
+        let is_secret = seed_drawn || format == Format::Contest;
+        self.is_admin() || !is_secret || !may_go_on(format, status)
+    }
+
+    /// A contest's levels, their titles and their solutions would help a solver that has yet to be given them.
+    pub(crate) fn sees_levels(&self, status: Status) -> bool {
+        self.is_admin() || !may_go_on(Format::Contest, status)
+    }
+
+    /// A bot could learn from its opponent's analysis of the opening that it is about to play.
+    pub(crate) fn sees_info(&self, format: Format, status: Status, set_is_over: bool) -> bool {
+        *self == Self::FileOwner || set_is_over || !may_go_on(format, status)
+    }
+
+    /// A log is for the owner of `bot`, given as `name` or `name@version`.
+    pub(crate) fn sees_log_of(&self, bot: &str) -> bool {
+        match self {
+            Self::Public => false,
+            Self::Owner(name) => bot
+                .split('@')
+                .next()
+                .is_some_and(|owner| owner.eq_ignore_ascii_case(name)),
+            Self::Admin | Self::FileOwner => true,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_seed_is_secret_while_it_could_help_a_bot() {
+        for (format, status, seed_drawn, is_public) in [
+            (Format::RoundRobin, Status::Running, true, false),
+            (Format::RoundRobin, Status::Running, false, true),
+            (Format::RoundRobin, Status::Cancelled, true, true),
+            (Format::Contest, Status::Running, false, false),
+            (Format::Contest, Status::Finished, false, true),
+            (Format::Ladder, Status::Finished, true, false),
+        ] {
+            let entrant = Viewer::Owner("ada".into());
+            assert_eq!(
+                entrant.sees_seed(format, status, seed_drawn),
+                is_public,
+                "{format} {status} {seed_drawn}"
+            );
+            assert!(Viewer::Admin.sees_seed(format, status, seed_drawn));
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Tests of the real binary, over real sockets and files. They are one program, so that they are linked once.
+
+mod arbiter;
+mod formats;
+mod imports;
+mod lab;
+mod parsers;
+mod programs;
+mod proxy;
+mod released;
+mod sokoban;
+mod starters;
+mod support;
+mod web;

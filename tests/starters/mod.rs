@@ -1,0 +1,20 @@
+//! What a new bot author meets: `new`, the four starters, the tutorial, the JSON Schema and completions.
+
+mod new;
+mod reference;
+#[cfg(unix)]
+mod shell;
+#[cfg(unix)]
+mod tournament;
+#[cfg(unix)]
+mod tutorial;
+
+use std::path::{Path, PathBuf};
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn read(path: impl AsRef<Path>) -> String {
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
+}
