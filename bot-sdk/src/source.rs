@@ -23,12 +23,23 @@ pub static PYTHON: &[(&str, &str)] = python_files![
     "_client.py",
     "_dialer.py",
     "_errors.py",
+    "_game.py",
+    "_known_moves.py",
+    "_openspiel_game.py",
+    "_openspiel_load.py",
+    "_pipes.py",
+    "_referee_games.py",
+    "_referee_hello.py",
+    "_referee_json.py",
+    "_referee_stdio.py",
     "_session.py",
     "_stdio.py",
     "_tls.py",
     "_turn.py",
     "_wire.py",
+    "openspiel.py",
     "py.typed",
+    "referee.py",
 ];
 
 #[test]

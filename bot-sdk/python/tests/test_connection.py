@@ -249,3 +249,51 @@ def test_ready_is_said_once_the_last_game_has_let_go_of_its_slot(arbiter, start)
         peer.connection.recv(0.3)
     may_return.set()
     assert peer.read() == {"type": "ready", "game_id": "b"}
+
+
+def seen_turns(arbiter, start):
+    """A connection to a bot that plays the first legal move, and a function that gives the `Turn` of a message."""
+    turns = queue.Queue()
+    start(lambda turn: turns.put(turn) or first(turn), server=arbiter.address)
+    peer = arbiter.next().welcome()
+
+    def ask(**fields):
+        peer.send(turn(**fields))
+        assert peer.read()["type"] == "move"
+        return turns.get(timeout=PATIENCE)
+
+    return peer, ask
+
+
+def test_a_bot_that_names_no_game_is_left_to_the_arbiters_default(arbiter, start):
+    peer, _ = seen_turns(arbiter, start)
+    assert "games" not in peer.hello
+
+
+def test_a_built_in_game_has_seats_players_and_new_moves_too(arbiter, start):
+    peer, ask = seen_turns(arbiter, start)
+    peer.send(game_start(seat=1, moves=["1:1", "2:1"]))
+    seen = ask(seat=1, ply=3, last_move="2:2")
+    assert (seen.seats, seen.players, seen.new_moves) == (2, ["other", "py"], [(0, "2:2")])
+    seen = ask(seat=1, ply=5, last_move="1:2")
+    assert (seen.new_moves, seen.moves) == ([(1, "0:1"), (0, "1:2")], ["1:1", "2:1", "2:2", "0:1", "1:2"])
+    peer.send(game_start(opponent=None))
+    seen = ask(opponent_time_ms=None)
+    assert (seen.seats, seen.players, seen.opponent, seen.new_moves) == (1, ["py"], None, [])
+
+
+def test_moves_are_rebuilt_from_new_moves_whatever_the_ply(arbiter, start):
+    peer, ask = seen_turns(arbiter, start)
+    peer.send(game_start(seat=1, seats=3, players=["a", "py", "c"], moves=["x"]))
+    seen = ask(seat=1, ply=2, last_move="x", new_moves=[])
+    assert (seen.seats, seen.players, seen.moves, seen.new_moves) == (3, ["a", "py", "c"], ["x"], [])
+    step = [(0, "up"), (1, "0:1"), (2, "left")]
+    seen = ask(seat=1, ply=4, last_move="left", new_moves=[{"seat": seat, "move": move} for seat, move in step])
+    assert (seen.moves, seen.new_moves) == (["x", "up", "0:1", "left"], step)
+    assert ask(seat=1, ply=5, new_moves=[{"seat": 1, "move": "0:1"}]).moves == ["x", "up", "0:1", "left", "0:1"]
+
+
+def test_a_hidden_game_has_no_moves_not_even_the_bots_own(arbiter, start):
+    peer, ask = seen_turns(arbiter, start)
+    peer.send(game_start(seats=2, players=["py", "other"]))
+    assert [ask(ply=ply, new_moves=[]).moves for ply in (0, 2)] == [[], []]

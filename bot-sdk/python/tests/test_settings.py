@@ -3,10 +3,8 @@ import subprocess
 import sys
 
 import fairply
-import fairply_rules
 import pytest
 from fairply._address import websocket_url
-from fairply._client import TWO_PLAYER_GAMES
 
 from script import first, game_start, turn
 
@@ -57,10 +55,6 @@ fairply.run(print, "py", server="wss://127.0.0.1", ca_cert="missing.pem")"""
     done = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True)
     assert done.returncode == 1
     assert done.stderr.startswith("error: connecting needs a package") and done.stderr.count("\n") == 1
-
-
-def test_the_default_games_are_those_of_the_rules():
-    assert TWO_PLAYER_GAMES == fairply_rules.TWO_PLAYER_GAMES
 
 
 def test_a_turn_can_be_read_from_a_saved_file():

@@ -9,6 +9,8 @@ A bot is a function from a `Turn` to a move. The same file plays launched by `fa
         return random.choice(turn.legal)
 
     fairply.run(choose, name="lucky")
+
+To write a game of your own, see `fairply.referee`.
 """
 
 from ._client import Client, run

@@ -14,6 +14,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from ._answer import Answer, answer_turn
+from ._known_moves import KnownMoves
 from ._turn import Bot, Turn
 from ._wire import Message, decode, encode, is_permanent, notice, refusal
 
@@ -24,8 +25,9 @@ _CLOSING_POLL = 0.005
 
 @dataclass
 class _ActiveGame:
-    #: Its `game_start`, in which `moves` is kept up to date.
-    start: Message = field(default_factory=lambda: {"moves": []})
+    #: Its `game_start`.
+    start: Message = field(default_factory=dict)
+    known: KnownMoves = field(default_factory=KnownMoves)
     memory: dict[str, Any] = field(default_factory=dict)
     #: Work for the game's thread. `None` ends it.
     turns: SimpleQueue[Turn | None] = field(default_factory=SimpleQueue)
@@ -35,10 +37,6 @@ class _ActiveGame:
     awaited_ply: int | None = None
     #: Whether its thread has stopped waiting for the game that had its slot before.
     is_ready: bool = False
-
-    def record_move(self, ply: int, played: str | None) -> None:
-        if played is not None and len(self.start["moves"]) == ply:
-            self.start["moves"].append(played)
 
 
 class ActiveGames:
@@ -54,6 +52,8 @@ class ActiveGames:
         self._closing: list[threading.Thread] = []
         #: Whether the present connection's arbiter waits for `ready`.
         self._sends_ready = False
+        #: The bot's name, as the arbiter spells it.
+        self._name = ""
         #: Guards the games and `_send`, and is notified when a turn has been answered.
         self._changed = threading.Condition()
 
@@ -71,7 +71,8 @@ class ActiveGames:
                     self._end(game_id)
 
     def welcome(self, message: Message) -> None:
-        """Notes what the arbiter understands."""
+        """Notes what the arbiter understands, and what it calls the bot."""
+        self._name = message["name"]
         self._sends_ready = "ready" in (message.get("features") or ())
 
     def close(self) -> None:
@@ -109,7 +110,7 @@ class ActiveGames:
 
     def _start(self, message: Message) -> None:
         game = self._game(message["game_id"])
-        game.start = message
+        game.start, game.known = message, KnownMoves(message["moves"])
         if game.is_ready:
             self._send_ready(message["game_id"])
 
@@ -130,9 +131,8 @@ class ActiveGames:
 
     def _on_turn(self, message: Message, read_at: float) -> None:
         game = self._game(message["game_id"])
-        game.record_move(message["ply"] - 1, message.get("last_move"))
         game.awaited_ply = message["ply"]
-        game.turns.put(Turn(message, game.start, game.memory, read_at))
+        game.turns.put(Turn(message, game.start, game.known, self._name, game.memory, read_at))
 
     def _end(self, game_id: str) -> None:
         game = self._games.pop(game_id, None)
@@ -163,6 +163,6 @@ class ActiveGames:
             with self._changed:
                 if game.awaited_ply == answer.ply:
                     game.awaited_ply = None
-                    game.record_move(answer.ply, answer.played)
+                    game.known.record(answer.ply, answer.played)
                     self._send(answer.text)
                     self._changed.notify_all()

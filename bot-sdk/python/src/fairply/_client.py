@@ -33,9 +33,6 @@ if TYPE_CHECKING:
         exit_when_idle: float | None
 
 
-TWO_PLAYER_GAMES = ("tictactoe", "connect4", "nim", "isolation", "sith-vs-rebels")
-
-
 class Client:
     """One bot's connection to an arbiter. A program that is only a bot can call `fairply.run` instead.
 
@@ -46,7 +43,7 @@ class Client:
         bot: Chooses each move. Every game calls it on a thread of its own.
         name: The bot's name.
         version: The bot's version. Each `name@version` has its own rating.
-        games: The names of the games that it plays. The default is every two-player game.
+        games: The names of the games that it plays. The default is every game that lists its legal moves.
         slots: How many games to play at once.
         server: The arbiter, as `host:port` or a URL. The default is `FAIRPLY_SERVER`, or else `127.0.0.1:7440`.
         token: The name's token. The default is `FAIRPLY_TOKEN`.
@@ -80,7 +77,9 @@ class Client:
         self._hello: Message = {"type": "hello", "protocol": PROTOCOL, "name": _checked("name", name)}
         if version is not None:
             self._hello["version"] = _checked("version", version)
-        self._hello.update(games=_game_names(games), slots=slots, ready=True)
+        if games is not None:
+            self._hello["games"] = _game_names(games)
+        self._hello.update(slots=slots, ready=True)
         self._server = _setting(server, "FAIRPLY_SERVER") or DEFAULT_ADDRESS
         self._token = _setting(token, "FAIRPLY_TOKEN")
         self._ca_cert = _setting(None if ca_cert is None else os.fspath(ca_cert), "FAIRPLY_CA_CERT")
@@ -183,13 +182,9 @@ def _seconds(what: str, value: float | None) -> float | None:
     return value
 
 
-def _game_names(games: Iterable[str] | None) -> list[str]:
-    listed = TWO_PLAYER_GAMES if games is None else [games] if isinstance(games, str) else games
+def _game_names(games: Iterable[str]) -> list[str]:
+    listed = [games] if isinstance(games, str) else games
     names = [game.partition(":")[0].strip().lower() for game in listed]
     if not names:
         raise SettingsError("the client plays no game; name at least one in `games`")
-    known = [*TWO_PLAYER_GAMES, "sokoban"]
-    for name in names:
-        if name not in known:
-            notice(f"offering `{name}`, which only a later arbiter can know; this release has {', '.join(known)}")
     return names

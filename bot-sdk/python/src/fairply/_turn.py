@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Union
 
+from ._known_moves import KnownMoves
 from ._wire import Message, decode
 
 if TYPE_CHECKING:
@@ -32,25 +33,36 @@ class Turn:
     The SDK makes one for each call of the bot. To make one yourself, use `from_json`.
     """
 
-    def __init__(self, message: Message, start: Message, memory: dict[str, Any], read_at: float) -> None:
+    def __init__(
+        self, message: Message, start: Message, known: KnownMoves, name: str, memory: dict[str, Any], read_at: float
+    ) -> None:
         #: The game's id, which `fairply show` takes.
         self.game_id: str = message["game_id"]
         #: The game's canonical spec, such as `nim:misere=true`.
         self.game: str = message["game"]
         #: The game's own description of the position.
         self.state: Any = message["state"]
-        #: The legal moves. It is empty in Sokoban.
+        #: The legal moves. It is empty in Sokoban, and in a game whose moves are free text.
         self.legal: list[str] = message.get("legal") or []
         #: The move that led here.
         self.last_move: str | None = message.get("last_move")
-        #: The moves so far, the opening included.
-        self.moves: list[str] = list(start.get("moves", ()))
+        #: The seat and the move of each ply since the bot's last turn, or else since the game was announced to it.
+        self.new_moves: list[tuple[int, str]] = known.read_turn(message)
+        #: The moves so far, the opening included. It is empty in a game with hidden information.
+        self.moves: list[str] = list(known.moves)
         #: The number of plies played so far.
         self.ply: int = message["ply"]
-        #: The bot's seat. Seat 0 moves first.
+        #: The bot's seat, counted from 0.
         self.seat: int = message["seat"]
-        #: The other player's name, if there is one.
-        self.opponent: str | None = start.get("opponent")
+        #: The name of the next seat's player, if there is another seat.
+        self.opponent: str | None = start.get("opponent") or None
+        is_alone = self.opponent is None and message.get("opponent_time_ms") is None
+        #: The number of seats.
+        self.seats: int = start.get("seats") or (1 if is_alone else 2)
+        #: Each seat's player. A name that is not known is empty.
+        self.players: list[str] = list(
+            start.get("players") or (name if seat == self.seat else self.opponent or "" for seat in range(self.seats))
+        )
         #: A number for repeatable randomness. It is the same in every turn of a game.
         self.seed: int = start.get("seed", 0)
         #: The most seconds that this move may take. Under a bank they have to last for the rest of the game.
@@ -79,14 +91,15 @@ class Turn:
             messages[message["type"]] = message
         if "turn" not in messages:
             raise ValueError("there is no `turn` message; `fairply show GAME_ID --turn PLY` prints one")
-        return cls(messages["turn"], messages.get("game_start", {}), {}, time.perf_counter())
+        start = messages.get("game_start", {})
+        return cls(messages["turn"], start, KnownMoves(start.get("moves", ())), "", {}, time.perf_counter())
 
     def time_left(self) -> float:
         """The seconds left for this move, or 0 once they have passed or the game is over. Answer a little earlier."""
         return max(0.0, self._deadline - time.perf_counter())
 
     def position(self) -> Position:
-        """A new copy of the position of a two-player game, to search from. It needs the package `fairply-rules`."""
+        """A new copy of the position of a built-in game, to search from. It needs the package `fairply-rules`."""
         if len(self.moves) != self.ply:
             remedy = "send game_start first, as `fairply show` does with --with-start"
             raise ValueError(f"the moves before ply {self.ply} are not known; {remedy}")
