@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use anyhow::Result;
 use fairply_arbiter::Limits;
 use fairply_match::GameType;
-use fairply_runner::{Host, ProbedRoster, Roster, RunEnd};
+use fairply_runner::{Host, ProbedRoster, Referees, Roster, RunEnd};
 use fairply_server::Config;
 
 use crate::notes::{Terminal, note};
@@ -16,11 +16,11 @@ pub fn cores() -> usize {
 }
 
 /// Starts a host on a free loopback port.
-pub fn start_host(db: &Path, concurrency: usize, limits: Limits) -> Result<Host> {
+pub fn start_host(db: &Path, concurrency: usize, limits: Limits, referees: Referees) -> Result<Host> {
     let mut config = Config::new(db);
     config.arbiter.limits = limits;
     config.on_upgrade = |progress| note(&progress.to_string());
-    Host::start(config, concurrency)
+    Host::start(config, concurrency, referees)
 }
 
 pub async fn probe(roster: Roster, game: &GameType, concurrency: usize) -> Result<ProbedRoster> {

@@ -12,7 +12,7 @@ enum Field {
     Time(fn(&mut Limits) -> &mut Duration),
 }
 
-const FIELDS: [(&str, Field); 21] = [
+const FIELDS: [(&str, Field); 24] = [
     ("message_size", Field::Size(|limits| &mut limits.message_size)),
     ("hello_timeout", Field::Time(|limits| &mut limits.hello_timeout)),
     ("ping_timeout", Field::Time(|limits| &mut limits.ping_timeout)),
@@ -34,6 +34,12 @@ const FIELDS: [(&str, Field); 21] = [
     ("fits", Field::Count(|limits| &mut limits.fits)),
     ("unsent_responses", Field::Size(|limits| &mut limits.unsent_responses)),
     ("send_timeout", Field::Time(|limits| &mut limits.send_timeout)),
+    ("referee_timeout", Field::Time(|limits| &mut limits.referee_timeout)),
+    (
+        "referee_processes",
+        Field::Count(|limits| &mut limits.referee_processes),
+    ),
+    ("frames_size", Field::Size(|limits| &mut limits.frames_size)),
 ];
 
 fn names() -> String {

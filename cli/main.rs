@@ -6,6 +6,7 @@
 mod bot_args;
 mod commands;
 mod failure;
+mod game_args;
 mod hosting;
 mod level_file;
 mod limits;

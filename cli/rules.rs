@@ -13,8 +13,8 @@ pub struct RuleArgs {
     /// Who meets whom: round-robin, gauntlet, swiss or knockout [default: round-robin]
     #[arg(long, help_heading = "Rules")]
     pub format: Option<String>,
-    /// Pairs of games for each two bots that meet [default: 10]; with --sprt, the most to play
-    #[arg(long, value_name = "N", help_heading = "Rules")]
+    /// Pairs of games, or sets, for each two bots that meet [default: 10]; with --sprt, the most to play
+    #[arg(long, visible_alias = "sets", value_name = "N", help_heading = "Rules")]
     pub pairs: Option<u64>,
     /// Rounds of a Swiss [default: log2 of the number of bots, rounded up]
     #[arg(long, value_name = "N", help_heading = "Rules")]
@@ -60,6 +60,9 @@ pub struct RuleArgs {
     /// Count pairs on a repeated opening as evidence; only for bots that randomise their play
     #[arg(long, help_heading = "Openings")]
     pub count_repeats: bool,
+    /// In a referee's game of chance, give all the games of a set one deal; only for bots that you trust to forget it
+    #[arg(long, help_heading = "Openings")]
+    pub duplicate: bool,
 
     /// Test whether the first of two bots is ELO1 stronger than the second or only ELO0, and stop once that is clear
     #[arg(long, value_name = "ELO0,ELO1", value_parser = elo_bounds, allow_hyphen_values = true)]
@@ -76,13 +79,13 @@ pub struct RuleArgs {
     pub sprt_model: Option<SprtModel>,
 
     /// A file of levels [default: levels generated from the seed]
-    #[arg(long, value_name = "FILE", help_heading = "Sokoban contest")]
+    #[arg(long, value_name = "FILE", help_heading = "Contest")]
     pub levels: Option<PathBuf>,
     /// Which levels to play, such as 1-20,25
-    #[arg(long, value_name = "LIST", help_heading = "Sokoban contest")]
+    #[arg(long, value_name = "LIST", help_heading = "Contest")]
     pub level: Option<String>,
-    /// How many levels to generate [default: 20]
-    #[arg(long, value_name = "N", conflicts_with = "levels", help_heading = "Sokoban contest")]
+    /// How many levels to generate, or deals to play in a referee's game of one seat [default: 20]
+    #[arg(long, value_name = "N", conflicts_with = "levels", help_heading = "Contest")]
     pub count: Option<usize>,
 }
 
@@ -142,6 +145,7 @@ impl RuleArgs {
             rounds: self.rounds,
             challengers,
             count_repeats: self.count_repeats.then_some(true),
+            duplicate: self.duplicate.then_some(true),
             sprt: self.sprt.map(|(elo0, elo1)| SprtRequest {
                 elo0,
                 elo1,

@@ -77,6 +77,14 @@ CREATE TABLE seat (
     PRIMARY KEY (game, seat)
 ) WITHOUT ROWID;
 
+-- What a game of a referee program has beside its moves.
+CREATE TABLE referee_game (
+    game   INTEGER PRIMARY KEY REFERENCES game,
+    seed   INTEGER NOT NULL,
+    secret INTEGER NOT NULL,
+    frames TEXT NOT NULL -- JSON array
+);
+
 INSERT INTO game
 SELECT seq, id, tournament, encounter, pair, leg, pair_id, 2, result, reason, opening_plies, opening_key, repeat, plies,
        started_at, finished_at, detail, NULL, times_us, credits_us, infos, NULL,
@@ -184,5 +192,33 @@ JOIN opening o ON (o.tournament, o.number) = (g.tournament, g.pair)
 JOIN seat s ON (s.game, s.seat) = (g.seq, 0)
 JOIN player p ON p.id = s.player
 WHERE g.seats != 2 AND g.result IN ('solved', 'unsolved');
+
+CREATE VIEW all_games AS
+SELECT g.id, t.id AS tournament_id, g.pair_id, t.game, CAST(g.seats AS INTEGER) AS seats,
+       CAST((SELECT json_group_array(label) FROM (
+           SELECT p.label FROM seat s JOIN player p ON p.id = s.player WHERE s.game = g.seq ORDER BY s.seat
+       )) AS TEXT) AS bots,
+       g.result, g.reason, g.detail, g.plies, g.opening_plies, CAST(g.moves AS TEXT) AS moves,
+       g.started_at, g.finished_at, g.repeat
+FROM game g JOIN tournament t ON t.seq = g.tournament;
+
+CREATE VIEW all_moves AS
+SELECT game_id, CAST(ply AS INTEGER) AS ply, CAST(coalesce(movers ->> ply, ply % seats) AS INTEGER) AS seat,
+       CAST(move AS TEXT) AS move,
+       CAST(json_extract(times_us, path) / 1000.0 AS REAL) AS time_ms,
+       CAST(json_extract(credits_us, path) / 1000.0 AS REAL) AS credit_ms,
+       CAST(json_extract(infos, path) AS TEXT) AS info
+FROM (
+    SELECT g.id AS game_id, g.seats, m.key AS ply, m.value AS move, g.movers, g.times_us, g.credits_us, g.infos,
+           CASE WHEN m.key >= g.opening_plies THEN '$[' || (m.key - g.opening_plies) || ']' ELSE '$.none' END AS path
+    FROM game g, json_each(g.moves) m
+);
+
+CREATE VIEW placings AS
+SELECT g.id AS game_id, t.id AS tournament_id, g.pair_id, t.game, p.label AS bot, s.seat, s.place, s.score, s.fault
+FROM game g
+JOIN tournament t ON t.seq = g.tournament
+JOIN seat s ON s.game = g.seq
+JOIN player p ON p.id = s.player;
 
 PRAGMA user_version = 2;

@@ -12,6 +12,9 @@ use crate::{
     lobby::Lobby,
 };
 
+/// A game that its referee has made void this often is not played again.
+pub(crate) const MAX_VOIDS: u8 = 3;
+
 /// What all the games of one tournament share.
 #[derive(Debug)]
 pub(crate) struct MatchSettings {
@@ -46,16 +49,18 @@ pub(crate) struct ActiveSet {
     /// The game that is in play, or is the next to be played.
     pub leg: u8,
     pub sides: Vec<Side>,
-    /// A side that is absent while another is there, and since when.
-    pub absent: Option<(usize, Duration)>,
+    /// How often the referee has made the present leg void.
+    pub voids: u8,
 }
 
-/// One entrant of a set.
+/// One entrant of a set. An entrant that fills several seats is several sides.
 #[derive(Debug)]
 pub(crate) struct Side {
     pub player: PlayerIndex,
     /// The connection that last played for it. It is offered the next game, even if it is leaving.
     pub last_connection: Option<ConnectionId>,
+    /// Since when it has been absent while another side is there.
+    pub absent_since: Option<Duration>,
 }
 
 impl ActiveSet {
@@ -71,6 +76,11 @@ impl ActiveSet {
 
     pub fn player_in(&self, seat: SeatId) -> PlayerIndex {
         self.sides[self.side_in(seat)].player
+    }
+
+    /// Whether one more fault of the referee's would be the last that the present leg is allowed.
+    pub fn is_on_last_try(&self) -> bool {
+        self.voids + 1 >= MAX_VOIDS
     }
 
     /// Lets go of its connections, as it needs no more games.

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use fairply_match::{GameType, Moment};
+use fairply_match::{GameType, Moment, SeatId};
 use fairply_protocol::Hello;
 use fairply_store::TokenHash;
 use foldhash::HashMap;
@@ -56,8 +56,8 @@ pub(crate) struct Connection {
     pub token: Option<TokenHash>,
     /// The names in its `hello`, if it gave any.
     pub game_names: Option<Vec<String>>,
-    /// Its games, until each one's `game_over`, with the bytes of a `turn` in each.
-    games: HashMap<Uuid, usize>,
+    /// Its seats, until each one's `game_over`, with the bytes of a `turn` in each.
+    seats: HashMap<(Uuid, SeatId), usize>,
     /// Those bytes added up, and the most that they should come to.
     turn_bytes: usize,
     max_turn_bytes: usize,
@@ -86,7 +86,7 @@ impl Connection {
             launched: hello.launched.unwrap_or(false),
             token,
             game_names: hello.games,
-            games: HashMap::default(),
+            seats: HashMap::default(),
             turn_bytes: 0,
             sets: 0,
             leaving: false,
@@ -101,17 +101,19 @@ impl Connection {
         game.is_played_by(self.game_names.as_deref())
     }
 
-    pub fn games(&self) -> impl ExactSizeIterator<Item = Uuid> {
-        self.games.keys().copied()
+    /// The games that it plays, with its seat in each. It may have several seats of one game, and each takes a slot.
+    pub fn seats(&self) -> impl ExactSizeIterator<Item = (Uuid, SeatId)> {
+        self.seats.keys().copied()
     }
 
-    pub fn add_game(&mut self, game: Uuid, turn_bytes: usize) {
-        self.games.insert(game, turn_bytes);
+    /// Gives it a seat, or corrects the size of that seat's turns.
+    pub fn add_seat(&mut self, game: Uuid, seat: SeatId, turn_bytes: usize) {
         self.turn_bytes += turn_bytes;
+        self.turn_bytes -= self.seats.insert((game, seat), turn_bytes).unwrap_or(0);
     }
 
-    pub fn remove_game(&mut self, game: Uuid) {
-        self.turn_bytes -= self.games.remove(&game).unwrap_or(0);
+    pub fn remove_seat(&mut self, game: Uuid, seat: SeatId) {
+        self.turn_bytes -= self.seats.remove(&(game, seat)).unwrap_or(0);
     }
 
     /// The games that it could be given now. Where turns are large, that is fewer than its slots.
@@ -119,7 +121,7 @@ impl Connection {
         if self.state != ConnectionState::Ready {
             return 0;
         }
-        let playing = self.games.len();
+        let playing = self.seats.len();
         let room = self
             .max_turn_bytes
             .saturating_mul(playing)

@@ -9,7 +9,7 @@
 use std::time::{Duration, Instant};
 
 use fairply_competition::Status;
-use fairply_match::{Moment, SeatId, StaleMove};
+use fairply_match::{Answer, Moment, RefereeFault, SeatId, StaleMove};
 use fairply_protocol::{
     ErrorCode, FromArbiter, FromBot, Hello, Malformed, Move, Player, Reason, Resign, Welcome, format_duration,
     printable, shortened,
@@ -19,6 +19,7 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 use crate::{
+    active_set::MAX_VOIDS,
     admission::check_hello,
     authenticator::Authenticator,
     clock::FairClock,
@@ -26,10 +27,11 @@ use crate::{
     dispatch::Dispatch,
     idle_hint::IdleHint,
     journal::{Commit, Journal},
-    live_match::Timeliness,
+    live_match::{LiveMatch, Timeliness},
     lobby::Lobby,
-    matches::{EndedMatch, Matches},
+    matches::{EndedMatch, Matches, VoidCause},
     outbox::Frame,
+    referees::{Failure, RefereeId},
     refusal::Refusal,
     results,
     running::ReservedSlots,
@@ -106,6 +108,10 @@ impl Core {
             self.next_sweep = now.running + SWEEP_INTERVAL;
             self.check_pings(now);
             self.check_idleness(now);
+            let timeout = self.settings.limits.referee_timeout;
+            for failure in self.matches.referees.detach_silent(now.running, timeout) {
+                self.on_referee_failure(instant, failure);
+            }
         }
         if self.dispatch.take() || sweep_is_due {
             self.hand_over_orphans(now);
@@ -152,12 +158,65 @@ impl Core {
                         &mut self.journal,
                     );
                 }
-                (_, void) => {
-                    let in_shutdown =
-                        "A bot fell silent while the arbiter was stopping; the game will be played again.";
-                    results::record_void(live, void.as_deref().unwrap_or(in_shutdown), &mut self.journal);
+                (_, Some(VoidCause::Referee(fault))) => self.record_referee_void(instant, live, &fault),
+                (_, Some(VoidCause::Host(why))) => results::record_void(live, &why, &mut self.journal),
+                (_, None) => {
+                    let why = "A bot fell silent while the arbiter was stopping; the game will be played again.";
+                    results::record_void(live, why, &mut self.journal);
                 }
             }
+        }
+    }
+
+    /// The process `referee` has answered.
+    pub fn on_referee_answer(&mut self, instant: Instant, referee: RefereeId, answer: Answer) {
+        let now = self.clock.read(instant);
+        if let Err(failure) = self.matches.on_answer(now, referee, answer, &mut self.lobby) {
+            self.matches.void_for_referee(failure, &mut self.lobby);
+        }
+        self.record_ended(instant);
+    }
+
+    pub fn on_referee_failure(&mut self, instant: Instant, failure: Failure) {
+        self.matches.void_for_referee(failure, &mut self.lobby);
+        self.record_ended(instant);
+    }
+
+    /// The game is played again, unless that has been tried too often. Then a ladder drops its set, and any other
+    /// tournament fails. The bots are not told the `fault`, which may hold secrets.
+    fn record_referee_void(&mut self, instant: Instant, mut live: LiveMatch, fault: &RefereeFault) {
+        let account = format!("{fault}\n{}", live.describe_for_referee());
+        let seq = live.set.tournament;
+        let mut failure = None;
+        // While the machine shuts down, a referee that ends is not to blame.
+        if let Some(running) = self.tournaments.get_mut(seq).filter(|running| running.is_on())
+            && !self.is_winding_down
+        {
+            live.set.voids += 1;
+            let tournament = running.id.clone();
+            if live.set.voids < MAX_VOIDS {
+                tracing::warn!(tournament, "a game is void, and is played again: {account}");
+                running.first_void.get_or_insert(account);
+            } else if running.is_ladder() {
+                tracing::error!(
+                    tournament,
+                    "a set is dropped, as a game was void {MAX_VOIDS} times: {account}"
+                );
+                running.drop_set(instant, live.set.plan.key, &mut self.journal);
+                live.set.leg = live.set.plan.legs();
+            } else {
+                tracing::error!(tournament, "a game was void {MAX_VOIDS} times: {account}");
+                failure = Some(format!("its referee failed {MAX_VOIDS} times in one game\n{account}"));
+            }
+        }
+        results::record_void(
+            live,
+            "The referee failed, so this game counts nowhere.",
+            &mut self.journal,
+        );
+        if failure.is_some() {
+            self.end_tournament(instant, seq, Status::Failed, failure)
+                .expect("it was running just now");
         }
     }
 
@@ -204,7 +263,10 @@ impl Core {
         let adopted = self.matches.adopt_orphans(id, &mut self.lobby);
         let welcome = Welcome::new(
             row.player.to_string(),
-            adopted.iter().map(|(game, _)| game.to_string()).collect(),
+            adopted
+                .iter()
+                .filter_map(|&(game, seat)| Some(self.matches.get(game)?.state.id_of(seat).to_owned()))
+                .collect(),
         );
         self.lobby.send(id, FromArbiter::Welcome(welcome).to_json());
         self.resume_seats(now, adopted);
@@ -241,7 +303,7 @@ impl Core {
     /// Forgets a connection, and closes it after `refusal` if there is one. Its games go on without it.
     pub fn disconnect(&mut self, id: ConnectionId, refusal: Option<Refusal>) {
         if let Some(closed) = self.lobby.close(id, refusal.as_ref()) {
-            self.matches.orphan_seats(id, &closed, refusal.as_ref());
+            self.matches.orphan_seats(&closed, refusal.as_ref());
             self.dispatch.request();
         }
     }
@@ -353,12 +415,9 @@ impl Core {
         if !connection.pong(now, number) {
             return;
         }
-        for game in Vec::from_iter(connection.games()) {
-            self.matches.update(game, &mut self.lobby, |live, lobby| {
-                if let Some(seat) = live.seat_of(id) {
-                    live.update_lag(seat, lobby);
-                }
-            });
+        for (game, seat) in Vec::from_iter(connection.seats()) {
+            self.matches
+                .update(game, &mut self.lobby, |live, lobby| live.update_lag(seat, lobby));
         }
     }
 
@@ -371,7 +430,7 @@ impl Core {
             match connection.pings.unanswered_since {
                 None if now.running >= connection.pings.pinged + PING_INTERVAL.min(timeout) => to_ping.push(id),
                 Some(since) if now.running < since + timeout => {}
-                Some(_) if self.matches.is_thinking(id, connection) => to_ping.push(id),
+                Some(_) if self.matches.is_thinking(connection) => to_ping.push(id),
                 Some(_) => to_close.push(id),
                 None => {}
             }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use fairply_competition::Presence;
-use fairply_match::Moment;
+use fairply_match::{GameType, Moment};
 use fairply_protocol::{Reason, format_duration};
 use fairply_store::TournamentSeq;
 use uuid::Uuid;
@@ -15,7 +15,7 @@ use crate::{
     limits::Limits,
     lobby::Lobby,
     matches::Matches,
-    running::ReservedSlots,
+    running::{ReservedSlots, RunningTournament},
     tournaments::Tournaments,
 };
 
@@ -32,14 +32,21 @@ pub(crate) struct Dispatch<'a> {
     pub reserved: ReservedSlots,
 }
 
+/// A side that loses a game without playing it.
+struct Forfeit {
+    side: usize,
+    reason: Reason,
+    /// It completes a sentence that starts with the player.
+    why: String,
+}
+
 impl Dispatch<'_> {
     pub fn run(mut self, tournaments: &mut Tournaments) {
         for set in std::mem::take(&mut tournaments.waiting_sets) {
             let Some(running) = tournaments.get(set.tournament) else {
                 continue;
             };
-            let withdrawn = set.plan.sides.iter().position(|&entrant| running.is_withdrawn(entrant));
-            let still_waiting = self.start_next_leg(set, withdrawn);
+            let still_waiting = self.start_next_leg(set, running);
             tournaments.waiting_sets.extend(still_waiting);
         }
         let mut order: Vec<_> = tournaments
@@ -64,96 +71,107 @@ impl Dispatch<'_> {
     }
 
     /// `connections` are by side.
-    fn start_game(&mut self, set: ActiveSet, connections: &[Option<ConnectionId>]) {
+    fn start_game(&mut self, set: ActiveSet, connections: &[Option<ConnectionId>], forfeits: &[Forfeit]) {
         let game = self.matches.add(set, connections, self.limits.lengths(), self.lobby);
         self.matches.update(game, self.lobby, |live, lobby| {
-            live.start_when_ready(self.now, self.limits.ready_timeout, lobby)
+            for Forfeit { side, reason, why } in forfeits {
+                live.forfeit(self.now, live.set.seat_of(*side), *reason, why, lobby);
+            }
+            live.begin(self.now, self.limits.ready_timeout, lobby);
         });
     }
 
-    /// Starts or forfeits the set's next game, or gives the set back to wait. `withdrawn` is a side.
-    fn start_next_leg(&mut self, mut set: ActiveSet, withdrawn: Option<usize>) -> Option<ActiveSet> {
+    /// Starts or forfeits the set's next game, or gives the set back to wait.
+    fn start_next_leg(&mut self, mut set: ActiveSet, running: &RunningTournament) -> Option<ActiveSet> {
+        self.note_absences(&mut set);
+        let forfeits = self.forfeits(&set, running);
+        let is_playing = |&side: &usize| forfeits.iter().all(|forfeit| forfeit.side != side);
+        let playing = || (0..set.sides.len()).filter(is_playing);
         let game = &set.settings.game;
-        let connections: Vec<_> = set.sides.iter().map(|side| self.next_connection(&set, side)).collect();
-        let offers_game = |side: &Side| {
-            self.lobby
-                .connections_of(side.player)
-                .any(|connection| connection.plays(game))
-        };
-        // While all are away nobody is at fault, so the wait starts again when one returns.
-        let absent = set
-            .sides
-            .iter()
-            .position(|side| !offers_game(side))
-            .filter(|_| set.sides.iter().any(offers_game));
-        set.absent = absent.map(|side| {
-            set.absent
-                .filter(|&(known, _)| known == side)
-                .unwrap_or((side, self.now.running))
-        });
-
-        if let Some((side, why)) = self.cause_of_forfeit(&set, withdrawn) {
-            let reason = if offers_game(&set.sides[side]) {
-                Reason::Resign
-            } else {
-                Reason::Disconnect
-            };
-            let seat = set.seat_of(side);
-            let game = self.matches.add(set, &connections, self.limits.lengths(), self.lobby);
-            self.matches.update(game, self.lobby, |live, lobby| {
-                live.forfeit(self.now, seat, reason, &why, lobby);
-                // With more than two seats, the others play on.
-                live.start_when_ready(self.now, self.limits.ready_timeout, lobby);
-            });
-            return None;
-        }
-        if !connections.contains(&None) && self.has_room() {
-            self.start_game(set, &connections);
+        let is_decided = playing().count() < game.fewest_remaining();
+        let connections = self.next_connections(&set, |side| is_decided || is_playing(&side));
+        if is_decided || playing().all(|side| connections[side].is_some()) && self.has_room() {
+            self.start_game(set, &connections, &forfeits);
             return None;
         }
         // Without a slot kept back, each could be busy with a new set whenever the others are free.
-        if set.sides.iter().all(|side| self.lobby.is_responsive(side.player, game)) {
-            for side in &set.sides {
-                *self.reserved.entry(side.player).or_default() += 1;
+        if playing().all(|side| self.lobby.is_responsive(set.sides[side].player, game)) {
+            for side in playing() {
+                *self.reserved.entry(set.sides[side].player).or_default() += 1;
             }
         }
         Some(set)
     }
 
-    /// The side that forfeits the set's next game without playing it, and why.
-    fn cause_of_forfeit(&self, set: &ActiveSet, withdrawn: Option<usize>) -> Option<(usize, String)> {
+    fn offers(&self, side: &Side, game: &GameType) -> bool {
+        let mut connections = self.lobby.connections_of(side.player);
+        connections.any(|connection| connection.plays(game))
+    }
+
+    /// While all are away nobody is at fault, so the wait starts again when one returns.
+    fn note_absences(&self, set: &mut ActiveSet) {
+        let game = &set.settings.game;
+        let is_anyone_there = set.sides.iter().any(|side| self.offers(side, game));
+        for side in &mut set.sides {
+            let is_absent = is_anyone_there && !self.offers(side, game);
+            side.absent_since = is_absent.then(|| side.absent_since.unwrap_or(self.now.running));
+        }
+    }
+
+    /// The sides that forfeit the set's next game: first those that are withdrawn, then those absent for too long.
+    fn forfeits(&self, set: &ActiveSet, running: &RunningTournament) -> Vec<Forfeit> {
+        let game = &set.settings.game;
+        let absence = set.settings.rules.absence;
         let next_game = if (set.leg, set.plan.legs()) == (1, 2) {
             "the second game of the pair"
         } else {
             "its next game"
         };
-        if let Some(side) = withdrawn {
-            return Some((side, format!("was withdrawn before {next_game}")));
+        let mut withdrawn = Vec::new();
+        let mut absent = Vec::new();
+        for (index, side) in set.sides.iter().enumerate() {
+            let forfeit = |why| Forfeit {
+                side: index,
+                reason: if self.offers(side, game) {
+                    Reason::Resign
+                } else {
+                    Reason::Disconnect
+                },
+                why,
+            };
+            if running.is_withdrawn(set.plan.sides[index]) {
+                withdrawn.push(forfeit(format!("was withdrawn before {next_game}")));
+            } else if side
+                .absent_since
+                .is_some_and(|since| self.now.running >= since + absence)
+            {
+                let wait = format_duration(absence);
+                absent.push(forfeit(if self.lobby.player(side.player).connections.is_empty() {
+                    format!("was absent for {wait} from {next_game}")
+                } else {
+                    format!(
+                        "was connected, but for {wait} did not offer {} for {next_game}",
+                        game.name()
+                    )
+                }));
+            }
         }
-        let absence = set.settings.rules.absence;
-        let (side, _) = set.absent.filter(|&(_, since)| self.now.running >= since + absence)?;
-        let wait = format_duration(absence);
-        let why = if self.lobby.player(set.sides[side].player).connections.is_empty() {
-            format!("was absent for {wait} from {next_game}")
-        } else {
-            format!(
-                "was connected, but for {wait} did not offer {} for {next_game}",
-                set.settings.game.name()
-            )
-        };
-        Some((side, why))
+        withdrawn.append(&mut absent);
+        withdrawn
     }
 
-    /// A connection that can play the set's next game for `side` now: the one that played the last, if it can.
-    fn next_connection(&self, set: &ActiveSet, side: &Side) -> Option<ConnectionId> {
-        let is_free = |&id: &ConnectionId| {
-            self.lobby
-                .connection(id)
-                .is_some_and(|connection| connection.free_slots() > 0)
-        };
-        side.last_connection
-            .filter(is_free)
-            .or_else(|| self.lobby.free_connection(side.player, &set.settings.game))
+    /// For each side that `needs_one`, a connection that can play the set's next game now: the one that played the last,
+    /// if it can.
+    fn next_connections(&self, set: &ActiveSet, needs_one: impl Fn(usize) -> bool) -> Vec<Option<ConnectionId>> {
+        let mut chosen = Vec::with_capacity(set.sides.len());
+        for (index, side) in set.sides.iter().enumerate() {
+            let last = side
+                .last_connection
+                .filter(|&id| self.lobby.has_slot_beside(id, &chosen));
+            let any = || self.lobby.free_connection(side.player, &set.settings.game, &chosen);
+            chosen.push(last.or_else(any).filter(|_| needs_one(index)));
+        }
+        chosen
     }
 
     /// Keeps off the ladders every bot that owes a tournament game to a connected opponent.
@@ -182,8 +200,8 @@ impl Dispatch<'_> {
             let entrants = plan.sides.clone();
             let set = running.begin_set(plan, Uuid::now_v7(), 0, self.lobby, self.journal);
             let set = set.expect("a free entrant is connected");
-            let connections: Vec<_> = set.sides.iter().map(|side| self.next_connection(&set, side)).collect();
-            self.start_game(set, &connections);
+            let connections = self.next_connections(&set, |_| true);
+            self.start_game(set, &connections, &[]);
             sets_begun += 1;
             running.last_began = sets_begun;
             for entrant in entrants {

@@ -5,8 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fairply_competition::{Competition, Format, Request, Status};
-use fairply_match::SeatId;
+use fairply_competition::{Competition, Format, NewTournament, Request, Status};
+use fairply_match::{SeatId, match_id};
 use fairply_protocol::Player;
 use fairply_store::{
     Attendance, Error, History, Result, ResumedTournament, StoredTournament, TokenHash, TournamentSeq, random_bytes,
@@ -24,15 +24,6 @@ use crate::{
     snapshot::{LiveGame, Snapshot},
     status::{self, BotStatus, Counters, Demand, TournamentProgress},
 };
-
-/// Who made a tournament, and so who resumes it.
-#[derive(Debug, Clone)]
-pub enum Origin {
-    /// It was asked of a running arbiter, and `serve` resumes it.
-    Served,
-    /// `run` made it, and only `run --resume` takes it up again.
-    Run(LaunchRecord),
-}
 
 /// How long a reinstatement waits for the forfeits of the withdrawal that it takes back.
 const FORFEITS_TIMEOUT: Duration = Duration::from_secs(10);
@@ -63,7 +54,7 @@ impl std::fmt::Debug for Arbiter {
 }
 
 /// A seed below 2^53, which every JSON reader holds exactly.
-pub(crate) fn draw_seed() -> u64 {
+pub fn draw_seed() -> u64 {
     u64::from_le_bytes(random_bytes()) >> 11
 }
 
@@ -106,8 +97,8 @@ impl Arbiter {
         let _ = self.seen_commits.changed().await;
     }
 
-    /// Starts a tournament, and gives its id.
-    pub async fn create(&self, request: Request, origin: Origin) -> Result<String> {
+    /// Checks `request`, starts its tournament, and gives the id.
+    pub async fn create(&self, request: Request) -> Result<String> {
         let max = self.limits().entrants;
         if request.bots.len() > max {
             let count = request.bots.len();
@@ -115,18 +106,20 @@ impl Arbiter {
                 "{count} bots are too many (limit `entrants`); enter {max} at most"
             )));
         }
+        let games = self.shared.settings.games.clone();
         let settled = self
             .shared
             .background
-            .spawn_blocking(move || request.settle(draw_seed()))
+            .spawn_blocking(move || request.settle(&games, draw_seed()))
             .await;
         let new = settled
             .map_err(interrupted)?
             .map_err(|error| Error::Invalid(error.to_string()))?;
-        let launch = match origin {
-            Origin::Served => None,
-            Origin::Run(launch) => Some(launch),
-        };
+        self.start(new, None).await
+    }
+
+    /// Starts a tournament, and gives its id. With a `launch`, it is `run` and not `serve` that resumes it.
+    pub async fn start(&self, new: NewTournament, launch: Option<LaunchRecord>) -> Result<String> {
         self.change(|core| Ok(core.tournaments.create(new, launch, &mut core.journal)))
             .await
     }
@@ -230,14 +223,14 @@ impl Arbiter {
             .await
     }
 
-    /// Adds the end of a seat's output to the stored game with the whole id `id`. It is written with the next batch.
+    /// Adds the end of a seat's output to the stored game that the seat knew as `id`. It is written with the next batch.
     pub fn attach_log(&self, id: &str, seat: SeatId, log: &str) {
         if !log.is_empty() {
             self.core()
                 .journal
                 .batch()
                 .logs
-                .insert((id.to_owned(), seat), shorten_log(log));
+                .insert((match_id(id).to_owned(), seat), shorten_log(log));
         }
     }
 
@@ -264,18 +257,21 @@ impl Arbiter {
             planned_games: competition.planned_games(),
             games_in_play: 0,
             store_error: None,
+            first_void: None,
         })
     }
 
     fn progress_in_play(&self, id: &str) -> Option<TournamentProgress> {
         let core = &mut *self.core();
-        let competition = &core.tournaments.find(id)?.competition;
+        let running = core.tournaments.find(id)?;
+        let competition = &running.competition;
         Some(TournamentProgress {
             status: Status::Running,
             games_played: competition.games_played(),
             planned_games: competition.planned_games(),
             games_in_play: core.matches.count() + core.journal.unannounced(),
             store_error: core.journal.store_error().map(str::to_owned),
+            first_void: running.first_void.clone(),
         })
     }
 
@@ -426,7 +422,9 @@ impl Arbiter {
     }
 
     async fn prepare_to_play(&self, stored: StoredTournament) -> Result<ResumedTournament> {
-        self.query(|history| async move { history.resume(stored).await }).await
+        let games = self.shared.settings.games.clone();
+        self.query(|history| async move { history.resume(stored, &games).await })
+            .await
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use fairply_match::SeatId;
 use fairply_protocol::Reason;
 use fairply_store::{Batch, Error, Result};
 use foldhash::HashSet;
@@ -25,10 +26,18 @@ pub(crate) struct Commit {
 #[derive(Debug)]
 pub(crate) struct Announcement {
     pub game: Uuid,
-    pub connections: Vec<ConnectionId>,
-    pub message: String,
+    pub seats: Vec<SeatAnnouncement>,
     /// Its `leg` is the game that comes next, which after a void game is the same again.
     pub set: ActiveSet,
+}
+
+/// The part of an [`Announcement`] for a seat that has a connection.
+#[derive(Debug)]
+pub(crate) struct SeatAnnouncement {
+    pub seat: SeatId,
+    pub connection: ConnectionId,
+    /// There is none if the seat was never told of the game.
+    pub message: Option<String>,
 }
 
 /// Totals since the arbiter started.

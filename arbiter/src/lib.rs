@@ -1,7 +1,8 @@
 //! The arbiter: it seats bots that connect, referees their games and has each one stored before it is announced.
 //!
 //! This crate is internal to fairply and may change in any release. It knows no bot, launches nothing and opens no port:
-//! it is handed each socket through [`serve_bot`]. An [`Arbiter`] is a handle for steering it and looking at it.
+//! it is handed each socket through [`serve_bot`], and each process of a referee through [`Arbiter::attach_referee`].
+//! An [`Arbiter`] is a handle for steering it and looking at it.
 //!
 //! [`serve_bot`] and [`Arbiter::run`] are neither generic nor `async`, since such a function is compiled in the crate
 //! that calls it, and only this one is optimised for speed.
@@ -21,6 +22,8 @@ mod live_match;
 mod lobby;
 mod matches;
 mod outbox;
+mod referee_events;
+mod referees;
 mod refusal;
 mod results;
 mod running;
@@ -35,9 +38,10 @@ mod tasks;
 mod tournaments;
 mod wakeup;
 
-pub use handle::{Arbiter, Origin};
+pub use handle::{Arbiter, draw_seed};
 pub use journal::StoreCounters;
 pub use limits::Limits;
+pub use referees::{RefereeId, RefereeProcess};
 pub use running::LaunchRecord;
 pub use session::{BotSocket, Stream, serve_bot};
 pub use settings::{Access, LadderSettings, Resume, Settings};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fairply_match::LengthLimits;
+use fairply_match::{LengthLimits, REFEREE_TIMEOUT};
 
 /// What one client may cost. A refusal names the field. The manual's table of limits is made from these comments.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub struct Limits {
     pub query_timeout: Duration,
     /// The time that a bot has to say `ready`, before the clocks start without it.
     pub ready_timeout: Duration,
-    /// Plies of a game whose rules would let it go on for ever. It is then drawn, with the reason `max_plies`.
+    /// Plies of a game whose rules would let it go on for ever, as a referee's may. It is then drawn, with the reason `max_plies`.
     pub plies: usize,
     /// Moves of a Sokoban solution, once its counts are expanded. A value above 10,000,000 acts as 10,000,000.
     pub solution_moves: usize,
@@ -53,6 +53,12 @@ pub struct Limits {
     pub unsent_responses: usize,
     /// The time that a reader or a spectator may leave its output unread.
     pub send_timeout: Duration,
+    /// The time that a referee may take over one answer, before its games are void.
+    pub referee_timeout: Duration,
+    /// Processes of one referee. Further games wait for a slot, on nobody's clock.
+    pub referee_processes: usize,
+    /// The size of the frames of one game. Past it, only the last frame is added.
+    pub frames_size: usize,
 }
 
 impl Default for Limits {
@@ -79,6 +85,9 @@ impl Default for Limits {
             fits: 2,
             unsent_responses: 256 << 20,
             send_timeout: Duration::from_secs(20),
+            referee_timeout: REFEREE_TIMEOUT,
+            referee_processes: 64,
+            frames_size: LengthLimits::default().frames_size,
         }
     }
 }
@@ -88,6 +97,7 @@ impl Limits {
         LengthLimits {
             plies: self.plies,
             solution_moves: self.solution_moves,
+            frames_size: self.frames_size,
             ..LengthLimits::default()
         }
     }

@@ -3,8 +3,11 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use fairply_competition::game_seed;
-use fairply_match::{LengthLimits, Match, Moment, Next, SeatId, SeatSet, SeatSetup, Setup, Silence, StaleMove};
-use fairply_protocol::{Move, Reason, Resign, head, tail};
+use fairply_match::{
+    Answer, Deal, LengthLimits, Match, Moment, Next, RefereeFault, SeatId, SeatSet, SeatSetup, Setup, Silence,
+    StaleMove,
+};
+use fairply_protocol::{Move, Reason, Resign, head, printable, tail};
 use jiff::Timestamp;
 use uuid::Uuid;
 
@@ -22,6 +25,8 @@ const CRASH_DELAY: Duration = Duration::from_millis(50);
 const SIGNAL_DELAY: Duration = Duration::from_secs(1);
 /// The most bytes kept of a `log`.
 const MAX_LOG_SIZE: usize = 4096;
+/// The most bytes of moves in the account of a referee's fault.
+const MAX_REPORTED_MOVES: usize = 16 << 10;
 
 #[derive(Debug)]
 pub(crate) struct LiveMatch {
@@ -30,6 +35,8 @@ pub(crate) struct LiveMatch {
     pub state: Match,
     pub seats: Vec<LiveSeat>,
     pub started_at: Timestamp,
+    /// The randomness that its referee is given, if it has one.
+    pub deal: Option<Deal>,
     /// The size of its first `turn`, which the others are taken to have too.
     turn_bytes: usize,
     hold: Option<Hold>,
@@ -57,6 +64,8 @@ struct LostConnection {
 /// A time for which the game is off the clock.
 #[derive(Debug)]
 enum Hold {
+    /// The referee has yet to play the opening, and no seat knows of the game.
+    Opening { ready_timeout: Duration },
     /// These seats have yet to say `ready`.
     Ready { awaited: SeatSet, until: Duration },
     /// A crash has ended the game. The result stands unless the arbiter stops first, and so makes the game void.
@@ -85,26 +94,26 @@ impl LiveMatch {
             time: settings.time_control(),
             seed: game_seed(settings.rules.seed, &players, set.plan.key.number, seat),
         };
+        let deal = settings.game.referee().map(|_| set.plan.deal(&settings.rules, set.leg));
         let setup = Setup {
             id: id.to_string(),
             seats: seats.clone().map(seat_setup).collect(),
             start: set.plan.opening.start.as_deref(),
             opening: &set.plan.opening.moves,
+            random_opening: set.plan.opening.random,
+            deal: deal.unwrap_or_default(),
             limits,
         };
         let state = settings
             .game
             .new_match(setup)
             .expect("openings are checked when they are made");
-        let first_turn = state
-            .waiting()
-            .first()
-            .map(|seat| state.turn_message(Moment::default(), seat));
         Self {
             id,
             seats: seats.map(|_| LiveSeat::default()).collect(),
             started_at: Timestamp::now(),
-            turn_bytes: first_turn.map_or(0, |turn| turn.len()),
+            deal,
+            turn_bytes: first_turn_bytes(&state),
             hold: None,
             state,
             set,
@@ -136,10 +145,16 @@ impl LiveMatch {
             .unwrap_or(Duration::MAX)
     }
 
-    pub fn seat_of(&self, connection: ConnectionId) -> Option<SeatId> {
+    /// The seats that `connection` has.
+    pub fn seats_of(&self, connection: ConnectionId) -> impl Iterator<Item = SeatId> {
         self.state
             .seats()
-            .find(|seat| self.seats[seat.index()].connection == Some(connection))
+            .filter(move |seat| self.seats[seat.index()].connection == Some(connection))
+    }
+
+    /// Whether its seats have been sent `game_start`.
+    pub fn is_known_to_seats(&self) -> bool {
+        !matches!(self.hold, Some(Hold::Opening { .. }))
     }
 
     fn connection<'a>(&self, seat: SeatId, lobby: &'a Lobby) -> Option<&'a Connection> {
@@ -148,10 +163,16 @@ impl LiveMatch {
 
     /// Gives `seat` to a connection, which then has one slot less.
     pub fn assign_seat(&mut self, seat: SeatId, id: ConnectionId, lobby: &mut Lobby) {
+        if self
+            .seats_of(id)
+            .any(|other| self.state.id_of(other) == self.state.id_of(seat))
+        {
+            self.state.give_own_id(seat);
+        }
         self.seats[seat.index()].connection = Some(id);
         self.seats[seat.index()].lost.grace_until = Duration::ZERO;
         lobby.update(id, |connection| {
-            connection.add_game(self.id, self.turn_bytes);
+            connection.add_seat(self.id, seat, self.turn_bytes);
             connection.sets += 1;
         });
         self.update_lag(seat, lobby);
@@ -179,7 +200,7 @@ impl LiveMatch {
         }
     }
 
-    pub fn send_game_start(&self, seat: SeatId, lobby: &Lobby) {
+    fn send_game_start(&mut self, seat: SeatId, lobby: &Lobby) {
         if let Some(id) = self.seats[seat.index()].connection {
             lobby.send(id, self.state.start_message(seat));
         }
@@ -199,8 +220,16 @@ impl LiveMatch {
             .is_some_and(|connection| connection.says_ready)
     }
 
-    /// Sends the first turn: now, or once every seat that will say `ready` has done so.
-    pub fn start_when_ready(&mut self, now: Moment, timeout: Duration, lobby: &Lobby) {
+    /// Tells the seats of the game once its opening has been played. The first turn follows at once, or when every seat
+    /// that will say `ready` has done so.
+    pub fn begin(&mut self, now: Moment, ready_timeout: Duration, lobby: &Lobby) {
+        if self.state.is_opening() {
+            self.hold = Some(Hold::Opening { ready_timeout });
+            return;
+        }
+        for seat in self.state.seats() {
+            self.send_game_start(seat, lobby);
+        }
         let awaited: SeatSet = self
             .state
             .seats()
@@ -211,7 +240,7 @@ impl LiveMatch {
         } else {
             self.hold = Some(Hold::Ready {
                 awaited,
-                until: now.running + timeout,
+                until: now.running + ready_timeout,
             });
         }
     }
@@ -232,8 +261,49 @@ impl LiveMatch {
         }
     }
 
+    /// Takes the referee's answer to the last request.
+    pub fn on_answer(&mut self, now: Moment, answer: Answer, lobby: &mut Lobby) -> Result<(), RefereeFault> {
+        let next = self.state.on_answer(now, answer)?;
+        let Some(Hold::Opening { ready_timeout }) = self.hold else {
+            self.send_turns(now, next, lobby);
+            return Ok(());
+        };
+        self.turn_bytes = first_turn_bytes(&self.state);
+        for seat in self.state.seats() {
+            if let Some(id) = self.seats[seat.index()].connection {
+                lobby.update(id, |connection| connection.add_seat(self.id, seat, self.turn_bytes));
+            }
+        }
+        self.begin(now, ready_timeout, lobby);
+        Ok(())
+    }
+
+    /// What its referee was sent, so that the referee's author can play the game again.
+    pub fn describe_for_referee(&self) -> String {
+        let referee = self.set.settings.game.referee().zip(self.deal);
+        let start = referee.map(|(game, deal)| game.start_message(self.state.id(), deal));
+        let moves: Vec<_> = self
+            .state
+            .moves_sent()
+            .map(|(seat, text)| format!("{seat}:{text}"))
+            .collect();
+        let moves = moves.join(" ");
+        let moves = match moves.len() {
+            0 => "none".into(),
+            1..=MAX_REPORTED_MOVES => printable(&moves),
+            _ => format!("… {}", printable(tail(&moves, MAX_REPORTED_MOVES))).into(),
+        };
+        format!(
+            "The game began with: {}\nIts moves, as seat:move, were: {moves}",
+            start.unwrap_or_default()
+        )
+    }
+
     /// Tells the connection that has adopted `seat` where the game stands.
     pub fn resume_seat(&mut self, now: Moment, seat: SeatId, clock: &FairClock, lobby: &Lobby) {
+        if !self.is_known_to_seats() {
+            return;
+        }
         self.send_game_start(seat, lobby);
         let says_ready = self.says_ready(seat, lobby);
         match &mut self.hold {
@@ -274,7 +344,7 @@ impl LiveMatch {
     pub fn on_resign(&mut self, now: Moment, seat: SeatId, resign: Resign, program_died: bool, lobby: &Lobby) {
         let next = self.state.on_resign(now, seat, resign.crashed.unwrap_or(false));
         self.seats[seat.index()].log = resign.log.as_deref().map(shorten_log);
-        if program_died && next == Next::Over {
+        if program_died && next == Next::Over && self.is_known_to_seats() {
             let delay = if resign.signalled == Some(true) {
                 SIGNAL_DELAY
             } else {
@@ -299,6 +369,7 @@ impl LiveMatch {
         match self.hold.take() {
             Some(Hold::Ready { .. }) => self.start(now, lobby),
             Some(Hold::Crash { .. }) => {}
+            opening @ Some(Hold::Opening { .. }) => self.hold = opening,
             None => self.on_deadline(now, clock, lobby),
         }
     }
@@ -369,6 +440,11 @@ impl LiveMatch {
         let busy = "This was its first move: if it was still loading or busy, it can hold the clock with `ready`.";
         (!self.state.transcript().has_moved(seat) && !connection.says_ready).then(|| busy.to_owned())
     }
+}
+
+fn first_turn_bytes(state: &Match) -> usize {
+    let first = state.waiting().first();
+    first.map_or(0, |seat| state.turn_message(Moment::default(), seat).len())
 }
 
 /// A long log keeps its first line, where a launcher puts the exit status, and its end, where the error is.

@@ -209,9 +209,24 @@ impl Lobby {
         open.filter(move |(_, connection)| connection.plays(game))
     }
 
-    /// The least loaded connection of `id` that could begin a set of `game`.
-    pub fn free_connection(&self, id: PlayerIndex, game: &GameType) -> Option<ConnectionId> {
-        self.open_connections(id, game).next().map(|(id, _)| id)
+    /// The least loaded connection of `id` that could take a seat in `game`, when the `chosen` ones take others. One of
+    /// those is used again only if there is no other.
+    pub fn free_connection(
+        &self,
+        id: PlayerIndex,
+        game: &GameType,
+        chosen: &[Option<ConnectionId>],
+    ) -> Option<ConnectionId> {
+        let open = || self.open_connections(id, game).map(|(id, _)| id);
+        let unused = open().find(|&id| !chosen.contains(&Some(id)));
+        unused.or_else(|| open().find(|&id| self.has_slot_beside(id, chosen)))
+    }
+
+    /// Whether a connection has a slot free, once it has taken one for each time that it is among the `chosen`.
+    pub fn has_slot_beside(&self, id: ConnectionId, chosen: &[Option<ConnectionId>]) -> bool {
+        let taken = chosen.iter().filter(|&&other| other == Some(id)).count();
+        self.connection(id)
+            .is_some_and(|connection| connection.free_slots() > taken)
     }
 
     /// Whether `id` has more than `reserved` slots in which to begin a set of `game`.
@@ -305,7 +320,7 @@ impl Lobby {
             return;
         };
         let has_left = connection.leaving && connection.sets == 0;
-        if connection.games().len() == 0 && (has_left || connection.state == ConnectionState::NeedsRestart) {
+        if connection.seats().len() == 0 && (has_left || connection.state == ConnectionState::NeedsRestart) {
             self.close(id, None);
         }
     }
@@ -360,5 +375,5 @@ impl Lobby {
 
 /// The share of a connection's slots that is taken, in 1,024ths.
 fn load(connection: &Connection) -> usize {
-    connection.games().len() * 1024 / connection.slots
+    connection.seats().len() * 1024 / connection.slots
 }

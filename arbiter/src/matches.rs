@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use fairply_match::{LengthLimits, Moment, SeatId};
+use fairply_match::{Answer, LengthLimits, Moment, RefereeFault, SeatId, match_id};
 use foldhash::HashMap;
 use uuid::Uuid;
 
@@ -15,6 +15,7 @@ use crate::{
     connection::{Connection, ConnectionId, PlayerIndex},
     live_match::LiveMatch,
     lobby::Lobby,
+    referees::{Failure, RefereeId, Referees, Sharing},
     refusal::Refusal,
 };
 
@@ -23,7 +24,14 @@ use crate::{
 pub(crate) struct EndedMatch {
     pub live: LiveMatch,
     /// Why it counts nowhere, if it is void.
-    pub void: Option<String>,
+    pub void: Option<VoidCause>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum VoidCause {
+    /// With a sentence for the bots.
+    Host(String),
+    Referee(RefereeFault),
 }
 
 #[derive(Debug)]
@@ -41,6 +49,7 @@ pub(crate) struct Matches {
     /// By player, its seats whose connection has dropped, oldest game first.
     orphans: BTreeMap<PlayerIndex, BTreeSet<(Uuid, SeatId)>>,
     ended: Vec<EndedMatch>,
+    pub referees: Referees,
     /// The moves that have been played since the arbiter started.
     pub moves: u64,
 }
@@ -61,17 +70,19 @@ impl Matches {
 
     /// The game in play that `game_id` names, and the seat that a connection has in it.
     pub fn find_seat(&self, game_id: &str, connection: ConnectionId) -> Option<(&LiveMatch, SeatId)> {
-        let live = self.get(Uuid::try_parse(game_id).ok()?)?;
-        Some((live, live.seat_of(connection)?))
+        let live = self.get(Uuid::try_parse(match_id(game_id)).ok()?)?;
+        let mut seats = live.seats_of(connection);
+        let seat = seats.find(|&seat| live.state.id_of(seat).eq_ignore_ascii_case(game_id))?;
+        Some((live, seat))
     }
 
     /// Whether a game waits for a move from this connection.
-    pub fn is_thinking(&self, id: ConnectionId, connection: &Connection) -> bool {
-        let mut games = connection.games().filter_map(|game| self.get(game));
-        games.any(|live| live.seat_of(id).is_some_and(|seat| live.state.waiting().contains(seat)))
+    pub fn is_thinking(&self, connection: &Connection) -> bool {
+        let is_asked = |(game, seat)| self.get(game).is_some_and(|live| live.state.waiting().contains(seat));
+        connection.seats().any(is_asked)
     }
 
-    /// Sets up the present leg of `set`, and sends `game_start` to `connections`, which are by side. No turn is sent yet.
+    /// Sets up the present leg of `set`, and gives its seats to `connections`, which are by side. Nothing is sent yet.
     pub fn add(
         &mut self,
         set: ActiveSet,
@@ -82,10 +93,7 @@ impl Matches {
         let mut live = LiveMatch::new(set, lobby, limits);
         for seat in live.state.seats() {
             match connections[live.set.side_in(seat)] {
-                Some(connection) => {
-                    live.assign_seat(seat, connection, lobby);
-                    live.send_game_start(seat, lobby);
-                }
+                Some(connection) => live.assign_seat(seat, connection, lobby),
                 None => {
                     let orphans = self.orphans.entry(live.set.player_in(seat)).or_default();
                     orphans.insert((live.id, seat));
@@ -113,7 +121,19 @@ impl Matches {
         let TimedMatch { live, timer } = self.by_id.get_mut(&id)?;
         let plies = live.state.transcript().plies();
         let value = change(live, lobby);
-        self.moves += u64::from(live.state.transcript().plies() - plies);
+        self.moves += u64::from(live.state.transcript().plies().saturating_sub(plies));
+        if let Some(game) = live.set.settings.game.referee() {
+            if live.state.is_over() {
+                self.referees.release(id, live.state.rules().stop_message());
+            } else if let Some(request) = live.state.take_request() {
+                let sharing = if live.set.is_on_last_try() {
+                    Sharing::Alone
+                } else {
+                    Sharing::Shared
+                };
+                self.referees.request(id, game.hello(), sharing, request);
+            }
+        }
         if live.is_finished() {
             self.end(id, None, lobby);
         } else if live.wake_at() < *timer {
@@ -126,15 +146,42 @@ impl Matches {
 
     /// Cuts a game off, so that it counts nowhere. If its tournament goes on, it is played again.
     pub fn void(&mut self, id: Uuid, why: &str, lobby: &mut Lobby) {
-        self.end(id, Some(why.to_owned()), lobby);
+        self.end(id, Some(VoidCause::Host(why.to_owned())), lobby);
+    }
+
+    /// Gives an answer of the process `referee` to its game.
+    pub fn on_answer(
+        &mut self,
+        now: Moment,
+        referee: RefereeId,
+        answer: Answer,
+        lobby: &mut Lobby,
+    ) -> Result<(), Failure> {
+        let Some(game) = self.referees.route(referee, &answer)? else {
+            return Ok(());
+        };
+        let taken = self.update(game, lobby, |live, lobby| live.on_answer(now, answer, lobby));
+        taken
+            .unwrap_or(Ok(()))
+            .map_err(|fault| self.referees.fail_game(game, fault))
+    }
+
+    /// Cuts off the games of a referee that has failed.
+    pub fn void_for_referee(&mut self, Failure { games, fault }: Failure, lobby: &mut Lobby) {
+        for game in games {
+            self.end(game, Some(VoidCause::Referee(fault.clone())), lobby);
+        }
     }
 
     /// Takes a game out of play. Its slots stay taken until it is announced.
-    fn end(&mut self, id: Uuid, void: Option<String>, lobby: &mut Lobby) {
+    fn end(&mut self, id: Uuid, void: Option<VoidCause>, lobby: &mut Lobby) {
         let Some(TimedMatch { live, timer }) = self.by_id.remove(&id) else {
             return;
         };
         self.timers.remove(&(timer, id));
+        if live.deal.is_some() {
+            self.referees.release(id, live.state.rules().stop_message());
+        }
         for seat in live.state.seats() {
             match live.seats[seat.index()]
                 .connection
@@ -174,11 +221,9 @@ impl Matches {
     }
 
     /// Leaves the seats of a closed connection empty.
-    pub fn orphan_seats(&mut self, id: ConnectionId, closed: &Connection, refusal: Option<&Refusal>) {
-        for game in closed.games() {
-            if let Some(TimedMatch { live, .. }) = self.by_id.get_mut(&game)
-                && let Some(seat) = live.seat_of(id)
-            {
+    pub fn orphan_seats(&mut self, closed: &Connection, refusal: Option<&Refusal>) {
+        for (game, seat) in closed.seats() {
+            if let Some(TimedMatch { live, .. }) = self.by_id.get_mut(&game) {
                 live.orphan_seat(seat, closed, refusal);
                 self.orphans.entry(closed.player).or_default().insert((game, seat));
             }
@@ -206,7 +251,11 @@ impl Matches {
         };
         let player = connection.player;
         let orphans = self.orphans.get(&player).into_iter().flatten().copied();
-        let playable = orphans.filter(|(game, _)| connection.plays(&self.by_id[game].live.set.settings.game));
+        let playable = orphans.filter(|&(game, seat)| {
+            let live = &self.by_id[&game].live;
+            let goes_on_without_it = live.state.fault(seat).is_some() && !live.state.is_over();
+            connection.plays(&live.set.settings.game) && !goes_on_without_it
+        });
         let candidates: Vec<_> = playable.take(connection.free_slots()).collect();
         let mut adopted = Vec::new();
         for (game, seat) in candidates {
@@ -227,6 +276,6 @@ impl Matches {
     /// Whether nothing is left of any game.
     #[cfg(test)]
     pub fn is_clear(&self) -> bool {
-        self.count() == 0 && self.timers.is_empty() && self.orphans.is_empty()
+        self.count() == 0 && self.timers.is_empty() && self.orphans.is_empty() && self.referees.is_clear()
     }
 }

@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use fairply_competition::RecordedGame;
-use fairply_match::GameResult;
+use fairply_match::{GameResult, SeatId};
 use fairply_protocol::Reason;
-use fairply_store::{FinishedGame, FinishedSeat};
+use fairply_store::{FinishedGame, FinishedSeat, RefereeRecord};
 use jiff::Timestamp;
 
 use crate::{
-    journal::{Announcement, Journal},
+    journal::{Announcement, Journal, SeatAnnouncement},
     live_match::LiveMatch,
     lobby::Lobby,
     outbox::Frame,
@@ -18,15 +18,26 @@ use crate::{
 
 /// Whether a seat lost by not being heard from, which a shutdown of the host may be the true cause of.
 pub(crate) fn ended_in_silence(result: &GameResult) -> bool {
-    matches!(result.reason, Reason::Timeout | Reason::Crash | Reason::Disconnect)
+    let mut faults = result.seats.iter().filter_map(|seat| seat.fault);
+    faults.any(|fault| matches!(fault, Reason::Timeout | Reason::Crash | Reason::Disconnect))
+}
+
+fn seat_announcements(live: &LiveMatch, message: impl Fn(SeatId) -> String) -> Vec<SeatAnnouncement> {
+    let announcement = |seat: SeatId| {
+        Some(SeatAnnouncement {
+            seat,
+            connection: live.seats[seat.index()].connection?,
+            message: live.is_known_to_seats().then(|| message(seat)),
+        })
+    };
+    live.state.seats().filter_map(announcement).collect()
 }
 
 /// Journals a game that counts nowhere. Its set stays at the same leg.
 pub(crate) fn record_void(live: LiveMatch, why: &str, journal: &mut Journal) {
     journal.announce_later(Announcement {
         game: live.id,
-        connections: live.seats.iter().filter_map(|seat| seat.connection).collect(),
-        message: live.state.void_message(why),
+        seats: seat_announcements(&live, |seat| live.state.void_message(seat, why)),
         set: live.set,
     });
 }
@@ -40,8 +51,10 @@ pub(crate) fn record_result(
     tournaments: &mut Tournaments,
     journal: &mut Journal,
 ) {
+    let announcements = seat_announcements(&live, |seat| live.state.over_message(&result, seat));
     let LiveMatch {
         id,
+        deal,
         mut set,
         state,
         seats,
@@ -59,8 +72,6 @@ pub(crate) fn record_result(
             journal,
         );
     }
-    let connections = seats.iter().filter_map(|seat| seat.connection).collect();
-    let message = state.over_message(&result);
     let seats = state.seats().zip(seats).map(|(seat, live)| FinishedSeat {
         player: lobby.player(set.player_in(seat)).row.id,
         clock: state.clock(seat),
@@ -76,35 +87,41 @@ pub(crate) fn record_result(
         repeat: set.plan.repeat,
         seats: seats.collect(),
         result,
+        referee: deal.map(|deal| RefereeRecord {
+            deal,
+            frames: state.rules().frames().to_vec(),
+        }),
         transcript: state.into_transcript(),
         started_at,
         finished_at: Timestamp::now(),
     });
     set.leg += 1;
+    set.voids = 0;
     journal.announce_later(Announcement {
         game: id,
-        connections,
-        message,
+        seats: announcements,
         set,
     });
 }
 
 /// Sends a `game_over` that is durable, and frees its slots.
 pub(crate) fn announce(announcement: Announcement, lobby: &mut Lobby, tournaments: &mut Tournaments) {
-    let Announcement {
-        game,
-        connections,
+    let Announcement { game, mut seats, set } = announcement;
+    for SeatAnnouncement {
+        seat,
+        connection,
         message,
-        set,
-    } = announcement;
-    for &id in &connections {
-        lobby.update(id, |connection| {
-            connection.remove_game(game);
-            connection.outbox.push(Frame::Text(message.clone()));
+    } in &mut seats
+    {
+        lobby.update(*connection, |connection| {
+            connection.remove_seat(game, *seat);
+            if let Some(message) = message.take() {
+                connection.outbox.push(Frame::Text(message));
+            }
         });
     }
     tournaments.requeue_or_release(set, lobby);
-    for id in connections {
-        lobby.close_if_done(id);
+    for seat in seats {
+        lobby.close_if_done(seat.connection);
     }
 }

@@ -42,6 +42,8 @@ pub(crate) struct RunningTournament {
     pub begun: HashMap<SetKey, Sides>,
     /// When it last began a set, by the count of all sets begun. The one that has waited longest goes first.
     pub last_began: u64,
+    /// The account of the first game that its referee made void, for the operator.
+    pub first_void: Option<String>,
     /// On a ladder, each entrant's pairs at its last stored rating.
     plotted: HashMap<usize, u64>,
     /// The players that entrants are pinned to. No other entrant can become one of them.
@@ -63,6 +65,7 @@ impl RunningTournament {
             status: Status::Running,
             begun: HashMap::default(),
             last_began: 0,
+            first_void: None,
             plotted: HashMap::default(),
             pinned: entrants
                 .iter()
@@ -109,9 +112,11 @@ impl RunningTournament {
         } else {
             lobby.is_willing(player, game)
         };
+        let kept_back = reserved.get(&player).copied().unwrap_or(0);
+        let further_seats = self.competition.seats_of(entrant) - 1;
         if !is_there {
             Presence::Absent
-        } else if lobby.has_spare_slot(player, game, reserved.get(&player).copied().unwrap_or(0)) {
+        } else if lobby.has_spare_slot(player, game, kept_back.saturating_add(further_seats)) {
             Presence::Free
         } else {
             Presence::Busy
@@ -141,6 +146,7 @@ impl RunningTournament {
             sides.push(Side {
                 player,
                 last_connection: None,
+                absent_since: None,
             });
         }
         self.begun.insert(plan.key, plan.sides.clone());
@@ -151,7 +157,7 @@ impl RunningTournament {
             plan,
             leg,
             sides,
-            absent: None,
+            voids: 0,
         })
     }
 
@@ -176,9 +182,19 @@ impl RunningTournament {
     /// Counts a finished game, and stores the new counts along with it.
     pub fn record(&mut self, now: Instant, game: &RecordedGame, journal: &mut Journal) {
         self.competition.record(now, game);
-        let stats = self.competition.stats(game.key.pairing).clone();
-        journal.batch().pairings.insert((self.seq, stats.id), stats);
+        self.save_pairing(game.key, journal);
         self.review(journal);
+    }
+
+    /// Gives up a begun set of a ladder.
+    pub fn drop_set(&mut self, now: Instant, key: SetKey, journal: &mut Journal) {
+        self.competition.drop_set(now, key);
+        self.save_pairing(key, journal);
+    }
+
+    fn save_pairing(&self, set: SetKey, journal: &mut Journal) {
+        let stats = self.competition.stats(set.pairing).clone();
+        journal.batch().pairings.insert((self.seq, stats.id), stats);
     }
 
     /// Logs its new warnings, and ends it if nothing is left to play.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fairply_competition::Rules;
-use fairply_match::GameType;
+use fairply_match::{Catalogue, GameType};
 use fairply_protocol::{Clock, Player};
 
 use crate::limits::Limits;
@@ -15,6 +15,8 @@ pub struct Settings {
     pub access: Access,
     /// Tokens that last for this run alone, for bots that the operator's own process launches.
     pub house_tokens: Vec<(Player, String)>,
+    /// The games that it can play. Whoever starts it must run the processes of their referees.
+    pub games: Catalogue,
     /// The most games in play at once.
     pub max_games: usize,
     /// Which stored tournaments to take up.
@@ -30,6 +32,7 @@ impl Default for Settings {
         Self {
             access: Access::Open,
             house_tokens: Vec::new(),
+            games: Catalogue::default(),
             max_games: usize::MAX,
             resume: Resume::Nothing,
             ladders: Vec::new(),

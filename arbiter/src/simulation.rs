@@ -75,7 +75,7 @@ impl Simulation {
             request["absence"] = json!("1s");
             let new = serde_json::from_value::<Request>(request)
                 .unwrap()
-                .settle(seed)
+                .settle(&Default::default(), seed)
                 .unwrap();
             core.tournaments.create(new, None, &mut core.journal);
         }
@@ -178,7 +178,7 @@ impl Simulation {
         for game in &commit.batch.games {
             let earlier = self
                 .stored
-                .insert(game.id.to_string(), (game.result.label().as_str(), game.result.reason));
+                .insert(game.id.to_string(), (game.result.label.as_str(), game.result.reason));
             assert_eq!(earlier, None, "a game ended twice");
             assert!(
                 self.legs.insert((game.tournament, game.key, game.leg)),
@@ -312,7 +312,7 @@ impl Simulation {
         assert!(
             core.lobby
                 .connections()
-                .all(|(_, connection)| connection.games().len() == 0 && connection.sets == 0)
+                .all(|(_, connection)| connection.seats().len() == 0 && connection.sets == 0)
         );
         assert!(
             self.bots.iter().all(|bot| bot.playing.is_empty()),

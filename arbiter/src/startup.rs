@@ -11,6 +11,7 @@ use crate::{
     core::Core,
     handle::{Arbiter, draw_seed},
     settings::{LadderSettings, Resume, Settings},
+    tasks::internal_error,
 };
 
 impl Arbiter {
@@ -48,8 +49,12 @@ impl Arbiter {
         }
         for entry in unfinished {
             if core.tournaments.get(entry.seq).is_none() {
-                let resumed = history.resume(history.stored(entry.seq).await?).await?;
-                core.tournaments.resume(resumed, &core.lobby, &mut core.journal)?;
+                match history.resume(history.stored(entry.seq).await?, &settings.games).await {
+                    Ok(resumed) => drop(core.tournaments.resume(resumed, &core.lobby, &mut core.journal)?),
+                    // Its referee is missing or has changed, which must not keep the other tournaments from play.
+                    Err(Error::Conflict(why)) => tracing::warn!("{why}"),
+                    Err(other) => return Err(other),
+                }
             }
         }
         Ok(Self::new(core, history, stopping, background))
@@ -61,7 +66,10 @@ async fn open_ladder(core: &mut Core, ladder: &LadderSettings, history: &History
     let mut stored = match history.find_ladder(ladder.game.key()).await {
         Ok(seq) => history.stored(seq).await?,
         Err(Error::NotFound(_)) => {
-            let mut new = NewTournament::ladder(ladder.game.clone(), draw_seed())
+            let game = ladder.game.clone();
+            let new = tokio::task::spawn_blocking(|| NewTournament::ladder(game, draw_seed())).await;
+            let mut new = new
+                .map_err(|_| internal_error())?
                 .map_err(|error| Error::Invalid(error.to_string()))?;
             ladder.apply(&mut new.rules);
             core.tournaments.create(new, None, &mut core.journal);
@@ -78,6 +86,6 @@ async fn open_ladder(core: &mut Core, ladder: &LadderSettings, history: &History
         return Ok(());
     }
     ladder.apply(&mut stored.saved.rules);
-    core.tournaments
-        .open_ladder(history.resume(stored).await?, &core.lobby, &mut core.journal)
+    let resumed = history.resume(stored, &core.settings.games).await?;
+    core.tournaments.open_ladder(resumed, &core.lobby, &mut core.journal)
 }

@@ -49,6 +49,8 @@ pub struct TournamentProgress {
     pub games_in_play: usize,
     /// Why nothing can be stored just now.
     pub store_error: Option<String>,
+    /// The account of the first game that its referee made void.
+    pub first_void: Option<String>,
 }
 
 /// Whom a tournament needs. Each entry is the players of one set.
@@ -99,7 +101,7 @@ pub(crate) fn bot_status(lobby: &Lobby, player: PlayerIndex) -> BotStatus {
         online: !known.connections.is_empty(),
         connections: known.connections.len(),
         slots: connections().map(|connection| connection.slots).sum(),
-        playing: connections().map(|connection| connection.games().len()).sum(),
+        playing: connections().map(|connection| connection.seats().len()).sum(),
         games: games.into_iter().collect(),
         round_trip_ms: round_trip.map(|time| time.as_micros() as f64 / 1000.0),
         connected_at: rfc3339(known.row.connected_at),

@@ -246,5 +246,7 @@ fn start_of(turn: &wire::Turn) -> GameStart {
         clock: Clock::PerMove { move_ms: turn.time_ms },
         moves: Vec::new(),
         seed: 0,
+        seats: 0,
+        players: Vec::new(),
     }
 }

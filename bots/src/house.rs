@@ -7,6 +7,7 @@ use fairply_games::{
     options::{Options, split_name},
     two_player_games,
 };
+use fairply_match::GameType;
 use fairply_protocol::short_excerpt;
 use fairply_sdk::Client;
 use fairply_solvers::SolverSpec;
@@ -69,6 +70,14 @@ impl HouseBot {
             spec.name(),
             games.join(", ")
         )))
+    }
+
+    /// Refuses a built-in game that it cannot play.
+    pub fn check_game(&self, game: &GameType) -> Result<(), SpecError> {
+        match game.referee() {
+            Some(_) => Ok(()),
+            None => self.check(&game.key().as_str().parse()?),
+        }
     }
 
     /// How it plays `spec`, which must be a two-player game that it can play.

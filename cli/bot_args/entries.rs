@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use fairply_bots::HouseBot;
-use fairply_games::Spec;
+use fairply_match::GameType;
 use fairply_protocol::excerpt;
 use fairply_runner::{BotSource, Roster, RosterEntry};
 
@@ -12,7 +12,7 @@ use super::bot_arg::{BotArg, BotKind};
 use crate::failure::usage;
 
 /// Adds a BOT, or a set of them such as `@classic`, to play `game`.
-pub fn add_bot(roster: &mut Roster, text: &str, game: &Spec) -> Result<()> {
+pub fn add_bot(roster: &mut Roster, text: &str, game: &GameType) -> Result<()> {
     if text.trim().starts_with('@')
         && let Some(members) = fairply_bots::set(text)
     {
@@ -27,11 +27,11 @@ pub fn add_bot(roster: &mut Roster, text: &str, game: &Spec) -> Result<()> {
 }
 
 /// The entry for `bot`, which runs in `folder` if it is a program.
-pub(super) fn entry(bot: BotArg, folder: &Path, game: &Spec) -> Result<RosterEntry> {
+pub(super) fn entry(bot: BotArg, folder: &Path, game: &GameType) -> Result<RosterEntry> {
     let player = bot.known_name();
     let source = match bot.kind {
         BotKind::House(house) => {
-            house.check(game).map_err(usage)?;
+            house.check_game(game).map_err(usage)?;
             BotSource::House {
                 spec: house.to_string(),
             }

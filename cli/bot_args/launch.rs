@@ -37,6 +37,10 @@ impl LaunchArgs {
         if self.memory.is_some() && !cfg!(target_os = "linux") {
             warn("--memory is enforced only on Linux");
         }
+        self.make_log_folder()
+    }
+
+    pub fn make_log_folder(&self) -> Result<()> {
         let Some(folder) = &self.bot_logs else { return Ok(()) };
         std::fs::create_dir_all(folder).map_err(|error| {
             usage(format!(

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use fairply_games::Spec;
+use fairply_match::GameType;
 use fairply_protocol::{Player, excerpt};
 use fairply_runner::{CommandLine, Roster};
 
@@ -77,7 +77,7 @@ pub struct RosterArgs {
 
 impl RosterArgs {
     /// Adds each row of the file to `roster`, and tells how many bots that was.
-    pub fn add_to(&self, roster: &mut Roster, game: &Spec) -> Result<usize> {
+    pub fn add_to(&self, roster: &mut Roster, game: &GameType) -> Result<usize> {
         let Some(path) = &self.roster else { return Ok(0) };
         let choice = HeaderChoice::from_flags(self.column.as_deref(), self.no_header);
         let list = sheet::read("roster", path, &COLUMNS, choice)?;
@@ -147,7 +147,7 @@ fn refuse_unknown_header(first: &Row) -> Result<(), String> {
 }
 
 /// The row's folder is relative to the one that the roster lies in.
-fn add_row(roster: &mut Roster, row: &Row, file: &Path, game: &Spec, warn: &dyn Fn(&str)) -> Result<()> {
+fn add_row(roster: &mut Roster, row: &Row, file: &Path, game: &GameType, warn: &dyn Fn(&str)) -> Result<()> {
     let (name, command, written_folder) = cells(row);
     if let Some(set) = set(row) {
         if fairply_bots::set(set).is_none() {

@@ -47,6 +47,9 @@ pub struct Args {
     /// Play only this game (repeatable)
     #[arg(long = "game", value_name = "NAME")]
     games: Vec<Spec>,
+    /// The command line of a referee, so that a house bot can search its game (repeatable)
+    #[arg(long = "referee", value_name = "COMMAND")]
+    referees: Vec<fairply_runner::CommandLine>,
     /// Fail once the arbiter has been out of reach for this long [default: keep trying]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     wait: Option<Duration>,

@@ -1,10 +1,9 @@
 //! `fairply ladder`.
 
 use anyhow::Result;
-use fairply_match::GameType;
 
 use super::standings::ViewArgs;
-use crate::{output::Format, report, source::SourceArgs};
+use crate::{game_args::GameArg, output::Format, report, source::SourceArgs};
 
 /// Print a ladder's table
 #[derive(Debug, clap::Args)]
@@ -14,7 +13,7 @@ use crate::{output::Format, report, source::SourceArgs};
   fairply ladder nim:misere=true --server club.example.org --csv")]
 pub struct Args {
     /// The ladder's game
-    game: GameType,
+    game: GameArg,
     #[command(flatten)]
     view: ViewArgs,
     #[command(flatten)]
@@ -24,5 +23,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    report::print(&args.source.open()?.ladder(&args.game, &args.view.into())?, args.format)
+    report::print(
+        &args.source.open()?.ladder(args.game.as_str(), &args.view.into())?,
+        args.format,
+    )
 }

@@ -60,10 +60,10 @@ fn print_turn(source: &Source, game: &Game, ply: usize, with_start: bool) -> Res
     } else {
         vec![0; game.bots.len()]
     };
-    let replay = Replay::with_seeds(game, ply, seeds)?;
-    let next_turn = replay.turn();
+    let mut replay = Replay::with_seeds(game, ply, seeds)?;
+    let next_turn = replay.next_seat();
     let last = replay.plies() - usize::from(next_turn.is_none());
-    let Some((seat, turn)) = next_turn.filter(|_| replay.plies() == ply) else {
+    let Some(seat) = next_turn.filter(|_| replay.plies() == ply) else {
         let remedy = match last {
             0 => "its only one is at ply 0".to_owned(),
             _ => format!("choose one from 0 to {last}"),
@@ -71,9 +71,9 @@ fn print_turn(source: &Source, game: &Game, ply: usize, with_start: bool) -> Res
         return Err(usage(format!("this game has no turn at ply {ply}; {remedy}")));
     };
     if with_start {
-        say!("{}", replay.state().start_message(seat))?;
+        say!("{}", replay.start_message(seat))?;
     }
-    Ok(say!("{turn}")?)
+    Ok(say!("{}", replay.turn_message(seat))?)
 }
 
 /// The `seed` that each seat was given.
@@ -129,7 +129,7 @@ fn print_game(game: &Game, flags: &str) -> Result<()> {
         game.result, game.reason, game.detail
     ))?;
     let was_stopped_by_limit = game.reason == Reason::MaxPlies.as_str();
-    if let Some((seat, _)) = replay.turn().filter(|_| !was_stopped_by_limit) {
+    if let Some(seat) = replay.next_seat().filter(|_| !was_stopped_by_limit) {
         print_legal(&replay.state().rules().legal(seat).unwrap_or_default())?;
         line(&format!(
             "Its `turn` message: fairply show {} --turn {}{flags}",
@@ -137,7 +137,7 @@ fn print_game(game: &Game, flags: &str) -> Result<()> {
             game.moves.len()
         ))?;
     }
-    print_log(game.bot(game.last_placed()), game.log.as_deref())?;
+    print_log(game.log_bot(), game.log.as_deref())?;
     if let Some(other) = &game.other_game_id {
         line(&format!(
             "The other game of the pair: fairply show {}{flags}",

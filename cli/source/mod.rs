@@ -11,7 +11,6 @@ use anyhow::Result;
 use db::DEFAULT_DB;
 pub use db::{DbArg, db_flag, runtime, setting};
 use fairply_competition::{Anchor, RatingList, Tournament};
-use fairply_match::GameType;
 use fairply_protocol::Address;
 use fairply_store::{Filter, Game, GamePage, History, Record, ReportOptions, TournamentEntry, Viewer};
 pub use filters::{FilterArgs, note_no_match};
@@ -104,13 +103,10 @@ impl Source {
         }
     }
 
-    pub fn ladder(&self, game: &GameType, options: &ReportOptions) -> Result<Tournament> {
+    pub fn ladder(&self, game: &str, options: &ReportOptions) -> Result<Tournament> {
         match self {
-            Self::File { history, runtime } => Ok(runtime.block_on(history.ladder(game.key(), options))?),
-            Self::Arbiter(remote) => remote.get(
-                &format!("/ladders/{}", segment(game.key().as_str())),
-                report_query(options),
-            ),
+            Self::File { history, runtime } => Ok(runtime.block_on(history.ladder(game, options))?),
+            Self::Arbiter(remote) => remote.get(&format!("/ladders/{}", segment(game)), report_query(options)),
         }
     }
 

@@ -39,7 +39,7 @@ fn main() {
         bots,
         ..Request::default()
     }
-    .settle(1)
+    .settle(&Default::default(), 1)
     .expect("valid")
     .start();
     println!(

@@ -13,7 +13,7 @@ use crate::{
     pairing::{PairingId, PairingStats, Sides},
     rules::Rules,
     schedule::{self, queue::SetQueue},
-    set::{GameSet, RecordedGame},
+    set::{GameSet, RecordedGame, SetKey},
     state::{SavedState, TournamentState},
     warnings::{openings_warning, truncation_warning},
 };
@@ -133,6 +133,24 @@ impl Competition {
         if !self.warned_of_truncation && game.seats.iter().any(|seat| seat.truncated) {
             self.warned_of_truncation = true;
             self.unlogged.extend(truncation_warning(state));
+        }
+    }
+
+    /// Gives a ladder's begun set up, because its referee keeps failing. Its games so far count as no evidence.
+    pub fn drop_set(&mut self, now: Instant, key: SetKey) {
+        self.state.drop_set(key);
+        if let Scheduler::Ladder(ladder) = &mut self.scheduler {
+            ladder.finished(self.state.stats(key.pairing), now, key);
+        }
+    }
+
+    /// How many seats `entrant` has in each of its games. The last of too few entrants fills all that are left.
+    pub fn seats_of(&self, entrant: usize) -> usize {
+        let entrants = self.entrants().len();
+        if entrant + 1 == entrants && self.rules().format != Format::Ladder {
+            1 + self.rules().seats.saturating_sub(entrants)
+        } else {
+            1
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fairply_match::OpeningSource;
+use fairply_match::GameKind;
 use fairply_protocol::Clock;
 use serde::Serialize;
 
@@ -58,9 +58,10 @@ impl NewTournament {
     fn longest_game(&self) -> Option<f64> {
         let rules = &self.rules;
         let opening = if rules.book_size == 0 { rules.opening_plies } else { 0 };
-        let plies = match self.game.openings() {
-            OpeningSource::Levels => 1.0,
-            OpeningSource::Moves { start, .. } => match start.max_plies_possible() {
+        let plies = match self.game.kind() {
+            GameKind::Sokoban => 1.0,
+            GameKind::Referee(_) => return None,
+            GameKind::Compiled { start, .. } => match start.max_plies_possible() {
                 u32::MAX => return None,
                 plies => f64::from(plies.saturating_sub(opening)),
             },

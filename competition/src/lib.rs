@@ -12,6 +12,7 @@ mod error;
 mod estimate;
 mod format;
 mod ladder;
+mod opening_search;
 mod openings;
 mod pairing;
 mod report;
@@ -42,7 +43,7 @@ pub use report::{
 };
 pub use request::{MAX_ENTRANTS, NewTournament, Request, SprtRequest};
 pub use rules::{DEFAULT_MARGIN, Rules, game_seed};
-pub use set::{GameSet, RecordedGame, SetKey};
+pub use set::{GameSet, RecordedGame, SetKey, games_in_a_set};
 pub use state::SavedState;
 pub use stats::{
     pentanomial::{Comparison, Pentanomial},

@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
-use fairply_match::{GameKey, SeatId};
-use fairply_protocol::Clock;
+use fairply_match::{Catalogue, GameKey, GameType, SeatId};
+use fairply_protocol::{Clock, RefereeHello};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{format::Format, stats::sprt::Sprt};
+use crate::{
+    error::{RulesError, refuse},
+    format::Format,
+    stats::sprt::Sprt,
+};
 
 /// Everything that decides a tournament's games. Databases hold this as JSON, so a new field needs a default.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,6 +22,12 @@ pub struct Rules {
     pub game: GameKey,
     /// How many seats the game has.
     pub seats: usize,
+    /// What the game's referee said about it, unless it is built in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub referee: Option<RefereeHello>,
+    /// Whether all the games of a set have the same `secret`.
+    #[serde(default)]
+    pub duplicate: bool,
     /// Who meets whom.
     pub format: Format,
     /// Each seat's time.
@@ -48,7 +58,7 @@ pub struct Rules {
     pub sprt: Option<Sprt>,
     /// The length of a random opening, or of the book's longest.
     pub opening_plies: u32,
-    /// The entries of its [`Book`](crate::openings::Book). It is 0 for random openings.
+    /// The entries of its [`Book`](crate::openings::Book). It is 0 for openings that are drawn as they are needed.
     pub book_size: u64,
     /// How many distinct openings there are, if counting enough for the pairs came to the last of them.
     pub distinct_openings: Option<u64>,
@@ -68,6 +78,43 @@ const MOVES_IN_A_BANK: u32 = 40;
 pub const DEFAULT_MARGIN: Duration = Duration::from_millis(25);
 
 impl Rules {
+    /// Its game among `games`, to play on with. A referee must be for the rules that the tournament began under.
+    pub fn find_game(&self, games: &Catalogue) -> Result<GameType, RulesError> {
+        let name = self.game.name();
+        let found = games.parse(self.game.as_str());
+        let Some(before) = &self.referee else {
+            return found.map_err(|why| RulesError(why.to_string()));
+        };
+        let installed = games
+            .referees()
+            .find(|referee| referee.hello.name.eq_ignore_ascii_case(name));
+        let Some(now) = installed.map(|referee| &referee.hello) else {
+            refuse!("it is played by a referee of {name}, and there is none; give it with --referee");
+        };
+        let remedy = "go back to the earlier referee, or start anew, under another name for a ladder";
+        if now.version != before.version {
+            let [before, now] = [before, now].map(|hello| hello.version.as_deref().unwrap_or("none"));
+            refuse!("it began under version `{before}` of {name}, and the referee's version is now `{now}`; {remedy}");
+        }
+        let kind = |hello: &RefereeHello| {
+            (
+                hello.chance,
+                hello.hidden,
+                hello.lists_moves,
+                hello.rank_by,
+                hello.worst_score,
+            )
+        };
+        let keeps_options = before
+            .options
+            .iter()
+            .all(|(key, default)| now.options.get(key) == Some(default));
+        match found {
+            Ok(game) if game.seats() == self.seats && kind(now) == kind(before) && keeps_options => Ok(game),
+            _ => refuse!("the hello of {name} now describes another game than it began with; {remedy}"),
+        }
+    }
+
     /// Credits every bot with up to `max_lag` of network delay, whatever the clock and wherever the bot is.
     pub fn choose_max_lag(&mut self, max_lag: Duration) {
         self.max_lag = max_lag;
@@ -102,6 +149,12 @@ pub fn game_seed(tournament_seed: u64, players: &[impl AsRef<str>], set_number: 
     text.make_ascii_lowercase();
     let digest = Sha256::digest(text);
     u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])
+}
+
+/// A number below 2^53 for a referee, from which nobody can work back to the tournament's seed.
+pub(crate) fn referee_number(tournament_seed: u64, purpose: std::fmt::Arguments<'_>) -> u64 {
+    let digest = Sha256::digest(format!("{tournament_seed} {purpose}"));
+    u64::from_be_bytes(*digest.first_chunk().expect("a digest has 32 bytes")) >> 11
 }
 
 mod milliseconds {

@@ -1,11 +1,12 @@
 //! A set: the same entrants and opening, with every entrant in every seat. A set of two games is a *pair*.
 
-use fairply_match::{SeatId, SeatResult};
+use fairply_match::{Deal, SeatId, SeatResult};
 use smallvec::SmallVec;
 
 use crate::{
     openings::Opening,
     pairing::{PairingId, Sides},
+    rules::{Rules, referee_number},
 };
 
 /// Names a set within its tournament.
@@ -15,6 +16,11 @@ pub struct SetKey {
     pub pairing: PairingId,
     /// The index of its opening, which goes on across Swiss rematches.
     pub number: u64,
+}
+
+/// How many games a set has in a game of `seats`. Three seats take every order, since who sits after whom matters.
+pub fn games_in_a_set(seats: usize) -> usize {
+    if seats == 3 { 6 } else { seats }
 }
 
 /// A set to play. Its games are its *legs*, counted from 0, and the sides move round by one seat for each.
@@ -34,6 +40,20 @@ impl GameSet {
     /// How many games it has.
     pub fn legs(&self) -> u8 {
         self.sides.len() as u8
+    }
+
+    /// The randomness that a referee is given for `leg`. In a contest, every entrant gets the same.
+    pub fn deal(&self, rules: &Rules, leg: u8) -> Deal {
+        let number = self.key.number;
+        let (sides, leg) = match &self.sides[..] {
+            [_] => (&[][..], 0),
+            sides if rules.duplicate => (sides, 0),
+            sides => (sides, leg),
+        };
+        Deal {
+            seed: referee_number(rules.seed, format_args!("seed {number}")),
+            secret: referee_number(rules.seed, format_args!("secret {number} {sides:?} {leg}")),
+        }
     }
 
     /// The side that has `seat` in `leg`.

@@ -285,6 +285,12 @@ impl TournamentState {
         Some(true)
     }
 
+    /// Ends a begun set that will never be complete.
+    pub fn drop_set(&mut self, key: SetKey) {
+        self.update(key, OpenSet::Complete(0));
+        self.settle(key.pairing);
+    }
+
     /// Notes a game in its begun set, and gives the set's legs if the game was lacking.
     fn fill_leg(&mut self, game: &RecordedGame) -> Option<LegPoints> {
         let OpenSet::Begun(legs) = self.open_set(game.key)? else {

@@ -55,15 +55,16 @@ fn split_options(text: &str) -> Vec<&str> {
 #[derive(Debug)]
 pub struct Options {
     /// The name of the game or the bot.
-    name: &'static str,
+    name: String,
+    /// The values keep their case.
     given: BTreeMap<String, String>,
     /// Every key asked for, with its canonical value unless that is the default.
-    known: BTreeMap<&'static str, Option<String>>,
+    known: BTreeMap<String, Option<String>>,
 }
 
 impl Options {
     /// Splits `text`, the part of a spec after the colon.
-    pub fn new(name: &'static str, text: Option<&str>) -> Result<Self, SpecError> {
+    pub fn new(name: &str, text: Option<&str>) -> Result<Self, SpecError> {
         let mut given = BTreeMap::new();
         for part in text.map(split_options).unwrap_or_default() {
             let Some((key, value)) = part.split_once('=') else {
@@ -76,7 +77,7 @@ impl Options {
                 )));
             };
             let key = key.trim().to_ascii_lowercase();
-            if given.insert(key.clone(), value.trim().to_ascii_lowercase()).is_some() {
+            if given.insert(key.clone(), value.trim().to_owned()).is_some() {
                 return Err(SpecError(format!(
                     "{name} was given `{}` twice; give each option once",
                     short_excerpt(&key)
@@ -84,7 +85,7 @@ impl Options {
             }
         }
         Ok(Self {
-            name,
+            name: name.to_owned(),
             given,
             known: BTreeMap::new(),
         })
@@ -95,15 +96,25 @@ impl Options {
         self.given.contains_key(key)
     }
 
-    /// The value of `key` as `parse` reads it, if it was given. `allowed` describes what `parse` accepts.
+    /// The value of `key` as `parse` reads it in lower case, if it was given. `allowed` describes what `parse` accepts.
     /// The canonical spec leaves the option out unless [`set_canonical`](Self::set_canonical) adds it.
     pub fn get<T>(
         &mut self,
-        key: &'static str,
+        key: &str,
         allowed: impl Display,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Result<Option<T>, SpecError> {
-        self.known.insert(key, None);
+        self.get_as_typed(key, allowed, |text| parse(&text.to_ascii_lowercase()))
+    }
+
+    /// Like [`get`](Self::get), for a value whose case matters.
+    pub fn get_as_typed<T>(
+        &mut self,
+        key: &str,
+        allowed: impl Display,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<Option<T>, SpecError> {
+        self.known.insert(key.to_owned(), None);
         let Some(text) = self.given.get(key) else {
             return Ok(None);
         };
@@ -114,8 +125,8 @@ impl Options {
     }
 
     /// Puts `key` into the canonical spec.
-    pub fn set_canonical(&mut self, key: &'static str, value: impl Display) {
-        self.known.insert(key, Some(value.to_string()));
+    pub fn set_canonical(&mut self, key: &str, value: impl Display) {
+        self.known.insert(key.to_owned(), Some(value.to_string()));
     }
 
     /// The error for a value of `key` that is not `allowed`.
@@ -125,7 +136,7 @@ impl Options {
     }
 
     /// A whole number in `range`, if it was given.
-    pub fn optional_number<T>(&mut self, key: &'static str, range: RangeInclusive<T>) -> Result<Option<T>, SpecError>
+    pub fn optional_number<T>(&mut self, key: &str, range: RangeInclusive<T>) -> Result<Option<T>, SpecError>
     where
         T: FromStr + Display + PartialOrd,
     {
@@ -140,7 +151,7 @@ impl Options {
     }
 
     /// A whole number in `range`.
-    pub fn number<T>(&mut self, key: &'static str, default: T, range: RangeInclusive<T>) -> Result<T, SpecError>
+    pub fn number<T>(&mut self, key: &str, default: T, range: RangeInclusive<T>) -> Result<T, SpecError>
     where
         T: FromStr + Display + PartialOrd,
     {
@@ -148,14 +159,14 @@ impl Options {
             Some(number) if number != default => Ok(number),
             _ => {
                 // The canonical spec leaves a default out, even if it was given.
-                self.known.insert(key, None);
+                self.known.insert(key.to_owned(), None);
                 Ok(default)
             }
         }
     }
 
     /// One of `choices`, of which the first is the default.
-    pub fn choice<T: Copy>(&mut self, key: &'static str, choices: &[(&str, T)]) -> Result<T, SpecError> {
+    pub fn choice<T: Copy>(&mut self, key: &str, choices: &[(&str, T)]) -> Result<T, SpecError> {
         let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
         let find = |text: &str| names.iter().position(|&name| name == text);
         let index = self
@@ -168,7 +179,7 @@ impl Options {
     }
 
     /// `true` or `false`.
-    pub fn flag(&mut self, key: &'static str, default: bool) -> Result<bool, SpecError> {
+    pub fn flag(&mut self, key: &str, default: bool) -> Result<bool, SpecError> {
         let choices = if default {
             [("true", true), ("false", false)]
         } else {
@@ -180,7 +191,7 @@ impl Options {
     /// Refuses any option that nobody asked for, and gives the canonical spec.
     pub fn finish(self) -> Result<String, SpecError> {
         let Self { name, given, known } = self;
-        if let Some(unknown) = given.keys().find(|key| !known.contains_key(key.as_str())) {
+        if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
             let keys: Vec<_> = known.into_keys().collect();
             let remedy = if keys.is_empty() {
                 "it takes none".to_owned()
@@ -197,7 +208,7 @@ impl Options {
             .filter_map(|(key, value)| Some(format!("{key}={}", value?)))
             .collect();
         Ok(if changed.is_empty() {
-            name.to_owned()
+            name
         } else {
             format!("{name}:{}", changed.join(","))
         })

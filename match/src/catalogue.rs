@@ -1,133 +1,65 @@
-//! The games that can be played, and what must be known about each before a match of it starts.
+//! The games that can be played: those that are built in, and those of the installed referees.
 
-use std::{fmt, str::FromStr};
+use std::sync::Arc;
 
-use fairply_games::{AnyGame, Spec, SpecError, two_player_games};
+use fairply_games::{SpecError, options::split_name};
 
 use crate::{
-    compiled::CompiledRules,
-    key::GameKey,
-    rules::GameRules,
-    setup::{Setup, SetupError},
-    sokoban::SokobanRules,
-    state_machine::Match,
+    built_in::built_in_games,
+    game_type::GameType,
+    referee::{game::RefereeGame, link::Referee},
 };
 
-/// The names of all the games.
-pub fn all_games() -> impl Iterator<Item = &'static str> {
-    two_player_games().chain(["sokoban"])
+/// The games that can be played. The default has only the built-in ones.
+#[derive(Debug, Clone, Default)]
+pub struct Catalogue {
+    referees: Vec<Arc<Referee>>,
 }
 
-/// A game that can be played, with its options.
-#[derive(Debug, Clone)]
-pub struct GameType {
-    key: GameKey,
-    openings: OpeningSource,
-}
-
-/// How a game gets the different starts that a tournament needs.
-#[derive(Debug, Clone)]
-pub enum OpeningSource {
-    /// By playing moves from its one start position.
-    Moves {
-        /// That position.
-        start: Box<dyn AnyGame>,
-        /// The length of a random opening, unless a tournament sets its own.
-        default_plies: u32,
-    },
-    /// From a list of Sokoban levels.
-    Levels,
-}
-
-impl GameType {
-    /// The game that is stored as `key`.
-    pub fn find(key: &GameKey) -> Result<Self, SpecError> {
-        key.as_str().parse()
+impl Catalogue {
+    /// Adds the game of `referee`, unless another has its name.
+    pub fn install(&mut self, referee: Referee) -> Result<(), SpecError> {
+        let name = &referee.hello.name;
+        if self.referee(name).is_some() {
+            return Err(SpecError::new(format!(
+                "two referees are for the game `{name}`; install one of them, or rename its game"
+            )));
+        }
+        self.referees.push(Arc::new(referee));
+        Ok(())
     }
 
-    /// Its canonical spec.
-    pub fn key(&self) -> &GameKey {
-        &self.key
+    /// The installed referees.
+    pub fn referees(&self) -> impl ExactSizeIterator<Item = &Referee> {
+        self.referees.iter().map(|referee| &**referee)
     }
 
-    /// Its name, without options.
-    pub fn name(&self) -> &str {
-        self.key.name()
+    fn referee(&self, name: &str) -> Option<&Arc<Referee>> {
+        let mut referees = self.referees.iter();
+        referees.find(|referee| referee.hello.name.eq_ignore_ascii_case(name))
     }
 
-    /// How many seats it has.
-    pub fn seats(&self) -> usize {
-        match self.openings {
-            OpeningSource::Moves { .. } => 2,
-            OpeningSource::Levels => 1,
+    /// The names of all its games.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let built_in = built_in_games().map(|name| name as &str);
+        built_in.chain(self.referees().map(|referee| referee.hello.name.as_str()))
+    }
+
+    /// The game that the spec `text` names.
+    pub fn parse(&self, text: &str) -> Result<GameType, SpecError> {
+        let (name, options) = split_name(text);
+        match self.referee(&name) {
+            Some(referee) => RefereeGame::new(referee.clone(), options).map(GameType::from),
+            None if built_in_games().any(|known| known == name) => text.parse(),
+            None => Err(SpecError::unknown("game", &name, self.names())),
         }
     }
 
-    /// How it gets its openings.
-    pub fn openings(&self) -> &OpeningSource {
-        &self.openings
-    }
-
-    /// Whether a bot plays it, given the `games` of its `hello`. Without that list, a bot plays every game whose turns
-    /// list the legal moves.
-    pub fn is_played_by(&self, games: Option<&[String]>) -> bool {
-        match games {
-            Some(names) => names.iter().any(|name| name.trim().eq_ignore_ascii_case(self.name())),
-            None => matches!(self.openings, OpeningSource::Moves { .. }),
-        }
-    }
-
-    /// A match of this game, with its opening played and its clocks stopped.
-    pub fn new_match(&self, setup: Setup<'_>) -> Result<Match, SetupError> {
-        let rules: Box<dyn GameRules> = match &self.openings {
-            OpeningSource::Moves { start, .. } => Box::new(CompiledRules(start.clone())),
-            OpeningSource::Levels => {
-                let start = setup.start.ok_or_else(|| SetupError(format!("{self} needs a level")))?;
-                let level = start.to_level().map_err(|error| SetupError(error.to_string()))?;
-                Box::new(SokobanRules {
-                    level,
-                    max_solution_moves: setup.limits.solution_moves,
-                })
-            }
-        };
-        Match::new(self.key.clone(), rules, setup)
-    }
-}
-
-impl From<&Spec> for GameType {
-    fn from(spec: &Spec) -> Self {
-        let openings = match spec.start() {
-            Some(start) => OpeningSource::Moves {
-                start,
-                default_plies: spec.default_opening_plies(),
-            },
-            None => OpeningSource::Levels,
-        };
-        Self {
-            key: GameKey::new(spec.as_str()),
-            openings,
+    /// The game of its referee, with the default options, if it has exactly one referee.
+    pub fn default_game(&self) -> Option<GameType> {
+        match &self.referees[..] {
+            [only] => self.parse(&only.hello.name).ok(),
+            _ => None,
         }
     }
 }
-
-impl FromStr for GameType {
-    type Err = SpecError;
-
-    fn from_str(text: &str) -> Result<Self, SpecError> {
-        Ok(Self::from(&text.parse::<Spec>()?))
-    }
-}
-
-impl fmt::Display for GameType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.key.fmt(f)
-    }
-}
-
-impl PartialEq for GameType {
-    fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
-    }
-}
-
-impl Eq for GameType {}

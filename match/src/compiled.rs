@@ -4,8 +4,9 @@ use fairply_games::{AnyGame, Seat};
 use fairply_protocol::Reason;
 
 use crate::{
+    properties::Properties,
     result::Stats,
-    rules::{Ending, GameRules, Step},
+    rules::{Ending, GameRules, SeatMove, Step},
     seat::{SeatId, SeatSet},
     transcript::MoveList,
 };
@@ -21,12 +22,19 @@ impl CompiledRules {
 }
 
 impl GameRules for CompiledRules {
-    fn first_asked(&self) -> SeatSet {
-        self.to_move()
+    fn properties(&self) -> Properties {
+        Properties {
+            can_be_endless: self.0.can_be_endless(),
+            ..Properties::default()
+        }
     }
 
-    fn apply(&mut self, moves: &[(SeatId, &str)], played: &mut MoveList) -> Step {
-        let (seat, text) = moves[0];
+    fn begin(&mut self) -> Step {
+        Step::Ask(self.to_move())
+    }
+
+    fn apply(&mut self, moves: &[SeatMove<'_>], played: &mut MoveList) -> Step {
+        let SeatMove { seat, text, .. } = moves[0];
         if let Err(illegal) = played.push_with(|canonical| self.0.try_play_canonical(text, canonical)) {
             return Step::Illegal {
                 seat,
@@ -47,6 +55,7 @@ impl GameRules for CompiledRules {
             },
             detail: ending.detail,
             stats: Stats::new(),
+            states: Vec::new(),
         })
     }
 
@@ -64,9 +73,5 @@ impl GameRules for CompiledRules {
 
     fn render(&self) -> String {
         self.0.render()
-    }
-
-    fn can_be_endless(&self) -> bool {
-        self.0.can_be_endless()
     }
 }

@@ -4,6 +4,8 @@ use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
+use crate::built_in::built_in_games;
+
 /// A canonical spec, such as `nim:heaps=7-6-5,misere=true`. It can be read without the rules of its game.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -25,6 +27,11 @@ impl GameKey {
         self.0.split_once(':').map_or(&self.0, |(name, _)| name)
     }
 
+    /// Whether its rules are compiled in, and not a referee's.
+    pub fn is_built_in(&self) -> bool {
+        built_in_games().any(|name| name == self.name())
+    }
+
     /// Whether it is Sokoban, whose one move is shown letter by letter.
     pub fn is_sokoban(&self) -> bool {
         self.name() == "sokoban"
@@ -43,6 +50,15 @@ impl fmt::Display for GameKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
     }
+}
+
+/// Folds `text` into `hash` with FNV-1a. The keys of openings are stored, so this never changes.
+pub fn stable_hash(hash: u64, text: &str) -> u64 {
+    const OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x100_0000_01b3;
+    // No text holds the last byte, so it marks the end.
+    let bytes = text.bytes().chain([0xff]);
+    bytes.fold(hash ^ OFFSET, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(PRIME))
 }
 
 #[cfg(test)]

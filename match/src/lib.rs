@@ -2,16 +2,23 @@
 //!
 //! This crate is internal to fairply and may change in any release. It does no I/O and is told the time.
 //!
-//! The [`GameRules`] say who is asked, what each seat sees and how the game ended. A [`Match`] does the rest, and is
-//! the only referee: the arbiter, `play`, `check`, replays and the lab all drive one. A [`GameType`] is an entry of the
-//! catalogue, which makes the rules for a [`GameKey`].
+//! The [`GameRules`] say who is asked, what each seat sees and how the game ended. A [`Match`] does the rest, and alone
+//! decides a result: the arbiter, `play`, `check`, replays and the lab all drive one. A [`GameType`] is an entry of the
+//! [`Catalogue`], which makes the rules for a [`GameKey`].
+//!
+//! Compiled rules answer at once. The rules of a [`Referee`] program do not: the match's driver sends the program each
+//! [request](Match::take_request), and hands its [`Answer`] back.
 
+mod built_in;
 mod catalogue;
 mod clock;
 mod compiled;
+mod frames;
+mod game_type;
 mod info;
 mod key;
-mod messages;
+mod properties;
+mod referee;
 mod result;
 mod rules;
 mod seat;
@@ -22,13 +29,25 @@ mod state_machine;
 mod tests;
 mod transcript;
 
-pub use catalogue::{GameType, OpeningSource, all_games};
+pub use built_in::built_in_games;
+pub use catalogue::Catalogue;
 pub use clock::{Moment, TimeControl, Timing};
 pub use fairply_games::two_player_games;
-pub use key::GameKey;
+pub use frames::PlyFrame;
+pub use game_type::{GameKind, GameType};
+pub use key::{GameKey, stable_hash};
+pub use properties::Properties;
+pub use referee::{
+    answer::{Answer, RefereeFault},
+    explorer::{Explorer, PlayError, Position},
+    game::{Deal, RefereeGame},
+    hello::read_referee_hello,
+    link::{REFEREE_TIMEOUT, Referee, RefereeLink, RefereeProgram},
+    spec::RefereeSpec,
+};
 pub use result::{GameResult, ResultLabel, SeatResult, Stats};
-pub use rules::{Ending, GameRules, Step};
-pub use seat::{SeatId, SeatSet};
-pub use setup::{LengthLimits, SeatSetup, Setup, SetupError, Start};
-pub use state_machine::{Match, Next, PublicView, Silence, StaleMove};
+pub use rules::{Ending, GameRules, SeatMove, Step};
+pub use seat::{MAX_SEATS, SeatId, SeatSet};
+pub use setup::{LengthLimits, RandomOpening, SeatSetup, Setup, SetupError, Start};
+pub use state_machine::{Match, Next, PublicView, Silence, StaleMove, match_id};
 pub use transcript::{MoveList, Transcript};

@@ -12,6 +12,8 @@ pub type Stats = BTreeMap<String, u32>;
 /// The result of a finished game.
 #[derive(Debug, Clone, PartialEq)]
 pub struct GameResult {
+    /// The result in a word.
+    pub label: ResultLabel,
     /// By seat.
     pub seats: Vec<SeatResult>,
     /// Why it ended. If a seat forfeited, this is the first fault.
@@ -27,26 +29,12 @@ pub struct GameResult {
 pub struct SeatResult {
     /// 1 is the best, and seats that tie share a place.
     pub place: u8,
-    /// Higher is better. In a game of two seats it is 1, ½ or 0.
+    /// Higher is better. In a built-in game it is 1, ½ or 0.
     pub score: f64,
     /// Why it forfeited, if it did.
     pub fault: Option<Reason>,
     /// Whether the clock cut short one of its searches of fixed depth.
     pub truncated: bool,
-}
-
-impl GameResult {
-    /// The result in a word.
-    pub fn label(&self) -> ResultLabel {
-        match self.seats[..] {
-            [only] if only.fault.is_none() => ResultLabel::Solved,
-            [_] => ResultLabel::Unsolved,
-            [first, second] if first.place < second.place => ResultLabel::FirstWins,
-            [first, second] if first.place > second.place => ResultLabel::SecondWins,
-            [_, _] => ResultLabel::Draw,
-            _ => ResultLabel::Ranked,
-        }
-    }
 }
 
 /// The `result` of the protocol and the history.
@@ -58,11 +46,11 @@ pub enum ResultLabel {
     SecondWins,
     /// Two seats drew.
     Draw,
-    /// The only seat reached the end of its game.
+    /// The puzzle was solved.
     Solved,
-    /// The only seat forfeited.
+    /// The puzzle's only seat forfeited.
     Unsolved,
-    /// There are more than two seats, and their places say how they did.
+    /// There are not two seats, and the places and scores say how each did.
     Ranked,
 }
 
@@ -76,6 +64,17 @@ impl ResultLabel {
         Self::Unsolved,
         Self::Ranked,
     ];
+
+    pub(crate) fn of(seats: &[SeatResult], is_puzzle: bool) -> Self {
+        match seats {
+            [only] if is_puzzle && only.fault.is_none() => Self::Solved,
+            [_] if is_puzzle => Self::Unsolved,
+            [first, second] if first.place < second.place => Self::FirstWins,
+            [first, second] if first.place > second.place => Self::SecondWins,
+            [_, _] => Self::Draw,
+            _ => Self::Ranked,
+        }
+    }
 
     /// The label that `word` stands for.
     pub fn parse(word: &str) -> Option<Self> {

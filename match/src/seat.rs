@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// The most seats that a game can have.
+pub const MAX_SEATS: usize = 16;
+
 /// A seat of a game, from 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -27,7 +30,7 @@ impl fmt::Display for SeatId {
     }
 }
 
-/// Some of the seats of a game, which has at most 16.
+/// Some of the seats of a game.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct SeatSet(u16);
 
@@ -48,6 +51,11 @@ impl SeatSet {
     /// Whether there is none.
     pub fn is_empty(self) -> bool {
         self.0 == 0
+    }
+
+    /// How many there are.
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
     }
 
     /// Adds `seat`.

@@ -2,10 +2,10 @@
 
 use fairply_games::sokoban::{Level, LevelError, MAX_MOVES};
 
-use crate::clock::TimeControl;
+use crate::{clock::TimeControl, referee::game::Deal};
 
 /// All that a match needs beside its game.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Setup<'a> {
     /// The `game_id` of its messages. It needs no escaping in JSON.
     pub id: String,
@@ -15,8 +15,21 @@ pub struct Setup<'a> {
     pub start: Option<&'a Start>,
     /// The moves that are played before the seats take over.
     pub opening: &'a [String],
+    /// Random moves that a referee's game plays in place of `opening`, if they depend on its deal.
+    pub random_opening: Option<RandomOpening>,
+    /// The randomness of a referee's game.
+    pub deal: Deal,
     /// How long the game may be.
     pub limits: LengthLimits,
+}
+
+/// Random legal moves. They go on to the end of a step, and are fewer if they would end the game.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct RandomOpening {
+    /// How many.
+    pub plies: u32,
+    /// What they are drawn from.
+    pub seed: u64,
 }
 
 /// Who has a seat.
@@ -58,7 +71,7 @@ impl Start {
     }
 }
 
-/// How long a game, a solution and an `info` may be.
+/// How long a game, a solution, an `info` and a replay may be.
 #[derive(Debug, Clone, Copy)]
 pub struct LengthLimits {
     /// The plies after which a game that could go on for ever is drawn.
@@ -67,6 +80,8 @@ pub struct LengthLimits {
     pub solution_moves: usize,
     /// The bytes of `info` that are kept for one move.
     pub info_size: usize,
+    /// The bytes of a game's frames, past which only the last is kept.
+    pub frames_size: usize,
 }
 
 impl LengthLimits {
@@ -75,6 +90,7 @@ impl LengthLimits {
         plies: usize::MAX,
         solution_moves: MAX_MOVES,
         info_size: usize::MAX,
+        frames_size: usize::MAX,
     };
 }
 
@@ -84,6 +100,7 @@ impl Default for LengthLimits {
             plies: 10_000,
             solution_moves: 1_000_000,
             info_size: 1024,
+            frames_size: 2 << 20,
         }
     }
 }

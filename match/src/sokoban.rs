@@ -4,8 +4,9 @@ use fairply_games::sokoban::Level;
 use fairply_protocol::Reason;
 
 use crate::{
+    properties::Properties,
     result::Stats,
-    rules::{Ending, GameRules, Step},
+    rules::{Ending, GameRules, SeatMove, Step},
     seat::{SeatId, SeatSet},
     transcript::MoveList,
 };
@@ -17,12 +18,19 @@ pub(crate) struct SokobanRules {
 }
 
 impl GameRules for SokobanRules {
-    fn first_asked(&self) -> SeatSet {
-        SeatSet::only(SeatId(0))
+    fn properties(&self) -> Properties {
+        Properties {
+            is_puzzle: true,
+            ..Properties::default()
+        }
     }
 
-    fn apply(&mut self, moves: &[(SeatId, &str)], played: &mut MoveList) -> Step {
-        let (seat, text) = moves[0];
+    fn begin(&mut self) -> Step {
+        Step::Ask(SeatSet::only(SeatId(0)))
+    }
+
+    fn apply(&mut self, moves: &[SeatMove<'_>], played: &mut MoveList) -> Step {
+        let SeatMove { seat, text, .. } = moves[0];
         match self.level.judge_within(text, self.max_solution_moves) {
             Ok(solution) => {
                 played.push(&solution.lurd);
@@ -31,6 +39,7 @@ impl GameRules for SokobanRules {
                     reason: Reason::Normal,
                     detail: format!("Solved in {} moves and {} pushes.", solution.moves, solution.pushes),
                     stats: Stats::from([("moves".into(), solution.moves), ("pushes".into(), solution.pushes)]),
+                    states: Vec::new(),
                 })
             }
             Err(error) => {
@@ -63,10 +72,6 @@ impl GameRules for SokobanRules {
 
     fn render(&self) -> String {
         self.level.to_string()
-    }
-
-    fn can_be_endless(&self) -> bool {
-        false
     }
 
     fn describe_illegal(&self, player: &str, _ply: u32, why: &str) -> String {

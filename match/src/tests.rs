@@ -6,8 +6,8 @@ use fairply_protocol::{FromArbiter, Reason, Turn};
 use serde_json::value::RawValue;
 
 use crate::{
-    Ending, GameKey, GameRules, GameType, LengthLimits, Match, Moment, MoveList, Next, ResultLabel, SeatId, SeatSet,
-    SeatSetup, Setup, Silence, Start, Stats, Step, TimeControl, Timing,
+    Ending, GameKey, GameRules, GameType, LengthLimits, Match, Moment, MoveList, Next, Properties, ResultLabel, SeatId,
+    SeatMove, SeatSet, SeatSetup, Setup, Silence, Start, Stats, Step, TimeControl, Timing,
 };
 
 const ADA: SeatId = SeatId(0);
@@ -40,13 +40,12 @@ fn setup(clocks: &[&str]) -> Setup<'static> {
     Setup {
         id: "id".into(),
         seats: clocks.iter().zip(["ada", "bo", "cy", "di"]).map(seat).collect(),
-        start: None,
-        opening: &[],
         limits: LengthLimits {
             plies: 6,
             solution_moves: 8,
             ..LengthLimits::default()
         },
+        ..Setup::default()
     }
 }
 
@@ -80,31 +79,36 @@ struct Bidding {
 }
 
 impl GameRules for Bidding {
-    fn first_asked(&self) -> SeatSet {
-        SeatId::all(self.sums.len()).collect()
+    fn properties(&self) -> Properties {
+        Properties::default()
     }
 
-    fn apply(&mut self, moves: &[(SeatId, &str)], played: &mut MoveList) -> Step {
-        if let Some(&(seat, _)) = moves.iter().find(|(_, text)| !["1", "2", "3"].contains(text)) {
+    fn begin(&mut self) -> Step {
+        Step::Ask(SeatId::all(self.sums.len()).collect())
+    }
+
+    fn apply(&mut self, moves: &[SeatMove<'_>], played: &mut MoveList) -> Step {
+        if let Some(&SeatMove { seat, .. }) = moves.iter().find(|bid| !["1", "2", "3"].contains(&bid.text)) {
             return Step::Illegal {
                 seat,
                 reason: Reason::IllegalMove,
                 why: "no such bid".into(),
             };
         }
-        for (seat, text) in moves {
+        for SeatMove { seat, text, .. } in moves {
             self.sums[seat.index()] += text.parse::<f64>().unwrap();
             played.push(text);
         }
         self.rounds += 1;
         if self.rounds < 2 {
-            return Step::Ask(self.first_asked());
+            return self.begin();
         }
         Step::Over(Ending {
             scores: self.sums.clone(),
             reason: Reason::Normal,
             detail: "Done.".into(),
             stats: Stats::new(),
+            states: Vec::new(),
         })
     }
 
@@ -118,10 +122,6 @@ impl GameRules for Bidding {
 
     fn render(&self) -> String {
         format!("round {}", self.rounds)
-    }
-
-    fn can_be_endless(&self) -> bool {
-        false
     }
 }
 
@@ -140,7 +140,7 @@ fn play(game: &mut Match, now: u64, seat: SeatId, text: &str) -> Next {
 
 fn ending(game: &Match) -> (ResultLabel, Reason) {
     let result = game.result().expect("the game is over");
-    (result.label(), result.reason)
+    (result.label, result.reason)
 }
 
 fn places(game: &Match) -> Vec<u8> {

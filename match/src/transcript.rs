@@ -25,6 +25,16 @@ impl MoveList {
         self.0.split_terminator('\n')
     }
 
+    /// The moves after the first `bytes` bytes, which is a size that it once had.
+    pub(crate) fn after(&self, bytes: usize) -> impl Iterator<Item = &str> {
+        self.0[bytes..].split_terminator('\n')
+    }
+
+    /// Its size, which marks the end of the moves so far.
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.len()
+    }
+
     /// The last move.
     pub fn last(&self) -> Option<&str> {
         let lines = self.0.strip_suffix('\n')?;
@@ -41,6 +51,13 @@ impl MoveList {
     }
 }
 
+/// A point in a [`Transcript`].
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Mark {
+    plies: usize,
+    bytes: usize,
+}
+
 /// What has happened in a game so far.
 #[derive(Debug, Default)]
 pub struct Transcript {
@@ -50,7 +67,7 @@ pub struct Transcript {
     pub movers: Vec<SeatId>,
     /// How many of the moves were given.
     pub opening_plies: u32,
-    /// One for each move after the opening. A seat that plays alone is ranked by its time too, so the turn that it
+    /// One for each move after the opening. The solver of a puzzle is ranked by its time too, so the turn that it
     /// failed has one as well.
     pub timings: Vec<Timing>,
     /// JSON objects, by the same index as `timings`. The list stops at the last turn that has one.
@@ -82,6 +99,21 @@ impl Transcript {
     /// Whether `seat` has made a move since the opening.
     pub fn has_moved(&self, seat: SeatId) -> bool {
         self.movers[self.opening_plies as usize..].contains(&seat)
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark {
+            plies: self.movers.len(),
+            bytes: self.moves.bytes(),
+        }
+    }
+
+    /// Each ply since `mark`.
+    pub(crate) fn since(&self, mark: Mark) -> impl Iterator<Item = (SeatId, &str)> {
+        self.movers[mark.plies..]
+            .iter()
+            .copied()
+            .zip(self.moves.after(mark.bytes))
     }
 
     pub(crate) fn add_turn(&mut self, timing: Timing, info: Option<String>) {

@@ -92,14 +92,20 @@ pub struct GameStart {
     pub game: String,
     /// The bot's seat.
     pub seat: u8,
-    /// The other player, unless the bot plays alone.
+    /// The next seat's player, unless the bot plays alone.
     pub opponent: Option<String>,
     /// The time control.
     pub clock: Clock,
-    /// What has been played so far.
+    /// What has been played so far. It is empty in a hidden game.
     pub moves: Vec<String>,
     /// For a bot that wants repeatable randomness.
     pub seed: u32,
+    /// How many seats the game has.
+    #[serde(default)]
+    pub seats: u8,
+    /// The players, by seat.
+    #[serde(default)]
+    pub players: Vec<String>,
 }
 
 /// All that is needed to move.
@@ -122,12 +128,26 @@ pub struct Turn {
     pub last_move: Option<String>,
     /// The most that this move may take.
     pub time_ms: u64,
-    /// The most that the opponent's next move may take, if there is an opponent.
+    /// The most that the next seat's next move may take, unless the bot plays alone.
     pub opponent_time_ms: Option<u64>,
+    /// Each ply since this seat's last `turn` or `game_start`. It is empty in a hidden game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_moves: Option<Vec<NewMove>>,
+}
+
+/// One ply.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct NewMove {
+    /// The seat that moved.
+    pub seat: u8,
+    /// Its move.
+    #[serde(rename = "move")]
+    pub text: String,
 }
 
 /// A game is over and stored.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GameOver {
     /// The game's id.
@@ -138,8 +158,20 @@ pub struct GameOver {
     pub reason: String,
     /// A sentence for a person.
     pub detail: String,
-    /// The last move that was played.
+    /// The last move that was played. It is null in a hidden game.
     pub last_move: Option<String>,
+    /// By seat, unless the game is void. 1 is the best, and seats that tie share a place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<u8>,
+    /// By seat, unless the game is void. Higher is better.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<f64>,
+    /// By seat, why it forfeited, or null. It is left out if no seat did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Option<String>>,
+    /// What this seat sees at the end, if the referee says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<Box<RawValue>>,
 }
 
 /// Something that the bot sent was refused.

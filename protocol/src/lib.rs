@@ -1,4 +1,4 @@
-//! What bots and the arbiter say to each other: messages, clocks, names and addresses.
+//! What bots, referees and the arbiter say to each other: messages, clocks, names and addresses.
 //!
 //! This crate is internal to fairply and may change in any release. Bots are written against `fairply-sdk`.
 //! It knows no game and does no I/O.
@@ -11,6 +11,7 @@ mod from_bot;
 mod parse;
 mod player;
 mod reason;
+mod referee;
 #[cfg(test)]
 mod schema;
 mod size;
@@ -21,11 +22,14 @@ mod version;
 pub use address::{Address, AddressError, DEFAULT_ADDRESS, DEFAULT_PORT};
 pub use clock::{Clock, ClockError};
 pub use duration::{DurationError, format_duration, parse_duration};
-pub use from_arbiter::{ErrorCode, ErrorMessage, Feature, FromArbiter, GameOver, GameStart, Turn, Welcome};
+pub use from_arbiter::{ErrorCode, ErrorMessage, Feature, FromArbiter, GameOver, GameStart, NewMove, Turn, Welcome};
 pub use from_bot::{FromBot, Hello, Move, Ready, Resign, Unreadable};
 pub use parse::Malformed;
 pub use player::{NameError, Player};
 pub use reason::Reason;
+pub use referee::{
+    Ask, Frame, FromReferee, Illegal, Over, RankBy, RefereeError, RefereeHello, RefereeMove, RefereeTurn, ToReferee,
+};
 pub use size::{SizeError, parse_size};
 pub use strict_json::strict_json;
 pub use text::{excerpt, grouped, head, printable, short_excerpt, shortened, spreadsheet_text, tail};

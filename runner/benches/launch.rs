@@ -4,7 +4,6 @@
 
 use std::{error::Error, sync::Arc, time::Duration};
 
-use fairply_arbiter::Origin;
 use fairply_competition::{Request, Status};
 use fairply_runner::{Bridge, CommandLine, Job, Launch, Process, Supervisor};
 use fairply_sdk::{Client, Game, Rng, Turn, games::Connect4, link::Dialer};
@@ -79,7 +78,7 @@ async fn play(server: &Server) -> Result<(), Box<dyn Error>> {
         ..Request::default()
     };
     let arbiter = server.arbiter();
-    let id = arbiter.create(request, Origin::Served).await?;
+    let id = arbiter.create(request).await?;
     while arbiter.progress(&id).await?.status == Status::Running {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }

@@ -12,6 +12,7 @@ use crate::{
     launch::Launch,
     observer::Observer,
     process::ProcessError,
+    referee::{installed::Referees, processes::RefereeProcesses},
     supervisor::{Job, Supervisor},
 };
 
@@ -28,6 +29,8 @@ pub struct HouseProcess {
     pub slots: usize,
     /// The least time that a move takes.
     pub pace: Duration,
+    /// The referees whose games it may be asked to play.
+    pub referees: Vec<CommandLine>,
 }
 
 impl HouseProcess {
@@ -39,6 +42,7 @@ impl HouseProcess {
             format!("--pace={}", format_duration(self.pace)),
         ];
         args.extend(self.player.as_ref().map(|player| format!("--name={player}")));
+        args.extend(self.referees.iter().map(|command| format!("--referee={command}")));
         args.extend(["--".to_owned(), self.bot.clone()]);
         // Every user of the machine can read a command line, so the token travels in the environment.
         let env = vec![
@@ -61,10 +65,11 @@ pub fn own_command(args: Vec<String>) -> Result<CommandLine> {
     })
 }
 
-/// Keeps `bots` connected to `server` until a signal comes or its arbiter stops, and then stops both.
+/// Keeps `bots` and `referees` connected to `server` until a signal comes or its arbiter stops, and then stops all.
 pub async fn serve_until_stopped(
     server: Server,
     bots: &[HouseProcess],
+    referees: &Referees,
     mut interrupts: Interrupts,
     observer: &dyn Observer,
 ) -> Result<()> {
@@ -78,6 +83,7 @@ pub async fn serve_until_stopped(
     }
     supervisor.scale_to(|_| 1);
     let arbiter = server.arbiter();
+    let referees = RefereeProcesses::start(referees, &arbiter);
     loop {
         tokio::select! {
             () = arbiter.stopping().cancelled() => break,
@@ -91,6 +97,6 @@ pub async fn serve_until_stopped(
     tracing::info!("stopping; games in play are void, and are played again after a restart");
     // The arbiter goes first, so that the bots' games are void and not lost.
     let stopped = server.stop();
-    supervisor.shutdown().await;
+    tokio::join!(supervisor.shutdown(), referees.shutdown());
     Ok(stopped?)
 }

@@ -38,10 +38,10 @@ impl Log {
 }
 
 /// Collects a [`Log`] from the tasks that drain the pipes.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(crate) struct Recorder(Arc<Mutex<Tails>>);
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Tails {
     stderr: Vec<u8>,
     stdout: Vec<u8>,

@@ -2,7 +2,7 @@
 
 use std::{process::ExitStatus, time::Duration};
 
-use fairply_protocol::{FromBot, Hello, PROTOCOL, Player, format_duration};
+use fairply_protocol::{FromBot, Hello, PROTOCOL, Player, RefereeHello, format_duration};
 use tokio::{
     sync::mpsc,
     task::JoinSet,
@@ -28,6 +28,9 @@ pub fn max_restart_time(start_timeout: Option<Duration>) -> Duration {
 }
 /// How long after an exit the pipes are read, in case a process that left the group holds them open.
 const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// A referee with many games may be sent a few lines for each at once.
+const MAX_UNREAD_LINES: usize = 16_384;
 
 /// Why a program is of no more use.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -106,7 +109,7 @@ impl Process {
             None => ProcessError::new(launch.explain(&error), Log::default()),
         })?;
         let stray_lines = StrayLines::default();
-        let (input, queue) = mpsc::channel(1024);
+        let (input, queue) = mpsc::channel(MAX_UNREAD_LINES);
         let (sender, messages) = mpsc::channel(16);
         tokio::spawn(pipes::write_stdin(stdin, queue));
         let mut readers = JoinSet::new();
@@ -150,17 +153,22 @@ impl Process {
 
     /// Waits for the first message, which must be a usable `hello`.
     pub async fn hello(&mut self, limit: Duration) -> Result<(Hello, Player), ProcessError> {
+        let first = self.first_message(limit).await?;
+        read_hello(&first).map_err(|cause| self.error(cause))
+    }
+
+    /// Waits for the message that should be its `hello`.
+    pub(crate) async fn first_message(&mut self, limit: Duration) -> Result<String, ProcessError> {
         let Ok(first) = timeout(limit, self.receive()).await else {
             let limit = format_duration(limit);
             return Err(self.error(format!(
                 "the program did not say hello within {limit}; is its output flushed?"
             )));
         };
-        let first = first.map_err(|error| {
+        first.map_err(|error| {
             let cause = format!("{error} before its hello{}", self.memory_hint(&error.log));
             ProcessError { cause, ..error }
-        })?;
-        read_hello(&first).map_err(|cause| self.error(cause))
+        })
     }
 
     /// A remark to end a cause with, if the program's `log` suggests that it ran into its limit on memory.
@@ -185,6 +193,11 @@ impl Process {
         if let Some(input) = &self.input {
             let _ = input.try_send(message);
         }
+    }
+
+    /// Its input and its log, for another task. The input must not have been closed.
+    pub(crate) fn handles(&self) -> (mpsc::Sender<String>, Recorder) {
+        (self.input.clone().expect("the input is open"), self.recorder.clone())
     }
 
     /// The next message, or how the program ended once all its messages have been read. Safe to cancel.
@@ -272,6 +285,9 @@ impl Process {
 /// Reads a program's first message, or says why it is not a usable `hello`.
 pub fn read_hello(line: &str) -> Result<(Hello, Player), String> {
     let why = match FromBot::parse(line) {
+        _ if RefereeHello::parse(line).is_ok_and(|hello| hello.role == "referee") => {
+            "it is a referee's, and not a bot's; give this program as --referee".to_owned()
+        }
         Ok(FromBot::Hello(hello)) if hello.protocol != PROTOCOL => {
             format!("it asks for protocol {}; send {PROTOCOL}", hello.protocol)
         }

@@ -12,6 +12,7 @@ use crate::{
     controls::{Controls, Exit, GiveUp},
     launch::Launch,
     process::{Process, ReadyProcess, START_ATTEMPTS},
+    referee::bridge::RefereeBridge,
 };
 
 /// A self-connecting process that ends sooner than this has failed to start.
@@ -24,6 +25,8 @@ pub enum Job {
     Bridged(Box<Bridge>),
     /// It makes its own connection.
     SelfConnecting(Launch),
+    /// It is a referee, whose stdio is relayed to an arbiter in this process.
+    Referee(Box<RefereeBridge>),
 }
 
 /// A job of one [`Supervisor`].
@@ -120,6 +123,11 @@ impl Supervisor {
         }
     }
 
+    /// Lets a job that was given up on have processes again.
+    pub fn allow_again(&mut self, job: JobId) {
+        self.jobs[job.0].max_copies = usize::MAX;
+    }
+
     fn spawn(&mut self, id: JobId, ready: Option<ReadyProcess>) {
         let state = &mut self.jobs[id.0];
         let controls = self.controls.child();
@@ -196,6 +204,7 @@ async fn keep_running(mut job: Job, mut ready: Option<ReadyProcess>, controls: C
         let exit = match &mut job {
             Job::Bridged(bridge) => run_process(bridge, ready.take(), &controls, &mut starting).await?,
             Job::SelfConnecting(launch) => run_self_connecting(launch, &controls).await,
+            Job::Referee(bridge) => bridge.run_process(&controls).await,
         };
         match exit {
             Exit::Done => break,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fairply_competition::{Book, Entrant, PairingId, PairingStats, Rules, SetKey, Status};
-use fairply_match::{GameResult, SeatId, Transcript};
+use fairply_match::{Deal, GameResult, PlyFrame, SeatId, Transcript};
 use fairply_protocol::{Clock, Player};
 use jiff::Timestamp;
 use uuid::Uuid;
@@ -63,8 +63,16 @@ pub struct FinishedGame {
     pub seats: Vec<FinishedSeat>,
     pub result: GameResult,
     pub transcript: Transcript,
+    pub referee: Option<RefereeRecord>,
     pub started_at: Timestamp,
     pub finished_at: Timestamp,
+}
+
+/// What a [`FinishedGame`] of a referee has beside its moves.
+#[derive(Debug)]
+pub struct RefereeRecord {
+    pub deal: Deal,
+    pub frames: Vec<PlyFrame>,
 }
 
 /// Who had a seat of a [`FinishedGame`].

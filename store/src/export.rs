@@ -2,9 +2,9 @@
 
 use fairply_protocol::spreadsheet_text;
 
-use crate::game::Game;
+use crate::{columns::to_json, game::Game};
 
-const HEADER: [&str; 15] = [
+const HEADER: [&str; 19] = [
     "id",
     "tournament_id",
     "pair_id",
@@ -20,6 +20,10 @@ const HEADER: [&str; 15] = [
     "moves",
     "started_at",
     "finished_at",
+    "seats",
+    "bots",
+    "places",
+    "scores",
 ];
 
 /// A writer that also quotes a cell with a semicolon, at which some spreadsheets split.
@@ -60,6 +64,10 @@ pub fn games_csv(games: &[Game], first: bool) -> Vec<u8> {
             &game.moves.join(" "),
             &game.started_at,
             &game.finished_at,
+            &game.bots.len().to_string(),
+            &to_json(&game.bots),
+            &to_json(&game.places),
+            &to_json(&game.scores),
         ]);
     }
     csv.into_inner().expect("writing to memory cannot fail")

@@ -1,6 +1,6 @@
 //! Which games are wanted, and how to find them by an index.
 
-use fairply_match::{GameType, ResultLabel};
+use fairply_match::ResultLabel;
 use fairply_protocol::{Player, excerpt};
 use jiff::{SignedDuration, Timestamp, civil, tz::Offset};
 use sqlx::SqliteConnection;
@@ -8,6 +8,7 @@ use sqlx::SqliteConnection;
 use crate::{
     columns::rfc3339,
     error::{Error, Result},
+    game_keys::game_key,
     ids::find_tournament,
     selection::{SeatOutcome, Selection, WantedResult},
 };
@@ -25,7 +26,7 @@ pub struct Filter {
     pub opponent: Option<String>,
     /// A game's spec.
     pub game: Option<String>,
-    /// `1-0`, `0-1` or `1/2-1/2`; `draw`; `solved` or `unsolved`; or, for `bot`, `win` or `loss`.
+    /// `1-0`, `0-1` or `1/2-1/2`; `draw`; `solved`, `unsolved` or `ranked`; or, for `bot`, `win` or `loss`.
     pub result: Option<String>,
     /// Why the game ended.
     pub reason: Option<String>,
@@ -135,8 +136,8 @@ impl Filter {
             selection.excluded.push(find_tournament(db, tournament).await?.0);
         }
         if let Some(game) = &self.game {
-            let game: GameType = game.parse().map_err(|error| Error::Invalid(format!("{error}")))?;
-            let query = sqlx::query_scalar("SELECT seq FROM tournament WHERE game = ?").bind(game.key().as_str());
+            let game = game_key(db, game).await?;
+            let query = sqlx::query_scalar("SELECT seq FROM tournament WHERE game = ?").bind(game.as_str());
             selection.tournaments = Some(query.fetch_all(&mut *db).await?);
         }
         if let Some(tournament) = &self.tournament {

@@ -1,6 +1,6 @@
 //! A stored game, as the API and the command line give it.
 
-use fairply_match::{GameKey, ResultLabel, SeatId, Start, Stats};
+use fairply_match::{Deal, GameKey, PlyFrame, ResultLabel, SeatId, Start, Stats};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -19,7 +19,7 @@ pub struct Game {
     pub game: GameKey,
     /// The players, by seat.
     pub bots: Vec<String>,
-    /// `1-0`, `0-1` or `1/2-1/2`. With one seat it is `solved` or `unsolved`.
+    /// `1-0`, `0-1` or `1/2-1/2`. In Sokoban it is `solved` or `unsolved`, and with other than two seats `ranked`.
     pub result: String,
     /// Why it ended.
     pub reason: String,
@@ -42,9 +42,9 @@ pub struct Game {
     pub pair: u64,
     /// Whether these bots had met on this opening before, in this same tournament.
     pub repeat: bool,
-    /// The other game of the pair, once it has been played.
+    /// The next game of the set, or else its first, once that has been played.
     pub other_game_id: Option<String>,
-    /// The end of the output of the program that lost. Over HTTP, only its owner and the admin get it.
+    /// The end of the output of a program that forfeited. Over HTTP, only its owner and the admin get it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
     /// RFC 3339, in UTC.
@@ -56,8 +56,27 @@ pub struct Game {
     pub movers: Vec<SeatId>,
     /// By seat. 1 is the best, and seats that tie share a place.
     pub places: Vec<u8>,
-    /// By seat: 1 for a win or a solved level, ½ for a draw, and otherwise 0.
+    /// By seat. A built-in game gives 1 for a win or a solved level, ½ for a draw, and otherwise 0.
     pub scores: Vec<f64>,
+    /// By seat, why it forfeited, or null.
+    #[serde(default)]
+    pub faults: Vec<Option<String>>,
+    /// The seat that `log` is from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<u8>))]
+    pub log_seat: Option<SeatId>,
+    /// Whether its moves, frames and `detail` are withheld, as in a hidden game whose set is not over.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
+    /// The replay of a referee's game: objects with a `ply`, and any of `text`, `board`, `svg` and `state`. Lists of
+    /// games leave it out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<Object>))]
+    pub frames: Vec<PlyFrame>,
+    /// The `seed` and the `secret` that its referee was given. Only the admin gets them, and not in lists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+    pub deal: Option<Deal>,
     /// The number of its level in the level file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub level: Option<u32>,
@@ -119,11 +138,10 @@ impl Game {
         }
     }
 
-    /// The seat that placed last. In a game that was drawn it is the last seat.
-    pub fn last_placed(&self) -> SeatId {
-        self.seats()
-            .max_by_key(|seat| self.places[seat.index()])
-            .unwrap_or(SeatId(0))
+    /// The player that `log` is from. An arbiter of an earlier release does not say, but there it is the loser.
+    pub fn log_bot(&self) -> &str {
+        let last_placed = self.seats().max_by_key(|seat| self.places[seat.index()]);
+        self.bot(self.log_seat.or(last_placed).unwrap_or(SeatId(0)))
     }
 
     /// The time charged for all its turns.

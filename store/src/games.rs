@@ -2,10 +2,10 @@
 //!
 //! A page is read in steps: the numbers of its games first, and then their rows from each table by number.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use fairply_competition::{Format, Status};
-use fairply_match::{GameKey, SeatId, Start};
+use fairply_competition::{Format, Status, games_in_a_set};
+use fairply_match::{Deal, GameKey, SeatId, Start, match_id as id_of_match};
 use fairply_protocol::{excerpt, strict_json};
 use serde_json::value::RawValue;
 use sqlx::{AssertSqlSafe, Row, SqliteConnection, sqlite::SqliteRow};
@@ -56,10 +56,10 @@ impl History {
         })
     }
 
-    /// The game whose id is `id`, or starts or ends with it.
+    /// The game whose id is `id`, or starts or ends with it. It has its frames.
     pub async fn game(&self, id: &str, viewer: &Viewer) -> Result<Game> {
         let mut db = self.connection().await?;
-        let seqs = match_id(&mut db, "game", id).await?;
+        let seqs = match_id(&mut db, "game", id_of_match(id)).await?;
         let id = excerpt(id);
         if seqs.len() > 1 {
             return Err(Error::Invalid(format!(
@@ -67,7 +67,12 @@ impl History {
             )));
         }
         let game = load(&mut db, &seqs, Detail::Full, viewer).await?.pop();
-        game.ok_or_else(|| Error::NotFound(format!("no game has the id `{id}`; `fairply history` lists them")))
+        let mut game =
+            game.ok_or_else(|| Error::NotFound(format!("no game has the id `{id}`; `fairply history` lists them")))?;
+        if !game.game.is_built_in() && !game.withheld {
+            add_frames(&mut db, &mut game, viewer).await?;
+        }
+        Ok(game)
     }
 
     /// How many of the games with a `seq` above `after` and up to `last` do not have two seats.
@@ -94,24 +99,26 @@ pub(crate) async fn load(
         Detail::Summary => "'[]' AS moves, NULL AS movers, NULL AS infos",
     };
     let sql = format!(
-        "SELECT g.seq, g.id, g.tournament, t.id AS tournament_id, t.game, t.format, t.status, g.pair, g.pair_id, g.seats,
+        "SELECT g.seq, g.id, g.tournament, t.id AS tournament_id, t.game, t.format, t.status, g.pair, g.pair_id, g.seats, g.leg,
                 g.result, g.reason, g.detail, g.stats, g.opening_plies, g.times_us, g.credits_us, g.repeat,
                 g.started_at, g.finished_at, {long_columns},
-                (SELECT group_concat(o.id) FROM game o
+                (SELECT group_concat(o.leg || ' ' || o.id) FROM game o
                  WHERE (o.tournament, o.encounter, o.pair) = (g.tournament, g.encounter, g.pair) AND o.leg != g.leg) AS others
          FROM game g CROSS JOIN tournament t ON t.seq = g.tournament WHERE g.seq IN ({numbers})"
     );
     let rows = fetch_uncached(db, sql).await?;
     let starts = load_starts(db, &rows).await?;
+    let hidden = hidden_tournaments(db, &rows).await?;
     let mut games = HashMap::new();
     for row in &rows {
         let start = starts.get(&(row.try_get("tournament")?, row.try_get("pair")?));
-        let game = read_game(row, start, detail, viewer)?;
+        let is_hidden = hidden.contains(&row.try_get("tournament")?);
+        let game = read_game(row, start, is_hidden, detail, viewer)?;
         games.insert(game.seq, game);
     }
 
     let sql = format!(
-        "SELECT s.game, s.seat, p.label, s.place, s.score, s.clock, s.log
+        "SELECT s.game, s.seat, p.label, s.place, s.score, s.fault, s.clock, s.log
          FROM seat s CROSS JOIN player p ON p.id = s.player WHERE s.game IN ({numbers}) ORDER BY s.game, s.seat"
     );
     for row in fetch_uncached(db, sql).await? {
@@ -155,18 +162,53 @@ async fn load_starts(db: &mut SqliteConnection, games: &[SqliteRow]) -> Result<H
     Ok(starts)
 }
 
+/// The tournaments of `games` that are of a hidden game.
+async fn hidden_tournaments(db: &mut SqliteConnection, games: &[SqliteRow]) -> Result<HashSet<i64>> {
+    let mut of_referees = BTreeSet::<i64>::new();
+    for game in games {
+        if !GameKey::new(game.try_get("game")?).is_built_in() {
+            of_referees.insert(game.try_get("tournament")?);
+        }
+    }
+    if of_referees.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let sql = format!(
+        "SELECT seq FROM tournament WHERE seq IN ({}) AND rules ->> '$.referee.hidden'",
+        sql_list(of_referees)
+    );
+    let rows = fetch_uncached(db, sql).await?;
+    rows.iter().map(|row| Ok(row.try_get(0)?)).collect()
+}
+
+async fn add_frames(db: &mut SqliteConnection, game: &mut Game, viewer: &Viewer) -> Result<()> {
+    let query = sqlx::query_as("SELECT seed, secret, frames FROM referee_game WHERE game = ?");
+    let row: Option<(u64, u64, String)> = query.bind(game.seq).fetch_optional(db).await?;
+    let (seed, secret, frames) = row.ok_or_else(|| corrupt("a game", "its frames are missing"))?;
+    game.frames = from_json("frames", &frames)?;
+    game.deal = viewer.is_admin().then_some(Deal { seed, secret });
+    Ok(())
+}
+
+/// The ids of the other games of a set, from the column `others`: those after `leg` in their order, and then the rest.
+fn other_game_ids(others: Option<&str>, leg: u8) -> Vec<&str> {
+    let others = others.unwrap_or_default().split_terminator(',');
+    let mut others: Vec<_> = others.filter_map(|other| other.split_once(' ')).collect();
+    others.sort_by_key(|(other_leg, _)| other_leg.parse().map(|other: u8| other.wrapping_sub(leg)).ok());
+    others.into_iter().map(|(_, id)| id).collect()
+}
+
 /// A game without its seats.
-fn read_game(row: &SqliteRow, start: Option<&Start>, detail: Detail, viewer: &Viewer) -> Result<Game> {
+fn read_game(row: &SqliteRow, start: Option<&Start>, is_hidden: bool, detail: Detail, viewer: &Viewer) -> Result<Game> {
     let format: Format = parse("a format", row.try_get("format")?)?;
     let status: Status = parse("a status", row.try_get("status")?)?;
     let seats: u8 = row.try_get("seats")?;
     let opening_plies: u32 = row.try_get("opening_plies")?;
-    let others: Option<&str> = row.try_get("others")?;
-    let other_game_ids: Vec<_> = others.unwrap_or_default().split_terminator(',').collect();
+    let other_game_ids = other_game_ids(row.try_get("others")?, row.try_get("leg")?);
     let moves: Vec<String> = from_json("moves", row.try_get("moves")?)?;
     let times_ms = milliseconds(opening_plies, row.try_get("times_us")?)?;
 
-    let set_is_over = other_game_ids.len() + 1 == usize::from(seats);
+    let set_is_over = other_game_ids.len() + 1 == games_in_a_set(seats.into());
     let info_is_hidden = !viewer.sees_info(format, status, set_is_over);
     let mut info = vec![None; opening_plies as usize];
     if let Some(infos) = row.try_get::<Option<&str>, _>("infos")?
@@ -210,23 +252,37 @@ fn read_game(row: &SqliteRow, start: Option<&Start>, detail: Detail, viewer: &Vi
         bots: Vec::new(),
         places: Vec::new(),
         scores: Vec::new(),
+        faults: Vec::new(),
+        log_seat: None,
+        withheld: false,
+        frames: Vec::new(),
+        deal: None,
         clock: String::new(),
         log: None,
     };
     if format == Format::Contest && !viewer.sees_levels(status) {
-        hide_level(&mut game);
+        withhold(&mut game, "Hidden until the contest is over.");
+    } else if is_hidden && !viewer.sees_hidden_game(format, status, set_is_over) {
+        withhold(&mut game, "Hidden until its set is over.");
     }
     Ok(game)
 }
 
-/// Takes out all that would help a solver with the level. A title can be looked up, and a refusal quotes the solution.
-fn hide_level(game: &mut Game) {
+/// Takes out all that tells how the game went. A level's title can be looked up, and a refusal quotes the move.
+fn withhold(game: &mut Game, detail: &str) {
+    game.withheld = true;
     game.start = None;
-    game.title = Some(String::new());
-    game.detail = "Hidden until the contest is over.".to_owned();
+    game.title = game.title.take().map(|_| String::new());
+    detail.clone_into(&mut game.detail);
     game.moves.clear();
     game.movers.clear();
     game.info.fill(None);
+    if !game.is_attempt() {
+        game.opening_plies = 0;
+        game.times_ms.clear();
+        game.credits_ms.clear();
+        game.info.clear();
+    }
 }
 
 fn add_seat(game: &mut Game, row: &SqliteRow, viewer: &Viewer) -> Result<()> {
@@ -236,10 +292,12 @@ fn add_seat(game: &mut Game, row: &SqliteRow, viewer: &Viewer) -> Result<()> {
     }
     if game.log.is_none() && viewer.sees_log_of(&bot) {
         game.log = row.try_get("log")?;
+        game.log_seat = game.log.as_ref().map(|_| SeatId(game.bots.len() as u8));
     }
     game.bots.push(bot);
     game.places.push(row.try_get("place")?);
     game.scores.push(row.try_get("score")?);
+    game.faults.push(row.try_get("fault")?);
     Ok(())
 }
 

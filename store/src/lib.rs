@@ -12,6 +12,7 @@ mod export;
 mod file;
 mod filter;
 mod game;
+mod game_keys;
 mod games;
 mod history;
 mod ids;
@@ -32,7 +33,7 @@ mod writer;
 
 pub use attempts::Attempt;
 pub use backup::{Restored, restore};
-pub use batch::{Batch, FinishedGame, FinishedSeat, PlayerRow, RatingRow, TournamentRow};
+pub use batch::{Batch, FinishedGame, FinishedSeat, PlayerRow, RatingRow, RefereeRecord, TournamentRow};
 pub use columns::rfc3339;
 pub use error::{Error, RESTORE, Result};
 pub use export::{csv_writer, games_csv, games_json};

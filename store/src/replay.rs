@@ -49,6 +49,7 @@ impl<'a> Replay<'a> {
             start: start.as_ref(),
             opening: &game.moves[..plies.min(game.opening_plies as usize)],
             limits: LengthLimits::NONE,
+            ..Setup::default()
         };
         let mut state = game_type.new_match(setup).map_err(|error| corrupt("a game", error))?;
         let now = Moment::default();
@@ -75,15 +76,24 @@ impl<'a> Replay<'a> {
         &self.state
     }
 
+    /// The `game_start` that `seat` would be sent if it reconnected just then.
+    pub fn start_message(&mut self, seat: SeatId) -> String {
+        self.state.start_message(seat)
+    }
+
     /// The most that the next move of `seat` could take.
     pub fn time_left(&self, seat: SeatId) -> Duration {
         self.state.time_left(self.now, seat)
     }
 
-    /// The seat that was asked next, and its `turn` message. `None` once the rules have ended the game.
-    pub fn turn(&self) -> Option<(SeatId, String)> {
-        let seat = self.state.waiting().first().filter(|_| !self.state.is_over())?;
-        Some((seat, self.state.turn_message(self.now, seat)))
+    /// The seat that was asked next. `None` once the rules have ended the game.
+    pub fn next_seat(&self) -> Option<SeatId> {
+        self.state.waiting().first().filter(|_| !self.state.is_over())
+    }
+
+    /// The `turn` of a seat that was asked.
+    pub fn turn_message(&self, seat: SeatId) -> String {
+        self.state.turn_message(self.now, seat)
     }
 
     /// Plays the next step of the game. It is an error if there is none.

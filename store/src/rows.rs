@@ -23,6 +23,7 @@ pub(crate) fn transaction_for(batch: &Batch, first_game: i64) -> Transaction {
     add_rating_points(&mut transaction, batch);
     add_games(&mut transaction, &games);
     add_seats(&mut transaction, &games);
+    add_referee_records(&mut transaction, &games);
     add_logs(&mut transaction, batch);
     transaction
 }
@@ -164,7 +165,7 @@ fn add_games(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
             .push_bind(game.leg)
             .push_bind(game.set_id.to_string())
             .push_bind(game.seats.len() as i64)
-            .push_bind(result.label().as_str())
+            .push_bind(result.label.as_str())
             .push_bind(result.reason.as_str())
             .push_bind(transcript.opening_plies)
             .push_bind(game.opening_key as i64)
@@ -231,6 +232,23 @@ fn add_seats(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
 }
 
 /// Logs that came after their games had ended.
+fn add_referee_records(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
+    let sql = [
+        "INSERT INTO referee_game (game, seed, secret, frames) ",
+        " ON CONFLICT (game) DO NOTHING",
+    ];
+    let records = games
+        .iter()
+        .filter_map(|(seq, game)| Some((seq, game.referee.as_ref()?)));
+    transaction.insert(sql, records.collect(), |values, (seq, record)| {
+        values
+            .push_bind(seq)
+            .push_bind(record.deal.seed as i64)
+            .push_bind(record.deal.secret as i64)
+            .push_bind(to_json(&record.frames));
+    });
+}
+
 fn add_logs(transaction: &mut Transaction, batch: &Batch) {
     for ((game_id, seat), log) in &batch.logs {
         transaction

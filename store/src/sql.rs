@@ -115,7 +115,8 @@ fn refused(error: sqlx::Error) -> Error {
     match result_code(&error) {
         Some(SQLITE_READONLY) => Error::Invalid("`sql` is read-only, and this query would write; use SELECT".into()),
         Some(SQLITE_ERROR) | None => Error::Invalid(format!(
-            "{}; `sql` is read-only, and the views are games, results, moves, tournaments, attempts and rating_history",
+            "{}; `sql` is read-only, and the views are games, results, moves, all_games, placings, all_moves, tournaments, \
+             attempts and rating_history",
             cause(&error)
         )),
         Some(_) => error.into(),

@@ -6,7 +6,7 @@ use fairply_competition::{
     Anchor, AttemptScore, Book, BookEntry, Competition, Entrant, Format, PairingId, PairingStats, Presence,
     RecordedGame, ReportContext, Rules, SavedState, SetKey, Status, Tournament,
 };
-use fairply_match::{GameKey, GameType, ResultLabel, SeatResult, Start, Stats};
+use fairply_match::{Catalogue, GameType, ResultLabel, SeatResult, Start, Stats};
 use futures::TryStreamExt;
 use sqlx::{Connection, Row, SqliteConnection};
 use uuid::Uuid;
@@ -85,11 +85,11 @@ impl StoredTournament {
         let mut context = ReportContext {
             id: self.id,
             status: self.status,
-            failure: self.failure,
+            failure: self.failure.map(|failure| viewer.part_of_failure(&failure).to_owned()),
             created_at: self.created_at,
             presence: None,
             playing_other_games: Vec::new(),
-            show_seed: viewer.sees_seed(rules.format, self.status, rules.seed_drawn),
+            show_seed: viewer.sees_seed(rules, self.status),
             anchor: options.anchor.clone(),
             all_versions: options.all_versions,
             last_connected: self.last_connected,
@@ -127,9 +127,9 @@ impl History {
         self.stored(seq).await?.report(options, &Viewer::FileOwner, None).await
     }
 
-    /// The ladder of `game`.
-    pub async fn ladder(&self, game: &GameKey, options: &ReportOptions) -> Result<Tournament> {
-        self.stored(self.find_ladder(game).await?)
+    /// The ladder of the game whose spec is `game`.
+    pub async fn ladder(&self, game: &str, options: &ReportOptions) -> Result<Tournament> {
+        self.stored(self.find_ladder(&self.game_key(game).await?).await?)
             .await?
             .report(options, &Viewer::FileOwner, None)
             .await
@@ -173,8 +173,8 @@ impl History {
         })
     }
 
-    /// Gives `stored` its game and its book.
-    pub async fn resume(&self, stored: StoredTournament) -> Result<ResumedTournament> {
+    /// Gives `stored` its game and its book. It is a conflict if `games` lack the referee that it began with.
+    pub async fn resume(&self, stored: StoredTournament, games: &Catalogue) -> Result<ResumedTournament> {
         let StoredTournament {
             seq,
             id,
@@ -183,7 +183,10 @@ impl History {
             set_ids,
             ..
         } = stored;
-        let game = GameType::find(&saved.rules.game).map_err(|error| corrupt("a game", error))?;
+        let game = saved.rules.find_game(games).map_err(|why| match saved.rules.referee {
+            Some(_) => Error::Conflict(format!("`{}` ({id}) cannot go on: {why}", saved.rules.name)),
+            None => corrupt("a game", why),
+        })?;
         let book = self.book(seq).await?;
         if book.len() as u64 != saved.rules.book_size {
             return Err(corrupt("a tournament", "some of its openings are missing"));

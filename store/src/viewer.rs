@@ -1,6 +1,6 @@
 //! Who is reading, and what each may see. Every secret is decided here.
 
-use fairply_competition::{Format, Status};
+use fairply_competition::{Format, Rules, Status};
 
 /// Who is reading.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,13 +27,30 @@ impl Viewer {
     }
 
     /// A seed gives the openings to come away, unless whoever chose it meant it to be known. A contest's gives its
-    /// generated levels away in any case.
-    pub(crate) fn sees_seed(&self, format: Format, status: Status, seed_drawn: bool) -> bool {
-        let is_secret = seed_drawn || format == Format::Contest;
-        self.is_admin() || !is_secret || !may_go_on(format, status)
+    /// generated levels away in any case, and that of a game of chance its deals. A hidden game's `secret` is for ever.
+    pub(crate) fn sees_seed(&self, rules: &Rules, status: Status) -> bool {
+        let referee = rules.referee.as_ref();
+        let is_secret =
+            rules.seed_drawn || rules.format == Format::Contest || referee.is_some_and(|hello| hello.chance);
+        let is_hidden = referee.is_some_and(|hello| hello.hidden);
+        let is_withheld = is_hidden || is_secret && may_go_on(rules.format, status);
+        self.is_admin() || !is_withheld
     }
 
-    /// A contest's levels, their titles and their solutions would help a solver that has yet to be given them.
+    /// What follows the first line of a failure is a referee's output.
+    pub(crate) fn part_of_failure<'a>(&self, failure: &'a str) -> &'a str {
+        match failure.split_once('\n') {
+            Some((first_line, _)) if !self.is_admin() => first_line,
+            _ => failure,
+        }
+    }
+
+    /// The moves and frames of a hidden game would tell a bot about the other games of its set.
+    pub(crate) fn sees_hidden_game(&self, format: Format, status: Status, set_is_over: bool) -> bool {
+        self.is_admin() || set_is_over || !may_go_on(format, status)
+    }
+
+    /// A contest's levels or deals, and how they were played, would help a bot that has yet to be given them.
     pub(crate) fn sees_levels(&self, status: Status) -> bool {
         self.is_admin() || !may_go_on(Format::Contest, status)
     }
@@ -58,6 +75,8 @@ impl Viewer {
 
 #[cfg(test)]
 mod tests {
+    use fairply_competition::NewTournament;
+
     use super::*;
 
     #[test]
@@ -70,13 +89,19 @@ mod tests {
             (Format::Contest, Status::Finished, false, true),
             (Format::Ladder, Status::Finished, true, false),
         ] {
+            let ladder = NewTournament::ladder("nim".parse().unwrap(), 0).unwrap();
+            let rules = Rules {
+                format,
+                seed_drawn,
+                ..ladder.rules
+            };
             let entrant = Viewer::Owner("ada".into());
             assert_eq!(
-                entrant.sees_seed(format, status, seed_drawn),
+                entrant.sees_seed(&rules, status),
                 is_public,
                 "{format} {status} {seed_drawn}"
             );
-            assert!(Viewer::Admin.sees_seed(format, status, seed_drawn));
+            assert!(Viewer::Admin.sees_seed(&rules, status));
         }
     }
 }

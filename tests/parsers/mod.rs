@@ -156,7 +156,7 @@ fn tournament_requests() {
         r######"{"game":"sokoban","bots":["a"],"levels":"#####\n#@$.#\n#####","level":"1"}"######,
     ];
     survives(&requests, 3000, |text| {
-        serde_json::from_str::<Request>(text).is_ok_and(|body| body.settle(1).is_ok())
+        serde_json::from_str::<Request>(text).is_ok_and(|body| body.settle(&Default::default(), 1).is_ok())
     });
 }
 

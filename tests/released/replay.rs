@@ -58,7 +58,7 @@ pub fn replay(case: &Case, arbiter: &Served, report: &mut Report) {
         case,
         &released.by_connection.into(),
         today.by_connection.into(),
-        NewMembers::Nowhere,
+        NewMembers::AtTheEnd,
     );
 }
 

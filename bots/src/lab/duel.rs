@@ -152,7 +152,7 @@ fn play_game<G: Game>(game: &GameType, opening: &Opening<G>, seated: [Strategy; 
     let _ = state.start(now);
     loop {
         if let Some(result) = state.result() {
-            let outcome = match result.label() {
+            let outcome = match result.label {
                 ResultLabel::FirstWins => Outcome::Win(Seat::First),
                 ResultLabel::SecondWins => Outcome::Win(Seat::Second),
                 _ => Outcome::Draw,
@@ -182,9 +182,10 @@ fn untimed_match(game: &GameType, opening: &[String]) -> Match {
     let setup = Setup {
         id: String::new(),
         seats: vec![seat; game.seats()],
-        start: None,
+
         opening,
         limits: LengthLimits::NONE,
+        ..Setup::default()
     };
     game.new_match(setup)
         .expect("an opening is legal, and leaves the game undecided")

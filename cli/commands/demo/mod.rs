@@ -5,8 +5,9 @@ mod watch;
 use std::{net::SocketAddr, path::PathBuf};
 
 use anyhow::{Result, bail};
+use fairply_arbiter::draw_seed;
 use fairply_competition::Request;
-use fairply_games::{Spec, two_player_games};
+use fairply_match::{Catalogue, GameType, two_player_games};
 use fairply_runner::{Host, Roster, RunEnd, StoredLaunch};
 
 use crate::{
@@ -45,7 +46,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     runtime()?.block_on(async {
-        let mut host = hosting::start_host(&args.db, hosting::cores().min(8), Default::default())?;
+        let mut host = hosting::start_host(
+            &args.db,
+            hosting::cores().min(8),
+            Default::default(),
+            Default::default(),
+        )?;
         let played = play_every_game(&mut host, args.json).await;
         host.stop().await.and(played)?;
         if args.watch {
@@ -71,19 +77,21 @@ async fn play_every_game(host: &mut Host, json: bool) -> Result<()> {
     play(host, &"sokoban".parse()?, &SOLVERS, request, json).await
 }
 
-async fn play(host: &mut Host, game: &Spec, bots: &[&str], request: Request, json: bool) -> Result<()> {
+async fn play(host: &mut Host, game: &GameType, bots: &[&str], request: Request, json: bool) -> Result<()> {
     let mut roster = Roster::default();
     for bot in bots {
         add_bot(&mut roster, bot, game)?;
     }
-    let bots = hosting::probe(roster, &game.into(), 1).await?;
+    let bots = hosting::probe(roster, game, 1).await?;
     let request = Request {
         game: game.to_string(),
+        bots: bots.names(),
         clock: Some("2s".into()),
         max_lag: Some("0".into()),
         ..request
     };
-    let id = host.create(request, &bots, &StoredLaunch::of(&bots.roster)).await?;
+    let tournament = request.settle(&Catalogue::default(), draw_seed())?;
+    let id = host.create(tournament, &bots, &StoredLaunch::of(&bots.roster)).await?;
     match hosting::play(host, &id, bots).await? {
         RunEnd::Finished => {}
         RunEnd::Interrupted => bail!("interrupted; the finished games are kept"),

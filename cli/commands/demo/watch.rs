@@ -45,6 +45,7 @@ pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<
         token: new_token(),
         slots: SLOTS,
         pace: PACE,
+        referees: Vec::new(),
     });
     for process in &bots {
         let name = process.bot.parse::<BotArg>().map_err(usage)?.find_name()?;
@@ -60,7 +61,7 @@ pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<
     }
     note(&format!("Join in with: fairply bot ab8 --server {address}"));
     note("Ctrl-C stops the arbiter.");
-    serve_until_stopped(server, &bots, interrupts, &Terminal::plain()).await
+    serve_until_stopped(server, &bots, &Default::default(), interrupts, &Terminal::plain()).await
 }
 
 fn usual_or_free_port() -> SocketAddr {

@@ -98,12 +98,13 @@ fn ask_program(args: &Args, position: &Position) -> Result<(Decision<String>, Du
     let setup = Setup {
         id: LocalMatch::GAME_ID.to_owned(),
         seats: SeatId::all(game_type.seats()).map(seat).collect(),
-        start: None,
+
         opening: position.moves(),
         limits: LengthLimits::NONE,
+        ..Setup::default()
     };
     let mut game = LocalMatch::new(&game_type, setup)?;
-    bot.join(&game, mover);
+    bot.join(&mut game, mover);
     bot.take_turn(&mut game, mover, &Terminal::plain());
     if let Some(result) = game
         .state()

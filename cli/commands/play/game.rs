@@ -87,17 +87,17 @@ impl TerminalGame {
         let setup = Setup {
             id: LocalMatch::GAME_ID.to_owned(),
             seats: seat_setups(&seats, clock, seed),
-            start: None,
             opening: position.moves(),
             limits: LengthLimits {
                 info_size: usize::MAX,
                 ..LengthLimits::default()
             },
+            ..Setup::default()
         };
-        let game = LocalMatch::new(&(&spec).into(), setup)?;
+        let mut game = LocalMatch::new(&(&spec).into(), setup)?;
         for (id, seat) in game.state().seats().zip(&mut seats) {
             if let Some(bot) = &mut seat.bot {
-                bot.join(&game, id);
+                bot.join(&mut game, id);
             }
         }
         let screen: Box<dyn Write> = match json {
@@ -139,8 +139,10 @@ impl TerminalGame {
             .result()
             .expect("a match that waits for no seat is over");
         self.print_result(&result)?;
-        for bot in self.seats.drain(..).filter_map(|seat| seat.bot) {
-            bot.finish(&self.game);
+        for (id, seat) in self.game.state().seats().zip(self.seats.drain(..)) {
+            if let Some(bot) = seat.bot {
+                bot.finish(&self.game, id);
+            }
         }
         if self.json {
             json_line(&self.to_json(&result))
@@ -213,7 +215,7 @@ impl TerminalGame {
         writeln!(
             self.screen,
             "{}: {}",
-            result.label(),
+            result.label,
             printable(&format!("{outcome} {}", result.detail))
         )?;
         for (id, seat) in state.seats().zip(&self.seats).filter(|(_, seat)| seat.cut_short > 0) {
@@ -236,7 +238,7 @@ impl TerminalGame {
             "game": self.spec,
             "bots": Vec::from_iter(state.seats().map(|seat| state.player(seat))),
             "seed": self.seed,
-            "result": result.label().as_str(),
+            "result": result.label.as_str(),
             "reason": result.reason.as_str(),
             "detail": result.detail,
             "opening_plies": opening,

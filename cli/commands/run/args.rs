@@ -3,17 +3,17 @@
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
-use fairply_arbiter::Limits;
-use fairply_competition::{Anchor, NewTournament, Request, Verdict};
-use fairply_games::Spec;
+use fairply_arbiter::{Limits, draw_seed};
+use fairply_competition::{Anchor, NewTournament, Verdict};
 use fairply_match::GameType;
 use fairply_protocol::format_duration;
-use fairply_runner::{Host, ProbedRoster, Roster, max_restart_time};
+use fairply_runner::{Host, ProbedRoster, RefereeSource, Referees, Roster, max_restart_time};
 
 use super::{challengers, gate};
 use crate::{
     bot_args::{LaunchArgs, RosterArgs, needs_cores},
     failure::usage,
+    game_args::{GameArg, RefereeArg, install_referees},
     hosting,
     limits::Limit,
     notes::warn,
@@ -32,11 +32,14 @@ use crate::{
   fairply run --game isolation --format gauntlet --bot ./my_bot --bot @classic
   fairply run --game nim --roster class.csv --format swiss --bot-logs logs --memory 512M
   fairply run --game sokoban --levels levels.xsb --bot quick --bot astar
+  fairply run --referee \"python3 kuhn.py\" --bot ./mine --bot random
   fairply run --resume 3f9c")]
 pub struct Args {
-    /// The game and its options, such as nim:heaps=7-6-5
-    #[arg(long, required_unless_present = "resume")]
-    pub(super) game: Option<Spec>,
+    /// The game and its options, such as nim:heaps=7-6-5 [default: the referee's]
+    #[arg(long, required_unless_present_any = ["resume", "referee"])]
+    pub(super) game: Option<GameArg>,
+    #[command(flatten)]
+    pub(super) referee: RefereeArg,
     /// A house bot, a set such as @classic, or a command line; NAME= or NAME@VERSION= in front names it (repeatable)
     #[arg(long = "bot", value_name = "BOT", required_unless_present_any = ["resume", "roster"])]
     pub(super) bots: Vec<String>,
@@ -93,26 +96,49 @@ impl Args {
         self.concurrency.map_or_else(hosting::cores, usize::from)
     }
 
-    pub(super) fn start_host(&self, bots: &ProbedRoster) -> Result<Host> {
+    pub(super) fn start_host(&self, bots: &ProbedRoster, referees: Referees) -> Result<Host> {
         let mut limits = Limits::default();
         for limit in &self.limits {
             limit.apply(&mut limits);
         }
-        hosting::start_host(&self.db, bots.concurrency, limits)
+        hosting::start_host(&self.db, bots.concurrency, limits, referees)
     }
 
-    /// Checks the rules before anything is launched or created, with numbers in place of the bots' names.
-    pub(super) fn settle(&self, game: &Spec, roster: &mut Roster, listed: usize) -> Result<(Request, NewTournament)> {
+    /// The referee that --referee names, if any.
+    pub(super) fn referee_source(&self) -> Result<Option<RefereeSource>> {
+        let folder = std::path::absolute(".")?;
+        let command = self.referee.referee.clone();
+        Ok(command.map(|command| RefereeSource { command, folder }))
+    }
+
+    /// Starts the referee of `roster` once, if it has one.
+    pub(super) fn install_referee(&self, roster: &Roster) -> Result<Referees> {
+        let launch = roster.referee_launch();
+        if launch.is_some() {
+            self.launch.make_log_folder()?;
+        }
+        tokio::task::block_in_place(|| install_referees(launch))
+    }
+
+    /// Checks the rules before a bot is launched or a file created, with numbers in place of the bots' names.
+    pub(super) fn settle(
+        &self,
+        game: &GameType,
+        referees: &Referees,
+        roster: &mut Roster,
+        listed: usize,
+    ) -> Result<NewTournament> {
         let flags = challengers::put_roster_first(roster, listed, &self.rules)?;
         let bots = roster.entries.len();
-        let mut request = flags.into_request(game.as_str(), (0..bots).map(|n| n.to_string()).collect())?;
+        let mut request = flags.into_request(game.key().as_str(), (0..bots).map(|n| n.to_string()).collect())?;
         request.max_lag.get_or_insert_with(|| "0".into());
         // A program that is being restarted is not absent by its own choice.
         let absence = max_restart_time(self.launch.start_timeout).min(Duration::from_secs(24 * 3600));
         request.absence.get_or_insert_with(|| format_duration(absence));
-        let tournament = request.clone().settle(0).map_err(usage)?;
+        let tournament =
+            tokio::task::block_in_place(|| request.settle(referees.catalogue(), draw_seed())).map_err(usage)?;
         challengers::warn_if_roster_was_meant(roster, listed, &self.rules, &tournament.rules);
-        Ok((request, tournament))
+        Ok(tournament)
     }
 
     pub(super) fn check_expectation(&self, is_a_test: bool) -> Result<()> {

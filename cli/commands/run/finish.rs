@@ -85,6 +85,10 @@ pub async fn report(args: &Args, history: &History, id: &str, end: RunEnd, warni
                 Err(Failure::Unexpected(faults.join("\n")).into())
             }
         }
+        (_, Status::Failed) => {
+            let failure = tournament.failure.as_deref().unwrap_or_default();
+            bail!("tournament {id} has failed: {failure}\nMend the cause, and start a new run")
+        }
         (_, status) => bail!("tournament {id} is {status}; start a new run"),
     }
 }

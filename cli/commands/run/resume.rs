@@ -6,7 +6,7 @@ use fairply_store::{History, ReportOptions};
 
 use super::{args::Args, finish};
 use crate::{bot_args::check_stored, failure::usage, notes::note, prompt::confirmed};
-use fairply_runner::{Builds, Roster, RosterEntry, RunEnd, StoredLaunch};
+use fairply_runner::{Builds, RefereeSource, Roster, RosterEntry, RunEnd, StoredLaunch};
 
 pub async fn resume(args: &Args, id: &str) -> Result<()> {
     let history = History::open(&args.db).await?;
@@ -19,6 +19,7 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
         ));
         return finish::report(args, &history, &tournament.id, RunEnd::Finished, None).await;
     }
+    let rules = history.stored(history.find(&tournament.id).await?).await?.saved.rules;
     history.close().await;
     let mut roster = launch.roster.clone();
     roster.conditions = args.launch.conditions().or(&roster.conditions);
@@ -31,10 +32,18 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
             changes.join("\n  ")
         )));
     }
+    if let Some(moved) = args.referee_source()? {
+        roster.referee = Some(moved);
+        launch.roster.referee.clone_from(&roster.referee);
+    }
     confirm(&roster, args.yes)?;
     check_stored(&roster)?;
-    let bots = args.probe(roster, &tournament.game.parse()?).await?;
-    let host = args.start_host(&bots)?;
+    let referees = args.install_referee(&roster)?;
+    let game = rules
+        .find_game(referees.catalogue())
+        .map_err(|why| usage(format!("this run cannot go on: {why}")))?;
+    let bots = args.probe(roster, &game).await?;
+    let host = args.start_host(&bots, referees)?;
     host.resume(&tournament.id, &launch).await?;
     finish::play_and_report(args, host, &tournament.id, bots, launch).await
 }
@@ -65,10 +74,14 @@ fn is_withdrawn(entry: &RosterEntry, tournament: &Tournament) -> bool {
 /// A database may have come from anyone, so its commands are shown before they run.
 fn confirm(roster: &Roster, yes: bool) -> Result<()> {
     let mut programs = roster.entries.iter().filter(|entry| entry.is_program()).peekable();
-    if programs.peek().is_none() {
+    if programs.peek().is_none() && roster.referee.is_none() {
         return Ok(());
     }
     note("resuming runs these stored commands, as you and without a sandbox:");
+    if let Some(RefereeSource { command, folder }) = &roster.referee {
+        let source = format!("`{command}` in {}", folder.display());
+        note(&format!("  the referee: {}", fairply_protocol::printable(&source)));
+    }
     for entry in programs {
         let name = entry.player.as_ref().map_or("", |player| player.as_str());
         note(&format!(

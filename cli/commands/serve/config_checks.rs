@@ -2,20 +2,21 @@
 
 use std::{collections::HashMap, hash::Hash};
 
-use fairply_games::Spec;
+use fairply_match::Catalogue;
 use fairply_protocol::excerpt;
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
 
-use crate::bot_args::BotArg;
+use super::ladders::ladder_game;
+use crate::{bot_args::BotArg, game_args::GameArg};
 
 /// Text in the file, and its line.
 type Located<'a> = (&'a str, usize);
 
 /// Checks a file that has already been read as settings.
-pub fn check(text: &str) -> Result<(), String> {
+pub fn check(text: &str, has_referees: bool) -> Result<(), String> {
     let line_starts: Vec<_> = text.match_indices('\n').map(|(at, _)| at + 1).collect();
     let line_at = |offset: usize| 1 + line_starts.partition_point(|&start| start <= offset);
     let document = DeTable::parse(text).map_err(|error| error.to_string())?;
@@ -28,7 +29,9 @@ pub fn check(text: &str) -> Result<(), String> {
         let checked = match key.get_ref().as_ref() {
             "db" | "tls_cert" | "tls_key" => each(&found, check_path),
             "house" => each(&found, check_bot).and_then(|()| once_each(&found, name_of)),
-            "ladder" | "ladders" => once_each(&found, |game| Some(game.trim().parse::<Spec>().ok()?.to_string())),
+            "referee" | "referees" => each(&found, check_escapes),
+            "ladder" | "ladders" if has_referees => once_each(&found, game_of),
+            "ladder" | "ladders" => each(&found, check_built_in_ladder).and_then(|()| once_each(&found, game_of)),
             "limits" => once_each(&found, |name| Some(name.trim().replace('-', "_"))),
             _ => Ok(()),
         };
@@ -79,6 +82,15 @@ fn once_each<T: Eq + Hash>(found: &[Located], meaning: fn(&str) -> Option<T>) ->
 /// The versions of a name share one token, so only one of them could connect.
 fn name_of(bot: &str) -> Option<String> {
     Some(bot.parse::<BotArg>().ok()?.known_name()?.name().to_ascii_lowercase())
+}
+
+fn game_of(ladder: &str) -> Option<GameArg> {
+    ladder.parse().ok()
+}
+
+fn check_built_in_ladder(game: &str) -> Result<(), String> {
+    let game = game.parse().map_err(|why| format!("{why}"))?;
+    ladder_game(&game, &Catalogue::default()).map(drop)
 }
 
 fn check_path(path: &str) -> Result<(), String> {

@@ -7,8 +7,9 @@ use anyhow::Result;
 use super::{config_checks, settings::Settings};
 use crate::{failure::usage, text_file};
 
-/// The settings in the file at `path`. The paths in it are taken from its own folder.
-pub fn read(path: &Path) -> Result<Settings> {
+/// The settings in the file at `path`. The paths in it are taken from its own folder. `has_referees` says
+/// whether the flags name any, whose games the file may then name.
+pub fn read(path: &Path, has_referees: bool) -> Result<Settings> {
     let text = text_file::read("config file", path)?;
     if text.trim().is_empty() {
         crate::notes::warn(&format!(
@@ -16,7 +17,7 @@ pub fn read(path: &Path) -> Result<Settings> {
             path.display()
         ));
     }
-    let mut settings = parse(&text).map_err(|why| usage(format!("{}, {why}", path.display())))?;
+    let mut settings = parse(&text, has_referees).map_err(|why| usage(format!("{}, {why}", path.display())))?;
     for file in [&mut settings.db, &mut settings.tls_cert, &mut settings.tls_key]
         .into_iter()
         .flatten()
@@ -26,7 +27,7 @@ pub fn read(path: &Path) -> Result<Settings> {
     Ok(settings)
 }
 
-fn parse(text: &str) -> Result<Settings, String> {
+fn parse(text: &str, has_referees: bool) -> Result<Settings, String> {
     let line_of = |error: &toml::de::Error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         before.matches('\n').count() + 1
@@ -37,7 +38,7 @@ fn parse(text: &str) -> Result<Settings, String> {
         let remedy = "write TOML, as in clock = \"150ms\", with straight quotes and a Windows path in 'single' ones";
         format!("line {line}, `{quoted}`: {}; {remedy}", error.message())
     })?;
-    let settings = serde_path_to_error::deserialize(document).map_err(|error| {
+    let settings: Settings = serde_path_to_error::deserialize(document).map_err(|error| {
         format!(
             "line {}, key `{}`: {}",
             line_of(error.inner()),
@@ -45,7 +46,7 @@ fn parse(text: &str) -> Result<Settings, String> {
             error.inner().message()
         )
     })?;
-    config_checks::check(text)?;
+    config_checks::check(text, has_referees || !settings.referees.is_empty())?;
     Ok(settings)
 }
 
@@ -74,8 +75,8 @@ mod tests {
         }
         Flags::parse_from([&["serve"], flags].concat())
             .settings
-            .over(parse(FILE).unwrap())
-            .config()
+            .over(parse(FILE, false).unwrap())
+            .config(&Default::default())
             .unwrap()
     }
 
@@ -101,7 +102,7 @@ mod tests {
     #[test]
     fn every_flag_is_a_key() {
         let flags = <Settings as clap::Args>::augment_args(clap::Command::new("serve"));
-        let keys_in_error = parse("no_such_key = 1").unwrap_err();
+        let keys_in_error = parse("no_such_key = 1", false).unwrap_err();
         for flag in flags.get_arguments().filter_map(|arg| arg.get_long()) {
             let key = flag.replace('-', "_").replace("limit", "limits");
             assert!(keys_in_error.contains(&format!("`{key}`")), "{key}: {keys_in_error}");
@@ -135,7 +136,7 @@ mod tests {
             ("clock = 150", "line 1, key `clock`: `150` is not a clock"),
             (
                 "[[ladder]]\ngame = \"nim\"\n[[ladder]]\ngame = \"chess\"",
-                "line 4, key `ladder[1].game`",
+                "line 4, key `ladder`: there is no game `chess`",
             ),
             ("[limits]\nslots = 1\nerrors = \"many\"", "line 3, key `limits.errors`"),
             ("[limits]\nslot = 1", "line 2, key `limits.slot`"),
@@ -166,7 +167,7 @@ mod tests {
             ("db = ''", "line 1, key `db`: the path is empty"),
             ("open = true\nclock = 150ms", "line 2, `clock = 150ms`"),
         ] {
-            let error = parse(text).unwrap_err();
+            let error = parse(text, false).unwrap_err();
             assert!(error.starts_with(expected), "{error}");
         }
     }

@@ -2,19 +2,32 @@
 
 use std::{fmt, str::FromStr};
 
+use fairply_match::{Catalogue, GameType};
 use fairply_protocol::Clock;
 use serde::{
     Deserialize, Deserializer,
     de::{self, MapAccess, Visitor, value::MapAccessDeserializer},
 };
 
-use super::values::{LadderGame, Text, TimeSpan};
+use super::values::{Text, TimeSpan};
+use crate::game_args::GameArg;
+
+/// The game of the ladder that was `typed`.
+pub fn ladder_game(typed: &GameArg, games: &Catalogue) -> Result<GameType, String> {
+    let game = typed.find(games).map_err(|why| why.to_string())?;
+    if game.seats() == 1 {
+        return Err(format!(
+            "{game} has no ladder, as it is not for two players or more; hold a contest with `tournament new`"
+        ));
+    }
+    Ok(game)
+}
 
 /// One ladder: a game alone, or in a config file also a table with settings of its own.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LadderArg {
-    pub game: Text<LadderGame>,
+    pub game: Text<GameArg>,
     pub clock: Option<Text<Clock>>,
     pub margin: Option<Text<TimeSpan>>,
     pub max_lag: Option<Text<TimeSpan>>,

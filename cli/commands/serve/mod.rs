@@ -12,7 +12,7 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use fairply_protocol::Player;
-use fairply_runner::{HouseProcess, serve_until_stopped, start_server};
+use fairply_runner::{HouseProcess, Launch, serve_until_stopped, start_server};
 use fairply_server::{Admin, Config, Server, admin_token_path};
 use fairply_store::new_token;
 use settings::Settings;
@@ -20,6 +20,7 @@ use settings::Settings;
 use crate::{
     bot_args::BotArg,
     failure::usage,
+    game_args::install_referees,
     notes::Terminal,
     output::say,
     source::{db_flag, runtime, server_flag},
@@ -33,6 +34,7 @@ use crate::{
 #[command(after_help = "Examples:
   fairply serve
   fairply serve --ladder isolation --house ab3 --clock 200ms
+  fairply serve --referee \"python3 kuhn.py\" --ladder kuhn
   fairply serve --listen 0.0.0.0:7440 --config class.toml
   fairply serve --read-only --db last-run.db")]
 pub struct Args {
@@ -45,10 +47,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let settings = match &args.config {
-        Some(path) => args.settings.over(config_file::read(path)?),
+        Some(path) => {
+            let file = config_file::read(path, !args.settings.referees.is_empty())?;
+            args.settings.over(file)
+        }
         None => args.settings,
     };
-    let mut config = settings.config()?;
+    let referees = install_referees(settings.referees.iter().map(|command| Launch::new(command.0.clone())))?;
+    let mut config = settings.config(referees.catalogue())?;
     settings.warn_of_unused();
     let mut house = Vec::new();
     for bot in &settings.house {
@@ -61,6 +67,7 @@ pub fn run(args: Args) -> Result<()> {
             token,
             slots: settings.house_slots(),
             pace: Duration::ZERO,
+            referees: referees.commands(),
         });
     }
     warn_of_shared_names(&config.arbiter.house_tokens);
@@ -71,7 +78,7 @@ pub fn run(args: Args) -> Result<()> {
         let scheme = if config.tls.is_some() { "https" } else { "http" };
         say!("listening on {scheme}://{}", server.bound())?;
         describe(&config, &server);
-        serve_until_stopped(server, &house, interrupts, &Terminal::plain()).await
+        serve_until_stopped(server, &house, &referees, interrupts, &Terminal::plain()).await
     })
 }
 

@@ -4,12 +4,14 @@ use std::{net::Ipv4Addr, path::PathBuf};
 
 use anyhow::Result;
 use fairply_arbiter::{Access, LadderSettings, Resume};
+use fairply_match::Catalogue;
 use fairply_protocol::{Clock, DEFAULT_PORT};
+use fairply_runner::CommandLine;
 use fairply_server::{Admin, Config, Tls};
 use serde::Deserialize;
 
 use super::{
-    ladders::{LadderArg, ladder_list},
+    ladders::{LadderArg, ladder_game, ladder_list},
     limit_table::limit_table,
     logging::LogFormat,
     values::{Count, Host, Listen, Text, TimeSpan},
@@ -36,6 +38,10 @@ pub struct Settings {
     /// The most games in play at once [default: as many as the bots have slots for]
     #[arg(long, value_name = "N")]
     max_games: Option<Text<Count>>,
+    /// The command line of a referee: a program that has the rules of a game of your own (repeatable)
+    #[arg(long = "referee", value_name = "COMMAND")]
+    #[serde(rename = "referee", alias = "referees")]
+    pub referees: Vec<Text<CommandLine>>,
 
     /// Keep a ladder of this game, which every bot that plays it joins by connecting (repeatable)
     #[arg(long = "ladder", value_name = "GAME", help_heading = "Ladders")]
@@ -114,6 +120,7 @@ impl Settings {
             db: self.db.or(file.db),
             read_only: self.read_only || file.read_only,
             max_games: self.max_games.or(file.max_games),
+            referees: list(self.referees, file.referees),
             ladders,
             house: list(self.house, file.house),
             house_slots: self.house_slots.or(file.house_slots),
@@ -132,7 +139,7 @@ impl Settings {
         }
     }
 
-    pub fn config(&self) -> Result<Config> {
+    pub fn config(&self, games: &Catalogue) -> Result<Config> {
         let mut config = Config::new(DbArg { db: self.db.clone() }.path());
         config.listen = self
             .listen
@@ -153,9 +160,9 @@ impl Settings {
                 ));
             }
         };
-        if self.read_only && !(self.ladders.is_empty() && self.house.is_empty()) {
+        if self.read_only && !(self.ladders.is_empty() && self.house.is_empty() && self.referees.is_empty()) {
             return Err(usage(
-                "a read-only arbiter plays no games; leave out --read-only, or the ladders and house bots",
+                "a read-only arbiter plays no games; leave out --read-only, or the ladders, referees and house bots",
             ));
         }
         let fallback = if self.read_only { Admin::Nobody } else { Admin::File };
@@ -167,7 +174,12 @@ impl Settings {
             Resume::Served
         };
         config.read_only = self.read_only;
-        config.arbiter.ladders = self.ladders.iter().map(|ladder| self.ladder(ladder)).collect();
+        config.arbiter.ladders = self
+            .ladders
+            .iter()
+            .map(|ladder| self.ladder(ladder, games))
+            .collect::<Result<_>>()?;
+        config.arbiter.games = games.clone();
         for limit in &self.limits {
             limit.apply(&mut config.arbiter.limits);
         }
@@ -199,14 +211,14 @@ impl Settings {
         self.house_slots.map_or(1, |count| count.0.0)
     }
 
-    fn ladder(&self, own: &LadderArg) -> LadderSettings {
+    fn ladder(&self, own: &LadderArg, games: &Catalogue) -> Result<LadderSettings> {
         let span = |own: Option<Text<TimeSpan>>, shared| own.or(shared).map(|span| span.0.0);
-        LadderSettings {
-            game: own.game.0.0.clone(),
+        Ok(LadderSettings {
+            game: ladder_game(&own.game.0, games).map_err(usage)?,
             clock: own.clock.or(self.clock).map(|clock| clock.0),
             margin: span(own.margin, self.margin),
             max_lag: span(own.max_lag, self.max_lag),
             absence: span(own.absence, self.absence),
-        }
+        })
     }
 }

@@ -7,7 +7,6 @@ use std::{
     time::Duration,
 };
 
-use fairply_match::GameType;
 use fairply_protocol::{DEFAULT_PORT, excerpt, parse_duration};
 use serde::{Deserialize, Deserializer, de::Error as _};
 
@@ -59,23 +58,6 @@ impl FromStr for TimeSpan {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         parse_duration(text).map(Self)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct LadderGame(pub GameType);
-
-impl FromStr for LadderGame {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let game: GameType = text.parse().map_err(|why| format!("{why}"))?;
-        match game.seats() {
-            2 => Ok(Self(game)),
-            _ => Err(format!(
-                "{game} has no ladder, as it is not for two players; hold a contest with `tournament new`"
-            )),
-        }
     }
 }
 

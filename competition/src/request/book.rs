@@ -1,27 +1,39 @@
 //! Choosing a tournament's openings: a book, or a length for random ones.
 
-use fairply_games::AnyGame;
 use fairply_protocol::excerpt;
 use foldhash::{HashMap, HashSet};
 
 use super::book_lines::{BookLine, book_lines, count_upwards, first_with_gap, start_with_a_cell};
 use crate::{
     error::{RulesError, refuse},
-    openings::{Book, BookEntry, PositionSearch, playable_length},
+    opening_search::{OpeningPosition, PositionSearch, playable_length},
+    openings::{Book, BookEntry},
     rules::Rules,
     wording::counted,
 };
 
 /// Counting openings stops here, which is always enough.
-const ENOUGH: u64 = 5000;
+pub(super) const ENOUGH: u64 = 5000;
 /// The longest that a default opening is made in order to have enough of them.
 const MAX_DEFAULT_PLIES: u32 = 8;
 /// How many repeated lines of a book are named one by one.
 const MAX_NAMED: usize = 10;
 
+/// The openings that a request asks for.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum OpeningChoice<'a> {
+    /// `numbered` says whether each line starts with its number, if the user has said so.
+    Book {
+        lines: &'a [String],
+        numbered: Option<bool>,
+    },
+    /// With their length, if one is asked for.
+    Random(Option<u32>),
+}
+
 impl Rules {
     /// Sets the length of random openings: the one `asked` for, or else the shortest that gives enough of them.
-    pub(super) fn choose_length(&mut self, start: &dyn AnyGame, default: u32, asked: Option<u32>) {
+    pub(super) fn choose_length(&mut self, start: &impl OpeningPosition, default: u32, asked: Option<u32>) {
         let search = |plies, wanted: u64| PositionSearch::of(start, plies, &HashSet::default(), wanted as usize);
         let wanted = self
             .pairs
@@ -46,11 +58,10 @@ impl Rules {
         self.distinct_openings = complete.then_some(found.len() as u64);
     }
 
-    /// Takes the openings from `lines`, in their order, without those that reach a position again. `numbered` says
-    /// whether each starts with a line number, if the user has said so.
+    /// Takes the openings from `lines`, in their order, without those that reach a position again.
     pub(super) fn read_book(
         &mut self,
-        start: &dyn AnyGame,
+        start: &impl OpeningPosition,
         lines: &[String],
         numbered: Option<bool>,
     ) -> Result<Book, RulesError> {
@@ -66,8 +77,11 @@ impl Rules {
             };
             let first = *first_lines.entry(position.key()).or_insert(line.number);
             if first == line.number {
-                self.opening_plies = self.opening_plies.max(position.ply());
-                book.push(BookEntry { start: None, moves });
+                self.opening_plies = self.opening_plies.max(moves.len() as u32);
+                book.push(BookEntry {
+                    start: None,
+                    moves: moves.join(" "),
+                });
             } else {
                 repeats.push(format!("line {} (as line {first})", line.number));
             }
@@ -89,17 +103,18 @@ impl Rules {
     }
 
     /// The position that `line` reaches, and its moves in their canonical form.
-    fn play_line(&self, start: &dyn AnyGame, line: &BookLine) -> Result<(Box<dyn AnyGame>, String), RulesError> {
-        let mut position = start.boxed_clone();
-        let mut canonical = String::new();
+    fn play_line<P: OpeningPosition>(&self, start: &P, line: &BookLine) -> Result<(P, Vec<String>), RulesError> {
+        let mut position = start.clone();
+        let mut canonical = Vec::new();
         let number = line.number;
         for text in line.moves() {
-            if let Err(why) = position.try_play_canonical(text, &mut canonical) {
-                refuse!(
+            match position.play(text) {
+                Ok(text) => canonical.push(text),
+                Err(why) => refuse!(
                     "line {number} of the openings: {why}; write one opening of {} to a line, with spaces between its \
                      moves, and start any other line with #",
                     self.game
-                );
+                ),
             }
             if position.is_over() {
                 refuse!(
@@ -107,9 +122,10 @@ impl Rules {
                     excerpt(text)
                 );
             }
-            canonical.push(' ');
         }
-        canonical.pop();
+        if position.is_mid_step() {
+            refuse!("line {number} of the openings stops in the middle of a simultaneous step; give each seat a move");
+        }
         Ok((position, canonical))
     }
 

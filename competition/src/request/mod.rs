@@ -3,14 +3,16 @@
 mod book;
 mod book_lines;
 mod levels;
+mod referee;
 
 use std::{fmt::Display, ops::RangeInclusive, time::Duration};
 
-use fairply_match::{GameType, OpeningSource};
+use fairply_match::{Catalogue, GameKind, GameType};
 use fairply_protocol::{Clock, Player, excerpt, parse_duration};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use self::book::OpeningChoice;
 use crate::{
     competition::Competition,
     entrant::Entrant,
@@ -44,7 +46,7 @@ pub struct Request {
     /// The pairs of each pairing (default 10), or the most that a test plays (default no limit).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pairs: Option<u64>,
-    /// A limit for each move (default `150ms`, and `10s` in a contest) or a bank such as `10s+100ms`.
+    /// A limit for each move (default `150ms`, and `10s` in Sokoban) or a bank such as `10s+100ms`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<String>,
     /// How far past its time a move may come (default `25ms`).
@@ -77,6 +79,9 @@ pub struct Request {
     /// Whether pairs on a repeated opening count as evidence, for bots that randomise their play.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count_repeats: Option<bool>,
+    /// Whether all the games of a set have one deal, in a referee's game of chance. Only for bots that you trust.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duplicate: Option<bool>,
     /// A sequential test of the first of two bots against the second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<SprtRequest>,
@@ -128,19 +133,26 @@ pub struct NewTournament {
 }
 
 impl NewTournament {
-    /// The ladder of `game`. It may count a few thousand openings, which takes some milliseconds.
+    /// The ladder of `game`. It may count a few thousand openings, and block while a referee plays them.
     pub fn ladder(game: GameType, drawn_seed: u64) -> Result<Self, RulesError> {
-        let OpeningSource::Moves { start, default_plies } = game.openings() else {
+        if game.seats() == 1 {
             refuse!("{game} has no ladder, as it is played alone; start a contest with `fairply tournament new`");
-        };
+        }
         let mut rules = Rules::defaults(&game, Format::Ladder, drawn_seed);
-        rules.choose_length(&**start, *default_plies, None);
+        let book = Request::default().settle_openings(&mut rules, &game)?;
+        rules.book_size = book.len() as u64;
         Ok(Self {
             rules,
             game,
-            book: Book::default(),
+            book,
             entrants: Vec::new(),
         })
+    }
+
+    /// The same with the `players` in place of its entrants, one for each.
+    pub fn with_players(self, players: impl IntoIterator<Item = Player>) -> Self {
+        let entrants = players.into_iter().map(Entrant::new).collect();
+        Self { entrants, ..self }
     }
 
     /// The tournament before its first game. Starting one is resuming it from nothing.
@@ -161,9 +173,11 @@ impl Rules {
             name: format!("{game} {format}"),
             game: game.key().clone(),
             seats: game.seats(),
+            referee: game.referee().map(|game| game.hello().clone()),
+            duplicate: false,
             format,
             clock: Clock::PerMove {
-                move_ms: if format == Format::Contest { 10_000 } else { 150 },
+                move_ms: if game.key().is_sokoban() { 10_000 } else { 150 },
             },
             margin: DEFAULT_MARGIN,
             max_lag: DEFAULT_MAX_LAG,
@@ -188,9 +202,9 @@ impl Rules {
 impl Request {
     /// Checks everything and fills in the defaults. `drawn_seed` is any random number, for a request without a seed.
     ///
-    /// It counts openings or generates levels, so it can take a while.
-    pub fn settle(self, drawn_seed: u64) -> Result<NewTournament, RulesError> {
-        let game: GameType = self.game.parse().map_err(as_is)?;
+    /// It counts openings or generates levels, and tries a referee's game, so it blocks for a while.
+    pub fn settle(self, games: &Catalogue, drawn_seed: u64) -> Result<NewTournament, RulesError> {
+        let game = games.parse(&self.game).map_err(as_is)?;
         let format = self.format(&game)?;
         self.check_options_fit(format)?;
         let entrants = self.entrants(format)?;
@@ -210,16 +224,26 @@ impl Request {
     }
 
     fn settle_openings(&self, rules: &mut Rules, game: &GameType) -> Result<Book, RulesError> {
-        let OpeningSource::Moves { start, default_plies } = game.openings() else {
-            let count = within("count", self.count.unwrap_or(20), 1..=1000)?;
-            return rules.choose_levels(self.levels.as_deref(), count, self.level.as_deref());
-        };
-        match (&self.openings, self.opening_plies) {
+        let asked = self.opening_plies.map(|plies| within("opening_plies", plies, 0..=500));
+        let choice = match (&self.openings, asked) {
             (Some(_), Some(_)) => refuse!("`openings` is a book, which has its own lengths; drop `opening_plies`"),
-            (Some(lines), None) => rules.read_book(&**start, lines, self.numbered_openings),
-            (None, asked) => {
-                let asked = asked.map(|plies| within("opening_plies", plies, 0..=500)).transpose()?;
-                rules.choose_length(&**start, *default_plies, asked);
+            (Some(lines), None) => OpeningChoice::Book {
+                lines,
+                numbered: self.numbered_openings,
+            },
+            (None, asked) => OpeningChoice::Random(asked.transpose()?),
+        };
+        match (game.kind(), choice) {
+            (GameKind::Sokoban, _) => {
+                let count = within("count", self.count.unwrap_or(20), 1..=1000)?;
+                rules.choose_levels(self.levels.as_deref(), count, self.level.as_deref())
+            }
+            (GameKind::Referee(game), _) => rules.choose_referee_openings(game, choice),
+            (GameKind::Compiled { start, .. }, OpeningChoice::Book { lines, numbered }) => {
+                rules.read_book(start, lines, numbered)
+            }
+            (GameKind::Compiled { start, default_plies }, OpeningChoice::Random(asked)) => {
+                rules.choose_length(start, *default_plies, asked);
                 Ok(Book::default())
             }
         }
@@ -336,6 +360,7 @@ impl Request {
         rules.sprt = self.sprt.map(|sprt| sprt.settle(bots)).transpose()?;
         let pairs = self.pairs.or(rules.sprt.is_none().then_some(10));
         rules.pairs = pairs.map(|pairs| within("pairs", pairs, 1..=MAX_PAIRS)).transpose()?;
+        rules.duplicate = self.duplicate.unwrap_or(false);
         rules.count_repeats = self.count_repeats.unwrap_or(false);
         let halvings = bots.next_power_of_two().ilog2();
         match rules.format {

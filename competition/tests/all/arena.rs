@@ -108,7 +108,10 @@ pub fn recorded(key: SetKey, leg: u8, outcome: Option<Outcome>, reason: Reason) 
 
 impl Arena {
     pub fn new(elos: &[f64], options: Value) -> Self {
-        Self::of(request(elos.len(), options).settle(0).unwrap(), elos)
+        Self::of(
+            request(elos.len(), options).settle(&Default::default(), 0).unwrap(),
+            elos,
+        )
     }
 
     pub fn ladder(game: &str, elos: &[f64]) -> Self {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::arena::{Arena, request, warns};
 
 fn rules(options: Value) -> Rules {
-    request(2, options).settle(0).unwrap().rules
+    request(2, options).settle(&Default::default(), 0).unwrap().rules
 }
 
 /// The moves of each pair's opening, in the order of their numbers, between `two` bots.

@@ -18,7 +18,7 @@ fn a_bare_request_gets_the_defaults_in_the_form_that_is_stored() {
         bots,
         ..Request::default()
     }
-    .settle(u64::MAX)
+    .settle(&Default::default(), u64::MAX)
     .unwrap();
     let stored = json!({
         "name": "nim round-robin", "game": "nim", "format": "round-robin", "clock": {"move_ms": 150},
@@ -88,7 +88,10 @@ fn a_bad_request_is_refused_with_its_cause() {
         ),
         (json!({"game": "sokoban", "levels": LEVELS, "level": "9"}), "9"),
     ] {
-        let error = request(2, options.clone()).settle(0).unwrap_err().to_string();
+        let error = request(2, options.clone())
+            .settle(&Default::default(), 0)
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(cause), "{options}: {error}");
     }
     assert!(serde_json::from_value::<Request>(json!({"game": "nim", "bots": [], "pair": 1})).is_err());
@@ -97,7 +100,7 @@ fn a_bad_request_is_refused_with_its_cause() {
 #[test]
 fn a_faulty_level_is_skipped_and_the_others_keep_their_numbers() {
     let NewTournament { rules, book, .. } = request(1, json!({"game": "sokoban", "levels": LEVELS}))
-        .settle(0)
+        .settle(&Default::default(), 0)
         .unwrap();
     assert_eq!(
         (rules.format, rules.clock.initial()),
@@ -125,7 +128,10 @@ fn an_estimate_allows_for_every_ply_and_every_extra_pair() {
             [("game", "tictactoe"), ("margin", "0"), ("max_lag", "0")]
                 .map(|(key, value)| (key.to_owned(), json!(value))),
         );
-        let estimate = request(bots, options).settle(0).unwrap().estimate();
+        let estimate = request(bots, options)
+            .settle(&Default::default(), 0)
+            .unwrap()
+            .estimate();
         (estimate.games, estimate.most_games, estimate.longest_s)
     };
     assert_eq!(
@@ -153,7 +159,7 @@ fn the_default_lag_credit_is_a_fifth_of_a_move_and_nothing_for_a_local_bot() {
         (json!({"max_lag": "100ms"}), 100, 100),
         (json!({"max_lag": "0"}), 0, 0),
     ] {
-        let NewTournament { rules, .. } = request(2, options.clone()).settle(0).unwrap();
+        let NewTournament { rules, .. } = request(2, options.clone()).settle(&Default::default(), 0).unwrap();
         let credits = [rules.lag_credit(false), rules.lag_credit(true)];
         assert_eq!(credits, [remote_ms, local_ms].map(Duration::from_millis), "{options}");
     }

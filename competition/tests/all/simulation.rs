@@ -27,7 +27,7 @@ fn true_ratings(seed: u64, bots: usize, deviation: f64) -> Vec<f64> {
 
 /// Makes the same tournament for any seed and ratings, and checks its rules only once.
 fn tournaments(bots: usize, options: Value) -> impl Fn(u64, &[f64]) -> Arena {
-    let tournament = request(bots, options).settle(0).unwrap();
+    let tournament = request(bots, options).settle(&Default::default(), 0).unwrap();
     move |seed, elos| Arena::of(with_seed(&tournament, seed), elos)
 }
 

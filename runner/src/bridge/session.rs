@@ -228,13 +228,16 @@ impl<'a> ProcessSession<'a> {
         let Some(game) = self.game.take_if(|game| game.id == over.game_id) else {
             return;
         };
+        // An arbiter of an earlier release sends no `faults`, but there the result tells whose `reason` it is.
         let label = over.result.as_deref().and_then(ResultLabel::parse);
         let lost = label.and_then(ResultLabel::loser) == Some(game.seat);
-        let Some(reason) = over
-            .reason
-            .parse()
-            .ok()
-            .filter(|&reason| lost && Reason::is_forfeit(reason))
+        let fault = over
+            .faults
+            .get(game.seat.index())
+            .map_or(lost.then_some(&over.reason), Option::as_ref);
+        let Some(reason) = fault
+            .and_then(|fault| fault.parse().ok())
+            .filter(|&reason| Reason::is_forfeit(reason))
         else {
             return;
         };

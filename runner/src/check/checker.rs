@@ -6,12 +6,13 @@ use std::{
 };
 
 use fairply_arbiter::Limits;
-use fairply_match::{Match, SeatId};
+use fairply_match::SeatId;
 use fairply_protocol::{FromArbiter, FromBot, Hello, Player, Resign, Welcome, format_duration, shortened};
 
 use crate::{
     launch::Launch,
     local::BlockingProcess,
+    local::LocalMatch,
     log::Log,
     observer::Observer,
     process::{EXIT_GRACE, ProcessError, read_hello},
@@ -58,7 +59,7 @@ impl Checker {
 
     /// Sends `game_start`, and waits for the `ready` that the bot's `hello` promised. If the program ends meanwhile, the
     /// game's first turn finds that out.
-    pub fn start_game(&mut self, game: &Match, seat: SeatId) -> Result<(), String> {
+    pub fn start_game(&mut self, game: &mut LocalMatch, seat: SeatId) -> Result<(), String> {
         self.send(game.start_message(seat));
         if !self.says_ready {
             return Ok(());
@@ -67,7 +68,7 @@ impl Checker {
         let remedy =
             "Its hello has `\"ready\": true`, so answer each `game_start` with a `ready` that has its `game_id`";
         match self.receive(Instant::now() + limit) {
-            Ok(Some(line)) if is_ready(&line, game.id()) => Ok(()),
+            Ok(Some(line)) if is_ready(&line, game.state().id()) => Ok(()),
             Ok(Some(_)) => Err(format!("it answered `game_start` with something else. {remedy}")),
             Ok(None) => Err(format!(
                 "no `ready` came within {}. {remedy}, and flush the output",

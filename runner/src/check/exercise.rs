@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use fairply_arbiter::Limits;
 use fairply_competition::DEFAULT_MARGIN;
 use fairply_games::Rng;
-use fairply_match::{GameType, LengthLimits, OpeningSource, SeatId, SeatSetup, Setup, Start, TimeControl};
+use fairply_match::{GameKind, GameType, SeatId, SeatSetup, Setup, Start, TimeControl};
 use fairply_protocol::{Clock, FromBot, Reason, format_duration};
 
 use super::checker::{Checker, StepResult, last_line};
@@ -67,7 +67,7 @@ impl Exercise<'_> {
         checker.games += 1;
         let mut rng = Rng::new(checker.games.into());
         let (mut game, bot) = self.set_up(checker.games, &mut rng);
-        checker.start_game(game.state(), bot)?;
+        checker.start_game(&mut game, bot)?;
         let began = Instant::now();
         let mut performance = Performance::default();
         while let Some(seat) = game.next_seat() {
@@ -90,7 +90,7 @@ impl Exercise<'_> {
             };
             return Err(format!("{}{remedy}", result.detail));
         }
-        checker.send(game.state().over_message(&result));
+        checker.send(game.state().over_message(&result, bot));
         Ok(performance)
     }
 
@@ -98,13 +98,13 @@ impl Exercise<'_> {
     fn set_up(self, number: u32, rng: &mut Rng) -> (LocalMatch, SeatId) {
         let mut opening = Vec::new();
         let mut level = None;
-        match self.game.openings() {
-            OpeningSource::Moves { start, .. } if self.second_seat => {
+        match self.game.kind() {
+            GameKind::Compiled { start, .. } if self.second_seat => {
                 let mut position = start.clone();
                 opening.extend(position.play_random(rng).filter(|_| !position.is_over()));
             }
-            OpeningSource::Moves { .. } => {}
-            OpeningSource::Levels => {
+            GameKind::Compiled { .. } | GameKind::Referee(_) => {}
+            GameKind::Sokoban => {
                 level = Some(Start {
                     number: 1,
                     title: "check".into(),
@@ -126,7 +126,7 @@ impl Exercise<'_> {
             seats: SeatId::all(self.game.seats()).map(seat).collect(),
             start: level.as_ref(),
             opening: &opening,
-            limits: LengthLimits::default(),
+            ..Setup::default()
         };
         (
             LocalMatch::new(self.game, setup).expect("the level and the opening are valid"),

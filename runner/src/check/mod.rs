@@ -6,7 +6,7 @@ mod exercise;
 use anyhow::{Result, ensure};
 use checker::{Checker, StepResult};
 use exercise::Exercise;
-use fairply_match::{GameType, all_games, two_player_games};
+use fairply_match::{GameType, built_in_games, two_player_games};
 use fairply_protocol::{Clock, Hello};
 use serde::Serialize;
 
@@ -105,7 +105,7 @@ fn games_to_check(hello: &Hello, asked: &[GameType]) -> Result<Vec<GameType>, St
         .filter(is_claimed)
         .collect();
     if games.is_empty() {
-        let known: Vec<_> = all_games().collect();
+        let known: Vec<_> = built_in_games().collect();
         return Err(format!(
             "its hello claims no known game; `games` lists names out of: {}",
             known.join(", ")

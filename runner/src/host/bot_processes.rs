@@ -19,6 +19,7 @@ use crate::{
     launch::Launch,
     observer::Observer,
     process::{EXIT_GRACE, ProcessError, ReadyProcess},
+    referee::installed::Referees,
     supervisor::{Job, JobId, Supervisor},
 };
 
@@ -75,27 +76,29 @@ impl FailedBot {
 pub(super) struct BotProcesses {
     supervisor: Supervisor,
     bots: HashMap<JobId, (Player, BotSource)>,
-    concurrency: usize,
+    /// The most seats that one bot has at once.
+    slots: usize,
 }
 
 impl BotProcesses {
-    /// Two that play, two that are next in line, and two that are idle.
-    pub const PROCESSES_PER_GAME: usize = 6;
+    /// One that plays, one that is next in line, and one that is idle.
+    pub const PROCESSES_PER_SEAT: usize = 3;
 
     /// How many processes may sit idle. If all the programs' processes fit in this number, none is ever retired.
     pub fn max_spare(concurrency: usize) -> usize {
         MIN_SPARE + 2 * concurrency
     }
 
-    /// Connects the `bots` that work.
+    /// Connects the `bots` that work, each of which may have as many seats at once as `slots`.
     pub fn connect(
         bots: Vec<ProbedBot>,
         server: &Server,
         token: &str,
-        concurrency: usize,
+        slots: usize,
+        referees: &Referees,
         observer: &Arc<dyn Observer>,
     ) -> Result<Self> {
-        let mut supervisor = Supervisor::new(Self::max_spare(concurrency));
+        let mut supervisor = Supervisor::new(Self::max_spare(slots));
         let mut connected = HashMap::new();
         let address = server.address();
         let dialer = Dialer::new(address.clone(), None, None)?;
@@ -112,8 +115,9 @@ impl BotProcesses {
                         bot: spec,
                         player: Some(player.clone()),
                         token: token.to_owned(),
-                        slots: concurrency,
+                        slots,
                         pace: Duration::ZERO,
+                        referees: referees.commands(),
                     };
                     supervisor.add(process.job(&address)?, None)
                 }
@@ -136,11 +140,11 @@ impl BotProcesses {
         Ok(Self {
             supervisor,
             bots: connected,
-            concurrency,
+            slots,
         })
     }
 
-    /// Gives each program a process for every set that it has begun or is next in line for.
+    /// Gives each program a process for every seat in the sets that it has begun or is next in line for.
     pub fn scale_to(&mut self, demand: &Demand) {
         let mut sets = HashMap::<&Player, usize>::new();
         for player in demand.begun.iter().chain(&demand.upcoming).flatten() {
@@ -148,7 +152,7 @@ impl BotProcesses {
         }
         self.supervisor.scale_to(|job| match &self.bots[&job] {
             (_, BotSource::House { .. }) => 1,
-            (player, BotSource::Program { .. }) => sets.get(player).map_or(0, |&sets| sets.min(self.concurrency)),
+            (player, BotSource::Program { .. }) => sets.get(player).map_or(0, |&sets| sets.min(self.slots)),
         });
     }
 

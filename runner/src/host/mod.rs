@@ -12,17 +12,19 @@ use active::ActiveEntrants;
 use anyhow::{Result, anyhow, bail};
 use bot_processes::{BotProcesses, FailedBot};
 pub use builds::{Builds, StoredLaunch};
-use fairply_arbiter::{Access, Arbiter, Origin};
-use fairply_competition::{MAX_ENTRANTS, Request, Status, Tournament};
+use fairply_arbiter::{Access, Arbiter};
+use fairply_competition::{MAX_ENTRANTS, NewTournament, Status, Tournament};
+use fairply_match::MAX_SEATS;
 use fairply_server::{Config, Server};
 use fairply_store::{History, ReportOptions, new_token};
 pub use probe::ProbedRoster;
-pub use roster::{BotSource, Roster, RosterEntry};
+pub use roster::{BotSource, RefereeSource, Roster, RosterEntry};
 use tokio::time::sleep;
 
 use crate::{
     interrupts::{Interrupts, start_server},
     observer::Observer,
+    referee::{installed::Referees, processes::RefereeProcesses},
 };
 
 /// How often the progress and the processes are brought up to date while games end faster than that, and while none ends.
@@ -48,6 +50,8 @@ pub struct Host {
     secret: String,
     concurrency: usize,
     interrupts: Interrupts,
+    referees: Referees,
+    referee_processes: RefereeProcesses,
     /// The bots of the last tournament, for as long as they are connected.
     processes: Option<BotProcesses>,
 }
@@ -61,16 +65,19 @@ struct Run<'a> {
 
 impl Host {
     /// Starts a server that admits only the host's own bots, and plays `concurrency` games at once.
-    pub fn start(mut config: Config, concurrency: usize) -> Result<Self> {
+    pub fn start(mut config: Config, concurrency: usize, referees: Referees) -> Result<Self> {
         let secret = new_token();
         config.arbiter.access = Access::Secret(secret.clone());
         config.arbiter.max_games = concurrency;
         config.arbiter.limits.entrants = MAX_ENTRANTS;
-        config.arbiter.limits.slots = concurrency;
+        config.arbiter.limits.slots = concurrency * MAX_SEATS;
+        config.arbiter.games = referees.catalogue().clone();
         let (server, interrupts) = start_server(config)?;
         Ok(Self {
             arbiter: server.arbiter(),
             history: server.history(),
+            referee_processes: RefereeProcesses::start(&referees, &server.arbiter()),
+            referees,
             server,
             secret,
             concurrency,
@@ -80,12 +87,9 @@ impl Host {
     }
 
     /// Stores a new tournament of `bots`, with what is needed to launch them again, and gives its id.
-    pub async fn create(&self, request: Request, bots: &ProbedRoster, launch: &StoredLaunch) -> Result<String> {
-        let request = Request {
-            bots: bots.names(),
-            ..request
-        };
-        Ok(self.arbiter.create(request, Origin::Run(launch.to_record()?)).await?)
+    pub async fn create(&self, new: NewTournament, bots: &ProbedRoster, launch: &StoredLaunch) -> Result<String> {
+        let new = new.with_players(bots.bots.iter().map(|bot| bot.player.clone()));
+        Ok(self.arbiter.start(new, Some(launch.to_record()?)).await?)
     }
 
     /// Takes up the unfinished tournament `id`, and stores `launch` with it.
@@ -119,9 +123,18 @@ impl Host {
             }
             return self.fail(id, causes).await;
         }
+        // The last of too few entrants fills the seats that are left.
+        let most_seats = 1 + bots.seats.saturating_sub(tournament.standings.len());
         let mut bots = bots.bots;
         bots.retain(|bot| run.active.contains(&bot.player));
-        let mut processes = BotProcesses::connect(bots, &self.server, &self.secret, self.concurrency, &observer)?;
+        let mut processes = BotProcesses::connect(
+            bots,
+            &self.server,
+            &self.secret,
+            self.concurrency * most_seats,
+            &self.referees,
+            &observer,
+        )?;
         let end = self.run(&mut run, &mut processes).await;
         if matches!(end, Ok(RunEnd::Finished)) {
             processes.drain().await;
@@ -135,6 +148,7 @@ impl Host {
         let stopping = self.arbiter.stopping().clone();
         let mut winding_down = false;
         let mut store_error = None;
+        let mut has_told_of_void = false;
         loop {
             let progress = self.arbiter.progress(id).await?;
             if progress.status != Status::Running {
@@ -149,6 +163,11 @@ impl Host {
                     .warn(&format!("{fault}; play goes on once games can be stored again"));
             }
             store_error = progress.store_error;
+            if let Some(account) = progress.first_void.filter(|_| !has_told_of_void) {
+                has_told_of_void = true;
+                run.observer
+                    .warn(&format!("a game is void, and is played again: {account}"));
+            }
             if !winding_down {
                 processes.scale_to(&self.arbiter.demand(id, self.concurrency));
             }
@@ -214,6 +233,7 @@ impl Host {
         if let Some(processes) = self.processes {
             processes.shutdown().await;
         }
+        self.referee_processes.shutdown().await;
         Ok(stopped?)
     }
 }

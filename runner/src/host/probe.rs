@@ -28,6 +28,8 @@ pub struct ProbedRoster {
     pub roster: Roster,
     /// How many games its bots can play at once.
     pub concurrency: usize,
+    /// The seats of their game.
+    pub(super) seats: usize,
     pub(super) bots: Vec<ProbedBot>,
 }
 
@@ -50,7 +52,11 @@ impl ProbedRoster {
     ) -> Result<Self> {
         let programs = roster.entries.iter().filter(|entry| entry.is_program()).count() as u64;
         if programs > 0 {
-            concurrency = games_within_file_limit(concurrency, BotProcesses::PROCESSES_PER_GAME, observer);
+            concurrency = games_within_file_limit(
+                concurrency,
+                BotProcesses::PROCESSES_PER_SEAT * game.seats().max(2),
+                observer,
+            );
             observer.progress(0, Some(programs));
         }
         let max_kept = BotProcesses::max_spare(concurrency);
@@ -70,6 +76,7 @@ impl ProbedRoster {
         let probed = Self {
             roster,
             concurrency,
+            seats: game.seats(),
             bots,
         };
         for failed in probed.failed_bots() {

@@ -5,7 +5,7 @@ use std::{fmt, path::PathBuf};
 use fairply_protocol::Player;
 use serde::{Deserialize, Serialize};
 
-use crate::{command_line::CommandLine, conditions::Conditions};
+use crate::{command_line::CommandLine, conditions::Conditions, launch::Launch};
 
 /// Who plays, in the order of their starting ranks, and under which conditions.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -14,6 +14,31 @@ pub struct Roster {
     pub entries: Vec<RosterEntry>,
     /// How the programs among them are launched.
     pub conditions: Conditions,
+    /// The referee of their game, unless that is built in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub referee: Option<RefereeSource>,
+}
+
+/// How a referee is started.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RefereeSource {
+    /// What to run.
+    pub command: CommandLine,
+    /// Where. The path is absolute, so that a run can be resumed from anywhere.
+    pub folder: PathBuf,
+}
+
+impl Roster {
+    /// How to start its referee. It has the bots' time to start and a log beside theirs, but no limit on its memory.
+    pub fn referee_launch(&self) -> Option<Launch> {
+        let RefereeSource { command, folder } = self.referee.clone()?;
+        let launch = Launch {
+            folder,
+            memory: None,
+            ..self.conditions.apply(Launch::new(command), 0, Some("referee"))
+        };
+        Some(launch)
+    }
 }
 
 /// One bot.

@@ -3,7 +3,10 @@
 use std::time::{Duration, Instant};
 
 use fairply_protocol::{Hello, Player};
-use tokio::{runtime::Runtime, time::timeout_at};
+use tokio::{
+    runtime::{Builder, Runtime},
+    time::{sleep, timeout_at},
+};
 
 use crate::{
     launch::Launch,
@@ -15,17 +18,22 @@ use crate::{
 pub struct BlockingProcess {
     process: Process,
     start_timeout: Duration,
-    /// Its one thread drains the pipes between calls.
     runtime: Runtime,
 }
 
 impl BlockingProcess {
-    /// Starts the program.
+    /// Starts the program, with a thread that drains its pipes between calls.
     pub fn launch(launch: &Launch) -> Result<Self, ProcessError> {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build();
+        Self::launch_in(Builder::new_multi_thread().worker_threads(1), launch)
+    }
+
+    /// Starts a program that works only when it is asked. Its pipes flow only during calls, which makes those faster.
+    pub(crate) fn launch_on_demand(launch: &Launch) -> Result<Self, ProcessError> {
+        Self::launch_in(&mut Builder::new_current_thread(), launch)
+    }
+
+    fn launch_in(runtime: &mut Builder, launch: &Launch) -> Result<Self, ProcessError> {
+        let runtime = runtime.enable_all().build();
         let runtime = runtime.map_err(|error| ProcessError::of_machine(error.to_string()))?;
         let process = runtime.block_on(async { Process::spawn(launch) })?;
         Ok(Self {
@@ -38,6 +46,16 @@ impl BlockingProcess {
     /// Waits for its `hello`, for as long as the launch allows.
     pub fn hello(&mut self) -> Result<(Hello, Player), ProcessError> {
         self.runtime.block_on(self.process.hello(self.start_timeout))
+    }
+
+    /// Waits for its first message, for as long as the launch allows.
+    pub(crate) fn first_message(&mut self) -> Result<String, ProcessError> {
+        self.runtime.block_on(self.process.first_message(self.start_timeout))
+    }
+
+    /// Reads what it has just written to its log.
+    pub(crate) fn drain(&self) {
+        self.runtime.block_on(async { sleep(Duration::from_millis(20)).await });
     }
 
     /// Sends one message.

@@ -39,8 +39,8 @@ impl LocalBot {
     }
 
     /// Tells it that it has `seat` in `game`.
-    pub fn join(&mut self, game: &LocalMatch, seat: SeatId) {
-        self.process.send(game.state().start_message(seat));
+    pub fn join(&mut self, game: &mut LocalMatch, seat: SeatId) {
+        self.process.send(game.start_message(seat));
         if self.hello.ready == Some(true) {
             // If it has died or is slow, its first turn shows that.
             let _ = self.process.receive(Instant::now() + Limits::default().ready_timeout);
@@ -82,10 +82,10 @@ impl LocalBot {
         game.forfeit(seat, Reason::Timeout, detail);
     }
 
-    /// Tells it how `game` ended, and lets it exit.
-    pub fn finish(mut self, game: &LocalMatch) {
+    /// Tells it how `game` ended for `seat`, and lets it exit.
+    pub fn finish(mut self, game: &LocalMatch, seat: SeatId) {
         if let Some(result) = game.state().result() {
-            self.process.send(game.state().over_message(&result));
+            self.process.send(game.state().over_message(&result, seat));
         }
         self.process.finish();
     }

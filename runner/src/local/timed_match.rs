@@ -45,6 +45,11 @@ impl LocalMatch {
         self.state.waiting().first().filter(|_| !self.state.is_over())
     }
 
+    /// The `game_start` for `seat`.
+    pub fn start_message(&mut self, seat: SeatId) -> String {
+        self.state.start_message(seat)
+    }
+
     /// Times the turn of `seat` from now, and gives its `turn` message.
     pub fn begin_turn(&mut self, seat: SeatId) -> String {
         let now = self.now();

@@ -83,8 +83,8 @@ async fn csv_page(app: &AppState, filter: &Filter, cursor: Option<String>) -> Re
 #[serde(untagged)]
 #[cfg_attr(test, schema(as = Played))]
 pub(super) enum GameOrAttempt {
-    Game(Game),
-    Attempt(Attempt),
+    Game(Box<Game>),
+    Attempt(Box<Attempt>),
 }
 
 /// One game, or one attempt in a contest.
@@ -108,8 +108,8 @@ pub(super) async fn show(
     };
     let game = app.history.game(&id, &viewer).await?;
     Ok(Json(match Attempt::of(&game) {
-        Some(attempt) if !takes_any_game => GameOrAttempt::Attempt(attempt),
-        _ => GameOrAttempt::Game(game),
+        Some(attempt) if !takes_any_game => GameOrAttempt::Attempt(Box::new(attempt)),
+        _ => GameOrAttempt::Game(Box::new(game)),
     }))
 }
 

@@ -11,8 +11,6 @@ use fairply_competition::{Request, Tournament};
 use fairply_protocol::{Player, excerpt, format_duration, head};
 use serde::Serialize;
 
-use fairply_arbiter::Origin;
-use fairply_match::GameType;
 use fairply_store::{Attempt, Error, RatingPoint, ReportOptions, Viewer};
 
 use crate::http::{error::ApiError, guard::AdminOnly, params::Params, state::AppState};
@@ -95,10 +93,7 @@ pub(super) async fn create(
     _: AdminOnly,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
-    let id = app
-        .arbiter
-        .create(read_request(&app, body).await?, Origin::Served)
-        .await?;
+    let id = app.arbiter.create(read_request(&app, body).await?).await?;
     let location = [(header::LOCATION, format!("/api/v1/tournaments/{id}"))];
     Ok((StatusCode::CREATED, location, as_admin_sees(&app, &id).await?))
 }
@@ -269,7 +264,7 @@ pub(super) async fn ladder(
     params.finish()?;
     Ok(Json(
         app.tournament_in_turn(
-            app.history.find_ladder(parse::<GameType>(&game)?.key()).await?,
+            app.history.find_ladder(&app.history.game_key(&game).await?).await?,
             options,
             viewer,
         )
@@ -296,11 +291,11 @@ pub(super) async fn rating_history(
     Path(game): Path<String>,
     mut params: Params,
 ) -> Answer<RatingHistory> {
-    let game: GameType = parse(&game)?;
+    let game = app.history.game_key(&game).await?;
     let bot = params.take("bot")?;
     params.finish()?;
-    app.history.find_ladder(game.key()).await?;
+    app.history.find_ladder(&game).await?;
     Ok(Json(RatingHistory {
-        points: app.history.rating_history(Some(game.key()), bot.as_ref()).await?,
+        points: app.history.rating_history(Some(&game), bot.as_ref()).await?,
     }))
 }

@@ -50,9 +50,9 @@ impl Board {
         let setup = Setup {
             id: String::new(),
             seats: (0..game_type.seats()).map(seat).collect(),
-            start: None,
-            opening: &[],
+
             limits: LengthLimits::NONE,
+            ..Setup::default()
         };
         let mut state = game_type
             .new_match(setup)
@@ -93,7 +93,7 @@ impl Drawing {
         }
         let name = state.game().name();
         let now = public_state(state);
-        let won = state.result().is_some_and(|result| result.label() != ResultLabel::Draw);
+        let won = state.result().is_some_and(|result| result.label != ResultLabel::Draw);
         let grid = || {
             Some(Grid::new(
                 name,

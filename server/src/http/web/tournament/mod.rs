@@ -19,8 +19,7 @@ use fairply_competition::{
 use rounds::Rounds;
 pub(super) use standings::Standings;
 
-use fairply_match::GameType;
-use fairply_store::{Error, TournamentEntry, TournamentSeq, Viewer};
+use fairply_store::{TournamentEntry, TournamentSeq, Viewer};
 
 use super::{
     chart::{Axis, Chart, Histogram},
@@ -79,8 +78,8 @@ pub(super) async fn ladder(
     Path(game): Path<String>,
     params: Params,
 ) -> Page {
-    let game: GameType = game.parse().map_err(|error| Error::Invalid(format!("{error}")))?;
-    show(&app, app.history.find_ladder(game.key()).await?, &viewer, params).await
+    let game = app.history.game_key(&game).await?;
+    show(&app, app.history.find_ladder(&game).await?, &viewer, params).await
 }
 
 #[derive(Template)]

@@ -1,0 +1,81 @@
+//! A game as it is typed, and the referees that may be needed to read it.
+
+use std::{fmt, str::FromStr};
+
+use anyhow::Result;
+use fairply_games::{SpecError, options::split_name};
+use fairply_match::{Catalogue, GameType, built_in_games};
+use fairply_runner::{CommandLine, Launch, Referees};
+
+use crate::failure::usage;
+
+/// A game's spec. That of a built-in game is checked and made canonical at once, and any other once its referee has
+/// said `hello`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct GameArg(String);
+
+impl GameArg {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The game that it names among `games`.
+    pub fn find(&self, games: &Catalogue) -> Result<GameType, SpecError> {
+        games.parse(&self.0).map_err(|why| {
+            let (name, _) = split_name(&self.0);
+            if games.names().any(|known| known.eq_ignore_ascii_case(&name)) {
+                why
+            } else {
+                SpecError::new(format!("{why}; a game of your own needs its --referee"))
+            }
+        })
+    }
+}
+
+impl FromStr for GameArg {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        let (name, _) = split_name(text);
+        if built_in_games().any(|known| known == name) {
+            return text.parse().map(|game: GameType| Self(game.to_string()));
+        }
+        Ok(Self(text.trim().to_owned()))
+    }
+}
+
+impl fmt::Display for GameArg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// The flag that brings a game of the user's own.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct RefereeArg {
+    /// The command line of a referee: a program that has the rules of a game of your own
+    #[arg(long, value_name = "COMMAND")]
+    pub referee: Option<CommandLine>,
+}
+
+impl RefereeArg {
+    /// Starts the referee once, if there is one, to hear which game it is for. It must not be called from async code.
+    pub fn install(&self) -> Result<Referees> {
+        install_referees(self.referee.clone().map(Launch::new))
+    }
+}
+
+/// Like [`RefereeArg::install`], for any number of referees.
+pub fn install_referees(launches: impl IntoIterator<Item = Launch>) -> Result<Referees> {
+    Referees::install(launches).map_err(usage)
+}
+
+/// The game that was `typed`, or else that of the only referee.
+pub fn choose_game(typed: Option<&GameArg>, referees: &Referees) -> Result<GameType> {
+    let games = referees.catalogue();
+    match (typed, games.default_game()) {
+        (Some(typed), _) => typed.find(games).map_err(usage),
+        (None, Some(game)) => Ok(game),
+        (None, None) => Err(usage("no game is named; give a game, or a --referee")),
+    }
+}
