@@ -79,10 +79,11 @@ CREATE TABLE seat (
 
 -- What a game of a referee program has beside its moves.
 CREATE TABLE referee_game (
-    game   INTEGER PRIMARY KEY REFERENCES game,
-    seed   INTEGER NOT NULL,
-    secret INTEGER NOT NULL,
-    frames TEXT NOT NULL -- JSON array
+    game       INTEGER PRIMARY KEY REFERENCES game,
+    seed       INTEGER NOT NULL,
+    secret     INTEGER NOT NULL,
+    last_frame TEXT NOT NULL, -- JSON; apart, so that it can be read without the others
+    frames     TEXT NOT NULL -- JSON array of the others
 );
 
 INSERT INTO game

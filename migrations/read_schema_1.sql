@@ -67,4 +67,4 @@ SELECT tournament, rank,
        iif(state ->> '$.withdrawn' = 'the admin withdrew it', json_set(state, '$.banned', json('true')), state) AS state
 FROM main.entrant;
 
-CREATE TEMP TABLE referee_game (game INTEGER PRIMARY KEY, seed, secret, frames);
+CREATE TEMP TABLE referee_game (game INTEGER PRIMARY KEY, seed, secret, last_frame, frames);

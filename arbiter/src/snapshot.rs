@@ -1,10 +1,14 @@
 //! What spectators are shown of the games in play. They ask for it; no move ever tells them.
 //!
-//! Only games of two seats are shown, since released clients read `bots` as two names.
+//! Sokoban is not shown: its level is secret, and nothing moves until the whole solution has come.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::{
+    collections::{BTreeMap, BinaryHeap},
+    sync::Arc,
+};
 
-use fairply_match::{GameKey, Moment};
+use fairply_competition::Format;
+use fairply_match::{GameKey, Moment, PlyFrame, SeatId};
 use fairply_store::{TournamentSeq, rfc3339};
 use serde::Serialize;
 use uuid::Uuid;
@@ -16,14 +20,14 @@ const MAX_OF_A_TOURNAMENT: usize = 12;
 /// The most games in a snapshot. Each is copied under the lock that moves need.
 const MAX_GAMES: usize = 96;
 
-/// A two-player game in play.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+/// A game in play.
+#[derive(Debug, Clone, Serialize)]
 pub struct LiveGame {
     /// The game's id.
     pub id: String,
     /// Its tournament or ladder.
     pub tournament_id: String,
-    /// Shared with the other game on the same opening.
+    /// Shared with the other games of its set.
     pub pair_id: String,
     /// The canonical spec.
     pub game: GameKey,
@@ -39,6 +43,16 @@ pub struct LiveGame {
     pub time_left_ms: Vec<u64>,
     /// RFC 3339, in UTC.
     pub started_at: String,
+    /// The seat that made each move.
+    pub movers: Vec<SeatId>,
+    /// The seats whose moves are awaited.
+    pub to_move: Vec<SeatId>,
+    /// The latest frame of a referee's game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<Arc<PlyFrame>>,
+    /// Whether no move or frame is given, as in a hidden game or a contest.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
 }
 
 /// How busy the arbiter is.
@@ -56,6 +70,10 @@ pub struct TournamentActivity {
     pub id: String,
     pub games_played: u64,
     pub games_in_play: usize,
+    #[serde(skip)]
+    pub game: GameKey,
+    #[serde(skip)]
+    pub seats: usize,
 }
 
 /// The arbiter at one moment.
@@ -64,19 +82,20 @@ pub struct Snapshot {
     pub activity: Activity,
     /// The oldest game of each tournament, then the second oldest of each, and so on.
     pub games: Vec<LiveGame>,
-    /// The two-player games in play that are not among `games`.
-    pub games_left_out: usize,
 }
 
 fn is_shown(live: &LiveMatch) -> bool {
-    live.seats.len() == 2
+    !live.state.game().is_sokoban()
 }
 
 impl LiveGame {
     /// `None` for a game that spectators are not shown.
     pub(crate) fn of(live: &LiveMatch, now: Moment, tournaments: &Tournaments) -> Option<Self> {
         let running = tournaments.get(live.set.tournament).filter(|_| is_shown(live))?;
-        let view = live.state.public_view(now);
+        // Every entrant of a contest gets the same deals.
+        let view = live
+            .state
+            .public_view(now, running.settings.rules.format == Format::Contest);
         Some(Self {
             id: live.state.id().to_owned(),
             tournament_id: running.id.clone(),
@@ -88,6 +107,10 @@ impl LiveGame {
             moves: view.moves,
             time_left_ms: view.time_left.iter().map(|left| left.as_millis() as u64).collect(),
             started_at: rfc3339(live.started_at),
+            movers: view.movers,
+            to_move: view.to_move.iter().collect(),
+            frame: view.frame,
+            withheld: view.is_withheld,
         })
     }
 }
@@ -101,14 +124,19 @@ struct InPlay {
 }
 
 impl Snapshot {
+    /// How many games are in play that spectators may be shown, in the tournaments that are `wanted`.
+    pub fn count_shown(&self, wanted: impl Fn(&TournamentActivity) -> bool) -> usize {
+        let tournaments = self.activity.tournaments.iter();
+        let shown = tournaments.filter(|tournament| !tournament.game.is_sokoban() && wanted(tournament));
+        shown.map(|tournament| tournament.games_in_play).sum()
+    }
+
     pub(crate) fn take(now: Moment, lobby: &Lobby, matches: &Matches, tournaments: &Tournaments) -> Self {
         let mut by_tournament = BTreeMap::<TournamentSeq, InPlay>::new();
-        let mut shown = 0;
         for live in matches.iter() {
             let in_play = by_tournament.entry(live.set.tournament).or_default();
             in_play.count += 1;
             if is_shown(live) {
-                shown += 1;
                 in_play.oldest.push(live.id);
                 if in_play.oldest.len() > MAX_OF_A_TOURNAMENT {
                     in_play.oldest.pop();
@@ -119,6 +147,8 @@ impl Snapshot {
             id: running.id.clone(),
             games_played: running.competition.games_played(),
             games_in_play: by_tournament.get(&running.seq).map_or(0, |in_play| in_play.count),
+            game: running.settings.rules.game.clone(),
+            seats: running.settings.rules.seats,
         });
         let activity = Activity {
             bots_online: lobby.online().count(),
@@ -132,10 +162,6 @@ impl Snapshot {
         by_age_rank.sort_unstable();
         let describe = |&(_, id): &(usize, Uuid)| LiveGame::of(matches.get(id)?, now, tournaments);
         let games: Vec<_> = by_age_rank.iter().take(MAX_GAMES).filter_map(describe).collect();
-        Self {
-            activity,
-            games_left_out: shown - games.len(),
-            games,
-        }
+        Self { activity, games }
     }
 }

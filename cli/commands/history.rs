@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use fairply_competition::wording::short_time;
+use fairply_match::{ResultLabel, SeatId};
 use fairply_store::{Game, PAGE_LIMIT, games_csv, games_json};
 
 use crate::{
@@ -71,7 +72,11 @@ fn print(games: &[Game], first: bool, format: Format) -> Result<()> {
             "finished (UTC)",
             "game",
             "seat 0",
-            "seat 1",
+            if games.iter().any(|game| game.bots.len() > 2) {
+                "other seats"
+            } else {
+                "seat 1"
+            },
             "result",
             "reason",
             "plies",
@@ -98,8 +103,20 @@ fn row(game: &Game) -> [String; 8] {
         game.game.to_string(),
         game.bots[0].clone(),
         second,
-        game.result.clone(),
+        result(game),
         game.reason.clone(),
         plies,
     ]
+}
+
+/// `ranked` says nothing, so it gives way to the score of a seat that plays alone, or to the places by seat.
+fn result(game: &Game) -> String {
+    match game.bots.len() {
+        _ if game.result != ResultLabel::Ranked.as_str() => game.result.clone(),
+        1 => format!("score {}", game.score_text(SeatId(0))),
+        _ => format!(
+            "places {}",
+            Vec::from_iter(game.places.iter().map(u8::to_string)).join(" ")
+        ),
+    }
 }

@@ -1,13 +1,18 @@
 //! `fairply show`.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use fairply_competition::{game_seed, wording::short_time};
 use fairply_games::sokoban::Direction;
+use fairply_match::Catalogue;
 use fairply_protocol::{Reason, printable};
+use fairply_runner::{CommandLine, Launch};
 use fairply_store::{Attempt, Game, Replay, ReportOptions};
 
 use crate::{
     failure::usage,
+    game_args::install_referees,
     notes::warn,
     output::{json_line, say, short_id},
     source::{Source, SourceArgs},
@@ -33,6 +38,9 @@ pub struct Args {
     /// Before that `turn`, print the `game_start` that an SDK bot builds its position from
     #[arg(long, requires = "turn")]
     with_start: bool,
+    /// For --turn in a game of your own: the command line of its referee, which plays the game again
+    #[arg(long, value_name = "COMMAND", requires = "turn")]
+    referee: Option<CommandLine>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -42,10 +50,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let flags = args.source.as_flags();
+    let referees = install_referees(args.referee.map(Launch::new))?;
     let source = args.source.open()?;
     let game = source.game(&args.id)?;
     match (args.turn, Attempt::of(&game)) {
-        (Some(ply), _) => print_turn(&source, &game, ply, args.with_start),
+        (Some(ply), _) => print_turn(&source, &game, referees.catalogue(), ply, args.with_start),
         (None, Some(attempt)) if args.json => json_line(&attempt),
         (None, None) if args.json => json_line(&game),
         (None, Some(attempt)) => print_attempt(&game, &attempt),
@@ -54,19 +63,27 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// Prints what the seat to move at `ply` would be sent if it reconnected just then.
-fn print_turn(source: &Source, game: &Game, ply: usize, with_start: bool) -> Result<()> {
+fn print_turn(source: &Source, game: &Game, games: &Catalogue, ply: usize, with_start: bool) -> Result<()> {
+    if !game.game.is_built_in() {
+        check_replayable(game, games)?;
+    }
     let seeds = if with_start {
         seeds(source, game)?
     } else {
         vec![0; game.bots.len()]
     };
-    let mut replay = Replay::with_seeds(game, ply, seeds)?;
-    let next_turn = replay.next_seat();
-    let last = replay.plies() - usize::from(next_turn.is_none());
-    let Some(seat) = next_turn.filter(|_| replay.plies() == ply) else {
-        let remedy = match last {
+    let mut replay = Replay::with_seeds(game, games, ply, seeds)?;
+    let Some(seat) = replay.seat_at(ply) else {
+        let first = if game.game.is_built_in() {
+            0
+        } else {
+            game.opening_plies as usize
+        };
+        let has_ended =
+            matches!(game.reason.parse(), Ok(Reason::Normal | Reason::MaxPlies)) || replay.next_seat().is_none();
+        let remedy = match game.moves.len().saturating_sub(has_ended.into()) {
             0 => "its only one is at ply 0".to_owned(),
-            _ => format!("choose one from 0 to {last}"),
+            last => format!("choose one from {first} to {last}"),
         };
         return Err(usage(format!("this game has no turn at ply {ply}; {remedy}")));
     };
@@ -74,6 +91,22 @@ fn print_turn(source: &Source, game: &Game, ply: usize, with_start: bool) -> Res
         say!("{}", replay.start_message(seat))?;
     }
     Ok(say!("{}", replay.turn_message(seat))?)
+}
+
+/// A `turn` is not stored, so the referee must play the game again.
+fn check_replayable(game: &Game, games: &Catalogue) -> Result<()> {
+    let name = game.game.name();
+    if games.default_game().is_none_or(|installed| installed.name() != name) {
+        return Err(usage(format!(
+            "only the referee of {name} knows its turns; give it with --referee"
+        )));
+    }
+    if game.deal.is_none() {
+        return Err(usage(
+            "the game's `secret` is needed, which only the admin gets; read the database with --db",
+        ));
+    }
+    Ok(())
 }
 
 /// The `seed` that each seat was given.
@@ -109,28 +142,25 @@ fn print_game(game: &Game, flags: &str) -> Result<()> {
         game.id,
         short_time(&game.finished_at)
     ))?;
-    let mut replay = Replay::new(game, 0)?;
-    say!("\n{}", replay.state().rules().render())?;
-    while replay.plies() < game.moves.len() {
-        let first = replay.plies();
-        replay.advance()?;
-        say!("")?;
-        for ply in first..replay.plies() {
-            print_move(game, ply)?;
-        }
-        say!("{}", replay.state().rules().render())?;
-    }
+    let next_legal = if game.game.is_built_in() {
+        print_boards(game)?
+    } else {
+        print_frames(game)?;
+        None
+    };
     say!("")?;
-    let outcome = game
-        .winner()
-        .map_or("A draw".to_owned(), |winner| format!("{} wins", game.bot(winner)));
     line(&format!(
-        "{outcome}, {} ({}): {}",
-        game.result, game.reason, game.detail
+        "{}, {} ({}): {}",
+        game.verdict("wins"),
+        game.result,
+        game.reason,
+        game.detail
     ))?;
-    let was_stopped_by_limit = game.reason == Reason::MaxPlies.as_str();
-    if let Some(seat) = replay.next_seat().filter(|_| !was_stopped_by_limit) {
-        print_legal(&replay.state().rules().legal(seat).unwrap_or_default())?;
+    if !game.game.is_built_in() {
+        print_placings(game)?;
+    }
+    if let Some(legal) = next_legal.filter(|_| game.reason != Reason::MaxPlies.as_str()) {
+        print_legal(&legal)?;
         line(&format!(
             "Its `turn` message: fairply show {} --turn {}{flags}",
             short_id(&game.id),
@@ -139,16 +169,71 @@ fn print_game(game: &Game, flags: &str) -> Result<()> {
     }
     print_log(game.log_bot(), game.log.as_deref())?;
     if let Some(other) = &game.other_game_id {
+        let which = if game.bots.len() == 2 {
+            "The other game of the pair"
+        } else {
+            "The next game of the set"
+        };
+        line(&format!("{which}: fairply show {}{flags}", short_id(other)))?;
+    }
+    Ok(())
+}
+
+/// Prints each move and the position after it, and gives the legal moves of the last position unless the game is over.
+fn print_boards(game: &Game) -> Result<Option<Vec<String>>> {
+    let mut replay = Replay::new(game, 0)?;
+    say!("\n{}", replay.state().rules().render())?;
+    while replay.plies() < game.moves.len() {
+        let first = replay.plies();
+        replay.advance()?;
+        print_moves(game, first..replay.plies())?;
+        say!("{}", replay.state().rules().render())?;
+    }
+    Ok(replay.next_seat().and_then(|seat| replay.state().rules().legal(seat)))
+}
+
+/// Prints the moves of a referee's game, with its frames between them.
+fn print_frames(game: &Game) -> Result<()> {
+    let mut printed = 0;
+    for frame in &game.frames {
+        let ply = (frame.ply as usize).clamp(printed, game.moves.len());
+        print_moves(game, printed..ply)?;
+        printed = ply;
+        frame.render().lines().try_for_each(line)?;
+    }
+    if printed < game.moves.len() {
+        print_moves(game, printed..game.moves.len())?;
+    }
+    Ok(())
+}
+
+fn print_placings(game: &Game) -> Result<()> {
+    for seat in game.seats_by_place() {
+        let fault = game.faults.get(seat.index()).and_then(Option::as_ref);
         line(&format!(
-            "The other game of the pair: fairply show {}{flags}",
-            short_id(other)
+            "{:>2}. {} (seat {seat}), score {}{}",
+            game.places[seat.index()],
+            game.bot(seat),
+            game.score_text(seat),
+            fault.map_or(String::new(), |fault| format!(", forfeited ({fault})"))
         ))?;
     }
     Ok(())
 }
 
+fn print_moves(game: &Game, mut plies: Range<usize>) -> Result<()> {
+    say!("")?;
+    plies.try_for_each(|ply| print_move(game, ply))
+}
+
 fn print_move(game: &Game, ply: usize) -> Result<()> {
-    let mover = game.bot(game.movers[ply]);
+    let seat = game.movers[ply];
+    let has_other_seats = game.bots.iter().filter(|&bot| bot == game.bot(seat)).count() > 1;
+    let mover = if has_other_seats {
+        format!("{} (seat {seat})", game.bot(seat))
+    } else {
+        game.bot(seat).to_owned()
+    };
     let time = game
         .times_ms
         .get(ply)

@@ -1,5 +1,7 @@
 //! What spectators see of a referee's game. The frames are stored, and are its replay.
 
+use std::sync::Arc;
+
 use fairply_protocol::Frame;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -58,7 +60,7 @@ impl PlyFrame {
 /// The frames of one game: all that fit a size, and then only the latest.
 #[derive(Debug)]
 pub(crate) struct Frames {
-    kept: Vec<PlyFrame>,
+    kept: Vec<Arc<PlyFrame>>,
     /// The size of all that were pushed, up to the first that did not fit.
     size: usize,
     max_size: usize,
@@ -83,10 +85,10 @@ impl Frames {
         } else {
             self.size += frame.size();
         }
-        self.kept.push(frame);
+        self.kept.push(Arc::new(frame));
     }
 
-    pub fn as_slice(&self) -> &[PlyFrame] {
+    pub fn as_slice(&self) -> &[Arc<PlyFrame>] {
         &self.kept
     }
 }

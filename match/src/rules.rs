@@ -1,6 +1,6 @@
 //! What a match needs to know about its game.
 
-use std::fmt::Debug;
+use std::{fmt::Debug, sync::Arc};
 
 use fairply_protocol::Reason;
 use serde_json::value::RawValue;
@@ -108,7 +108,7 @@ pub trait GameRules: Debug + Send + Sync {
     }
 
     /// What spectators have been shown, in a game that cannot be replayed from its moves alone.
-    fn frames(&self) -> &[PlyFrame] {
+    fn frames(&self) -> &[Arc<PlyFrame>] {
         &[]
     }
 

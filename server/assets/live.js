@@ -115,7 +115,7 @@ function connect() {
   if (isWatching() && follows === "game") {
     refreshGame();
   } else if (isWatching()) {
-    feed = new EventSource("/api/v1/events");
+    feed = new EventSource("/api/v1/events?seats=any");
     feed.addEventListener("open", showState);
     feed.addEventListener("error", showState);
     feed.addEventListener("live", refreshBoards);

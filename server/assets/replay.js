@@ -67,17 +67,20 @@ function start(controls) {
   const slider = /** @type {HTMLInputElement} */ (part(controls, "input"));
   const playButton = part(controls, "button");
   const last = Number(slider.max);
+  /** The plies that have a frame, if not all do. */
+  const stops = controls.dataset.stops?.split(" ").map(Number) ?? [];
   let ply = slider.valueAsNumber;
   let [timer, addressTimer] = [0, 0];
 
+  const back = () => stops.filter((stop) => stop < ply).pop() ?? ply - 1;
   /** @type {Record<string, () => number>} */
-  const targets = { first: () => 0, back: () => ply - 1, forward: () => ply + 1, last: () => last };
+  const targets = { first: () => 0, back, forward: () => ply + 1, last: () => last };
   /** @type {Record<string, string>} */
   const keys = { Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last" };
 
   /** @param {number} target */
   async function show(target) {
-    const wanted = (ply = Math.max(0, Math.min(last, target)));
+    const wanted = (ply = Math.max(0, Math.min(last, stops.find((stop) => stop >= target) ?? target)));
     slider.valueAsNumber = wanted;
     const frame = await frames.at(wanted, () => ply === wanted);
     if (ply !== wanted) return;

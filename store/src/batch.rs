@@ -1,6 +1,6 @@
 //! What one transaction writes.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use fairply_competition::{Book, Entrant, PairingId, PairingStats, Rules, SetKey, Status};
 use fairply_match::{Deal, GameResult, PlyFrame, SeatId, Transcript};
@@ -72,7 +72,7 @@ pub struct FinishedGame {
 #[derive(Debug)]
 pub struct RefereeRecord {
     pub deal: Deal,
-    pub frames: Vec<PlyFrame>,
+    pub frames: Vec<Arc<PlyFrame>>,
 }
 
 /// Who had a seat of a [`FinishedGame`].

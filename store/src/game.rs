@@ -144,6 +144,31 @@ impl Game {
         self.bot(self.log_seat.or(last_placed).unwrap_or(SeatId(0)))
     }
 
+    /// The score of `seat`, to four places.
+    pub fn score_text(&self, seat: SeatId) -> String {
+        // Adding 0 turns a negative zero into a plain one.
+        ((self.scores[seat.index()] * 1e4).round() / 1e4 + 0.0).to_string()
+    }
+
+    /// Its seats from the first place to the last.
+    pub fn seats_by_place(&self) -> Vec<SeatId> {
+        let mut seats: Vec<_> = self.seats().collect();
+        seats.sort_by_key(|seat| self.places[seat.index()]);
+        seats
+    }
+
+    /// Who won, in a few words.
+    pub fn verdict(&self, wins: &str) -> String {
+        let best = self.seats().filter(|seat| self.places[seat.index()] == 1);
+        let best: Vec<_> = best.map(|seat| self.bot(seat)).collect();
+        match (self.winner(), self.bots.len()) {
+            (Some(winner), _) => format!("{} {wins}", self.bot(winner)),
+            (None, 1) => format!("A score of {}", self.score_text(SeatId(0))),
+            (None, seats) if best.len() == seats => "A draw".to_owned(),
+            (None, _) => format!("A tie between {}", best.join(" and ")),
+        }
+    }
+
     /// The time charged for all its turns.
     pub fn total_time_ms(&self) -> f64 {
         self.times_ms.iter().flatten().sum()

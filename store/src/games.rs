@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use fairply_competition::{Format, Status, games_in_a_set};
-use fairply_match::{Deal, GameKey, SeatId, Start, match_id as id_of_match};
+use fairply_match::{GameKey, SeatId, Start, match_id as id_of_match};
 use fairply_protocol::{excerpt, strict_json};
 use serde_json::value::RawValue;
 use sqlx::{AssertSqlSafe, Row, SqliteConnection, sqlite::SqliteRow};
@@ -14,6 +14,7 @@ use crate::{
     columns::{from_json, parse, sql_list},
     error::{Error, Result, corrupt},
     filter::Filter,
+    frames::add_frames,
     game::{Game, GamePage},
     history::History,
     ids::{match_id, parse_cursor},
@@ -69,10 +70,21 @@ impl History {
         let game = load(&mut db, &seqs, Detail::Full, viewer).await?.pop();
         let mut game =
             game.ok_or_else(|| Error::NotFound(format!("no game has the id `{id}`; `fairply history` lists them")))?;
-        if !game.game.is_built_in() && !game.withheld {
-            add_frames(&mut db, &mut game, viewer).await?;
-        }
+        add_frames(&mut db, &mut game, viewer).await?;
         Ok(game)
+    }
+
+    /// The newest `limit` games that do not have two seats, as anyone may see them. Attempts come without their solutions.
+    pub async fn latest_without_two_seats(&self, limit: usize) -> Result<Vec<Game>> {
+        let mut db = self.connection().await?;
+        let query = sqlx::query_scalar("SELECT seq FROM game WHERE seats != 2 ORDER BY seq DESC LIMIT ?");
+        let seqs: Vec<i64> = query.bind(limit as i64).fetch_all(&mut *db).await?;
+        let mut games = load(&mut db, &seqs, Detail::Summary, &Viewer::Public).await?;
+        let others = games.extract_if(.., |game| !game.is_attempt());
+        let seqs: Vec<_> = others.map(|game| game.seq).collect();
+        games.extend(load(&mut db, &seqs, Detail::Full, &Viewer::Public).await?);
+        games.sort_by_key(|game| std::cmp::Reverse(game.seq));
+        Ok(games)
     }
 
     /// How many of the games with a `seq` above `after` and up to `last` do not have two seats.
@@ -179,15 +191,6 @@ async fn hidden_tournaments(db: &mut SqliteConnection, games: &[SqliteRow]) -> R
     );
     let rows = fetch_uncached(db, sql).await?;
     rows.iter().map(|row| Ok(row.try_get(0)?)).collect()
-}
-
-async fn add_frames(db: &mut SqliteConnection, game: &mut Game, viewer: &Viewer) -> Result<()> {
-    let query = sqlx::query_as("SELECT seed, secret, frames FROM referee_game WHERE game = ?");
-    let row: Option<(u64, u64, String)> = query.bind(game.seq).fetch_optional(db).await?;
-    let (seed, secret, frames) = row.ok_or_else(|| corrupt("a game", "its frames are missing"))?;
-    game.frames = from_json("frames", &frames)?;
-    game.deal = viewer.is_admin().then_some(Deal { seed, secret });
-    Ok(())
 }
 
 /// The ids of the other games of a set, from the column `others`: those after `leg` in their order, and then the rest.

@@ -11,6 +11,7 @@ mod error;
 mod export;
 mod file;
 mod filter;
+mod frames;
 mod game;
 mod game_keys;
 mod games;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fairply_match::{GameType, LengthLimits, Match, Moment, SeatId, SeatSetup, Setup, TimeControl};
+use fairply_match::{Catalogue, LengthLimits, Match, Moment, RefereeLink, SeatId, SeatSetup, Setup, TimeControl};
 
 use crate::{
     columns::parse,
@@ -11,31 +11,39 @@ use crate::{
 };
 
 /// A stored game after some of its moves.
-#[derive(Debug)]
 pub struct Replay<'a> {
     game: &'a Game,
     /// By seat.
     seeds: Vec<u32>,
     state: Match,
+    referee: Option<Box<dyn RefereeLink>>,
     now: Moment,
 }
 
 impl<'a> Replay<'a> {
-    /// `game` after its first `plies` moves, or after all of them if it has fewer.
+    /// A built-in `game` after its first `plies` moves, or after all of them if it has fewer.
     pub fn new(game: &'a Game, plies: usize) -> Result<Self> {
-        Self::with_seeds(game, plies, vec![0; game.bots.len()])
+        Self::with_seeds(game, &Catalogue::default(), plies, vec![0; game.bots.len()])
     }
 
-    /// The same, with the `seeds` that the seats were given.
-    pub fn with_seeds(game: &'a Game, plies: usize, seeds: Vec<u32>) -> Result<Self> {
-        let game_type = GameType::find(&game.game)
-            .map_err(|error| Error::Unreadable(format!("this release cannot replay the game: {error}")))?;
+    /// The same for any of `games`, with the `seeds` that the seats were given. It stops before a simultaneous step that
+    /// would take it past `plies`. A referee's game starts after its opening, and blocks while the referee answers.
+    pub fn with_seeds(game: &'a Game, games: &Catalogue, plies: usize, seeds: Vec<u32>) -> Result<Self> {
+        let game_type = games
+            .parse(game.game.as_str())
+            .map_err(|error| Error::Unreadable(format!("the game cannot be replayed: {error}")))?;
         if game.level.is_some() && game.start.is_none() {
             return Err(Error::Conflict(
                 "the level is hidden until the contest is over; ask again then".into(),
             ));
         }
+        let referee = game_type.referee().map(|game| game.launch()).transpose();
+        let referee = referee.map_err(|fault| Error::Unavailable(fault.0))?;
         let plies = plies.min(game.moves.len());
+        let opening_plies = match referee {
+            Some(_) => game.opening_plies as usize,
+            None => plies.min(game.opening_plies as usize),
+        };
         let time = TimeControl::unenforced(parse("a clock", &game.clock)?);
         let seat = |(player, &seed): (&String, &u32)| SeatSetup {
             player: player.clone(),
@@ -47,23 +55,32 @@ impl<'a> Replay<'a> {
             id: game.id.clone(),
             seats: game.bots.iter().zip(&seeds).map(seat).collect(),
             start: start.as_ref(),
-            opening: &game.moves[..plies.min(game.opening_plies as usize)],
+            opening: &game.moves[..opening_plies],
+            random_opening: None,
+            deal: game.deal.unwrap_or_default(),
             limits: LengthLimits::NONE,
-            ..Setup::default()
         };
-        let mut state = game_type.new_match(setup).map_err(|error| corrupt("a game", error))?;
-        let now = Moment::default();
-        let _ = state.start(now);
         let mut replay = Self {
             game,
             seeds,
-            state,
-            now,
+            state: game_type.new_match(setup).map_err(|error| corrupt("a game", error))?,
+            referee,
+            now: Moment::default(),
         };
-        while replay.plies() < plies {
+        replay.consult_referee()?;
+        let _ = replay.state.start(replay.now);
+        while replay.plies() + replay.state.waiting().len().max(1) <= plies {
             replay.advance()?;
         }
         Ok(replay)
+    }
+
+    fn consult_referee(&mut self) -> Result<()> {
+        let Some(referee) = &mut self.referee else {
+            return Ok(());
+        };
+        let consulted = self.state.consult(&mut **referee, || self.now);
+        consulted.map_err(|fault| Error::Unavailable(fault.0))
     }
 
     /// The moves that have been played.
@@ -91,6 +108,12 @@ impl<'a> Replay<'a> {
         self.state.waiting().first().filter(|_| !self.state.is_over())
     }
 
+    /// The seat that was asked for `ply`, if that is in the next step.
+    pub fn seat_at(&self, ply: usize) -> Option<SeatId> {
+        let mut asked = self.state.waiting().iter().filter(|_| !self.state.is_over());
+        asked.find(|&seat| self.state.ply_of(seat) as usize == ply)
+    }
+
     /// The `turn` of a seat that was asked.
     pub fn turn_message(&self, seat: SeatId) -> String {
         self.state.turn_message(self.now, seat)
@@ -101,7 +124,7 @@ impl<'a> Replay<'a> {
         let before = self.plies();
         if before < self.game.opening_plies as usize {
             // An opening is off the clock, so the match is set up again with one more move of it.
-            *self = Self::with_seeds(self.game, before + 1, self.seeds.clone())?;
+            *self = Self::with_seeds(self.game, &Catalogue::default(), before + 1, self.seeds.clone())?;
         } else {
             self.play_step()?;
         }
@@ -112,6 +135,11 @@ impl<'a> Replay<'a> {
             .state
             .result()
             .map_or("the game has no more".to_owned(), |result| result.detail);
+        if self.referee.is_some() {
+            return Err(Error::Conflict(format!(
+                "this referee does not play the game as it was stored: {why}"
+            )));
+        }
         Err(corrupt("a move", why))
     }
 
@@ -129,6 +157,6 @@ impl<'a> Replay<'a> {
                 .on_move(self.now, seat, ply, text, None)
                 .map_err(|stale| corrupt("a move", stale.0))?;
         }
-        Ok(())
+        self.consult_referee()
     }
 }

@@ -234,18 +234,20 @@ fn add_seats(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
 /// Logs that came after their games had ended.
 fn add_referee_records(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
     let sql = [
-        "INSERT INTO referee_game (game, seed, secret, frames) ",
+        "INSERT INTO referee_game (game, seed, secret, last_frame, frames) ",
         " ON CONFLICT (game) DO NOTHING",
     ];
     let records = games
         .iter()
         .filter_map(|(seq, game)| Some((seq, game.referee.as_ref()?)));
     transaction.insert(sql, records.collect(), |values, (seq, record)| {
+        let earlier_frames = &record.frames[..record.frames.len().saturating_sub(1)];
         values
             .push_bind(seq)
             .push_bind(record.deal.seed as i64)
             .push_bind(record.deal.secret as i64)
-            .push_bind(to_json(&record.frames));
+            .push_bind(to_json(&record.frames.last()))
+            .push_bind(to_json(&earlier_frames));
     });
 }
 

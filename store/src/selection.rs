@@ -6,7 +6,8 @@ use sqlx::{AssertSqlSafe, SqliteConnection};
 
 use crate::{columns::sql_list, error::Result};
 
-/// How a game went for one seat. A solved level is a win, and any other attempt is a loss.
+/// How a game went for one seat: the first place alone is a win, and a share of it a draw. A seat that plays alone
+/// wins unless it forfeits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SeatOutcome {
     Loss,
@@ -18,7 +19,13 @@ impl SeatOutcome {
     /// The SQL for the outcome of the seat `s` in the game `game`, which is its index in [`Self::ALL`].
     pub(crate) fn sql(game: &str) -> String {
         format!(
-            "CASE WHEN s.place > 1 OR {game}.result = 'unsolved' THEN 0 WHEN {game}.result = '1/2-1/2' THEN 1 ELSE 2 END"
+            "CASE WHEN s.place > 1 THEN 0
+                  WHEN {game}.result = '1/2-1/2' THEN 1
+                  WHEN s.fault IS NOT NULL THEN 0
+                  WHEN {game}.result = 'ranked' AND EXISTS (
+                      SELECT 1 FROM seat tied WHERE tied.game = s.game AND tied.seat != s.seat AND tied.place = 1
+                  ) THEN 1
+                  ELSE 2 END"
         )
     }
 

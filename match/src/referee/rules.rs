@@ -1,5 +1,7 @@
 //! A referee program as the rules of a match. Each step is a message to send, and then an answer to take in.
 
+use std::sync::Arc;
+
 use fairply_protocol::{
     Ask, Frame, Over, Reason, RefereeMove, RefereeTurn, ToReferee, printable, short_excerpt, shortened,
 };
@@ -203,12 +205,12 @@ impl GameRules for RefereeRules {
             .unwrap_or_default()
     }
 
-    fn frames(&self) -> &[PlyFrame] {
+    fn frames(&self) -> &[Arc<PlyFrame>] {
         self.frames.as_slice()
     }
 
     fn render(&self) -> String {
-        self.frames().last().map(PlyFrame::render).unwrap_or_default()
+        self.frames().last().map(|frame| frame.render()).unwrap_or_default()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What can be asked of a match.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use fairply_protocol::{Clock, Reason};
 
@@ -26,10 +26,12 @@ pub struct PublicView {
     pub moves: Vec<String>,
     /// The seat that made each of them.
     pub movers: Vec<SeatId>,
+    /// The seats whose moves are awaited.
+    pub to_move: SeatSet,
     /// The latest frame of a referee's game.
-    pub frame: Option<PlyFrame>,
-    /// Whether the game is hidden.
-    pub is_hidden: bool,
+    pub frame: Option<Arc<PlyFrame>>,
+    /// Whether all that tells how the game goes is left out.
+    pub is_withheld: bool,
     /// By seat, the most that its next move may take.
     pub time_left: Vec<Duration>,
 }
@@ -140,22 +142,24 @@ impl Match {
         self.transcript
     }
 
-    /// What a spectator may see at `now`.
-    pub fn public_view(&self, now: Moment) -> PublicView {
+    /// What a spectator may see at `now`. With `withhold`, that is no more than of a hidden game.
+    pub fn public_view(&self, now: Moment, withhold: bool) -> PublicView {
         let mut view = PublicView {
             players: self.seats.iter().map(|seat| seat.player.clone()).collect(),
             opening_plies: 0,
             moves: Vec::new(),
             movers: Vec::new(),
+            to_move: SeatSet::EMPTY,
             frame: None,
-            is_hidden: self.is_hidden(),
+            is_withheld: withhold || self.is_hidden(),
             time_left: self.seats().map(|seat| self.time_allowed(seat)).collect(),
         };
         // Whose clock runs would tell who is asked, so that is hidden too.
-        if !view.is_hidden {
+        if !view.is_withheld {
             view.opening_plies = self.transcript.opening_plies;
             view.moves = self.transcript.moves.to_vec();
             view.movers.clone_from(&self.transcript.movers);
+            view.to_move = self.waiting;
             view.frame = self.rules.frames().last().cloned();
             view.time_left = self.seats().map(|seat| self.time_left(now, seat)).collect();
         }

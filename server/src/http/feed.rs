@@ -1,6 +1,7 @@
 //! The one snapshot of the arbiter and the history that all spectators share.
 
 use std::{
+    cmp::Reverse,
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
@@ -19,12 +20,13 @@ const MAX_FINISHED: usize = 50;
 #[derive(Debug)]
 pub(crate) struct Feed {
     latest: Cache<(), FeedSnapshot>,
-    count: Mutex<GameCount>,
+    /// Of the games with two seats, and of the others.
+    counts: Mutex<[GameCount; 2]>,
     /// One for each event stream that may be open.
     pub streams: Arc<Semaphore>,
 }
 
-/// How many games of two seats are stored, up to the game numbered `seq`.
+/// How many games of one kind are stored, up to the game numbered `seq`.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct GameCount {
     pub seq: i64,
@@ -35,10 +37,27 @@ pub(crate) struct GameCount {
 pub(crate) struct FeedSnapshot {
     pub taken: Instant,
     pub live: Snapshot,
-    /// The games of two seats that were stored last, newest first.
-    pub finished: Vec<Game>,
-    /// Up to the first of `finished`.
+    pub two_seats: Finished,
+    /// The games with another number of seats, of which released clients are not told.
+    pub others: Finished,
+}
+
+/// The games of one kind that were stored last.
+#[derive(Debug)]
+pub(crate) struct Finished {
+    /// Newest first.
+    pub games: Vec<Game>,
+    /// Up to the first of them.
     pub count: GameCount,
+}
+
+impl FeedSnapshot {
+    /// The games with any number of seats that were stored last, newest first.
+    pub fn finished(&self) -> Vec<&Game> {
+        let mut games: Vec<_> = self.two_seats.games.iter().chain(&self.others.games).collect();
+        games.sort_by_key(|game| Reverse(game.seq));
+        games
+    }
 }
 
 impl Feed {
@@ -46,7 +65,7 @@ impl Feed {
         let streams = Arc::new(Semaphore::new(limits.spectators.min(Semaphore::MAX_PERMITS)));
         Self {
             latest: Cache::new(|_| MAX_AGE),
-            count: Mutex::default(),
+            counts: Mutex::default(),
             streams,
         }
     }
@@ -55,33 +74,48 @@ impl Feed {
         let take = async {
             let taken = Instant::now();
             let live = arbiter.snapshot();
-            let finished = history
-                .games(&Filter::default(), None, MAX_FINISHED, &Viewer::Public)
-                .await?
-                .games;
-            let count = self
-                .count_up_to(finished.first().map_or(0, |newest| newest.seq), history)
-                .await?;
+            let counts = || self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+            let [two_seats_before, others_before] = *counts();
+            let two_seats = latest_with_two_seats(history, two_seats_before).await?;
+            let others = latest_without_two_seats(history, others_before).await?;
+            *counts() = [two_seats.count, others.count];
             Ok(FeedSnapshot {
                 taken,
                 live,
-                finished,
-                count,
+                two_seats,
+                others,
             })
         };
         self.latest.get((), take).await
     }
+}
 
-    /// Games are numbered without gaps, so only those that do not have two seats need to be counted.
-    async fn count_up_to(&self, seq: i64, history: &History) -> Result<GameCount> {
-        let count = || self.count.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = *count();
-        let others = history.count_without_two_seats(before.seq, seq).await?;
-        let now = GameCount {
+/// Games are numbered without gaps, so only those that do not have two seats need to be counted.
+async fn latest_with_two_seats(history: &History, before: GameCount) -> Result<Finished> {
+    let games = history
+        .games(&Filter::default(), None, MAX_FINISHED, &Viewer::Public)
+        .await?
+        .games;
+    let seq = games.first().map_or(0, |newest| newest.seq);
+    let added = seq - before.seq - history.count_without_two_seats(before.seq, seq).await?;
+    Ok(Finished {
+        games,
+        count: GameCount {
             seq,
-            games: before.games + (seq - before.seq) - others,
-        };
-        *count() = now;
-        Ok(now)
-    }
+            games: before.games + added,
+        },
+    })
+}
+
+async fn latest_without_two_seats(history: &History, before: GameCount) -> Result<Finished> {
+    let games = history.latest_without_two_seats(MAX_FINISHED).await?;
+    let seq = games.first().map_or(0, |newest| newest.seq);
+    let added = history.count_without_two_seats(before.seq, seq).await?;
+    Ok(Finished {
+        games,
+        count: GameCount {
+            seq,
+            games: before.games + added,
+        },
+    })
 }

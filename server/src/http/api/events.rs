@@ -18,31 +18,94 @@ use serde::Serialize;
 use serde_json::json;
 
 use fairply_arbiter::{LiveGame, Snapshot};
-use fairply_store::Game;
+use fairply_match::GameKey;
+use fairply_store::{Error, Filter, Game};
 
 use crate::http::{error::ApiError, feed::FeedSnapshot, params::Params, state::AppState};
 
 /// The pause between two looks at the snapshot.
 const TICK: Duration = Duration::from_millis(250);
 
+/// The games that a spectator has asked for.
+struct Wanted {
+    /// Released clients read `bots` as two names, so others come only when they are asked for.
+    any_seats: bool,
+    game: Option<GameKey>,
+    tournament_id: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Live<'a> {
+    games: Vec<&'a LiveGame>,
+    games_left_out: usize,
+}
+
+impl Wanted {
+    async fn read(app: &AppState, mut params: Params) -> Result<Self, Error> {
+        let seats: Option<String> = params.take("seats")?;
+        let game: Option<String> = params.take("game")?;
+        let tournament: Option<String> = params.take("tournament")?;
+        params.finish()?;
+        if seats.as_ref().is_some_and(|seats| seats != Filter::ANY_SEATS) {
+            return Err(Error::Invalid("for the feed, `seats` can only be `any`".into()));
+        }
+        let mut wanted = Self {
+            any_seats: seats.is_some() || game.is_some() || tournament.is_some(),
+            game: None,
+            tournament_id: None,
+        };
+        if let Some(game) = game {
+            wanted.game = Some(app.history.game_key(&game).await?);
+        }
+        if let Some(tournament) = tournament {
+            wanted.tournament_id = Some(app.history.entry(app.history.find(&tournament).await?).await?.id);
+        }
+        Ok(wanted)
+    }
+
+    fn includes(&self, tournament_id: &str, game: &GameKey, seats: usize) -> bool {
+        (self.any_seats || seats == 2)
+            && self.game.as_ref().is_none_or(|wanted| wanted == game)
+            && self.tournament_id.as_ref().is_none_or(|wanted| wanted == tournament_id)
+    }
+
+    fn live<'a>(&self, snapshot: &'a Snapshot) -> Live<'a> {
+        let is_wanted = |game: &&LiveGame| self.includes(&game.tournament_id, &game.game, game.bots.len());
+        let games: Vec<_> = snapshot.games.iter().filter(is_wanted).collect();
+        let in_play =
+            snapshot.count_shown(|tournament| self.includes(&tournament.id, &tournament.game, tournament.seats));
+        Live {
+            games_left_out: in_play.saturating_sub(games.len()),
+            games,
+        }
+    }
+}
+
 /// Server-sent events: `status`, `live`, `game_over` and `thinned`, up to four times a second.
-#[cfg_attr(test, utoipa::path(get, path = "/events", responses(
+#[cfg_attr(test, utoipa::path(get, path = "/events", params(
+    ("seats" = Option<String>, Query, description = "With `any`, games with other than two seats come too"),
+    ("game" = Option<String>, Query, description = "Only this game, whatever its seats"),
+    ("tournament" = Option<String>, Query, description = "Only this tournament, whatever its seats"),
+), responses(
     (status = 200, body = String, content_type = "text/event-stream", description = "A stream without an end"),
     (status = "4XX", body = ApiError, description = "Refused"),
     (status = 503, body = ApiError, description = "Too many streams are open"),
 )))]
 pub(super) async fn events(State(app): State<AppState>, params: Params) -> Result<impl IntoResponse, ApiError> {
-    params.finish()?;
+    let wanted = Wanted::read(&app, params).await?;
     let permit = app.feed.streams.clone().try_acquire_owned().map_err(|_| {
         let max = app.arbiter.limits().spectators;
         let message = format!("no more than {max} may watch at once (limit `spectators`); try again later");
         ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "limit", message)
     })?;
     let first = app.snapshot().await?;
-    let greeting = vec![event("status", &first.live.activity), live_event(&first.live)];
-    let news = stream::unfold((app, first, permit), |(app, seen, permit)| async move {
+    let greeting = vec![
+        event("status", &first.live.activity),
+        event("live", &wanted.live(&first.live)),
+    ];
+    let news = stream::unfold((app, wanted, first, permit), |(app, wanted, seen, permit)| async move {
         let snapshot = next_snapshot(&app).await;
-        Some((changes(&seen, &snapshot), (app, snapshot, permit)))
+        Some((changes(&wanted, &seen, &snapshot), (app, wanted, snapshot, permit)))
     });
     let events = stream::iter([greeting])
         .chain(news)
@@ -63,18 +126,30 @@ async fn next_snapshot(app: &AppState) -> Arc<FeedSnapshot> {
     }
 }
 
-fn changes(seen: &FeedSnapshot, now: &FeedSnapshot) -> Vec<Event> {
-    let unseen = now.finished.iter().rev().filter(|game| game.seq > seen.count.seq);
-    let mut events: Vec<_> = unseen.map(game_over).collect();
-    let skipped = now.count.games - seen.count.games - events.len() as i64;
-    if skipped > 0 {
-        events.insert(0, event("thinned", &json!({"games_skipped": skipped})));
+fn changes(wanted: &Wanted, seen: &FeedSnapshot, now: &FeedSnapshot) -> Vec<Event> {
+    let mut kinds = vec![(&seen.two_seats, &now.two_seats)];
+    kinds.extend(wanted.any_seats.then_some((&seen.others, &now.others)));
+    let mut unseen = Vec::new();
+    let mut added = 0;
+    for (seen, now) in kinds {
+        unseen.extend(now.games.iter().filter(|game| game.seq > seen.count.seq));
+        added += now.count.games - seen.count.games;
     }
+    let skipped = added - unseen.len() as i64;
+    unseen.retain(|game| wanted.includes(&game.tournament_id, &game.game, game.bots.len()));
+    unseen.sort_by_key(|game| game.seq);
+
+    let mut events = Vec::new();
+    if skipped > 0 {
+        events.push(event("thinned", &json!({"games_skipped": skipped})));
+    }
+    events.extend(unseen.into_iter().map(game_over));
     if seen.live.activity != now.live.activity {
         events.push(event("status", &now.live.activity));
     }
-    if !same_positions(&seen.live, &now.live) {
-        events.push(live_event(&now.live));
+    let live = wanted.live(&now.live);
+    if !same_positions(&wanted.live(&seen.live), &live) {
+        events.push(event("live", &live));
     }
     events
 }
@@ -91,35 +166,24 @@ fn game_over(game: &Game) -> Event {
         moves,
         started_at,
         finished_at,
+        movers,
+        places,
+        scores,
         ..
     } = game;
     let data = json!({
         "id": id, "tournament_id": tournament_id, "pair_id": pair_id, "game": game, "bots": bots, "result": result,
-        "reason": reason, "moves": moves, "started_at": started_at, "finished_at": finished_at,
+        "reason": reason, "moves": moves, "started_at": started_at, "finished_at": finished_at, "movers": movers,
+        "places": places, "scores": scores,
     });
     event("game_over", &data)
 }
 
-fn same_positions(a: &Snapshot, b: &Snapshot) -> bool {
-    fn position(game: &LiveGame) -> (&str, usize) {
-        (&game.id, game.moves.len())
+fn same_positions(a: &Live, b: &Live) -> bool {
+    fn position<'a>(game: &&'a LiveGame) -> (&'a str, usize, bool) {
+        (&game.id, game.moves.len(), game.frame.is_some())
     }
     a.games_left_out == b.games_left_out && a.games.iter().map(position).eq(b.games.iter().map(position))
-}
-
-fn live_event(live: &Snapshot) -> Event {
-    #[derive(Serialize)]
-    struct Live<'a> {
-        games: &'a [LiveGame],
-        games_left_out: usize,
-    }
-    event(
-        "live",
-        &Live {
-            games: &live.games,
-            games_left_out: live.games_left_out,
-        },
-    )
 }
 
 fn event(name: &'static str, data: &impl Serialize) -> Event {

@@ -1,13 +1,15 @@
 //! The frames of a game's replay: the board, the clocks and the last move, after some number of plies.
 
+use std::time::Duration;
+
 use askama::Template;
 use fairply_arbiter::LiveGame;
-use fairply_match::GameKey;
-use fairply_protocol::Reason;
-use fairply_store::{Game, Replay, Result};
+use fairply_match::{GameKey, SeatId};
+use fairply_protocol::{Clock, Reason};
+use fairply_store::{Error, Game, Replay, Result};
 
 use super::{
-    board::{Board, tokens},
+    board::{Board, token},
     page::markup,
     solution_frames, text,
 };
@@ -25,7 +27,7 @@ struct Frame {
 
 struct SeatLine {
     bot: String,
-    token: &'static str,
+    token: String,
     clock: String,
     to_move: bool,
     /// Its points, in the last frame.
@@ -33,70 +35,147 @@ struct SeatLine {
 }
 
 impl Frame {
-    fn new(game: &GameKey, bots: &[String], moves: &[String], left_ms: &[f64]) -> Result<Self> {
-        let board = Board::after(game, moves)?;
-        let seats = bots
-            .iter()
-            .zip(tokens(game.name()))
-            .enumerate()
-            .map(|(seat, (bot, token))| SeatLine {
-                bot: bot.clone(),
-                token,
-                clock: text::millis(left_ms[seat]),
-                to_move: board.to_move == Some(seat),
-                score: String::new(),
-            });
-        let caption = moves
-            .last()
-            .map_or("The start".to_owned(), |last| format!("Ply {}: {last}", moves.len()));
-        Ok(Self {
+    /// The frame after `moves`, of which those from `step` on were made at the same time.
+    fn new(game: &GameKey, bots: &[String], board: Board, moves: &[String], step: usize) -> Self {
+        let seat_line = |(seat, bot): (usize, &String)| SeatLine {
+            bot: bot.clone(),
+            token: token(game.name(), seat),
+            clock: String::new(),
+            to_move: false,
+            score: String::new(),
+        };
+        let caption = match &moves[step..] {
+            [] => "The start".to_owned(),
+            [only] => format!("Ply {}: {}", moves.len(), text::short_move(only)),
+            _ => format!("Plies {} to {}", step + 1, moves.len()),
+        };
+        Self {
             ply: moves.len(),
-            seats: seats.collect(),
+            seats: bots.iter().enumerate().map(seat_line).collect(),
             board,
             caption,
             info: Vec::new(),
-        })
+        }
     }
 
-    fn stored(game: &Game, replay: &Replay<'_>) -> Result<Self> {
-        let ply = replay.plies();
-        let left_ms: Vec<_> = game
-            .seats()
-            .map(|seat| replay.time_left(seat).as_secs_f64() * 1000.0)
-            .collect();
-        let mut frame = Self::new(&game.game, &game.bots, &game.moves[..ply], &left_ms)?;
-        if ply == game.moves.len() {
-            frame.show_result(game);
+    fn set_clocks(&mut self, left: impl Fn(SeatId) -> Duration, to_move: &[SeatId]) {
+        for (seat, line) in SeatId::all(self.seats.len()).zip(&mut self.seats) {
+            line.clock = text::millis(left(seat).as_secs_f64() * 1000.0);
+            line.to_move = to_move.contains(&seat);
         }
-        let Some(last) = ply.checked_sub(1) else {
-            return Ok(frame);
-        };
-        frame.caption += &match game.times_ms.get(last).copied().flatten() {
-            Some(ms) => format!(", in {}", text::millis(ms)),
-            None => ", given in the opening".to_owned(),
-        };
-        if let Some(credit) = game.credits_ms.get(last).copied().flatten().filter(|&ms| ms >= 1.0) {
-            frame.caption += &format!(" and {} of lag", text::millis(credit));
-        }
-        frame.info = text::info_fields(game, last);
+    }
+
+    fn of_replay(game: &Game, replay: &Replay<'_>) -> Result<Self> {
+        let moves = &game.moves[..replay.plies()];
+        let step = moves.len().saturating_sub(1);
+        let mut frame = Self::new(&game.game, &game.bots, Board::after(&game.game, moves)?, moves, step);
+        frame.set_clocks(|seat| replay.time_left(seat), replay.next_seat().as_slice());
+        frame.describe(game, step);
         Ok(frame)
     }
 
+    /// The frame of a referee's game at the stop with this `index`.
+    fn of_referee(game: &Game, stops: &[usize], index: usize) -> Result<Self> {
+        let ply = stops[index];
+        let step = stops[index.saturating_sub(1)];
+        let at = |ply| game.frames[..game.frames.partition_point(|frame| frame.ply as usize <= ply)].last();
+        let board = Board::of_frame(at(ply), at(step));
+        let mut frame = Self::new(&game.game, &game.bots, board, &game.moves[..ply], step);
+        let clock: Clock = game.clock.parse().map_err(|why| Error::Unreadable(format!("{why}")))?;
+        let next_step = &game.movers[ply..stops.get(index + 1).copied().unwrap_or(ply)];
+        frame.set_clocks(|seat| time_left(game, clock, seat, ply), next_step);
+        frame.describe(game, step);
+        Ok(frame)
+    }
+
+    /// Adds what is stored about the moves from `step` on, and the result if they are the last.
+    fn describe(&mut self, game: &Game, step: usize) {
+        if self.ply == game.moves.len() {
+            self.show_result(game);
+        }
+        let timing = |ply: usize| {
+            let Some(ms) = game.times_ms.get(ply).copied().flatten() else {
+                return ", given in the opening".to_owned();
+            };
+            let credit = game.credits_ms.get(ply).copied().flatten().filter(|&ms| ms >= 1.0);
+            let lag = credit.map(|credit| format!(" and {} of lag", text::millis(credit)));
+            format!(", in {}{}", text::millis(ms), lag.unwrap_or_default())
+        };
+        match self.ply - step {
+            1 => {
+                self.caption += &timing(step);
+                self.info = text::info_fields(game, step);
+            }
+            // More moves than that lie between two frames only if those between were not kept.
+            moves if moves <= game.bots.len() => {
+                let field = |ply: usize| {
+                    let played = text::short_move(&game.moves[ply]) + &timing(ply);
+                    (format!("seat {}", game.movers[ply]), played)
+                };
+                self.info = (step..self.ply).map(field).collect();
+            }
+            _ => self.caption += ", whose frames were past the limit `frames_size`",
+        }
+    }
+
     fn show_result(&mut self, game: &Game) {
-        for (seat, &score) in self.seats.iter_mut().zip(&game.scores) {
+        for (seat, id) in self.seats.iter_mut().zip(game.seats()) {
             if seat.to_move && game.reason == Reason::Timeout.as_str() {
                 seat.clock = text::millis(0.0);
             }
             seat.to_move = false;
-            seat.score = text::points(score);
+            seat.score = text::score(game, id);
         }
+    }
+}
+
+/// What the stored times leave `seat` for its next move after `plies` moves.
+fn time_left(game: &Game, clock: Clock, seat: SeatId, plies: usize) -> Duration {
+    let turns = game.movers.iter().zip(&game.times_ms).take(plies);
+    let used = turns.filter(|(mover, _)| **mover == seat).filter_map(|(_, ms)| *ms);
+    used.fold(clock.initial(), |left, ms| {
+        clock.after_move(left, Duration::from_secs_f64(ms / 1000.0))
+    })
+}
+
+/// The position of a game in play.
+pub(super) fn live_board(game: &LiveGame) -> Result<Board> {
+    if game.withheld {
+        Ok(Board::withheld())
+    } else if game.game.is_built_in() {
+        Board::after(&game.game, &game.moves)
+    } else {
+        Ok(Board::of_frame(game.frame.as_deref(), None))
     }
 }
 
 /// The one frame of a game in play.
 pub(super) fn live(game: &LiveGame) -> Result<String> {
-    let left_ms: Vec<_> = game.time_left_ms.iter().map(|&ms| ms as f64).collect();
-    markup(&Frame::new(&game.game, &game.bots, &game.moves, &left_ms)?)
+    let step = game.moves.len().saturating_sub(1);
+    let mut frame = Frame::new(&game.game, &game.bots, live_board(game)?, &game.moves, step);
+    frame.set_clocks(
+        |seat| Duration::from_millis(game.time_left_ms[seat.index()]),
+        &game.to_move,
+    );
+    if game.withheld {
+        frame.caption.clear();
+    }
+    markup(&frame)
+}
+
+/// The plies at which a referee's game has a frame, with its start and its end. It is empty for any other game, which
+/// has one at every ply.
+pub(super) fn stops(game: &Game) -> Vec<usize> {
+    if game.game.is_built_in() {
+        return Vec::new();
+    }
+    let of_frames = game
+        .frames
+        .iter()
+        .map(|frame| (frame.ply as usize).min(game.moves.len()));
+    let mut stops: Vec<_> = [0].into_iter().chain(of_frames).chain([game.moves.len()]).collect();
+    stops.dedup();
+    stops
 }
 
 /// The number of the last frame of `game`.
@@ -108,7 +187,7 @@ pub(super) fn last(game: &Game) -> usize {
     }
 }
 
-/// The markup of each frame of `game` from number `from` on. There are none while its level is hidden.
+/// The markup of each frame of `game` from number `from` on. There are none while it is withheld.
 pub(super) fn stored(game: &Game, from: usize) -> Result<Box<dyn Iterator<Item = Result<String>> + '_>> {
     if game.is_attempt() {
         let Some(start) = game.start_position() else {
@@ -120,11 +199,18 @@ pub(super) fn stored(game: &Game, from: usize) -> Result<Box<dyn Iterator<Item =
             from,
         )?));
     }
+    if !game.game.is_built_in() {
+        let stops = stops(game);
+        let shown = stops.partition_point(|&ply| ply < from)..if game.withheld { 0 } else { stops.len() };
+        return Ok(Box::new(
+            shown.map(move |index| markup(&Frame::of_referee(game, &stops, index)?)),
+        ));
+    }
     let mut replay = Replay::new(game, from)?;
     Ok(Box::new((from..=game.moves.len()).map(move |ply| {
         if replay.plies() < ply {
             replay.advance()?;
         }
-        markup(&Frame::stored(game, &replay)?)
+        markup(&Frame::of_replay(game, &replay)?)
     })))
 }

@@ -90,7 +90,7 @@ pub(super) async fn page(State(app): State<WebState>, headers: HeaderMap) -> Pag
     };
     render(&Front {
         has_more: ladders.len() > MAX_LADDERS || running.len() > MAX_RUNNING as usize,
-        is_empty: snapshot.finished.is_empty() && snapshot.live.activity.games_in_play == 0 && ended.is_empty(),
+        is_empty: snapshot.finished().is_empty() && snapshot.live.activity.games_in_play == 0 && ended.is_empty(),
         running: reports(&app, &running, MAX_RUNNING as usize).await?,
         ladders: reports(&app, &ladders, MAX_LADDERS)
             .await?

@@ -9,7 +9,7 @@ use axum::{
 };
 use fairply_arbiter::LiveGame;
 use fairply_competition::Status;
-
+use fairply_match::SeatId;
 use fairply_protocol::shortened;
 use fairply_store::{Error, Game, Result, TournamentEntry, Viewer};
 
@@ -35,6 +35,8 @@ struct Controls {
     id: String,
     ply: usize,
     last: usize,
+    /// The plies that have a frame, unless all do.
+    stops: Vec<usize>,
     /// The pause between two frames, in milliseconds.
     pace: u32,
     autoplay: bool,
@@ -42,12 +44,19 @@ struct Controls {
 
 impl HtmlSafe for Controls {}
 
+impl Controls {
+    fn previous(&self) -> usize {
+        let stop = self.stops.iter().rfind(|&&stop| stop < self.ply);
+        stop.copied().unwrap_or(self.ply.saturating_sub(1))
+    }
+}
+
 #[derive(Template)]
 #[template(path = "game.html")]
 struct GameTemplate {
     game: Game,
     tournament: TournamentEntry,
-    /// `None` while the level is hidden.
+    /// `None` while the game is withheld.
     frame: Option<String>,
     controls: Controls,
 }
@@ -60,10 +69,13 @@ impl GameTemplate {
         // A solution plays by itself from its start, and any other game opens at its end.
         let is_solution = game.is_attempt();
         let ply = wanted_frame.unwrap_or(if is_solution { 0 } else { last }).min(last);
+        let stops = frames::stops(&game);
+        let ply = stops.iter().copied().find(|&stop| stop >= ply).unwrap_or(ply);
         let controls = Controls {
             id: game.id.clone(),
             ply,
             last,
+            stops,
             pace: if is_solution { 140 } else { 700 },
             autoplay: is_solution && wanted_frame.is_none(),
         };
@@ -77,12 +89,27 @@ impl GameTemplate {
     }
 
     fn verdict(&self) -> String {
-        match self.game.winner() {
-            Some(winner) => format!("{} won", self.game.bot(winner)),
-            None if self.game.bots.len() > 1 => "Drawn".to_owned(),
-            None if self.game.is_solved() => "Solved".to_owned(),
-            None => "Not solved".to_owned(),
+        match self.game.is_attempt() {
+            true if self.game.is_solved() => "Solved".to_owned(),
+            true => "Not solved".to_owned(),
+            false => self.game.verdict("won"),
         }
+    }
+
+    /// The rows of the table of places, which only a referee's game has: the place, the seat and any fault.
+    fn placings(&self) -> Vec<(u8, SeatId, String)> {
+        let game = &self.game;
+        let row = |seat: SeatId| {
+            let fault = game.faults[seat.index()].as_deref().map(text::reason);
+            (game.places[seat.index()], seat, fault.unwrap_or_default())
+        };
+        let seats = game.seats_by_place().into_iter().filter(|_| !game.game.is_built_in());
+        seats.map(row).collect()
+    }
+
+    /// What the games that are played together are called.
+    fn set(&self) -> &'static str {
+        if self.game.bots.len() == 2 { "pair" } else { "set" }
     }
 
     fn tournament_is_running(&self) -> bool {

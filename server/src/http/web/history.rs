@@ -50,6 +50,10 @@ impl HistoryPage {
         choices
     }
 
+    fn has_many_seats(&self) -> bool {
+        self.games.iter().any(|game| game.bots.len() > 2)
+    }
+
     fn results(&self) -> Vec<Choice> {
         Self::choices(
             RESULTS.into_iter().map(|(value, label)| (value, label.into())),

@@ -9,11 +9,12 @@ use fairply_competition::wording::grouped;
 use jiff::{SignedDuration, Timestamp};
 
 use fairply_arbiter::LiveGame;
-use fairply_match::GameKey;
-use fairply_store::{Game, Result};
+use fairply_match::{GameKey, SeatId};
+use fairply_store::{Game, History, Result};
 
 use super::{
-    board::{Board, tokens},
+    board::{Board, token},
+    frames,
     page::{Page, markup},
     state::WebState,
     text,
@@ -43,8 +44,8 @@ struct Card {
     game: GameKey,
     board: Board,
     /// By seat: the player, its shape, and its score once it has one.
-    seats: [(String, &'static str, String); 2],
-    to_move: Option<usize>,
+    seats: Vec<(String, String, String)>,
+    to_move: Vec<SeatId>,
     caption: String,
 }
 
@@ -52,32 +53,58 @@ impl askama::filters::HtmlSafe for Card {}
 
 impl Card {
     fn live(game: &LiveGame) -> Result<Self> {
-        let board = Board::after(&game.game, &game.moves)?;
+        let seat = |(seat, bot): (usize, &String)| (bot.clone(), token(game.game.name(), seat), String::new());
         Ok(Self {
             id: game.id.clone(),
             game: game.game.clone(),
-            seats: [0, 1].map(|seat| (game.bots[seat].clone(), tokens(game.game.name())[seat], String::new())),
-            to_move: board.to_move,
-            board,
-            caption: format!("ply {}", game.moves.len()),
+            board: frames::live_board(game)?.picture_only(),
+            seats: game.bots.iter().enumerate().map(seat).collect(),
+            to_move: game.to_move.clone(),
+            caption: if game.withheld {
+                String::new()
+            } else {
+                format!("ply {}", game.moves.len())
+            },
         })
     }
 
-    fn finished(game: &Game) -> Result<Self> {
-        let tokens = tokens(game.game.name());
-
+    async fn finished(game: &Game, history: &History) -> Result<Self> {
+        let board = if game.withheld {
+            Board::withheld()
+        } else if game.game.is_built_in() {
+            Board::after(&game.game, &game.moves)?
+        } else {
+            Board::of_frame(history.last_frame(game).await?.as_ref(), None).picture_only()
+        };
+        let seat = |seat: SeatId| {
+            let token = token(game.game.name(), seat.index());
+            (game.bot(seat).to_owned(), token, text::score(game, seat))
+        };
         Ok(Self {
             id: game.id.clone(),
             game: game.game.clone(),
-            board: Board::after(&game.game, &game.moves)?,
-            seats: [0, 1].map(|seat| (game.bots[seat].clone(), tokens[seat], text::points(game.scores[seat]))),
-            to_move: None,
+            board,
+            seats: game.seats().map(seat).collect(),
+            to_move: Vec::new(),
             caption: if game.reason == "normal" {
                 "over".to_owned()
             } else {
                 text::reason(&game.reason)
             },
         })
+    }
+
+    /// The cards of those `games` that can be drawn.
+    async fn all_finished(games: &[&Game], history: &History) -> Vec<Self> {
+        let mut cards = Vec::new();
+        for game in games {
+            cards.extend(Self::finished(game, history).await);
+        }
+        cards
+    }
+
+    fn is_to_move(&self, seat: usize) -> bool {
+        self.to_move.iter().any(|asked| asked.index() == seat)
     }
 }
 
@@ -91,24 +118,23 @@ fn lingers(game: &Game, now: Timestamp) -> bool {
 }
 
 impl LiveBoards {
-    fn of(snapshot: &FeedSnapshot, tournament: Option<&str>) -> Result<Self> {
+    async fn of(snapshot: &FeedSnapshot, tournament: Option<&str>, history: &History) -> Result<Self> {
         let wanted = |id: &str| tournament.is_none_or(|tournament| tournament == id);
         let live = snapshot.live.games.iter().filter(|game| wanted(&game.tournament_id));
         let cards = live.take(MAX_BOARDS).map(Card::live).collect::<Result<Vec<_>>>()?;
-        let finished = snapshot.finished.iter().filter(|game| wanted(&game.tournament_id));
-        let busy = snapshot
+        let mut finished = snapshot.finished();
+        finished.retain(|game| wanted(&game.tournament_id) && !game.is_attempt());
+        let is_running = snapshot
             .live
             .activity
             .tournaments
             .iter()
-            .filter(|activity| wanted(&activity.id));
+            .any(|activity| wanted(&activity.id));
         // A running tournament keeps its boards between two games, or the page would jump.
-        if cards.is_empty() && (tournament.is_none() || busy.clone().next().is_some()) {
+        if cards.is_empty() && (tournament.is_none() || is_running) {
             let max = if tournament.is_none() { MAX_RECENT_BOARDS } else { 1 };
-            let cards = finished
-                .take(max)
-                .filter_map(|game| Card::finished(game).ok())
-                .collect();
+            finished.truncate(max);
+            let cards = Card::all_finished(&finished, history).await;
             return Ok(Self {
                 heading: "Latest games",
                 note: "none is in play".into(),
@@ -116,17 +142,15 @@ impl LiveBoards {
                 lingering: Vec::new(),
             });
         }
-        let in_play = match tournament {
-            None => snapshot.live.games.len() + snapshot.live.games_left_out,
-            Some(_) => busy.map(|activity| activity.games_in_play).sum(),
-        };
+        let in_play = snapshot.live.count_shown(|activity| wanted(&activity.id));
         let mut note = String::new();
         if in_play > cards.len() {
             note = format!("{} of {} games", cards.len(), grouped(in_play as u64));
         }
         let now = Timestamp::now();
-        let lingering = finished.filter(|game| lingers(game, now)).take(MAX_BOARDS);
-        let lingering = lingering.filter_map(|game| Card::finished(game).ok()).collect();
+        finished.retain(|game| lingers(game, now));
+        finished.truncate(MAX_BOARDS);
+        let lingering = Card::all_finished(&finished, history).await;
         Ok(Self {
             heading: "In play",
             note,
@@ -139,7 +163,7 @@ impl LiveBoards {
 /// The markup of the boards, for all games or for those of the tournament with this whole id.
 pub(super) async fn markup_for(app: &WebState, tournament: Option<String>) -> Result<String> {
     let snapshot = app.snapshot().await?;
-    let draw = async { markup(&LiveBoards::of(&snapshot, tournament.as_deref())?) };
+    let draw = async { markup(&LiveBoards::of(&snapshot, tournament.as_deref(), &app.history).await?) };
     Ok(app
         .boards
         .get((snapshot.taken, tournament.clone()), draw)

@@ -7,6 +7,9 @@ use fairply_store::Game;
 
 use super::chart::{Axis, Chart, extent};
 
+/// How many colours the style sheet has for series.
+const SERIES: usize = 6;
+
 /// By seat, the values that are known, each at the ply that its move completes.
 fn by_seat(game: &Game, values: impl Iterator<Item = Option<f64>>) -> Vec<Vec<(f64, f64)>> {
     let mut seats = vec![Vec::new(); game.bots.len()];
@@ -23,7 +26,7 @@ fn chart(description: &str, game: &Game, ply: usize, y: Axis) -> Chart {
     chart
 }
 
-/// Seat 0's times go up, and seat 1's down.
+/// With two seats, seat 0's times go up and seat 1's down. With any other number they all go up.
 pub(super) fn times(game: &Game, ply: usize) -> Option<Chart> {
     let longest = extent(game.times_ms.iter().flatten().copied())?.1.max(0.01) * 1.05;
     let label = |ms: f64| match ms.abs() {
@@ -31,19 +34,27 @@ pub(super) fn times(game: &Game, ply: usize) -> Option<Chart> {
         ms @ ..1000.0 => format!("{} ms", (ms * 1000.0).round() / 1000.0),
         ms => format!("{} s", ms.round() / 1000.0),
     };
+    let is_mirrored = game.bots.len() == 2;
+    let lowest = if is_mirrored { -longest } else { 0.0 };
     let mut chart = chart(
         "The time of each move",
         game,
         ply,
-        Axis::round(-longest, longest, 0.001, label),
+        Axis::round(lowest, longest, 0.001, label),
     );
     for (seat, times) in by_seat(game, game.times_ms.iter().copied()).into_iter().enumerate() {
-        let (sign, side) = if seat % 2 == 0 { (1.0, "above") } else { (-1.0, "below") };
+        let (sign, side) = match seat {
+            0 if is_mirrored => (1.0, "above".to_owned()),
+            1 if is_mirrored => (-1.0, "below".to_owned()),
+            _ => (1.0, format!("seat {seat}")),
+        };
         chart.bars(
-            seat,
+            seat % SERIES,
             &Vec::from_iter(times.into_iter().map(|(ply, ms)| (ply, sign * ms))),
         );
-        chart.legend.push((seat, format!("{} ({side})", game.bots[seat])));
+        chart
+            .legend
+            .push((seat % SERIES, format!("{} ({side})", game.bots[seat])));
     }
     Some(chart)
 }
@@ -77,8 +88,8 @@ pub(super) fn scores(game: &Game, ply: usize) -> Option<Chart> {
     let y = Axis::new(-largest, largest, ticks.chain([(0.0, "0".to_owned())]));
     let mut chart = chart("The score that each bot reported with its moves", game, ply, y);
     for (seat, scores) in seats.iter().enumerate().filter(|(_, scores)| !scores.is_empty()) {
-        chart.line(seat, scores);
-        chart.legend.push((seat, game.bots[seat].clone()));
+        chart.line(seat % SERIES, scores);
+        chart.legend.push((seat % SERIES, game.bots[seat].clone()));
     }
     Some(chart)
 }

@@ -1,6 +1,8 @@
 //! Numbers, times and addresses, as pages write them.
 
 pub use fairply_competition::wording::short_time;
+use fairply_match::{ResultLabel, SeatId};
+use fairply_protocol::shortened;
 use fairply_store::Game;
 use serde_json::{Map, Value};
 
@@ -39,12 +41,27 @@ pub fn percent(share: f64) -> String {
     format!("{percent:.0}%")
 }
 
-/// A game's result, such as `1–0`, `½–½` or `solved`.
-pub fn result(game: &Game) -> String {
-    match game.scores[..] {
-        [first, second] => format!("{}–{}", points(first), points(second)),
-        _ => game.result.clone(),
+/// What `seat` took in `game`: its points in a built-in game, and otherwise the referee's score.
+pub fn score(game: &Game, seat: SeatId) -> String {
+    if game.game.is_built_in() {
+        points(game.scores[seat.index()])
+    } else {
+        game.score_text(seat)
     }
+}
+
+/// A game's result, such as `1–0`, `½–½` or `solved`. With more seats it is their places, and with one its score.
+pub fn result(game: &Game) -> String {
+    match ResultLabel::parse(&game.result) {
+        Some(ResultLabel::Ranked) if game.bots.len() == 1 => game.score_text(SeatId(0)),
+        Some(ResultLabel::Ranked) => Vec::from_iter(game.places.iter().map(u8::to_string)).join("·"),
+        _ => game.result.replace("1/2", "½").replace('-', "–"),
+    }
+}
+
+/// A move, which may be a long text, cut to fit a line.
+pub fn short_move(played: &str) -> String {
+    shortened(played, 80)
 }
 
 /// Why a game ended, in a word or two. The set of reasons is open.
@@ -92,9 +109,9 @@ pub fn link(path: &str, query: &[(&str, impl AsRef<str>)]) -> String {
     link
 }
 
-/// Whether the player in `seat` took the whole point of `game`.
+/// Whether the player in `seat` won `game`, or solved its level.
 pub fn has_won(game: &Game, seat: usize) -> bool {
-    game.scores[seat] == 1.0
+    game.is_solved() || game.winner().is_some_and(|winner| winner.index() == seat)
 }
 
 #[cfg(test)]

@@ -33,19 +33,23 @@ struct Piece {
     shape: Option<&'static str>,
 }
 
-/// The shapes that stand for the two seats of the game called `name`.
-pub(in crate::http::web) fn tokens(name: &str) -> [&'static str; 2] {
+/// The shape that stands for `seat` in the game called `name`.
+pub(in crate::http::web) fn token(name: &str, seat: usize) -> String {
+    own_tokens(name).map_or_else(|| format!("seat-{seat}"), |tokens| tokens[seat].to_owned())
+}
+
+fn own_tokens(name: &str) -> Option<[&'static str; 2]> {
     match name {
-        "tictactoe" => ["cross", "nought"],
-        "connect4" => ["disc-x", "disc-o"],
-        "isolation" => ["knight-0", "knight-1"],
-        "sith-vs-rebels" => ["rebel", "sith"],
-        _ => ["seat-0", "seat-1"],
+        "tictactoe" => Some(["cross", "nought"]),
+        "connect4" => Some(["disc-x", "disc-o"]),
+        "isolation" => Some(["knight-0", "knight-1"]),
+        "sith-vs-rebels" => Some(["rebel", "sith"]),
+        _ => None,
     }
 }
 
 fn shape(game: &str, letter: char) -> Option<&'static str> {
-    let [first, second] = tokens(game);
+    let [first, second] = own_tokens(game)?;
     match (game, letter) {
         ("tictactoe" | "connect4", 'X') | ("isolation", '0') | ("sith-vs-rebels", 'R') => Some(first),
         ("tictactoe" | "connect4", 'O') | ("isolation", '1') | ("sith-vs-rebels", 'S') => Some(second),

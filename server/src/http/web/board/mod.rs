@@ -1,4 +1,4 @@
-//! Positions as SVG, drawn from the protocol's `state`.
+//! Positions as SVG, drawn from the protocol's `state` or from a referee's frame.
 //!
 //! A game that is not named here needs no code: rows of letters become a plain board, and any other state is shown
 //! as the game's own text. Squares are 10 units wide, and pieces are the shapes in `pieces.svg`.
@@ -9,12 +9,12 @@ mod level;
 
 use askama::{Template, filters::HtmlSafe};
 use fairply_match::{
-    GameKey, GameType, LengthLimits, Match, Moment, ResultLabel, SeatId, SeatSetup, Setup, TimeControl,
+    GameKey, GameType, LengthLimits, Match, Moment, PlyFrame, ResultLabel, SeatId, SeatSetup, Setup, TimeControl,
 };
 use fairply_protocol::Clock;
 use fairply_store::{Error, Result};
 use grid::Grid;
-pub(super) use grid::tokens;
+pub(super) use grid::token;
 use heaps::Heaps;
 pub(super) use level::LevelDrawing;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -24,8 +24,8 @@ use serde_json::Value;
 #[template(path = "board/board.html")]
 pub(super) struct Board {
     drawing: Drawing,
-    /// The seat to move, unless the rules have ended the game.
-    pub to_move: Option<usize>,
+    /// The text of a frame that has a picture too.
+    text: Option<String>,
 }
 
 impl HtmlSafe for Board {}
@@ -34,10 +34,57 @@ impl HtmlSafe for Board {}
 enum Drawing {
     Grid(Grid),
     Heaps(Heaps),
+    /// A referee's SVG. As an image it can run no script, load nothing and touch nothing else on the page.
+    Image {
+        svg: String,
+        description: String,
+    },
     Text(String),
+    /// Why there is nothing to show.
+    Notice(&'static str),
 }
 
+/// A larger board of a referee's is shown as text, as a drawing would be neither legible nor small.
+const MAX_GRID_SIDE: usize = 64;
+
 impl Board {
+    /// What stands for a position that is secret.
+    pub fn withheld() -> Self {
+        Self::of(Drawing::Notice("Hidden for now"), None)
+    }
+
+    fn of(drawing: Drawing, text: Option<String>) -> Self {
+        Self { drawing, text }
+    }
+
+    /// A referee's `frame`. The squares that differ from those of the frame `before` it are marked.
+    pub fn of_frame(frame: Option<&PlyFrame>, before: Option<&PlyFrame>) -> Self {
+        let Some(frame) = frame else {
+            return Self::of(Drawing::Notice("No frame"), None);
+        };
+        let fits = |rows: &&Vec<String>| {
+            (1..=MAX_GRID_SIDE).contains(&rows.len()) && rows.iter().all(|row| row.chars().count() <= MAX_GRID_SIDE)
+        };
+        let drawing = if let Some(svg) = &frame.svg {
+            let rows = frame.board.as_ref().map(|rows| rows.join(" / "));
+            Drawing::Image {
+                svg: with_namespace(svg),
+                description: rows.unwrap_or_else(|| "The position".to_owned()),
+            }
+        } else if let Some(rows) = frame.board.as_ref().filter(fits) {
+            let before = before.and_then(|before| before.board.as_ref());
+            Drawing::Grid(Grid::new("", before.unwrap_or(rows), rows, false))
+        } else {
+            return Self::of(Drawing::Text(frame.render()), None);
+        };
+        Self::of(drawing, frame.text.clone())
+    }
+
+    /// Without the text beside its picture.
+    pub fn picture_only(self) -> Self {
+        Self { text: None, ..self }
+    }
+
     /// The position of `game` after `moves`, with what the last of them changed marked.
     pub fn after(game: &GameKey, moves: &[String]) -> Result<Self> {
         let unreadable = |why: String| Error::Unreadable(format!("this release cannot replay the game: {why}"));
@@ -50,7 +97,6 @@ impl Board {
         let setup = Setup {
             id: String::new(),
             seats: (0..game_type.seats()).map(seat).collect(),
-
             limits: LengthLimits::NONE,
             ..Setup::default()
         };
@@ -71,12 +117,16 @@ impl Board {
                 return Err(unreadable(format!("the move of ply {ply} is not legal")));
             }
         }
-        let to_move = state.waiting().first().filter(|_| !state.is_over());
-        Ok(Self {
-            drawing: Drawing::of(&start, &before, &state),
-            to_move: to_move.map(SeatId::index),
-        })
+        Ok(Self::of(Drawing::of(&start, &before, &state), None))
     }
+}
+
+/// A browser shows no image without it, although SVG that is written for a page needs none.
+fn with_namespace(svg: &str) -> String {
+    if svg.contains("xmlns=") {
+        return svg.to_owned();
+    }
+    svg.replacen("<svg", r#"<svg xmlns="http://www.w3.org/2000/svg""#, 1)
 }
 
 /// The protocol's `state`, as a spectator may see it.
@@ -133,7 +183,6 @@ mod tests {
                 moves.push(text);
                 let board = Board::after(&GameKey::new(game), &moves).unwrap();
                 assert_ne!(board.to_string(), shown, "{game}: {moves:?}");
-                assert_eq!(board.to_move.is_none(), position.is_over());
                 shown = board.to_string();
             }
         }

@@ -1,5 +1,7 @@
 //! The rules of a match, with time moved by hand.
 
+mod referee;
+
 use std::time::Duration;
 
 use fairply_protocol::{FromArbiter, Reason, Turn};
@@ -342,11 +344,11 @@ fn simultaneous_moves_take_consecutive_plies_and_stay_hidden_until_the_step_is_o
     assert_eq!(play(&mut game, 100, CY, "3"), WAIT);
     assert!(game.on_move(at(110), CY, 2, "1", None).is_err());
     assert_eq!(play(&mut game, 200, ADA, "1"), WAIT);
-    assert_eq!(game.public_view(at(200)).moves, [""; 0]);
+    assert_eq!(game.public_view(at(200), false).moves, [""; 0]);
     assert_eq!(deadline(&game), Some(ms(2025)));
     assert_eq!(play(&mut game, 300, BO, "2"), ask([ADA, BO, CY]));
 
-    let view = game.public_view(at(300));
+    let view = game.public_view(at(300), false);
     assert_eq!(view.moves, ["1", "2", "3"]);
     assert_eq!(view.time_left, [ms(800), ms(1700), ms(2900)]);
     assert_eq!(turn(&game, 300, CY).state.get(), "3.0");

@@ -1,5 +1,7 @@
 //! Seeded random messages, drops, delays and store failures against the core, without sockets or sleeping.
 
+mod referees;
+
 use std::{
     collections::{HashMap, HashSet, VecDeque},
     sync::Arc,
@@ -9,6 +11,7 @@ use std::{
 
 use fairply_competition::{Request, SetKey, Status};
 use fairply_games::Rng;
+use fairply_match::{Catalogue, match_id};
 use fairply_protocol::{FromBot, Hello, Reason};
 use fairply_store::{Tokens, TournamentSeq};
 use serde_json::{Value, json};
@@ -59,6 +62,16 @@ struct Simulation {
 
 impl Simulation {
     fn new(seed: u64) -> Self {
+        let requests = [
+            json!({"game": "nim", "format": "round-robin", "pairs": PAIRS, "clock": "150ms"}),
+            json!({"game": "tictactoe", "format": "swiss", "pairs": PAIRS, "clock": "300ms+20ms"}),
+            json!({"game": "sokoban", "levels": "#####\n#@$.#\n#####\n\n".repeat(LEVELS), "clock": "150ms"}),
+        ];
+        Self::of(seed, &Catalogue::default(), requests)
+    }
+
+    /// With a tournament for each of `requests`, of all the bots unless it names some.
+    fn of(seed: u64, games: &Catalogue, requests: impl IntoIterator<Item = Value>) -> Self {
         let mut rng = Rng::new(seed);
         let now = Instant::now();
         let settings = Settings {
@@ -66,16 +79,14 @@ impl Simulation {
             ..Settings::default()
         };
         let mut core = Core::new(now, settings, Tokens::default(), Vec::new(), TournamentSeq(0));
-        for mut request in [
-            json!({"game": "nim", "format": "round-robin", "pairs": PAIRS, "clock": "150ms"}),
-            json!({"game": "tictactoe", "format": "swiss", "pairs": PAIRS, "clock": "300ms+20ms"}),
-            json!({"game": "sokoban", "levels": "#####\n#@$.#\n#####\n\n".repeat(LEVELS), "clock": "150ms"}),
-        ] {
-            request["bots"] = json!(NAMES);
+        for mut request in requests {
+            if request["bots"].is_null() {
+                request["bots"] = json!(NAMES);
+            }
             request["absence"] = json!("1s");
             let new = serde_json::from_value::<Request>(request)
                 .unwrap()
-                .settle(&Default::default(), seed)
+                .settle(games, seed)
                 .unwrap();
             core.tournaments.create(new, None, &mut core.journal);
         }
@@ -104,7 +115,7 @@ impl Simulation {
             slots: Some(slots as u64),
             instance,
             launched,
-            games: Some(["nim", "tictactoe", "sokoban"].map(String::from).into()),
+            games: Some(["nim", "tictactoe", "sokoban", "sums"].map(String::from).into()),
             ..Hello::default()
         };
         let id = self
@@ -231,7 +242,7 @@ impl Simulation {
                             .map(|result| (result, message["reason"].clone()));
                         let stored = self
                             .stored
-                            .get(&id)
+                            .get(match_id(&id))
                             .map(|&(result, reason)| (result, json!(reason.as_str())));
                         assert_eq!(announced, stored, "the announcement is not what is stored");
                     }
@@ -322,9 +333,9 @@ impl Simulation {
 }
 
 /// Runs `scenario` for many seeds, and names the one that fails.
-fn for_seeds(scenario: impl Fn(&mut Simulation)) {
+fn for_seeds(scenario: impl Fn(u64)) {
     for seed in 0..40 {
-        let run = std::panic::AssertUnwindSafe(|| scenario(&mut Simulation::new(seed)));
+        let run = std::panic::AssertUnwindSafe(|| scenario(seed));
         assert!(std::panic::catch_unwind(run).is_ok(), "seed {seed}");
     }
 }
@@ -333,7 +344,8 @@ fn for_seeds(scenario: impl Fn(&mut Simulation)) {
 fn whatever_bots_and_the_store_do_every_game_ends_exactly_once() {
     let reasons = std::sync::Mutex::new(HashSet::new());
     let voids = std::sync::atomic::AtomicUsize::new(0);
-    for_seeds(|simulation| {
+    for_seeds(|seed| {
+        let mut simulation = Simulation::new(seed);
         for _ in 0..1500 {
             simulation.random_step();
         }
@@ -392,7 +404,8 @@ fn a_slow_first_round_trip_is_measured_again_although_the_bot_is_never_quiet() {
 
 #[test]
 fn a_withdrawal_and_a_cancellation_at_any_moment_leave_no_game_open() {
-    for_seeds(|simulation| {
+    for_seeds(|seed| {
+        let mut simulation = Simulation::new(seed);
         for _ in 0..simulation.rng.below(300) {
             simulation.random_step();
         }
