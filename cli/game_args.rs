@@ -19,11 +19,21 @@ impl GameArg {
         &self.0
     }
 
+    /// The game's name, in lower case and without options.
+    pub fn name(&self) -> String {
+        split_name(&self.0).0
+    }
+
+    /// Whether `games` has a game of its name. Its options may still be wrong.
+    pub fn is_among(&self, games: &Catalogue) -> bool {
+        let name = self.name();
+        games.names().any(|known| known.eq_ignore_ascii_case(&name))
+    }
+
     /// The game that it names among `games`.
     pub fn find(&self, games: &Catalogue) -> Result<GameType, SpecError> {
         games.parse(&self.0).map_err(|why| {
-            let (name, _) = split_name(&self.0);
-            if games.names().any(|known| known.eq_ignore_ascii_case(&name)) {
+            if self.is_among(games) {
                 why
             } else {
                 SpecError::new(format!("{why}; a game of your own needs its --referee"))

@@ -5,25 +5,29 @@
 
 use std::{
     collections::HashMap,
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use fairply_protocol::{self as wire, Clock, Feature, FromBot, GameStart, Ready, Welcome};
+use fairply_protocol::{self as wire, Feature, FromBot, GameStart, Ready, Welcome};
 use tokio::task::JoinSet;
 
 use crate::{
-    bot_instance::{Answer, BotFactory, BotInstance, answer_turn},
+    bot_instance::{Answer, BotFactories, BotInstance, answer_turn},
+    known_game::KnownGame,
     readiness::Readiness,
     turn::Turn,
 };
 
 /// Runs the bot for each turn on a blocking thread, and gathers the messages to send.
 pub(crate) struct ActiveGames {
-    factory: BotFactory,
+    factories: Arc<BotFactories>,
+    /// The bot's name, as the arbiter spells it.
+    name: String,
     pace: Duration,
     by_id: HashMap<String, ActiveGame>,
-    move_tasks: JoinSet<MoveResult>,
+    move_tasks: JoinSet<TaskResult>,
     /// The bots of finished games, while they are being dropped.
     drop_tasks: JoinSet<()>,
     readiness: Readiness,
@@ -35,8 +39,8 @@ pub(crate) struct ActiveGames {
 }
 
 struct ActiveGame {
-    start: Arc<GameStart>,
-    /// Absent before the first turn, and while a thread has it.
+    known: KnownGame,
+    /// Absent until it is made, and while a thread has it.
     instance: Option<BotInstance>,
     thinking: bool,
     /// The ply that the present connection waits for.
@@ -46,31 +50,23 @@ struct ActiveGame {
     last_answer: Option<Answer>,
 }
 
-/// What the thread that ran the bot for a turn returns.
-struct MoveResult {
+/// What a thread that had the bot returns.
+struct TaskResult {
     game_id: String,
     instance: Option<BotInstance>,
-    answer: Answer,
+    /// `None` if the thread only made the bot.
+    answer: Option<Answer>,
 }
 
 impl ActiveGame {
-    fn new(start: GameStart) -> Self {
+    fn new(known: KnownGame) -> Self {
         Self {
-            start: Arc::new(start),
+            known,
             instance: None,
             thinking: false,
             awaited_ply: None,
             queued_turn: None,
             last_answer: None,
-        }
-    }
-
-    /// Adds the move of `ply` to the game's moves, if it is the next one.
-    fn record_move(&mut self, ply: u32, played: Option<&String>) {
-        if let Some(played) = played
-            && self.start.moves.len() == ply as usize
-        {
-            Arc::make_mut(&mut self.start).moves.push(played.clone());
         }
     }
 
@@ -81,15 +77,16 @@ impl ActiveGame {
             .clone()
             .filter(|answer| self.awaited_ply == Some(answer.ply))?;
         self.awaited_ply = None;
-        self.record_move(answer.ply, answer.played.as_ref());
+        self.known.record_move(answer.ply, answer.played.as_ref());
         Some(answer.message)
     }
 }
 
 impl ActiveGames {
-    pub fn new(factory: BotFactory, pace: Duration) -> Self {
+    pub fn new(factories: BotFactories, pace: Duration) -> Self {
         Self {
-            factory,
+            factories: Arc::new(factories),
+            name: String::new(),
             pace,
             by_id: HashMap::new(),
             move_tasks: JoinSet::new(),
@@ -111,8 +108,9 @@ impl ActiveGames {
         self.by_id.values().any(|game| game.awaited_ply.is_some())
     }
 
-    /// Notes what the arbiter understands.
+    /// Notes what the arbiter understands, and what it calls the bot.
     pub fn welcome(&mut self, welcome: &Welcome) {
+        self.name.clone_from(&welcome.name);
         self.sends_ready = welcome.offers(Feature::Ready);
     }
 
@@ -131,20 +129,39 @@ impl ActiveGames {
 
     pub fn start(&mut self, start: GameStart) {
         let game_id = start.game_id.clone();
-        let ready = if let Some(game) = self.by_id.get_mut(&game_id) {
-            game.start = Arc::new(start);
-            Some(game_id)
-        } else {
-            self.by_id.insert(game_id.clone(), ActiveGame::new(start));
-            self.readiness.game_started(game_id)
-        };
-        self.send_ready(ready);
+        let known = KnownGame::new(start, &self.name);
+        if let Some(game) = self.by_id.get_mut(&game_id) {
+            game.known = known;
+            self.send_ready(game_id);
+            return;
+        }
+        self.by_id.insert(game_id.clone(), ActiveGame::new(known));
+        if let Some(game_id) = self.readiness.game_started(game_id) {
+            self.get_ready(game_id);
+        }
     }
 
-    fn send_ready(&mut self, game_id: Option<String>) {
-        if self.sends_ready
-            && let Some(game_id) = game_id
-        {
+    /// Makes the game's bot if it is an untyped one, and then says `ready`.
+    fn get_ready(&mut self, game_id: String) {
+        let Some(game) = self.by_id.get_mut(&game_id) else {
+            return;
+        };
+        let spec = game.known.start().game.clone();
+        let Some(factory) = self.factories.untyped_for(&spec).cloned() else {
+            self.send_ready(game_id);
+            return;
+        };
+        game.thinking = true;
+        self.move_tasks.spawn_blocking(move || TaskResult {
+            game_id,
+            // After a panic the first turn tries again, and reports it.
+            instance: catch_unwind(AssertUnwindSafe(|| factory(&spec))).ok(),
+            answer: None,
+        });
+    }
+
+    fn send_ready(&mut self, game_id: String) {
+        if self.sends_ready {
             self.outbox.push(FromBot::Ready(Ready { game_id }).to_json());
         }
     }
@@ -166,13 +183,20 @@ impl ActiveGames {
         self.drop_tasks.spawn_blocking(move || drop(instance));
     }
 
-    pub fn on_turn(&mut self, message: wire::Turn, read_at: Instant) {
+    pub fn on_turn(&mut self, mut message: wire::Turn, read_at: Instant) {
         self.readiness.forget(&message.game_id);
         let game = self
             .by_id
             .entry(message.game_id.clone())
-            .or_insert_with(|| ActiveGame::new(start_of(&message)));
-        game.record_move(message.ply.wrapping_sub(1), message.last_move.as_ref());
+            .or_insert_with(|| ActiveGame::new(KnownGame::of_turn(&message)));
+        game.known.read_turn(&mut message);
+        self.take_turn(message, read_at);
+    }
+
+    fn take_turn(&mut self, message: wire::Turn, read_at: Instant) {
+        let Some(game) = self.by_id.get_mut(&message.game_id) else {
+            return;
+        };
         game.awaited_ply = Some(message.ply);
         if let Some(answer) = game.take_due_answer() {
             self.outbox.push(answer);
@@ -183,16 +207,16 @@ impl ActiveGames {
             let game_id = message.game_id.clone();
             let turn = Turn {
                 message,
-                game: game.start.clone(),
+                game: game.known.start().clone(),
                 read_at,
                 info: Default::default(),
             };
-            let factory = self.factory.clone();
+            let factories = self.factories.clone();
             let mut instance = game.instance.take();
             let pace = self.pace;
             self.move_tasks.spawn_blocking(move || {
-                let answer = answer_turn(&factory, &mut instance, turn, pace);
-                MoveResult {
+                let answer = Some(answer_turn(&factories, &mut instance, turn, pace));
+                TaskResult {
                     game_id,
                     instance,
                     answer,
@@ -204,49 +228,38 @@ impl ActiveGames {
     /// Waits for a blocking task to finish, and puts every answer that is ready in the outbox. Safe to cancel.
     pub async fn wait_for_task(&mut self) {
         let first = tokio::select! {
-                    Some(first) = self.move_tasks.join_next() => first,
-                    Some(_) = self.drop_tasks.join_next() => {
-                        let ready = self.readiness.game_closed();
-                        self.send_ready(ready);
-        return;
-                    }
-                    else => return std::future::pending().await,
-                };
+            Some(first) = self.move_tasks.join_next() => first,
+            Some(_) = self.drop_tasks.join_next() => {
+                if let Some(game_id) = self.readiness.game_closed() {
+                    self.get_ready(game_id);
+                }
+                return;
+            }
+            else => return std::future::pending().await,
+        };
         let mut next = Some(first);
         while let Some(joined) = next {
             if let Ok(result) = joined {
-                self.on_move_result(result);
+                self.on_task_result(result);
             }
             next = self.move_tasks.try_join_next();
         }
     }
 
-    fn on_move_result(&mut self, result: MoveResult) {
+    fn on_task_result(&mut self, result: TaskResult) {
+        if result.answer.is_none() && self.by_id.contains_key(&result.game_id) {
+            self.send_ready(result.game_id.clone());
+        }
         let Some(game) = self.by_id.get_mut(&result.game_id) else {
             self.drop_in_background(result.instance);
             return;
         };
         game.thinking = false;
         game.instance = result.instance;
-        game.last_answer = Some(result.answer);
+        game.last_answer = result.answer;
         match game.queued_turn.take() {
-            Some((message, read_at)) => self.on_turn(message, read_at),
+            Some((message, read_at)) => self.take_turn(message, read_at),
             None => self.outbox.extend(game.take_due_answer()),
         }
-    }
-}
-
-/// Stands in for the `game_start` of a lone `turn`, such as one that is fed to a bot in a debugger.
-fn start_of(turn: &wire::Turn) -> GameStart {
-    GameStart {
-        game_id: turn.game_id.clone(),
-        game: turn.game.clone(),
-        seat: turn.seat,
-        opponent: None,
-        clock: Clock::PerMove { move_ms: turn.time_ms },
-        moves: Vec::new(),
-        seed: 0,
-        seats: 0,
-        players: Vec::new(),
     }
 }

@@ -39,7 +39,7 @@ pub struct Untyped {
     pub state: Value,
     /// The legal moves. It is empty in a game that cannot list them.
     pub legal: Vec<String>,
-    /// The move that led here.
+    /// The move that led here, unless the game is hidden.
     pub last_move: Option<String>,
 }
 

@@ -2,6 +2,7 @@
 
 use std::{
     any::Any,
+    collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     time::Duration,
@@ -16,6 +17,39 @@ pub(crate) type BotInstance = Box<dyn FnMut(&mut Turn) -> Result<Option<String>,
 
 /// Makes the [`BotInstance`] for a game, at its first turn.
 pub(crate) type BotFactory = Arc<dyn Fn(&Turn) -> Result<BotInstance, String> + Send + Sync>;
+
+/// Makes the [`BotInstance`] for a game from its spec, before its first turn.
+pub(crate) type UntypedFactory = Arc<dyn Fn(&str) -> BotInstance + Send + Sync>;
+
+/// All that a client can play with.
+#[derive(Default)]
+pub(crate) struct BotFactories {
+    /// By the game's name.
+    pub typed: BTreeMap<&'static str, BotFactory>,
+    pub untyped: Option<UntypedFactory>,
+}
+
+impl BotFactories {
+    /// The untyped factory, if the game `spec` is left to it.
+    pub fn untyped_for(&self, spec: &str) -> Option<&UntypedFactory> {
+        self.untyped
+            .as_ref()
+            .filter(|_| !self.typed.contains_key(name_of(spec)))
+    }
+
+    fn make(&self, first: &Turn) -> Result<BotInstance, String> {
+        let name = name_of(first.game());
+        match (self.typed.get(name), &self.untyped) {
+            (Some(factory), _) => factory(first),
+            (None, Some(factory)) => Ok(factory(first.game())),
+            (None, None) => Err(format!("no bot is registered for {name}")),
+        }
+    }
+}
+
+fn name_of(spec: &str) -> &str {
+    spec.split(':').next().unwrap_or_default()
+}
 
 /// The answer to one turn.
 #[derive(Debug, Clone)]
@@ -65,7 +99,7 @@ impl Answer {
 
 /// Answers `turn`, first making the `instance` if there is none. A panic becomes a resignation of this one game.
 pub(crate) fn answer_turn(
-    factory: &BotFactory,
+    factories: &BotFactories,
     instance: &mut Option<BotInstance>,
     mut turn: Turn,
     pace: Duration,
@@ -74,7 +108,7 @@ pub(crate) fn answer_turn(
     let chosen = catch_unwind(AssertUnwindSafe(|| {
         let choose = match instance {
             Some(existing) => existing,
-            None => instance.insert(factory(&turn)?),
+            None => instance.insert(factories.make(&turn)?),
         };
         choose(&mut turn)
     }));

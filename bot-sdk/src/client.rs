@@ -1,7 +1,6 @@
 //! The builder that holds a bot's settings and players.
 
 use std::{
-    collections::BTreeMap,
     env, fmt,
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
@@ -14,7 +13,7 @@ use fairply_protocol::{Address, DEFAULT_ADDRESS, Hello, PROTOCOL, Player};
 use crate::{
     active_games::ActiveGames,
     bot::{Bot, Solver, Untyped, solver_instance, typed_instance, untyped_instance},
-    bot_instance::BotFactory,
+    bot_instance::BotFactories,
     error::{Error, ErrorKind},
     link::{Dialer, new_instance},
     session::{LeaveHandle, Session},
@@ -41,8 +40,7 @@ pub struct Client {
     idle_limit: Option<Duration>,
     pace: Duration,
     leave: LeaveHandle,
-    typed: BTreeMap<&'static str, BotFactory>,
-    untyped: Option<BotFactory>,
+    factories: BotFactories,
 }
 
 /// Leaves out the token.
@@ -70,8 +68,7 @@ impl Client {
             idle_limit: None,
             pace: Duration::ZERO,
             leave: LeaveHandle::new(),
-            typed: BTreeMap::new(),
-            untyped: None,
+            factories: BotFactories::default(),
         }
     }
 
@@ -83,23 +80,35 @@ impl Client {
 
     /// Plays the game `G` with the bot that `factory` makes at each game's first turn.
     pub fn bot_factory<G: Game, B: Bot<G>>(mut self, factory: impl Fn(&Turn) -> B + Send + Sync + 'static) -> Self {
-        self.typed
+        self.factories
+            .typed
             .insert(G::NAME, Arc::new(move |first| typed_instance(factory(first), first)));
         self
     }
 
-    /// Plays every game that has no other bot, with a fresh clone of `bot` for each game. It offers the two-player
-    /// games that this SDK knows, unless [`games`](Self::games) names others.
-    pub fn untyped_bot(mut self, bot: impl FnMut(&Untyped, &mut Turn) -> String + Clone + Send + 'static) -> Self {
+    /// Plays every game that has no other bot, with a fresh clone of `bot` for each game. It offers every game that
+    /// lists its legal moves, a referee's included, unless [`games`](Self::games) names others. Beside a
+    /// [`solver`](Self::solver), it offers only the built-in games by default.
+    pub fn untyped_bot(self, bot: impl FnMut(&Untyped, &mut Turn) -> String + Clone + Send + 'static) -> Self {
         let clone_bot = cloner(bot);
-        self.untyped = Some(Arc::new(move |_| Ok(untyped_instance(clone_bot()))));
+        self.untyped_bot_factory(move |_| clone_bot())
+    }
+
+    /// Like [`untyped_bot`](Self::untyped_bot), with the bot that `factory` makes from each game's spec. It is called
+    /// when the game is announced, and the arbiter waits a few seconds for it before any clock runs.
+    pub fn untyped_bot_factory<B>(mut self, factory: impl Fn(&str) -> B + Send + Sync + 'static) -> Self
+    where
+        B: FnMut(&Untyped, &mut Turn) -> String + Send + 'static,
+    {
+        self.factories.untyped = Some(Arc::new(move |spec| untyped_instance(factory(spec))));
         self
     }
 
     /// Attempts Sokoban levels, with a fresh clone of `solver` for each.
     pub fn solver(mut self, solver: impl Solver + Clone) -> Self {
         let clone_bot = cloner(solver);
-        self.typed
+        self.factories
+            .typed
             .insert("sokoban", Arc::new(move |_| Ok(solver_instance(clone_bot()))));
         self
     }
@@ -193,7 +202,7 @@ impl Client {
             hello.token = setting(self.token, "FAIRPLY_TOKEN");
             hello.instance = Some(new_instance());
         }
-        let games = ActiveGames::new(dispatcher(self.typed, self.untyped), self.pace);
+        let games = ActiveGames::new(self.factories, self.pace);
         let session = Session {
             hello,
             games,
@@ -246,16 +255,21 @@ impl Client {
             protocol: PROTOCOL,
             name: self.name.clone(),
             version: self.version.clone(),
-            games: Some(self.offered_games()?),
+            games: self.offered_games()?,
             slots: Some(self.slots as u64),
             ready: Some(true),
             ..Hello::default()
         })
     }
 
-    fn offered_games(&self) -> Result<Vec<String>, Error> {
-        let unclaimed = two_player_games().filter(|name| self.untyped.is_some() && !self.typed.contains_key(name));
-        let played: Vec<String> = self.typed.keys().copied().chain(unclaimed).map(str::to_owned).collect();
+    /// `None` offers every game that lists its moves. Sokoban does not, so a solver needs the list.
+    fn offered_games(&self) -> Result<Option<Vec<String>>, Error> {
+        let BotFactories { typed, untyped } = &self.factories;
+        if self.games.is_none() && untyped.is_some() && !typed.contains_key("sokoban") {
+            return Ok(None);
+        }
+        let unclaimed = two_player_games().filter(|name| untyped.is_some() && !typed.contains_key(name));
+        let played: Vec<String> = typed.keys().copied().chain(unclaimed).map(str::to_owned).collect();
         let offered = self.games.as_ref().unwrap_or(&played);
         if played.is_empty() || offered.is_empty() {
             return Err(settings_error(
@@ -263,7 +277,7 @@ impl Client {
             ));
         }
         // An untyped bot can play any game, even one that this SDK does not know.
-        if self.untyped.is_none()
+        if untyped.is_none()
             && let Some(name) = offered.iter().find(|name| !played.contains(name))
         {
             return Err(settings_error(format!(
@@ -272,19 +286,8 @@ impl Client {
                 played.join(", ")
             )));
         }
-        Ok(offered.clone())
+        Ok(Some(offered.clone()))
     }
-}
-
-/// One factory that hands each game to the factory registered for it.
-fn dispatcher(typed: BTreeMap<&'static str, BotFactory>, untyped: Option<BotFactory>) -> BotFactory {
-    Arc::new(move |first| {
-        let name = first.game().split(':').next().unwrap_or_default();
-        match typed.get(name).or(untyped.as_ref()) {
-            Some(factory) => factory(first),
-            None => Err(format!("no bot is registered for {name}")),
-        }
-    })
 }
 
 /// Lets any thread clone `prototype`, which need not be `Sync`.

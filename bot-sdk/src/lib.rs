@@ -11,7 +11,7 @@
 //! | to write | implement, or pass a closure | and register it with |
 //! |---|---|---|
 //! | a bot for a game in [`games`] | [`Bot`] | [`Client::bot`] or [`Client::bot_factory`] |
-//! | a bot for any game that lists its legal moves | a closure over [`Untyped`] | [`Client::untyped_bot`] |
+//! | a bot for any game, a referee's included | a closure over [`Untyped`] | [`Client::untyped_bot`] or [`Client::untyped_bot_factory`] |
 //! | a Sokoban solver | [`Solver`] | [`Client::solver`] |
 //!
 //! What these pages show is the stable API. Items that they hide belong to fairply itself, and may change in any
@@ -24,6 +24,7 @@ mod bot;
 mod bot_instance;
 mod client;
 mod error;
+mod known_game;
 #[doc(hidden)]
 pub mod link;
 mod notice;

@@ -34,7 +34,7 @@ impl Turn {
         self.time().saturating_sub(self.read_at.elapsed())
     }
 
-    /// The most that the opponent's next move may take, if there is an opponent.
+    /// The most that the next seat's next move may take, if there is another seat.
     pub fn opponent_time(&self) -> Option<Duration> {
         self.message.opponent_time_ms.map(Duration::from_millis)
     }
@@ -54,7 +54,7 @@ impl Turn {
         &self.message.game
     }
 
-    /// The bot's seat. Seat 0 moves first.
+    /// The bot's seat, counted from 0. In a built-in game, seat 0 moves first.
     pub fn seat(&self) -> usize {
         self.message.seat.into()
     }
@@ -64,7 +64,30 @@ impl Turn {
         self.message.ply
     }
 
-    /// The other player's name, if there is one.
+    /// The number of seats, from 1 to 16.
+    pub fn seats(&self) -> usize {
+        self.game.seats.into()
+    }
+
+    /// Each seat's player. A name that is not known is empty.
+    pub fn players(&self) -> &[String] {
+        &self.game.players
+    }
+
+    /// The moves so far, the opening included. Those of a simultaneous step are in it once the step is over, in seat
+    /// order. It is empty in a hidden game.
+    pub fn moves(&self) -> &[String] {
+        &self.game.moves
+    }
+
+    /// The seat and the move of each ply since the bot's last turn, or else since the game was announced to it. There
+    /// are none in a hidden game.
+    pub fn new_moves(&self) -> impl Iterator<Item = (usize, &str)> {
+        let new_moves = self.message.new_moves.iter().flatten();
+        new_moves.map(|new| (new.seat.into(), new.text.as_str()))
+    }
+
+    /// The name of the next seat's player, if there is another seat.
     pub fn opponent(&self) -> Option<&str> {
         self.game.opponent.as_deref()
     }

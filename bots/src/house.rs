@@ -7,14 +7,16 @@ use fairply_games::{
     options::{Options, split_name},
     two_player_games,
 };
-use fairply_match::GameType;
+use fairply_match::{Catalogue, GameType, RefereeGame};
 use fairply_protocol::short_excerpt;
 use fairply_sdk::Client;
 use fairply_solvers::SolverSpec;
+use serde::Serialize;
 
 use crate::{
     catalogue::{self, Kind},
     eval::Eval,
+    referee::{install_mcts, install_random, search_obstacle},
     sdk_bot,
     search::MAX_DEPTH,
     strategy::{Lookahead, Strategy},
@@ -36,6 +38,16 @@ enum Algorithm {
     Solver(SolverSpec),
 }
 
+/// The referees' games that a house bot plays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RefereeGames {
+    /// All that list their moves. It needs no referee of its own.
+    Listed,
+    /// Those of them with no chance and nothing hidden. It searches with a referee of its own.
+    Searchable,
+}
+
 impl HouseBot {
     /// Whether `text` begins with a house bot's name, and so is not a command line. Its options may still be wrong.
     pub fn is_house_bot(text: &str) -> bool {
@@ -47,7 +59,7 @@ impl HouseBot {
         catalogue::nearest(&split_name(text).0)
     }
 
-    /// The names of the games that it plays.
+    /// The names of the built-in games that it plays.
     pub fn games(&self) -> Vec<&'static str> {
         match &self.algorithm {
             Algorithm::Player(strategy) => match strategy.only_game() {
@@ -72,11 +84,60 @@ impl HouseBot {
         )))
     }
 
-    /// Refuses a built-in game that it cannot play.
+    /// Which of the referees' games it plays, if any.
+    pub fn referee_games(&self) -> Option<RefereeGames> {
+        match self.algorithm {
+            Algorithm::Player(Strategy::Random) => Some(RefereeGames::Listed),
+            Algorithm::Player(Strategy::Mcts { .. }) => Some(RefereeGames::Searchable),
+            _ => None,
+        }
+    }
+
+    /// Refuses a game that it cannot play, whether built in or a referee's.
     pub fn check_game(&self, game: &GameType) -> Result<(), SpecError> {
-        match game.referee() {
-            Some(_) => Ok(()),
-            None => self.check(&game.key().as_str().parse()?),
+        let Some(hello) = game.referee().map(RefereeGame::hello) else {
+            return self.check(&game.key().as_str().parse()?);
+        };
+        let name = game.name();
+        let why = match (self.referee_games(), search_obstacle(hello)) {
+            _ if !hello.lists_moves => {
+                format!("which does not list its moves; use a program whose hello has \"{name}\" in `games`")
+            }
+            (Some(RefereeGames::Listed), _) | (Some(RefereeGames::Searchable), None) => return Ok(()),
+            (Some(RefereeGames::Searchable), Some(obstacle)) => {
+                format!("which {obstacle}, and so cannot be searched; use `random`, or a program")
+            }
+            (None, None) => "as it knows only built-in games; use `mcts`, `random` or a program".to_owned(),
+            (None, Some(_)) => "as it knows only built-in games; use `random`, or a program".to_owned(),
+        };
+        Err(self.cannot_play(name, &why))
+    }
+
+    /// Refuses the game `name`, which is not built in and whose referee is not at hand, unless it needs none.
+    pub fn check_unknown(&self, name: &str) -> Result<(), SpecError> {
+        let why = match self.referee_games() {
+            Some(RefereeGames::Listed) => return Ok(()),
+            Some(RefereeGames::Searchable) => "which is not built in; give its --referee to search it with".to_owned(),
+            None => format!(
+                "only {}; `random` and `mcts` play a referee's game",
+                self.games().join(", ")
+            ),
+        };
+        Err(self.cannot_play(&short_excerpt(name), &why))
+    }
+
+    fn cannot_play(&self, game: &str, why: &str) -> SpecError {
+        SpecError::new(format!(
+            "`{}` cannot play {game}, {why}",
+            short_excerpt(&self.spec_text)
+        ))
+    }
+
+    /// How it plays, unless it is a solver.
+    pub fn player_strategy(&self) -> Option<Strategy> {
+        match self.algorithm {
+            Algorithm::Player(strategy) => Some(strategy),
+            Algorithm::Solver(_) => None,
         }
     }
 
@@ -99,11 +160,17 @@ impl HouseBot {
         }
     }
 
-    /// Registers its players with `client`.
-    pub fn install(&self, client: Client) -> Client {
-        match &self.algorithm {
-            Algorithm::Player(strategy) => sdk_bot::install(*strategy, client),
-            Algorithm::Solver(solver) => solver.install(client),
+    /// Registers its players with `client`. `games` has the referees that it may search with.
+    pub fn install(&self, client: Client, games: &Catalogue) -> Client {
+        let strategy = match &self.algorithm {
+            Algorithm::Player(strategy) => *strategy,
+            Algorithm::Solver(solver) => return solver.install(client),
+        };
+        let client = sdk_bot::install(strategy, client);
+        match strategy {
+            Strategy::Random => install_random(client),
+            Strategy::Mcts { playouts } => install_mcts(playouts, games, client),
+            _ => client,
         }
     }
 }

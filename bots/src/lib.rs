@@ -8,6 +8,7 @@ pub mod eval;
 mod house;
 pub mod lab;
 mod nim_perfect;
+mod referee;
 mod score;
 mod sdk_bot;
 pub mod search;
@@ -15,5 +16,5 @@ mod strategy;
 mod time_management;
 
 pub use catalogue::set;
-pub use house::HouseBot;
+pub use house::{HouseBot, RefereeGames};
 pub use strategy::{Lookahead, Player, Strategy};

@@ -3,17 +3,19 @@
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow, bail};
-use fairply_bots::HouseBot;
-use fairply_games::Spec;
+use fairply_bots::{HouseBot, RefereeGames};
+use fairply_match::{Catalogue, is_spec_name};
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player, parse_duration};
 use fairply_runner::{
-    Bridge, Controls, GiveUp, Interrupts, Notice, Process, ProcessError, games_within_file_limit, run_worker,
+    Bridge, CommandLine, Controls, DEFAULT_START_TIMEOUT, GiveUp, Interrupts, Launch, Notice, Process, ProcessError,
+    games_within_file_limit, run_worker,
 };
 use fairply_sdk::{Client, ErrorKind, link::Dialer};
 
 use crate::{
     bot_args::{BotArg, BotKind, LaunchArgs},
     failure::usage,
+    game_args::{GameArg, install_referees},
     notes::{Terminal, note},
 };
 
@@ -25,6 +27,7 @@ use crate::{
 #[command(after_help = "Examples:
   fairply bot ab3
   fairply bot \"python3 my_bot.py\" --server wss://club.example.org --name ada --bot-version 2
+  fairply bot mcts --referee \"python3 referee.py\"
   fairply bot ./my_bot --slots 8 --exit-when-idle 5m")]
 pub struct Args {
     /// A house bot (see `fairply bots`) or a command line
@@ -44,12 +47,12 @@ pub struct Args {
     /// How many games to play at once. A program gets a process for each
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     slots: u32,
-    /// Play only this game (repeatable)
+    /// Play only this game, which may be a referee's (repeatable)
     #[arg(long = "game", value_name = "NAME")]
-    games: Vec<Spec>,
-    /// The command line of a referee, so that a house bot can search its game (repeatable)
+    games: Vec<GameArg>,
+    /// The command line of a referee, so that mcts can search its game (repeatable)
     #[arg(long = "referee", value_name = "COMMAND")]
-    referees: Vec<fairply_runner::CommandLine>,
+    referees: Vec<CommandLine>,
     /// Fail once the arbiter has been out of reach for this long [default: keep trying]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     wait: Option<Duration>,
@@ -67,28 +70,30 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let games = args.catalogue()?;
+    args.games.iter().try_for_each(|game| args.check_game(game, &games))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
         match &args.bot.kind {
-            BotKind::House(bot) => connect_house_bot(&args, bot).await,
+            BotKind::House(bot) => connect_house_bot(&args, bot, &games).await,
             BotKind::Program(_) => connect_program(&args).await,
         }
     })
 }
 
-async fn connect_house_bot(args: &Args, bot: &HouseBot) -> Result<()> {
-    args.games.iter().try_for_each(|game| bot.check(game)).map_err(usage)?;
+async fn connect_house_bot(args: &Args, bot: &HouseBot, games: &Catalogue) -> Result<()> {
     let player = args.player(&args.bot.known_name().ok_or_else(|| usage("give the bot a --name"))?)?;
     let client = Client::new(player.name())
         .server(args.server.to_string())
         .slots(args.slots as usize)
         .pace(args.pace);
+    let client = bot.install(client, games);
     let client = with(client, player.version(), Client::version);
     let client = with(client, args.token(), Client::token);
     let client = with(client, args.game_names(), Client::games);
     let client = with(client, args.wait, Client::give_up_after);
     let client = with(client, args.exit_when_idle, Client::exit_when_idle);
-    let client = bot.install(with(client, args.ca_cert.as_ref(), Client::ca_cert));
+    let client = with(client, args.ca_cert.as_ref(), Client::ca_cert);
     let handle = client.leave_handle();
     let (done, ended) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || done.send(client.run()));
@@ -158,6 +163,37 @@ fn client_error(error: fairply_sdk::Error) -> anyhow::Error {
 }
 
 impl Args {
+    /// The games that it knows. A referee is started only if the bot searches with one, or --game is to be checked.
+    fn catalogue(&self) -> Result<Catalogue> {
+        let searches =
+            matches!(&self.bot.kind, BotKind::House(bot) if bot.referee_games() == Some(RefereeGames::Searchable));
+        if !searches && self.games.is_empty() {
+            return Ok(Catalogue::default());
+        }
+        let launches = self.referees.iter().map(|command| Launch {
+            start_timeout: self.launch.start_timeout.unwrap_or(DEFAULT_START_TIMEOUT),
+            ..Launch::new(command.clone())
+        });
+        Ok(install_referees(launches)?.catalogue().clone())
+    }
+
+    fn check_game(&self, game: &GameArg, games: &Catalogue) -> Result<()> {
+        let name = game.name();
+        let house = match &self.bot.kind {
+            BotKind::House(bot) => Some(bot),
+            BotKind::Program(_) => None,
+        };
+        if game.is_among(games) || !is_spec_name(&name) {
+            let game = game.find(games).map_err(usage)?;
+            return house.map_or(Ok(()), |bot| bot.check_game(&game)).map_err(usage);
+        }
+        house.map_or(Ok(()), |bot| bot.check_unknown(&name)).map_err(usage)?;
+        note(&format!(
+            "{name} is not built in, so only an arbiter that has its referee can play it"
+        ));
+        Ok(())
+    }
+
     /// The bot's `own` name and version, with the flags put in their places.
     fn player(&self, own: &Player) -> Result<Player> {
         let named = self.name.as_ref().unwrap_or(own);
@@ -177,6 +213,6 @@ impl Args {
     }
 
     fn game_names(&self) -> Option<Vec<String>> {
-        (!self.games.is_empty()).then(|| self.games.iter().map(|game| game.name().to_owned()).collect())
+        (!self.games.is_empty()).then(|| self.games.iter().map(GameArg::name).collect())
     }
 }

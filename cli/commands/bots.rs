@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use fairply_bots::{
-    HouseBot,
+    HouseBot, RefereeGames,
     catalogue::{BOTS, BotHelp, SETS},
     eval::Eval,
 };
@@ -35,10 +35,11 @@ pub fn run(Args { format }: Args) -> Result<()> {
             .map(|short| format!(", {short}, {short}N"))
             .unwrap_or_default();
         let games = games(bot)?;
-        let plays = if games.len() == two_player_games().len() {
-            "two-player games".into()
-        } else {
-            games.join(", ")
+        let plays = match referee_games(bot)? {
+            Some(RefereeGames::Listed) => "any game that lists its moves".into(),
+            Some(RefereeGames::Searchable) => "games with no chance and nothing hidden".into(),
+            None if games.len() == two_player_games().len() => "built-in two-player games".into(),
+            None => games.join(", "),
         };
         table.row([&format!("{}{short}", bot.name), &plays, bot.about]);
         for &(option, meaning) in bot.options {
@@ -69,6 +70,10 @@ fn games(bot: &BotHelp) -> Result<Vec<&'static str>> {
     Ok(bot.name.parse::<HouseBot>()?.games())
 }
 
+fn referee_games(bot: &BotHelp) -> Result<Option<RefereeGames>> {
+    Ok(bot.name.parse::<HouseBot>()?.referee_games())
+}
+
 fn as_json(bot: &BotHelp) -> Result<Value> {
     let options: Map<_, _> = bot
         .options
@@ -82,7 +87,7 @@ fn as_json(bot: &BotHelp) -> Result<Value> {
         .map(|(name, eval)| json!({"name": name, "game": eval.only_game()}));
     Ok(json!({
         "name": bot.name, "short": bot.short, "games": games(bot)?, "about": bot.about, "options": options,
-        "evals": evals.collect::<Vec<_>>(),
+        "evals": evals.collect::<Vec<_>>(), "referee_games": referee_games(bot)?,
     }))
 }
 

@@ -41,7 +41,7 @@ pub use referee::{
     answer::{Answer, RefereeFault},
     explorer::{Explorer, PlayError, Position},
     game::{Deal, RefereeGame},
-    hello::read_referee_hello,
+    hello::{is_spec_name, read_referee_hello},
     link::{REFEREE_TIMEOUT, Referee, RefereeLink, RefereeProgram},
     spec::RefereeSpec,
 };

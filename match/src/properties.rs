@@ -16,6 +16,17 @@ pub struct Properties {
 }
 
 impl Properties {
+    /// What each of `seats` gets from a game that the rules did not finish. A seat that plays alone gains nothing by
+    /// stalling.
+    pub(crate) fn level_score(&self, seats: usize) -> f64 {
+        match (self.worst_score, seats) {
+            (Some(worst), 1) => worst,
+            (Some(worst), _) => worst.max(0.0),
+            (None, 1) => 0.0,
+            (None, _) => 0.5,
+        }
+    }
+
     /// How many of `seats` must not have forfeited for the game to go on.
     pub fn fewest_remaining(&self, seats: usize) -> usize {
         match seats {

@@ -47,7 +47,7 @@ impl Budget {
 
     /// Counts a node.
     #[inline]
-    pub(super) fn count_node(&mut self) -> Result<(), LimitReached> {
+    pub(crate) fn count_node(&mut self) -> Result<(), LimitReached> {
         if self.nodes == self.max_nodes {
             return Err(LimitReached);
         }
@@ -66,8 +66,9 @@ impl Budget {
         }
     }
 
+    /// Fails once the deadline has passed.
     #[cold]
-    fn read_clock(&mut self) -> Result<(), LimitReached> {
+    pub(crate) fn read_clock(&mut self) -> Result<(), LimitReached> {
         self.work = 0;
         self.timed_out = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         if self.timed_out { Err(LimitReached) } else { Ok(()) }

@@ -83,7 +83,13 @@ impl Position {
         self.turn().and_then(|turn| turn.legal.as_deref()).unwrap_or_default()
     }
 
-    /// The scores by seat, once the game is over. At `max_plies` they are all 0.
+    /// Each seat that has yet to move in this step, with its listed moves.
+    pub fn turns(&self) -> impl ExactSizeIterator<Item = (SeatId, &[String])> {
+        let turns = self.node.turns.iter().skip(self.chosen.len());
+        turns.map(|turn| (turn.seat, turn.legal.as_deref().unwrap_or_default()))
+    }
+
+    /// The scores by seat, once the game is over. At `max_plies` they are level.
     pub fn scores(&self) -> Option<&[f64]> {
         self.node.scores.as_deref()
     }
@@ -163,6 +169,17 @@ impl Explorer {
         let unlisted = node.turns.iter().filter(|turn| turn.legal.is_none());
         let ruling = self.receive(unlisted.map(|turn| turn.seat).collect())?;
         self.arrive(Some((node, chosen)), ruling)
+    }
+
+    /// Its game.
+    pub fn game(&self) -> &RefereeGame {
+        &self.game
+    }
+
+    /// The scores by seat of a game that is stopped for its length.
+    pub fn level_scores(&self) -> Vec<f64> {
+        let seats = self.game.spec().seats;
+        vec![self.game.properties().level_score(seats); seats]
     }
 
     fn game_id(&self) -> String {
@@ -260,7 +277,7 @@ impl Explorer {
         let spec = self.game.spec();
         if is_kept && spec.max_plies > 0 && node.plies >= spec.max_plies {
             node.turns.clear();
-            node.scores = Some(vec![0.0; spec.seats]);
+            node.scores = Some(self.level_scores());
         }
         let node = Arc::new(node);
         self.current = is_kept.then(|| node.clone());

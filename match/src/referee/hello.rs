@@ -59,14 +59,14 @@ fn check(hello: &RefereeHello) -> Result<(), String> {
     check_options(hello)
 }
 
-/// A name is part of a spec, which is matched without regard to case.
-fn is_name(text: &str) -> bool {
+/// Whether `text` can name a game or an option. It is part of a spec, which is matched without regard to case.
+pub fn is_spec_name(text: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
     (1..=MAX_NAME_LENGTH).contains(&text.len()) && !text.starts_with('-') && text.chars().all(is_allowed)
 }
 
 fn check_name(name: &str) -> Result<(), String> {
-    if !is_name(name) {
+    if !is_spec_name(name) {
         return Err(format!(
             "`name` is `{}`; use 1 to {MAX_NAME_LENGTH} of the letters a to z, digits, `_` and `-`",
             short_excerpt(name)
@@ -85,7 +85,7 @@ fn check_options(hello: &RefereeHello) -> Result<(), String> {
     let mut taken = vec![SEATS_OPTION, MAX_PLIES_OPTION];
     for (key, default) in &hello.options {
         let field = format!("`options.{}`", short_excerpt(key));
-        if !is_name(key) {
+        if !is_spec_name(key) {
             return Err(format!(
                 "{field} must be named with the letters a to z, digits, `_` and `-`"
             ));

@@ -40,14 +40,8 @@ impl Match {
         })
     }
 
-    /// What each seat gets from a game that the rules did not finish. A seat that plays alone gains nothing by stalling.
     fn level_score(&self) -> f64 {
-        match (self.properties.worst_score, self.seats.len()) {
-            (Some(worst), 1) => worst,
-            (Some(worst), _) => worst.max(0.0),
-            (None, 1) => 0.0,
-            (None, _) => 0.5,
-        }
+        self.properties.level_score(self.seats.len())
     }
 
     fn score(&self, seat: SeatId, ending: Option<&Ending>) -> f64 {

@@ -3,7 +3,7 @@ import process from "node:process";
 /**
  * @typedef {object} Turn
  * @property {string} game The game and its options.
- * @property {number} seat 0 moves first.
+ * @property {number} seat The bot's seat, counted from 0.
  * @property {Record<string, unknown>} state The position.
  * @property {string[]} legal The moves to choose from.
  * @property {number} time_ms The most that this move may take.
