@@ -16,6 +16,10 @@ const PATIENCE = 60_000;
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const FAIRPLY = resolve(process.env.FAIRPLY ?? here("../target/debug/fairply"));
 
+/** The command line that runs a script of this folder. */
+export const nodeCommand = (script, ...args) =>
+  [process.execPath, here(script), ...args].map((word) => `"${word}"`).join(" ");
+
 export function launchBrowser() {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
@@ -79,7 +83,7 @@ export class Arbiter {
 
   /** Connects `bot.js`. */
   program(name, pause) {
-    this.house([process.execPath, here("bot.js"), name, pause].map((word) => `"${word}"`).join(" "));
+    this.house(nodeCommand("bot.js", name, pause));
   }
 
   /** The output of a command that reads the database. */

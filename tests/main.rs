@@ -4,6 +4,8 @@ mod arbiter;
 mod formats;
 mod imports;
 mod lab;
+#[cfg(unix)]
+mod own_games;
 mod parsers;
 mod programs;
 mod proxy;

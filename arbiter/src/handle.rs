@@ -310,6 +310,8 @@ impl Arbiter {
             moves: core.matches.moves,
             sets: core.tournaments.sets_begun,
             errors: core.lobby.errors,
+            referee_answers: core.matches.referees.answers,
+            referee_voids: core.matches.referees.voids,
             store: core.journal.counters.clone(),
             stalled: core.clock.read(Instant::now()).stalled,
             connections: core.lobby.connections().len(),

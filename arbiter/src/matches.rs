@@ -168,6 +168,7 @@ impl Matches {
 
     /// Cuts off the games of a referee that has failed.
     pub fn void_for_referee(&mut self, Failure { games, fault }: Failure, lobby: &mut Lobby) {
+        self.referees.voids += games.len() as u64;
         for game in games {
             self.end(game, Some(VoidCause::Referee(fault.clone())), lobby);
         }

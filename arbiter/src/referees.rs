@@ -104,6 +104,10 @@ pub(crate) struct Referees {
     pools: Vec<Pool>,
     places: HashMap<Uuid, Place>,
     last_id: RefereeId,
+    /// The answers that have reached their games since the arbiter started.
+    pub answers: u64,
+    /// The games that referees have made void since then.
+    pub voids: u64,
 }
 
 impl Referees {
@@ -251,6 +255,7 @@ impl Referees {
             return Ok(None);
         };
         if process.take_unanswered(game) {
+            self.answers += 1;
             Ok(Some(game))
         } else {
             Err(self.fail_game(game, answer.unasked()))

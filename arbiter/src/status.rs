@@ -71,6 +71,10 @@ pub struct Counters {
     pub sets: u64,
     /// Messages that earned `malformed` or `stale`.
     pub errors: u64,
+    /// Answers of referees.
+    pub referee_answers: u64,
+    /// Games that a referee made void.
+    pub referee_voids: u64,
     /// What was stored.
     pub store: StoreCounters,
     /// The time for which the arbiter was frozen or starved.

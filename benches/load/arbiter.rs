@@ -23,6 +23,7 @@ pub fn fairply(dir: &Path) -> Command {
     command
         .current_dir(dir)
         .env("FAIRPLY_DB", "load.db")
+        .env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/bot-sdk/python/src"))
         .stdin(Stdio::null());
     command
 }
@@ -67,11 +68,21 @@ impl Arbiter {
     }
 
     /// Starts a round robin that is too long to end, and gives its id.
-    pub fn tournament(&self, bots: &[String], clock: &str) -> Result<String> {
-        let body = json!({"game": "connect4", "bots": bots, "pairs": 1_000_000, "clock": clock, "count_repeats": true});
+    pub fn tournament(&self, game: &str, bots: &[String], clock: &str) -> Result<String> {
+        let body = json!({"game": game, "bots": bots, "pairs": 1_000_000, "clock": clock, "count_repeats": true});
         let request = self.agent.post(self.url("/tournaments")).header("authorization", ADMIN);
         let created: Value = request.send_json(body)?.body_mut().read_json()?;
         Ok(created["id"].as_str().context("no id")?.to_owned())
+    }
+
+    /// The present value of one of its Prometheus metrics.
+    pub fn metric(&self, name: &str) -> Result<f64> {
+        let url = format!("http://{}/metrics", self.authority);
+        let text = self.agent.get(url).call()?.body_mut().read_to_string()?;
+        let value = text
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
+        value.with_context(|| format!("there is no metric {name}"))
     }
 
     pub fn pid(&self) -> u32 {

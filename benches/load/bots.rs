@@ -57,9 +57,8 @@ impl Tally {
             return None;
         }
         let ply = rest.split_once(r#""ply":"#)?.1.split_once(',')?.0;
-        // Each column is one digit, so the list reads `"1","2",`: four bytes a move.
-        let legal = rest.rsplit_once('[')?.1.split_once(']')?.0;
-        let column = &legal[4 * rng.below(legal.len().div_ceil(4))..][..3];
+        let legal = rest.split_once(r#""legal":["#)?.1.split_once(']')?.0;
+        let chosen = legal.split(',').nth(rng.below(legal.split(',').count()))?;
         self.moves += 1;
         if let Some(samples) = &mut self.turn_arounds {
             let now = Instant::now();
@@ -72,7 +71,7 @@ impl Tally {
                 r#"","ply":"#,
                 ply,
                 r#","move":"#,
-                column,
+                chosen,
                 "}",
             ]
             .concat(),

@@ -39,7 +39,7 @@ impl Crowd {
         // The ladder plays first, since a bot that owes tournament games starts no ladder pair.
         if round_robin(&arbiter)?.is_none() {
             sleep(Duration::from_secs(10)).await;
-            arbiter.tournament(&names, "5s")?;
+            arbiter.tournament("connect4", &names, "5s")?;
         }
         Ok(Self {
             arbiter,

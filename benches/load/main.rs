@@ -6,6 +6,7 @@
 mod arbiter;
 mod bots;
 mod endurance;
+mod referee;
 mod throughput;
 
 use std::{path::PathBuf, time::Duration};
@@ -27,6 +28,8 @@ enum Scenario {
     Idle,
     /// 5,000 games over 100 sockets, the bots thinking for 100 of their 150 ms
     Thinking,
+    /// 64 games of Kuhn poker, then of Nim, then of Snakes, each through one Python referee
+    Referee,
     /// Full load for --minutes, with bots coming and going
     Soak,
     /// Plays until --games are stored, then times start-up, queries and an export
@@ -82,6 +85,7 @@ fn main() -> Result<()> {
                 Scenario::Watched => throughput::instant("64 games, 250 spectators", dir, [2, 64], 250, time).await,
                 Scenario::Idle => throughput::idle(dir, 10_000).await,
                 Scenario::Thinking => throughput::thinking(dir, 3 * time).await,
+                Scenario::Referee => referee::all(dir, time).await,
                 Scenario::Soak => endurance::soak(dir, bots, Duration::from_secs(60 * options.minutes)).await,
                 Scenario::History => endurance::history(dir, bots, options.games).await,
             }

@@ -17,7 +17,7 @@ use crate::{
     bots::{self, Bot, Shared},
 };
 
-const WARM_UP: Duration = Duration::from_secs(1);
+pub const WARM_UP: Duration = Duration::from_secs(1);
 
 pub fn names(count: usize) -> Vec<String> {
     (0..count).map(|index| format!("bot{index}")).collect()
@@ -65,7 +65,7 @@ pub async fn instant(title: &str, dir: &Path, shape: [usize; 2], spectators: usi
     let names = names(2);
     let _bots = connect(&arbiter, &names, shape, Duration::ZERO, &tally).await?;
     spectate(&arbiter, spectators).await?;
-    arbiter.tournament(&names, "150ms")?;
+    arbiter.tournament("connect4", &names, "150ms")?;
     sleep(WARM_UP).await;
     tally.borrow_mut().restart();
     let start = Instant::now();
@@ -120,7 +120,7 @@ pub async fn thinking(dir: &Path, time: Duration) -> Result<()> {
     let tally = Shared::default();
     let names = names(2);
     let _bots = connect(&arbiter, &names, [100, 100], Duration::from_millis(100), &tally).await?;
-    arbiter.tournament(&names, "150ms")?;
+    arbiter.tournament("connect4", &names, "150ms")?;
     sleep(time).await;
     let tally = tally.take();
     println!(

@@ -129,7 +129,7 @@ async fn probe_entry(roster: &Roster, index: usize, game: &GameType, keep: bool)
     let readiness = if !game.is_played_by(ready.hello.games.as_deref()) {
         ready.process.finish().await;
         let cause = format!(
-            "the program does not play {0}; its hello must list \"{0}\" in `games`",
+            "the program does not play {0}; its hello must list \"{0}\" in `games`, which an SDK takes as a setting",
             game.name()
         );
         Readiness::Broken(ProcessError::new(cause, ready.process.log()))

@@ -24,6 +24,8 @@ pub(super) async fn scrape(State(app): State<AppState>) -> impl IntoResponse {
         ("moves", "Moves played", now.moves),
         ("pairs", "Pairs and attempts begun", now.sets),
         ("bot_errors", "Messages that earned `malformed` or `stale`", now.errors),
+        ("referee_answers", "Answers of referees", now.referee_answers),
+        ("referee_voids", "Games that a referee made void", now.referee_voids),
         ("commits", "Transactions stored", now.store.commits),
         (
             "store_failures",
