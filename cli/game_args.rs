@@ -3,8 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use anyhow::Result;
-use fairply_games::{SpecError, options::split_name};
-use fairply_match::{Catalogue, GameType, built_in_games};
+use fairply_games::{Spec, SpecError, options::split_name};
+use fairply_match::{Catalogue, GameType, PlayError, built_in_games};
 use fairply_runner::{CommandLine, Launch, Referees};
 
 use crate::failure::usage;
@@ -87,5 +87,18 @@ pub fn choose_game(typed: Option<&GameArg>, referees: &Referees) -> Result<GameT
         (Some(typed), _) => typed.find(games).map_err(usage),
         (None, Some(game)) => Ok(game),
         (None, None) => Err(usage("no game is named; give a game, or a --referee")),
+    }
+}
+
+/// The spec of `game`, unless it is a referee's.
+pub fn built_in_spec(game: &GameType) -> Option<Spec> {
+    game.key().as_str().parse().ok()
+}
+
+/// A move that was typed and refused is wrong usage, and a referee's fault is not.
+pub fn play_error(error: PlayError) -> anyhow::Error {
+    match error {
+        PlayError::Illegal(why) => usage(why),
+        PlayError::Referee(fault) => fault.into(),
     }
 }

@@ -5,10 +5,9 @@ use std::{path::Path, str::FromStr};
 use crate::{failure::usage, notes::warn};
 use anyhow::{Result, anyhow};
 use fairply_bots::HouseBot;
-use fairply_games::Spec;
 use fairply_match::GameType;
 use fairply_protocol::Player;
-use fairply_runner::{BlockingProcess, CommandLine, Launch, LocalBot, own_command};
+use fairply_runner::{BlockingProcess, CommandLine, Launch, LocalBot, Referees, own_command};
 
 use super::mistakes::{refuse_assignment, refuse_mistyped, refuse_variable_as_name, unquoted_path};
 
@@ -38,9 +37,18 @@ impl BotArg {
 
     /// How to start it as a program that speaks on stdio, as a house bot can too.
     pub fn launch(&self) -> Result<Launch> {
+        self.launch_with(&Referees::default())
+    }
+
+    /// Like [`launch`](Self::launch), for a bot that may be asked to play the games of `referees`.
+    pub fn launch_with(&self, referees: &Referees) -> Result<Launch> {
         self.warn_of_unquoted_path();
         Ok(Launch::new(match &self.kind {
-            BotKind::House(bot) => own_command(vec!["bot".to_owned(), bot.to_string()])?,
+            BotKind::House(bot) => {
+                let mut args = vec!["bot".to_owned(), bot.to_string()];
+                args.extend(referees.commands().iter().map(|command| format!("--referee={command}")));
+                own_command(args)?
+            }
             BotKind::Program(command) => command.clone(),
         }))
     }
@@ -57,20 +65,20 @@ impl BotArg {
     }
 
     /// Starts it for a game without an arbiter, and makes sure that it plays `game`.
-    pub fn start_local(&self, game: &Spec) -> Result<LocalBot> {
+    pub fn start_local(&self, game: &GameType, referees: &Referees) -> Result<LocalBot> {
         if let BotKind::House(house) = &self.kind {
-            house.check(game).map_err(usage)?;
+            house.check_game(game).map_err(usage)?;
         }
-        let launch = self.launch()?;
+        let launch = self.launch_with(referees)?;
         let bot = LocalBot::start(&launch, self.known_name())
             .map_err(|error| anyhow!("`{}` did not start: {}", launch.command, error.with_log()))?;
-        if !GameType::from(game).is_played_by(bot.games()) {
-            let games = bot.games().unwrap_or_default().join(", ");
-            return Err(usage(format!(
-                "{} does not play {}; choose one of: {games}",
-                bot.name(),
-                game.name()
-            )));
+        if !game.is_played_by(bot.games()) {
+            let name = game.name();
+            let remedy = match bot.games() {
+                Some(games) => format!("choose one of: {}", games.join(", ")),
+                None => format!("its moves are not listed, so the bot's hello must have \"{name}\" in `games`"),
+            };
+            return Err(usage(format!("{} does not play {name}; {remedy}", bot.name())));
         }
         Ok(bot)
     }

@@ -3,30 +3,38 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use fairply_match::GameType;
+use fairply_games::SpecError;
 use fairply_protocol::{Clock, parse_duration, printable};
-use fairply_runner::{Check, CheckStep, Launch};
+use fairply_runner::{Check, CheckStep, CommandLine, Launch, RefereeCheck};
 
 use crate::{
-    bot_args::BotArg,
+    bot_args::{BotArg, BotKind},
+    failure::usage,
+    game_args::{GameArg, RefereeArg, install_referees},
     notes::Terminal,
     output::{json_line, say},
 };
 
-/// Test a bot against the protocol, step by step
+/// Test a bot or a referee against the protocol, step by step
 ///
-/// The bot is launched as `run` would launch it. A step that fails shows the lines exchanged and the likely cause.
+/// The program is launched as `run` would launch it. A step that fails shows the lines exchanged and the likely cause.
+/// With --referee alone the referee is tested, and with a bot too, the bot is tested in the referee's game.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply check \"python3 my_bot.py\"
-  fairply check ./my_bot --game isolation:width=9,height=9 --clock 50ms")]
+  fairply check ./my_bot --game isolation:width=9,height=9 --clock 50ms
+  fairply check --referee \"python3 kuhn.py\"
+  fairply check ./my_bot --referee \"python3 kuhn.py\"")]
 pub struct Args {
     /// A command line, or a house bot
-    bot: BotArg,
-    /// Check this game, in place of all that the bot claims (repeatable)
+    #[arg(required_unless_present = "referee")]
+    bot: Option<BotArg>,
+    #[command(flatten)]
+    referee: RefereeArg,
+    /// Check this game, in place of all that the program claims (repeatable)
     #[arg(long = "game", value_name = "GAME")]
-    games: Vec<GameType>,
-    /// The short clock that it must keep
+    games: Vec<GameArg>,
+    /// The short clock that a bot must keep
     #[arg(long, default_value = "150ms")]
     clock: Clock,
     /// How long it has to say hello
@@ -38,26 +46,55 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let launch = Launch {
-        start_timeout: args.start_timeout,
-        ..args.bot.launch()?
+    let report = |step: &CheckStep| if args.json { json_line(step) } else { print(step) };
+    let steps = match (&args.bot, &args.referee.referee) {
+        (Some(bot), _) => args.bot_check(bot)?.run(&report, &Terminal::plain())?,
+        (None, Some(referee)) => {
+            let check = RefereeCheck {
+                launch: args.launch(referee),
+                games: args.games.iter().map(GameArg::to_string).collect(),
+            };
+            let steps = check.run(&report, &Terminal::plain());
+            steps.map_err(|error| if error.is::<SpecError>() { usage(error) } else { error })?
+        }
+        (None, None) => return Err(usage("there is nothing to check; give a bot, or a --referee")),
     };
-    let check = Check {
-        launch,
-        games: args.games,
-        clock: args.clock,
-    };
-    if args.json {
-        check.run(&|step| json_line(step), &Terminal::plain())?;
-        return Ok(());
+    if !args.json {
+        say!("All {steps} steps passed.")?;
     }
-    let steps = check.run(&print, &Terminal::plain())?;
-    Ok(say!("All {steps} steps passed.")?)
+    Ok(())
+}
+
+impl Args {
+    fn launch(&self, command: &CommandLine) -> Launch {
+        Launch {
+            start_timeout: self.start_timeout,
+            ..Launch::new(command.clone())
+        }
+    }
+
+    fn bot_check(&self, bot: &BotArg) -> Result<Check> {
+        let referees = install_referees(self.referee.referee.iter().map(|command| self.launch(command)))?;
+        let games = self.games.iter().map(|game| game.find(referees.catalogue()));
+        let mut games = games.collect::<Result<Vec<_>, _>>().map_err(usage)?;
+        if games.is_empty() {
+            games.extend(referees.catalogue().default_game());
+        }
+        if let BotKind::House(house) = &bot.kind {
+            let mut of_referee = games.iter().filter(|game| game.referee().is_some());
+            of_referee.try_for_each(|game| house.check_game(game)).map_err(usage)?;
+        }
+        Ok(Check {
+            launch: self.launch(&bot.launch_with(&referees)?.command),
+            games,
+            clock: self.clock,
+        })
+    }
 }
 
 fn print(outcome: &CheckStep) -> Result<()> {
     let CheckStep { step, name, .. } = outcome;
-    let detail = printable(outcome.detail);
+    let detail = Vec::from_iter(outcome.detail.lines().map(printable)).join("\n  ");
     if outcome.ok {
         let note = if detail.is_empty() {
             String::new()

@@ -50,5 +50,6 @@ pub use stats::{
     pool::{Anchor, AnchorError, Pool, Rating, RatingList, TOLERATED_FORFEITS},
     scale::Interval,
     sprt::{Sprt, SprtModel, Verdict},
+    student::critical_value,
     table::PairTable,
 };

@@ -27,7 +27,7 @@ mod supervisor;
 mod worker;
 
 pub use bridge::{Bridge, Notice};
-pub use check::{Check, CheckStep};
+pub use check::{Check, CheckStep, RefereeCheck};
 pub use command_line::{CommandLine, CommandLineError};
 pub use conditions::Conditions;
 pub use controls::{Activity, Controls, GiveUp};
@@ -35,9 +35,9 @@ pub use host::{BotSource, Builds, Host, ProbedRoster, RefereeSource, Roster, Ros
 pub use house::{HouseProcess, own_command, serve_until_stopped};
 pub use interrupts::{Interrupts, start_server};
 pub use launch::{DEFAULT_START_TIMEOUT, Launch, games_within_file_limit};
-pub use local::{BlockingProcess, LocalBot, LocalMatch};
+pub use local::{BlockingProcess, LocalBot, LocalMatch, SelfPlay, SelfPlayGames};
 pub use log::Log;
-pub use observer::Observer;
+pub use observer::{HeldNotes, Observer};
 pub use process::{Process, ProcessError, ReadyProcess, max_restart_time};
 pub use referee::{installed::Referees, program::RefereeLaunch};
 pub use supervisor::{Job, JobFailure, JobId, Supervisor};

@@ -35,7 +35,7 @@ impl Position {
                 let remedy = if position.game.is_over() {
                     "leave out the moves from there on".to_owned()
                 } else {
-                    format!("the legal moves there are {}", position.legal_summary())
+                    format!("the legal moves there are {}", legal_summary(&position.game.legal()))
                 };
                 LabError(format!("move {}: {illegal}; {remedy}", index + 1))
             })?;
@@ -77,17 +77,6 @@ impl Position {
         &*self.game
     }
 
-    /// The legal moves on one line, with the middle of a very long list left out.
-    pub fn legal_summary(&self) -> String {
-        const MAX_LISTED: usize = 230;
-        let legal = self.game.legal();
-        let count = legal.len();
-        if count <= MAX_LISTED {
-            return legal.join(" ");
-        }
-        format!("{} … {} ({count} in all)", legal[..20].join(" "), legal[count - 1])
-    }
-
     /// The number of move sequences of exactly `depth` plies from here.
     pub fn perft(&self, depth: u32) -> u64 {
         self.visit(Perft { depth })
@@ -107,6 +96,16 @@ impl Position {
         };
         self.spec.visit(replay).expect("a position is of a two-player game")
     }
+}
+
+/// The `legal` moves on one line, with the middle of a very long list left out.
+pub fn legal_summary(legal: &[String]) -> String {
+    const MAX_LISTED: usize = 230;
+    let count = legal.len();
+    if count <= MAX_LISTED {
+        return legal.join(" ");
+    }
+    format!("{} … {} ({count} in all)", legal[..20].join(" "), legal[count - 1])
 }
 
 struct Perft {

@@ -6,25 +6,32 @@ use anyhow::{Context, Result};
 use fairply_bots::{eval::Eval, lab::Position};
 use fairply_games::Spec;
 
-use crate::failure::usage;
+use crate::{failure::usage, game_args::GameArg};
 
-/// The position that an experiment starts from.
+const NO_REFEREE: &str = "this experiment searches a built-in game's compiled rules, and so takes no --referee; `lab perft` \
+    and `lab balance` do, and `fairply play --referee COMMAND mcts --moves MOVES` shows what a search finds";
+
+/// The position that an experiment on compiled rules starts from.
 #[derive(Debug, clap::Args)]
 pub struct Start {
     /// The game and its options, such as nim:heaps=1-2-3
-    pub game: Spec,
+    #[arg(required_unless_present = "referee")]
+    pub game: Option<GameArg>,
     /// Start after these moves, separated by spaces
     #[arg(long)]
     pub moves: Option<String>,
+    /// It is taken only to be refused with the remedy.
+    #[arg(long, hide = true)]
+    pub referee: Option<String>,
 }
 
 impl Start {
-    pub fn position(&self) -> Result<Position> {
-        Position::new(&self.game, self.moves.as_deref().unwrap_or_default()).map_err(usage)
-    }
-
     pub fn unfinished(&self) -> Result<Position> {
-        self.position()?.unfinished().map_err(usage)
+        let game = self.game.as_ref().filter(|_| self.referee.is_none());
+        let game = game.ok_or_else(|| usage(NO_REFEREE))?;
+        let spec: Spec = game.as_str().parse().map_err(usage)?;
+        let position = Position::new(&spec, self.moves.as_deref().unwrap_or_default());
+        position.and_then(Position::unfinished).map_err(usage)
     }
 }
 

@@ -37,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let position = args.start.unfinished()?;
-    let eval = args.evaluation.of(&args.start.game)?;
+    let eval = args.evaluation.of(position.spec())?;
     let runs = depth_against_time(&position, eval, args.max_depth, args.clock.initial());
     if args.format.json || args.format.csv {
         return print_rows(&runs, args.format);

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use fairply_bots::{lab::Position, search::Decision};
 use fairply_match::{GameType, LengthLimits, SeatId, SeatSetup, Setup};
 use fairply_protocol::{Clock, printable};
-use fairply_runner::LocalMatch;
+use fairply_runner::{LocalMatch, Referees};
 use serde_json::{Value, json};
 
 use super::common::{Start, milliseconds, value_in_words};
@@ -87,8 +87,8 @@ pub fn run(args: Args) -> Result<()> {
 /// A program's figures are whatever it puts in `info`. Its word is no proof, so it has no value.
 fn ask_program(args: &Args, position: &Position) -> Result<(Decision<String>, Duration)> {
     let clock = args.clock.unwrap_or(DEFAULT_CLOCK);
-    let mut bot = args.bot.start_local(position.spec())?;
     let game_type = GameType::from(position.spec());
+    let mut bot = args.bot.start_local(&game_type, &Referees::default())?;
     let mover = SeatId(position.game().to_move().index() as u8);
     let seat = |seat| SeatSetup {
         player: if seat == mover { bot.name() } else { "lab" }.to_owned(),

@@ -24,7 +24,11 @@ const DEFAULT_DEPTH: u32 = 2;
   fairply lab tree tictactoe --moves \"b2 a1 c3 a3 a2\" --depth 4")]
 pub struct Args {
     /// Nested lists of numbers, or a game
-    tree: String,
+    #[arg(required_unless_present = "referee")]
+    tree: Option<String>,
+    /// It is taken only to be refused with the remedy.
+    #[arg(long, hide = true)]
+    referee: Option<String>,
     /// In a game: start after these moves, separated by spaces
     #[arg(long)]
     moves: Option<String>,
@@ -45,8 +49,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let is_game = args.tree.trim_start().starts_with(char::is_alphabetic);
-    let tree = if is_game { of_game(&args) } else { of_lists(&args) }?;
+    let is_lists = |text: &&str| args.referee.is_none() && !text.trim_start().starts_with(char::is_alphabetic);
+    let tree = match args.tree.as_deref().filter(is_lists) {
+        Some(lists) => of_lists(&args, lists)?,
+        None => of_game(&args)?,
+    };
     if let Some(path) = &args.svg {
         write_svg(path, &tree.to_svg())?;
     }
@@ -64,18 +71,20 @@ fn of_game(args: &Args) -> Result<Tree> {
         ));
     }
     let start = Start {
-        game: args.tree.parse().map_err(usage)?,
+        game: args.tree.as_deref().map(str::parse).transpose().map_err(usage)?,
+        referee: args.referee.clone(),
         moves: args.moves.clone(),
     };
-    let eval = args.evaluation.of(&start.game)?;
-    Tree::from_position(&start.unfinished()?, args.depth.unwrap_or(DEFAULT_DEPTH), eval).map_err(usage)
+    let position = start.unfinished()?;
+    let eval = args.evaluation.of(position.spec())?;
+    Tree::from_position(&position, args.depth.unwrap_or(DEFAULT_DEPTH), eval).map_err(usage)
 }
 
-fn of_lists(args: &Args) -> Result<Tree> {
+fn of_lists(args: &Args, lists: &str) -> Result<Tree> {
     if args.moves.is_some() || args.depth.is_some() || args.evaluation.eval.is_some() {
         return Err(usage(
             "--moves, --depth and --eval are for a game; leave them out for nested lists",
         ));
     }
-    Tree::from_lists(&args.tree, !args.min).map_err(usage)
+    Tree::from_lists(lists, !args.min).map_err(usage)
 }

@@ -23,20 +23,50 @@ pub struct Starter {
     /// The copy of the SDK.
     pub sdk: SdkFiles,
     build: Option<&'static str>,
-    /// The bot as a BOT argument.
-    bot: &'static str,
+    /// The program as an argument of a command.
+    program: &'static str,
+    is_referee: bool,
     /// The README's last paragraph.
     notes: &'static str,
 }
 
 impl Language {
-    pub fn starter(self) -> Starter {
+    /// The starter referee, in the languages that have one.
+    pub fn referee(self) -> Option<Starter> {
+        match self {
+            Self::Python => Some(Starter {
+                files: &[("referee.py", include_str!("starters/python-referee/referee.py"))],
+                sdk: sdk::python(),
+                build: None,
+                program: if cfg!(windows) {
+                    "\"py referee.py\""
+                } else {
+                    "\"python3 referee.py\""
+                },
+                is_referee: true,
+                notes: include_str!("starters/python-referee/notes.md"),
+            }),
+            Self::Javascript => Some(Starter {
+                files: &[("referee.mjs", include_str!("starters/javascript-referee/referee.mjs"))],
+                sdk: Vec::new(),
+                build: None,
+                program: "\"node referee.mjs\"",
+                is_referee: true,
+                notes: include_str!("starters/javascript-referee/notes.md"),
+            }),
+            Self::Rust | Self::Cpp => None,
+        }
+    }
+
+    /// The starter bot.
+    pub fn bot(self) -> Starter {
         match self {
             Self::Python => Starter {
                 files: &[("bot.py", include_str!("starters/python/bot.py"))],
                 sdk: sdk::python(),
                 build: None,
-                bot: if cfg!(windows) {
+                is_referee: false,
+                program: if cfg!(windows) {
                     "\"py bot.py\""
                 } else {
                     "\"python3 bot.py\""
@@ -51,14 +81,16 @@ impl Language {
                 ],
                 sdk: sdk::rust(),
                 build: Some("cargo build --release"),
-                bot: "target/release/bot",
+                is_referee: false,
+                program: "target/release/bot",
                 notes: include_str!("starters/rust/notes.md"),
             },
             Self::Javascript => Starter {
                 files: &[("bot.mjs", include_str!("starters/javascript/bot.mjs"))],
                 sdk: Vec::new(),
                 build: None,
-                bot: "\"node bot.mjs\"",
+                is_referee: false,
+                program: "\"node bot.mjs\"",
                 notes: include_str!("starters/javascript/notes.md"),
             },
             Self::Cpp => Starter {
@@ -68,7 +100,8 @@ impl Language {
                 ],
                 sdk: Vec::new(),
                 build: Some("c++ -std=c++17 -O2 -o bot bot.cpp"),
-                bot: "./bot",
+                is_referee: false,
+                program: "./bot",
                 notes: include_str!("starters/cpp/notes.md"),
             },
         }
@@ -78,7 +111,17 @@ impl Language {
 impl Starter {
     /// The three commands to try first.
     pub fn commands(&self) -> Vec<String> {
-        let Self { build, bot, .. } = self;
+        if self.is_referee {
+            let referee = self.program;
+            return vec![
+                format!("fairply check --referee {referee}"),
+                format!("fairply play --referee {referee} me mcts"),
+                format!("fairply run --referee {referee} --bot mcts --bot random --pairs 10"),
+            ];
+        }
+        let Self {
+            build, program: bot, ..
+        } = self;
         let check = format!("fairply check {bot}");
         let run = format!("fairply run --game connect4 --bot {bot} --bot random");
         match build {
@@ -90,12 +133,21 @@ impl Starter {
     pub fn readme(&self) -> String {
         let source = self.files[0].0;
         let commands = self.commands().join("\n");
-        let Self { bot, notes, .. } = self;
+        let Self { program, notes, .. } = self;
+        if self.is_referee {
+            return format!(
+                "# A referee for fairply\n\n\
+                 It has the rules of Chomp. To make the game your own, edit the class in `{source}`.\n\n\
+                 ```sh\n{commands}\n```\n\n\
+                 To let others' bots play it, use `fairply serve --referee {program}`.\n\n\
+                 {notes}"
+            );
+        }
         format!(
             "# A bot for fairply\n\n\
-             It plays every two-player game at random. To make it play well, edit `choose` in `{source}`.\n\n\
+             It plays at random, in every game that lists its moves. To make it play well, edit `choose` in `{source}`.\n\n\
              ```sh\n{commands}\n```\n\n\
-             To play on someone's arbiter, use `fairply bot {bot} --server HOST:PORT`.\n\n\
+             To play on someone's arbiter, use `fairply bot {program} --server HOST:PORT`.\n\n\
              {notes}"
         )
     }

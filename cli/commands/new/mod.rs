@@ -1,6 +1,7 @@
 //! `fairply new`.
 
 mod language;
+mod name;
 mod sdk;
 
 use std::{
@@ -10,32 +11,39 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use fairply_protocol::{Player, printable};
+use fairply_protocol::printable;
 use serde_json::json;
 
-use self::language::Language;
+use self::{
+    language::Language,
+    name::{bot_name, game_name},
+};
 use crate::{
     failure::usage,
     output::{json_line, say},
 };
 
-/// What stands for the bot's name in a starter's source. With its quotes it is a string in each language.
+/// What stands for the name of the bot or the game in a starter's source. With its quotes it is a string in each language.
 const NAME_MARK: &str = "\"starter\"";
 
-/// Write a starter bot, which plays every two-player game at random
+/// Write a starter bot that plays at random, or the referee of a game of your own
 ///
 /// The Python and Rust starters carry a copy of their SDK, and the other two need no library. No file is overwritten.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply new ada --lang python
-  fairply new . --lang cpp --name ada")]
+  fairply new . --lang cpp --name ada
+  fairply new my-game --referee")]
 pub struct Args {
     /// The folder to write it in, which is made if need be
     dir: PathBuf,
-    /// The bot's language
-    #[arg(long, ignore_case = true)]
-    lang: Language,
-    /// The bot's name [default: the folder's]
+    /// The language [default with --referee: python]
+    #[arg(long, ignore_case = true, required_unless_present = "referee")]
+    lang: Option<Language>,
+    /// Write a referee, in Python or JavaScript
+    #[arg(long)]
+    referee: bool,
+    /// The name of the bot, or of the referee's game [default: the folder's]
     #[arg(long)]
     name: Option<String>,
     /// Print JSON
@@ -44,8 +52,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let name = bot_name(args.name, &args.dir)?;
-    let starter = args.lang.starter();
+    let language = args.lang.unwrap_or(Language::Python);
+    let (what, name, starter) = if args.referee {
+        let no_starter =
+            || usage("the starter referees are in Python and JavaScript; use --lang python or --lang javascript");
+        let starter = language.referee().ok_or_else(no_starter)?;
+        ("referee of", game_name(args.name, &args.dir)?, starter)
+    } else {
+        ("bot", bot_name(args.name, &args.dir)?, language.bot())
+    };
     // A name has no control character, so its JSON is a string literal in all four languages.
     let literal = serde_json::to_string(&name)?;
     let own = starter
@@ -71,7 +86,7 @@ pub fn run(args: Args) -> Result<()> {
         return json_line(&json!({"name": name, "dir": dir, "source": source, "commands": commands}));
     }
     say!(
-        "Wrote the bot {} in {}. Next:\n",
+        "Wrote the {what} {} in {}. Next:\n",
         printable(&name),
         printable(&source.to_string_lossy())
     )?;
@@ -81,24 +96,13 @@ pub fn run(args: Args) -> Result<()> {
     Ok(starter.commands().iter().try_for_each(|command| say!("  {command}"))?)
 }
 
-fn bot_name(given: Option<String>, dir: &Path) -> Result<String> {
-    let of_folder = || {
-        let dir = if dir.file_name().is_some() {
-            dir.to_owned()
-        } else {
-            dir.canonicalize().unwrap_or_default()
-        };
-        dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
-    };
-    let name = given.unwrap_or_else(of_folder);
-    Player::new(&name, None).map_err(|why| usage(format!("{why}, and give it with --name")))?;
-    Ok(name)
-}
-
 /// Fails before anything is written if a starter's file or folder is there already.
 fn refuse_clashes<'a>(dir: &Path, paths: impl Iterator<Item = &'a str>) -> Result<()> {
     if dir.exists() && !dir.is_dir() {
-        return Err(usage(format!("{} is a file; give a folder for the bot", dir.display())));
+        return Err(usage(format!(
+            "{} is a file; give a folder for the starter",
+            dir.display()
+        )));
     }
     let mut tops = paths.filter_map(|path| path.split('/').next()).map(|top| dir.join(top));
     match tops.find(|top| top.symlink_metadata().is_ok()) {

@@ -4,7 +4,6 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use fairply_bots::Strategy;
-use fairply_games::Spec;
 use fairply_protocol::{Clock, ClockError};
 use serde_json::Value;
 
@@ -40,8 +39,8 @@ impl FromStr for ClockArg {
 
 impl ClockArg {
     /// Refuses to leave a bot without a clock if only a clock would ever stop it.
-    pub fn check(self, players: &[Who], game: &Spec) -> Result<()> {
-        let never_stops = |who| strategy(who, game) == Some(Strategy::Mcts { playouts: None });
+    pub fn check(self, players: &[Who]) -> Result<()> {
+        let never_stops = |who| strategy(who) == Some(Strategy::Mcts { playouts: None });
         if self.0 == NO_CLOCK && players.iter().any(never_stops) {
             return Err(usage(
                 "mcts thinks until its time is up; give it a clock, or a limit such as mcts:playouts=10000",
@@ -51,16 +50,16 @@ impl ClockArg {
     }
 }
 
-fn strategy(who: &Who, game: &Spec) -> Option<Strategy> {
+fn strategy(who: &Who) -> Option<Strategy> {
     let Who::Bot(bot) = who else { return None };
     let BotKind::House(house) = &bot.kind else { return None };
-    house.strategy(game).ok()
+    house.player_strategy()
 }
 
 /// Whether `who` searches to the end of the game unless the clock stops it.
-pub fn searches_to_the_end(who: &Who, game: &Spec) -> bool {
+pub fn searches_to_the_end(who: &Who) -> bool {
     let is_search = |strategy: &Strategy| matches!(strategy, Strategy::Minimax(_) | Strategy::AlphaBeta { .. });
-    strategy(who, game)
+    strategy(who)
         .filter(is_search)
         .is_some_and(|strategy| !strategy.is_fixed())
 }

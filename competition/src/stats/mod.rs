@@ -8,5 +8,5 @@ pub(crate) mod pentanomial;
 pub(crate) mod pool;
 pub(crate) mod scale;
 pub(crate) mod sprt;
-mod student;
+pub(crate) mod student;
 pub(crate) mod table;

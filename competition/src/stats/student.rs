@@ -14,7 +14,7 @@ fn distribution(degrees: u64) -> StudentsT {
 }
 
 /// The standard errors in half of a 95% interval, with `degrees` degrees of freedom.
-pub(super) fn critical_value(degrees: u64) -> f64 {
+pub fn critical_value(degrees: u64) -> f64 {
     static CACHE: [OnceLock<f64>; CACHED_DEGREES] = [const { OnceLock::new() }; CACHED_DEGREES];
     let compute = || distribution(degrees).inverse_cdf(0.975);
     match CACHE.get(degrees as usize) {

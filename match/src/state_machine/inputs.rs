@@ -63,6 +63,8 @@ impl Match {
             reply: Reply::default(),
             fault: None,
             truncated: false,
+            may_retry: false,
+            refusal: None,
         });
         let mut new = Self {
             id: setup.id,
@@ -131,6 +133,16 @@ impl Match {
     /// and the seat.
     pub fn give_own_id(&mut self, seat: SeatId) {
         self.seats[seat.index()].own_id = Some(format!("{}.{seat}", self.id));
+    }
+
+    /// Lets `seat`, which is a person's, move again after an illegal move.
+    pub fn allow_retries(&mut self, seat: SeatId) {
+        self.seats[seat.index()].may_retry = true;
+    }
+
+    /// Why `seat` is asked again, if it may retry and its last move was illegal.
+    pub fn take_refusal(&mut self, seat: SeatId) -> Option<String> {
+        self.seats[seat.index()].refusal.take()
     }
 
     /// Takes the move of `seat` for `ply`. A late one is not played, and forfeits.
@@ -238,6 +250,12 @@ impl Match {
     }
 
     fn add_illegal_move(&mut self, now: Moment, seat: SeatId, reason: Reason, why: &str) {
+        let state = &mut self.seats[seat.index()];
+        if state.may_retry {
+            state.refusal = Some(why.to_owned());
+            state.clock.start(now);
+            return;
+        }
         let detail = self.rules.describe_illegal(self.player(seat), self.ply_of(seat), why);
         self.add_fault(now, seat, reason, detail);
     }

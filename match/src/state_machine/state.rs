@@ -27,6 +27,10 @@ pub(super) struct SeatState {
     pub(super) reply: Reply,
     pub(super) fault: Option<Fault>,
     pub(super) truncated: bool,
+    /// Whether it is asked again after an illegal move, and does not forfeit.
+    pub(super) may_retry: bool,
+    /// Why its last move was refused, until that has been taken.
+    pub(super) refusal: Option<String>,
 }
 
 #[derive(Debug, Default)]

@@ -29,7 +29,24 @@ const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const UNFLUSHED: &str = "its output was never flushed, and came out only when it exited. Flush after every line: \
     print(..., flush=True) in Python, std::endl in C++, fflush(stdout) in C";
 
+/// What a program under test is.
+#[derive(Debug, Clone, Copy)]
+pub enum Role {
+    Bot,
+    Referee,
+}
+
+impl Role {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Bot => "bot",
+            Self::Referee => "referee",
+        }
+    }
+}
+
 pub struct Checker {
+    role: Role,
     process: BlockingProcess,
     lines: VecDeque<String>,
     says_ready: bool,
@@ -40,8 +57,9 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn start(launch: &Launch) -> Result<Self, ProcessError> {
+    pub fn start(launch: &Launch, role: Role) -> Result<Self, ProcessError> {
         Ok(Self {
+            role,
             process: BlockingProcess::launch(launch)?,
             lines: VecDeque::new(),
             says_ready: false,
@@ -89,7 +107,7 @@ impl Checker {
     }
 
     /// Waits for as long as the launch allows, unless it becomes clear sooner that no message will come.
-    fn first_message(&mut self, launch: &Launch, observer: &dyn Observer) -> Result<String, String> {
+    pub fn first_message(&mut self, launch: &Launch, observer: &dyn Observer) -> Result<String, String> {
         let began = Instant::now();
         let limit = format_duration(launch.start_timeout);
         let mut deadline = began + launch.start_timeout;
@@ -106,9 +124,11 @@ impl Checker {
             if cause.is_some() || began.elapsed() < SILENCE_THRESHOLD {
                 continue;
             }
-            cause = self
-                .garbled()
-                .or_else(|| probe.get_or_insert_with(|| FlushProbe::launch(launch)).diagnose());
+            cause = self.garbled().or_else(|| {
+                probe
+                    .get_or_insert_with(|| FlushProbe::launch(launch))
+                    .diagnose(self.role)
+            });
             if cause.is_some() {
                 // A program that is only slow to load speaks at about the time that the probe does.
                 deadline = deadline.min(Instant::now() + SILENCE_THRESHOLD.max(began.elapsed() / 2));
@@ -122,33 +142,38 @@ impl Checker {
     }
 
     pub fn send(&mut self, message: String) {
-        self.remember("to bot:  ", &message);
+        self.remember_sent(&message);
         self.process.send(message);
     }
 
-    fn receive(&mut self, deadline: Instant) -> Result<Option<String>, ProcessError> {
+    pub fn receive(&mut self, deadline: Instant) -> Result<Option<String>, ProcessError> {
         let line = self.process.receive(deadline)?;
         if let Some(line) = &line {
-            self.remember("from bot:", &without_log(line));
+            self.remember(&format!("from {}:", self.role.noun()), &without_log(line));
         }
         Ok(line)
     }
 
     /// Why a turn got no answer within `waited`. Finding out ends the program.
     pub fn explain_silence(&mut self, waited: Duration, ply: u32, legal: &[String]) -> String {
-        if let Some(cause) = self.process.take_unreadable(ply, legal).or_else(|| self.garbled()) {
-            return cause;
+        let cause = self.process.take_unreadable(ply, legal);
+        cause.or_else(|| self.find_unsent_answer()).unwrap_or_else(|| {
+            format!(
+                "no answer came within {}. Answer every `turn` with a `move` inside its `time_ms`, and flush the output",
+                format_duration(waited)
+            )
+        })
+    }
+
+    /// Why an answer that the silent program did write has not come. Finding out ends the program.
+    pub fn find_unsent_answer(&mut self) -> Option<String> {
+        if let Some(cause) = self.garbled() {
+            return Some(cause);
         }
-        self.remember("to bot:  ", "(no answer came, so its input was ended)");
+        self.remember_sent("(no answer came, so its input was ended)");
         self.process.close_input();
         let answered_at_once = matches!(self.receive_answer(Instant::now() + SILENCE_THRESHOLD), Ok(Some(_)));
-        if answered_at_once {
-            return UNFLUSHED.to_owned();
-        }
-        format!(
-            "no answer came within {}. Answer every `turn` with a `move` inside its `time_ms`, and flush the output",
-            format_duration(waited)
-        )
+        answered_at_once.then(|| UNFLUSHED.to_owned())
     }
 
     /// What is wrong with output that was meant as a message but is none.
@@ -192,6 +217,10 @@ impl Checker {
 
     pub fn log(&self) -> Log {
         self.process.log()
+    }
+
+    fn remember_sent(&mut self, line: &str) {
+        self.remember(&format!("to {}:  ", self.role.noun()), line);
     }
 
     fn remember(&mut self, direction: &str, line: &str) {
@@ -240,13 +269,14 @@ impl FlushProbe {
     }
 
     /// What it has shown by now about the silence of the first copy.
-    fn diagnose(&mut self) -> Option<String> {
+    fn diagnose(&mut self, role: Role) -> Option<String> {
         let process = self.0.as_mut()?;
         match process.receive(Instant::now() + POLL_INTERVAL) {
             Ok(Some(_)) => Some(UNFLUSHED.to_owned()),
-            Err(_) if process.exited_cleanly() => {
-                Some("it waits for input without saying hello. The bot speaks first, on stdout, and flushes".to_owned())
-            }
+            Err(_) if process.exited_cleanly() => Some(format!(
+                "it waits for input without saying hello. The {} speaks first, on stdout, and flushes",
+                role.noun()
+            )),
             _ => None,
         }
     }

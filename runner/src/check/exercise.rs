@@ -1,29 +1,32 @@
 //! The games that a program under test is given.
 
-use std::time::{Duration, Instant};
+use std::{
+    fmt::Display,
+    time::{Duration, Instant},
+};
 
 use fairply_arbiter::Limits;
 use fairply_competition::DEFAULT_MARGIN;
 use fairply_games::Rng;
-use fairply_match::{GameKind, GameType, SeatId, SeatSetup, Setup, Start, TimeControl};
+use fairply_match::{GameKind, GameType, Match, RefereeGame, SeatId, SeatSetup, Setup, Start, TimeControl};
 use fairply_protocol::{Clock, FromBot, Reason, format_duration};
 
 use super::checker::{Checker, StepResult, last_line};
-use crate::local::LocalMatch;
+use crate::local::{LocalMatch, draw_opening};
 
-/// The opponent resigns once a game has lasted this long, so that a bot that uses all its time is checked quickly.
+/// A game is cut short once it has lasted this long, so that a bot that uses all its time is checked quickly.
 const MAX_GAME_TIME: Duration = Duration::from_millis(400);
 
 /// How long past its time an answer is waited for, to tell slowness from silence.
 const TOLERANCE: Duration = Duration::from_secs(3);
 const LEVEL: &str = "######\n#@   #\n# $ .#\n######";
 
-/// One game against a random opponent, or one small level.
+/// One game against random opponents, or one small level.
 #[derive(Clone, Copy)]
 pub struct Exercise<'a> {
     pub game: &'a GameType,
     pub clock: Clock,
-    /// Whether the bot comes in after an opening, in seat 1.
+    /// Whether the bot comes in after an opening, in the last seat.
     pub second_seat: bool,
 }
 
@@ -40,8 +43,8 @@ impl Exercise<'_> {
     /// Passes if the bot moves legally, in time or not.
     pub fn check_moves(self, checker: &mut Checker) -> StepResult {
         let moves = self.play(checker)?.moves;
-        Ok(match (self.game.seats(), moves) {
-            (1, _) => "solved".to_owned(),
+        Ok(match (self.game.kind(), moves) {
+            (GameKind::Sokoban, _) => "solved".to_owned(),
             (_, 1) => "1 move".to_owned(),
             _ => format!("{moves} moves"),
         })
@@ -66,24 +69,37 @@ impl Exercise<'_> {
     fn play(self, checker: &mut Checker) -> Result<Performance, String> {
         checker.games += 1;
         let mut rng = Rng::new(checker.games.into());
-        let (mut game, bot) = self.set_up(checker.games, &mut rng);
+        let (mut game, bot) = self.set_up(checker.games, &mut rng).map_err(referee_failed)?;
         checker.start_game(&mut game, bot)?;
         let began = Instant::now();
         let mut performance = Performance::default();
-        while let Some(seat) = game.next_seat() {
+        while let Some(seat) = game.next_seat().map_err(referee_failed)? {
+            if game.state().fault(bot).is_some() {
+                game.forfeit(seat, Reason::Resign, "The opponent resigned.".into());
+                continue;
+            }
+            let is_long = began.elapsed() > MAX_GAME_TIME;
+            // A referee's game may go on after the other seats have resigned, or have no other seat.
+            if is_long && self.game.referee().is_some() && performance.moves > 0 {
+                checker.send(
+                    game.state()
+                        .void_message(bot, "The check has seen enough of this game."),
+                );
+                return Ok(performance);
+            }
             if seat == bot {
                 take_turn(checker, &mut game, bot, &mut performance)?;
-            } else if began.elapsed() > MAX_GAME_TIME {
+            } else if is_long && self.game.referee().is_none() {
                 game.forfeit(seat, Reason::Resign, "The opponent resigned.".into());
             } else {
-                let legal = game.state().rules().legal(seat).unwrap_or_default();
-                game.play(seat, game.state().ply_of(seat), &legal[rng.below(legal.len())], None)?;
+                let text = random_move(game.state(), seat, &mut rng);
+                game.begin_turn(seat);
+                game.play(seat, game.state().ply_of(seat), &text, None)?;
             }
         }
         let result = game.state().result().expect("a match that waits for no seat is over");
         if game.state().fault(bot).is_some() {
-            let lists_moves = game.state().rules().legal(bot).is_some();
-            let remedy = if lists_moves && result.reason == Reason::IllegalMove {
+            let remedy = if self.game.lists_moves() && result.reason == Reason::IllegalMove {
                 ". Send one of `legal`"
             } else {
                 ""
@@ -95,24 +111,18 @@ impl Exercise<'_> {
     }
 
     /// The game with this `number`, and the bot's seat in it.
-    fn set_up(self, number: u32, rng: &mut Rng) -> (LocalMatch, SeatId) {
-        let mut opening = Vec::new();
-        let mut level = None;
-        match self.game.kind() {
-            GameKind::Compiled { start, .. } if self.second_seat => {
-                let mut position = start.clone();
-                opening.extend(position.play_random(rng).filter(|_| !position.is_over()));
-            }
-            GameKind::Compiled { .. } | GameKind::Referee(_) => {}
-            GameKind::Sokoban => {
-                level = Some(Start {
-                    number: 1,
-                    title: "check".into(),
-                    position: LEVEL.into(),
-                })
-            }
-        }
-        let bot = SeatId(opening.len() as u8);
+    fn set_up(self, number: u32, rng: &mut Rng) -> anyhow::Result<(LocalMatch, SeatId)> {
+        let plies = self.game.referee().map_or(1, RefereeGame::default_opening_plies);
+        let (opening, random_opening) = draw_opening(self.game, if self.second_seat { plies } else { 0 }, rng);
+        let level = matches!(self.game.kind(), GameKind::Sokoban).then(|| Start {
+            number: 1,
+            title: "check".into(),
+            position: LEVEL.into(),
+        });
+        let bot = SeatId(match self.game.referee() {
+            Some(_) if self.second_seat => self.game.seats() - 1,
+            _ => opening.len(),
+        } as u8);
         let seat = |seat: SeatId| SeatSetup {
             player: if seat == bot { "the bot" } else { "random" }.to_owned(),
             time: TimeControl {
@@ -126,13 +136,28 @@ impl Exercise<'_> {
             seats: SeatId::all(self.game.seats()).map(seat).collect(),
             start: level.as_ref(),
             opening: &opening,
+            random_opening,
+            deal: self
+                .game
+                .referee()
+                .map(|_| LocalMatch::draw_deal(rng))
+                .unwrap_or_default(),
             ..Setup::default()
         };
-        (
-            LocalMatch::new(self.game, setup).expect("the level and the opening are valid"),
-            bot,
-        )
+        Ok((LocalMatch::new(self.game, setup)?, bot))
     }
+}
+
+/// One of the moves that are listed for `seat`, or else its default.
+pub fn random_move(state: &Match, seat: SeatId, rng: &mut Rng) -> String {
+    match state.rules().legal(seat) {
+        Some(mut legal) => legal.swap_remove(rng.below(legal.len())),
+        None => state.rules().default_move(seat),
+    }
+}
+
+fn referee_failed(cause: impl Display) -> String {
+    format!("the referee is at fault, so check it alone, with `fairply check --referee`:\n{cause}")
 }
 
 /// Sends the bot its turn, and plays its answer. Anything but a move for that very turn fails the step.
@@ -145,6 +170,7 @@ fn take_turn(
     let ply = game.state().ply_of(seat);
     let allowed = game.state().time_allowed(seat);
     checker.send(game.begin_turn(seat));
+    let asked_at = Instant::now();
     let line = match checker.receive_answer(game.deadline(seat)) {
         Ok(Some(line)) => line,
         Ok(None) => {
@@ -159,14 +185,9 @@ fn take_turn(
         }
         Err(error) => return Err(format!("{error} in the middle of a game")),
     };
+    let used = asked_at.elapsed();
     let text = read_move(&line, game.state().id(), ply)?;
     game.play(seat, ply, &text, None)?;
-    let used = game
-        .state()
-        .transcript()
-        .timings
-        .last()
-        .map_or(Duration::ZERO, |timing| timing.used);
     performance.moves += 1;
     performance.slowest = performance.slowest.max(used);
     if used > allowed + DEFAULT_MARGIN {

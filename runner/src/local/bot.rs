@@ -82,11 +82,16 @@ impl LocalBot {
         game.forfeit(seat, Reason::Timeout, detail);
     }
 
-    /// Tells it how `game` ended for `seat`, and lets it exit.
-    pub fn finish(mut self, game: &LocalMatch, seat: SeatId) {
+    /// Tells it how `game` ended for `seat`.
+    pub(crate) fn tell_result(&self, game: &LocalMatch, seat: SeatId) {
         if let Some(result) = game.state().result() {
             self.process.send(game.state().over_message(&result, seat));
         }
+    }
+
+    /// Tells it how `game` ended for `seat`, and lets it exit.
+    pub fn finish(mut self, game: &LocalMatch, seat: SeatId) {
+        self.tell_result(game, seat);
         self.process.finish();
     }
 }

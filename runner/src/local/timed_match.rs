@@ -2,14 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use fairply_match::{GameType, Match, Moment, SeatId, Setup, SetupError, TimeControl};
+use anyhow::Result;
+use fairply_games::Rng;
+use fairply_match::{
+    Deal, GameType, Match, Moment, RefereeFault, RefereeGame, RefereeLink, SeatId, Setup, TimeControl,
+};
 use fairply_protocol::{Clock, Reason};
 use serde_json::value::RawValue;
 
 /// A started [`Match`], whose seats are asked one after the other.
-#[derive(Debug)]
 pub struct LocalMatch {
     state: Match,
+    referee: Option<Box<dyn RefereeLink>>,
     origin: Instant,
 }
 
@@ -25,14 +29,45 @@ impl LocalMatch {
         }
     }
 
-    /// Plays the opening. A seat is charged no time before [`begin_turn`](Self::begin_turn).
-    pub fn new(game: &GameType, setup: Setup<'_>) -> Result<Self, SetupError> {
-        let mut state = game.new_match(setup)?;
-        let _ = state.start(Moment::default());
-        Ok(Self {
-            state,
+    /// A deal that is drawn from `rng`. Its numbers are below 2^53, as the protocol promises.
+    pub fn draw_deal(rng: &mut Rng) -> Deal {
+        Deal {
+            seed: rng.next_u64() >> 11,
+            secret: rng.next_u64() >> 11,
+        }
+    }
+
+    /// Launches the game's referee, if it has one, and plays the opening. A seat is charged no time before
+    /// [`begin_turn`](Self::begin_turn).
+    pub fn new(game: &GameType, setup: Setup<'_>) -> Result<Self> {
+        let referee = game.referee().map(RefereeGame::launch).transpose()?;
+        Self::with_referee(game, setup, referee)
+    }
+
+    /// Another match of the same `game`, with the same process of its referee.
+    pub(crate) fn rematch(mut self, game: &GameType, setup: Setup<'_>) -> Result<Self> {
+        if let (Some(referee), Some(stop)) = (&mut self.referee, self.state.rules().stop_message()) {
+            referee.send(stop);
+        }
+        Self::with_referee(game, setup, self.referee)
+    }
+
+    fn with_referee(game: &GameType, setup: Setup<'_>, referee: Option<Box<dyn RefereeLink>>) -> Result<Self> {
+        let mut new = Self {
+            state: game.new_match(setup)?,
+            referee,
             origin: Instant::now(),
-        })
+        };
+        new.consult()?;
+        let _ = new.state.start(new.now());
+        Ok(new)
+    }
+
+    fn consult(&mut self) -> Result<(), RefereeFault> {
+        match &mut self.referee {
+            Some(referee) => self.state.consult(&mut **referee, || Moment::at(self.origin.elapsed())),
+            None => Ok(()),
+        }
     }
 
     /// The match as it stands.
@@ -40,9 +75,20 @@ impl LocalMatch {
         &self.state
     }
 
-    /// The seat to ask next. `None` once the game is over.
-    pub fn next_seat(&self) -> Option<SeatId> {
-        self.state.waiting().first().filter(|_| !self.state.is_over())
+    /// The seat to ask next, once the referee has judged what was played. `None` once the game is over.
+    pub fn next_seat(&mut self) -> Result<Option<SeatId>, RefereeFault> {
+        self.consult()?;
+        Ok(self.state.waiting().first().filter(|_| !self.state.is_over()))
+    }
+
+    /// See [`Match::allow_retries`].
+    pub fn allow_retries(&mut self, seat: SeatId) {
+        self.state.allow_retries(seat);
+    }
+
+    /// See [`Match::take_refusal`].
+    pub fn take_refusal(&mut self, seat: SeatId) -> Option<String> {
+        self.state.take_refusal(seat)
     }
 
     /// The `game_start` for `seat`.

@@ -1,67 +1,39 @@
-//! `fairply lab balance`.
+//! The balance of built-in games, with alpha-beta searches of several depths as the players.
 
-use std::{io::IsTerminal, path::PathBuf};
+use std::io::IsTerminal;
 
 use anyhow::Result;
-use fairply_bots::{
-    lab::{
-        Position,
-        balance::{Balance, Share, Study, plot},
-    },
-    search::MAX_DEPTH,
+use fairply_bots::lab::{
+    Position,
+    balance::{Balance, Share, Study, plot},
 };
 use fairply_games::Spec;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::common::{Evaluation, write_svg};
+use super::args::Args;
 use crate::{
+    commands::lab::common::write_svg,
     failure::usage,
     output::{Format, Table, json_line, say},
 };
 
 /// With fewer different games than this, self-play says more about a few lines of play than about the game.
-const FEW_GAMES: usize = 20;
+pub const FEW_GAMES: usize = 20;
+const DEFAULT_DEPTHS: [u32; 4] = [1, 2, 4, 6];
 
-/// Measure whether a game favours a seat, and whether skill outweighs that
-///
-/// The players are alpha-beta searches of fixed depths that break ties at random. Each plays itself and every other,
-/// in both seats and on every core. The same seed gives the same report on any machine.
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:
-  fairply lab balance tictactoe connect4
-  fairply lab balance sith-vs-rebels sith-vs-rebels:sith=3 --depths 2,4,8 --svg balance.svg")]
-pub struct Args {
-    /// The games or rule variants to compare
-    #[arg(required = true, value_name = "GAME")]
-    games: Vec<Spec>,
-    /// The players' depths
-    #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "1,2,4,6")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_DEPTH)))]
-    depths: Vec<u32>,
-    /// Pairs of games between any two depths
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    pairs: u32,
-    /// Begin each pair with this many random moves, which hide a seat's advantage
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=1000))]
-    opening_plies: u32,
-    #[command(flatten)]
-    evaluation: Evaluation,
-    /// Decides the openings and every tie-break
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// Also plot the results into this file
-    #[arg(long, value_name = "FILE")]
-    svg: Option<PathBuf>,
-    #[command(flatten)]
-    format: Format,
-}
-
-pub fn run(mut args: Args) -> Result<()> {
+pub fn run(mut args: Args, games: &[Spec]) -> Result<()> {
+    if args.clock.is_some() {
+        return Err(usage(
+            "searches of fixed depths have no clock; leave --clock out, or give a --bot",
+        ));
+    }
+    if args.depths.is_empty() {
+        args.depths = DEFAULT_DEPTHS.into();
+    }
     args.depths.sort_unstable();
     args.depths.dedup();
     // Every fault in the arguments shows before minutes are spent on games.
-    let studies = args
-        .games
+    let studies = games
         .iter()
         .map(|game| prepare(&args, game))
         .collect::<Result<Vec<_>>>()?;
