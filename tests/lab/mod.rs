@@ -3,6 +3,14 @@
 mod balance;
 mod house;
 mod play;
+#[cfg(unix)]
+pub mod referee;
+#[cfg(unix)]
+mod referee_bots;
+#[cfg(unix)]
+mod referee_lab;
+#[cfg(unix)]
+mod referee_play;
 mod search;
 mod tree;
 

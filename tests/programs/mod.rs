@@ -12,6 +12,8 @@ mod builds;
 #[cfg(unix)]
 mod check;
 #[cfg(unix)]
+mod check_referee;
+#[cfg(unix)]
 mod faults;
 #[cfg(unix)]
 mod gate;

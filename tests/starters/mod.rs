@@ -1,6 +1,8 @@
 //! What a new bot author meets: `new`, the four starters, the tutorial, the JSON Schema and completions.
 
 mod new;
+#[cfg(unix)]
+mod referee;
 mod reference;
 #[cfg(unix)]
 mod shell;

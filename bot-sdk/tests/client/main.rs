@@ -1,6 +1,7 @@
 //! The client against a scripted arbiter, over real sockets.
 
 mod arbiter;
+mod seats;
 
 use std::{
     net::TcpListener,
