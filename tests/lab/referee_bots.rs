@@ -103,6 +103,13 @@ fn mcts_moves_although_its_own_referee_crashes_or_stalls() {
 }
 
 #[test]
+fn mcts_has_its_referee_running_before_its_clock_starts() {
+    // A move has less time than the referee takes to start.
+    let game = play(&with_referee("PILE=2; sleep 2"), &["mcts", "--clock", "1500ms"]);
+    assert_eq!((&game["moves"], &game["info"][0]["value"]), (&json!(["2"]), &json!(1)));
+}
+
+#[test]
 fn a_bot_that_cannot_play_the_game_is_refused_before_a_run_starts() {
     for (changes, bot, cause) in [
         ("", "ab3", "knows only built-in games; use `mcts`"),

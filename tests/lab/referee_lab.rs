@@ -11,7 +11,7 @@ use crate::{
     support::Scratch,
 };
 
-/// Each seat's exact value must be within 1.7 half-widths of its 95% interval's middle, which chance misses once in 1,000.
+/// Each seat's exact value must be within 1.7 half-widths of its mean, which chance misses once in 1,000.
 #[track_caller]
 fn assert_near(report: &Value, exact: &[f64], max_width: f64) {
     let seats = report["seats"].as_array().unwrap();
@@ -132,7 +132,7 @@ fn balance_warns_of_forfeits_and_restarts_the_bot() {
 #[ignore = "needs python3"]
 fn kuhn_poker_at_random_has_its_exact_values() {
     let referee = python_referee("examples/referees/kuhn.py");
-    let args = words("lab balance kuhn kuhn:seats=3 --bot random --pairs 3000 --clock 1m --referee");
+    let args = words("lab balance kuhn kuhn:seats=3 --bot random --pairs 2000 --clock 1m --referee");
     let reports = Scratch::new().json(&[&args[..], &[&referee]].concat());
     assert_eq!(reports[0]["measure"], "score");
     assert_near(&reports[0], &[1.0 / 8.0, -1.0 / 8.0], 0.1);

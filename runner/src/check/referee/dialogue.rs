@@ -57,7 +57,7 @@ pub fn ask(checker: &mut Checker, game_id: &str, request: String) -> Result<Answ
         })?;
         match line.and_then(Answer::read) {
             Some(answer) if answer.game_id() == Some(game_id) => return Ok(answer),
-            Some(answer) => return Err(answer.unasked().0),
+            Some(answer) => return Err(format!("{}\nOnly `start` and `moves` get an answer", answer.unasked())),
             None => {}
         }
     }

@@ -59,6 +59,10 @@ impl RefereeCheck {
             trials::repeats(second, &samples, remedy)
         })?;
         check_promises(&mut steps, checker, &hello, &samples)?;
+        // This comes before the faults, since a game that they end is stopped too.
+        steps.take("forgets a game that is stopped", checker, |checker| {
+            trials::stops(checker, &samples)
+        })?;
         steps.take("goes on after a forfeit", checker, |checker| {
             trials::survives_forfeits(checker, &samples)
         })?;
@@ -67,9 +71,6 @@ impl RefereeCheck {
                 trials::survives_nonsense(checker, &samples)
             })?;
         }
-        steps.take("forgets a game that is stopped", checker, |checker| {
-            trials::stops(checker, &samples)
-        })?;
         steps.take("ignores unknown types and fields", checker, |checker| {
             trials::ignores_the_unknown(checker, &samples)
         })?;
