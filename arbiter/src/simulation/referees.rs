@@ -121,7 +121,7 @@ impl RefereeSimulation {
     fn new(seed: u64, fault_rate: usize) -> Self {
         let hello = json!({
             "type": "hello", "protocol": 1, "role": "referee", "name": "sums", "seats": [2, 1, 3, 4], "chance": true,
-            "rank_by": if seed % 2 == 0 { "score" } else { "place" }, "worst_score": 0, "slots": 1 + seed % 3,
+            "rank_by": if seed.is_multiple_of(2) { "score" } else { "place" }, "worst_score": 0, "slots": 1 + seed % 3,
         });
         let hello = read_referee_hello(&hello.to_string()).unwrap();
         let mut games = Catalogue::default();
