@@ -1,5 +1,7 @@
-//! What a new bot author meets: `new`, the four starters, the tutorial, the JSON Schema and completions.
+//! What a new bot author meets: `new`, the four starters, the guides, the JSON Schema and completions.
 
+#[cfg(unix)]
+mod guides;
 mod new;
 #[cfg(unix)]
 mod referee;
@@ -8,8 +10,6 @@ mod reference;
 mod shell;
 #[cfg(unix)]
 mod tournament;
-#[cfg(unix)]
-mod tutorial;
 
 use std::path::{Path, PathBuf};
 

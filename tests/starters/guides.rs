@@ -1,4 +1,4 @@
-//! The commands of `docs/guides/writing-a-bot.md`, in order.
+//! The commands of the guides that lead to a ladder, in order.
 
 use std::fs;
 
@@ -13,13 +13,13 @@ fn id_in(text: &str) -> Option<&str> {
         .find(|word| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
+/// Follows the guide in `file` until `player` has played on the ladder of `game`, and gives the last command's output.
+///
 /// A Python block is saved under the name in its first line. `serve` gets a free port, it and `bot` stay running, and
 /// the id in a `show` gives way to the first that `history` printed.
-#[test]
-#[ignore = "needs Python"]
-fn the_tutorial_leads_from_new_to_a_ladder() {
+fn follow(file: &str, game: &str, player: &str) -> String {
     let scratch = Scratch::new();
-    let page = read(in_project("docs/guides/writing-a-bot.md"));
+    let page = read(in_project(file));
     let mut dir = scratch.dir().to_owned();
     let mut id = String::new();
     let mut output = String::new();
@@ -45,12 +45,10 @@ fn the_tutorial_leads_from_new_to_a_ladder() {
                 let arbiter = arbiter.as_ref().unwrap();
                 let mut command = shell::command(&dir, &format!("exec {line} --server {}", arbiter.url));
                 bots.push(Process(command.spawn().unwrap()));
-                eventually("the bot to play on the ladder", || {
-                    let ladder = arbiter.get("/ladders/isolation");
-                    let played = |row: &serde_json::Value| row["bot"] == "ada@2" && row["games"].as_u64() >= Some(4);
-                    ladder["standings"].as_array().unwrap().iter().any(played).then_some(())
-                });
             } else {
+                if let Some(arbiter) = arbiter.as_ref().filter(|_| !bots.is_empty()) {
+                    wait_for_games(arbiter, game, player);
+                }
                 output = shell::run(
                     &dir,
                     &id_in(line).map_or(line.to_owned(), |shown| line.replace(shown, &id)),
@@ -61,8 +59,30 @@ fn the_tutorial_leads_from_new_to_a_ladder() {
             }
         }
     }
+    output
+}
+
+fn wait_for_games(arbiter: &Served, game: &str, player: &str) {
+    eventually("the bot to play on the ladder", || {
+        let ladder = arbiter.get(&format!("/ladders/{game}"));
+        let played = |row: &serde_json::Value| row["bot"] == player && row["games"].as_u64() >= Some(6);
+        ladder["standings"].as_array().unwrap().iter().any(played).then_some(())
+    });
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_tutorial_leads_from_new_to_a_ladder() {
+    let output = follow("docs/guides/writing-a-bot.md", "isolation", "ada@2");
     assert!(
         output.contains("isolation ladder") && output.contains("ada@2"),
         "{output}"
     );
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_guide_to_a_game_of_ones_own_leads_from_new_to_its_ladder() {
+    let output = follow("docs/guides/own-game.md", "pig", "hold20");
+    assert!(output.contains("pig ladder") && output.contains("hold10"), "{output}");
 }
