@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use fairply_competition::Anchor;
-use fairply_games::Spec;
 use fairply_store::Filter;
 
 use crate::{
+    game_args::GameArg,
     output::Format,
     report,
     source::{FilterArgs, SourceArgs},
@@ -21,7 +21,7 @@ use crate::{
 pub struct Args {
     /// The game
     #[arg(value_name = "GAME")]
-    spec: Spec,
+    spec: GameArg,
     /// Fix this bot's rating, and give the others relative to it
     #[arg(long, value_name = "BOT=ELO")]
     anchor: Option<Anchor>,

@@ -1,6 +1,7 @@
 //! `fairply record`.
 
 use anyhow::Result;
+use fairply_competition::wording::score;
 use fairply_store::{Filter, Record, Tally};
 
 use crate::{
@@ -10,7 +11,8 @@ use crate::{
 
 /// Print a bot's head-to-head record against each opponent
 ///
-/// Its attempts at Sokoban levels make one more row, in which a solved level is a win.
+/// Its attempts at Sokoban levels make one more row, in which a solved level is a win. With more than two seats, it
+/// wins against each opponent that it is placed above.
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("bot", |flag| flag.hide(true).conflicts_with("name")), after_help = "Examples:
   fairply record ab3
@@ -54,23 +56,39 @@ pub fn run(args: Args) -> Result<()> {
         "in seat 0",
         "in seat 1",
     ];
-    let mut table = Table::new(header);
-    for Record {
-        bot,
-        opponent,
-        total,
-        seats,
-    } in records
-    {
+    // A built-in game has only the points as its scores, and no third seat.
+    let has_scores = |Record { total, seats, .. }: &Record| {
+        seats.len() > 2
+            || total
+                .mean_score
+                .is_some_and(|mean| (mean - total.points / total.games as f64).abs() > 1e-9)
+    };
+    let means = if records.iter().any(has_scores) { 2 } else { 0 };
+    let mut table = Table::new(
+        header
+            .into_iter()
+            .chain(["mean score", "mean place"].into_iter().take(means)),
+    );
+    for record in records {
+        let Record {
+            bot,
+            opponent,
+            total,
+            seats,
+        } = record.clone();
         let counts =
             [total.games, total.wins, total.draws, total.losses, total.forfeits].map(|count| count.to_string());
         let opponent = if opponent.is_empty() && !args.format.csv {
-            "(levels)".to_owned()
+            if has_scores(&record) { "(alone)" } else { "(levels)" }.to_owned()
         } else {
             opponent
         };
         let shares = [Some(&total), seats.first(), seats.get(1)].map(|tally| tally.map(share).unwrap_or_default());
-        table.row([bot, opponent].into_iter().chain(counts).chain(shares));
+        let means = [total.mean_score, total.mean_place]
+            .map(|mean| mean.map(score).unwrap_or_default())
+            .into_iter()
+            .take(means);
+        table.row([bot, opponent].into_iter().chain(counts).chain(shares).chain(means));
     }
     table.print(args.format)
 }

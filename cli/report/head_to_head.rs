@@ -3,14 +3,11 @@
 use std::collections::HashMap;
 
 use fairply_competition::{
-    Comparison, Format, HeadToHead, Pentanomial, Standing, Tournament,
+    Comparison, Format, HeadToHead, Pentanomial, Scoring, Standing, Tournament,
     wording::{counted, gap, grouped, percent},
 };
 
-use super::{
-    rounds,
-    text::{lines, whole},
-};
+use super::{rounds, text::lines};
 use crate::output::Table;
 
 /// The most bots that a crosstable is drawn for, however wide the terminal.
@@ -19,15 +16,23 @@ const CORNER: &str = "share against";
 
 /// Whatever suits the format, to go under the standings.
 pub(super) fn paragraphs(tournament: &Tournament, width: usize) -> Vec<String> {
+    let scoring = tournament.scoring();
+    let gauntlet = if scoring.has_pentanomial() {
+        gauntlet
+    } else {
+        gauntlet_by_ratings
+    };
     match (tournament.format, tournament.head_to_head.as_slice()) {
         (Format::Swiss | Format::Knockout, _) => vec![rounds::table(tournament)],
         (_, []) => Vec::new(),
+        (_, [_]) if tournament.standings.len() == 2 && !scoring.has_pentanomial() => Vec::new(),
         (_, [record]) if tournament.standings.len() == 2 => vec![duel(record, tournament.count_repeats)],
         (Format::Gauntlet, _) => tournament
             .challengers
             .iter()
             .map(|bot| gauntlet(tournament, bot))
             .collect(),
+        _ if scoring.is_by_score() => Vec::new(),
         _ => crosstable(tournament, width).into_iter().collect(),
     }
 }
@@ -55,31 +60,27 @@ fn duel(record: &HeadToHead, count_repeats: bool) -> String {
 }
 
 /// The rating of the other bot of a match, by the same gap that the summary gives, if the games bound that gap.
-pub(super) fn anchored_rating(record: &HeadToHead, anchor: &Standing) -> Option<String> {
-    let (other, pairs) = if anchor.bot == record.a {
-        (&record.b, record.pentanomial.reversed())
+pub(super) fn anchored_rating(scoring: Scoring, record: &HeadToHead, anchor: &Standing) -> Option<String> {
+    let (other, gap) = if anchor.bot == record.a {
+        (&record.b, record.gap()?.reversed())
     } else {
-        (&record.a, record.pentanomial)
+        (&record.a, record.gap()?)
     };
-    let base = anchor.elo?;
-    let result = pairs.compare()?;
-    let figures = [result.elo, result.elo_low, result.elo_high];
-    let is_bounded = figures.iter().all(|figure| figure.abs() < Comparison::ELO_BOUND);
-    let [elo, low, high] = figures.map(|figure| whole(base + figure));
+    let base = anchor.interval()?.value;
+    let figures = [gap.value, gap.low, gap.high];
+    let is_bounded = scoring.is_by_score() || figures.iter().all(|figure| figure.abs() < Comparison::ELO_BOUND);
+    let [rating, low, high] = figures.map(|figure| scoring.figure(base + figure, gap.margin()));
+    let base = scoring.figure(base, gap.margin());
     is_bounded.then(|| {
         format!(
-            "With {} at {}, {other} is rated {elo} ({low} to {high}).",
-            anchor.bot,
-            whole(base)
+            "With {} at {base}, {other} is rated {rating} ({low} to {high}).",
+            anchor.bot
         )
     })
 }
 
-fn share(wins: u64, draws: u64, losses: u64) -> f64 {
-    (wins as f64 + draws as f64 / 2.0) / (wins + draws + losses).max(1) as f64
-}
-
-/// Each bot's share of the points against each other, for as many of the first bots as fit in `width`.
+/// Each bot's share of the points against each other, for as many of the first bots as fit in `width`. It would mislead
+/// where the size of the scores counts.
 fn crosstable(tournament: &Tournament, width: usize) -> Option<String> {
     let all = tournament.standings.as_slice();
     let by_name = |rows: &[Standing]| rows.iter().map(|row| row.bot.clone()).collect();
@@ -102,17 +103,10 @@ fn crosstable(tournament: &Tournament, width: usize) -> Option<String> {
     })?;
 
     let mut shares = HashMap::new();
-    for &HeadToHead {
-        ref a,
-        ref b,
-        wins,
-        draws,
-        losses,
-        ..
-    } in &tournament.head_to_head
-    {
-        shares.insert((a, b), share(wins, draws, losses));
-        shares.insert((b, a), share(losses, draws, wins));
+    for record in &tournament.head_to_head {
+        let [of_a, of_b] = record.shares();
+        shares.insert((&record.a, &record.b), of_a);
+        shares.insert((&record.b, &record.a), of_b);
     }
     let mut table = Table::new(["#".to_owned(), CORNER.to_owned()].into_iter().chain(titles));
     for row in rows {
@@ -146,6 +140,26 @@ fn gauntlet(tournament: &Tournament, challenger: &str) -> String {
         all_pairs += record.pentanomial;
     }
     table.row(gauntlet_row("overall", all_games, all_pairs));
+    table.aligned()
+}
+
+/// The same where sets have no pentanomial: how often the challenger was placed above each, and how it is rated.
+fn gauntlet_by_ratings(tournament: &Tournament, challenger: &str) -> String {
+    let scoring = tournament.scoring();
+    let header = [
+        &format!("{challenger} against"),
+        &format!("{}s", scoring.set_noun()),
+        "ahead",
+        "level",
+        "behind",
+        "gap",
+    ];
+    let mut table = Table::new(header);
+    for record in tournament.head_to_head.iter().filter(|record| record.a == challenger) {
+        let counts = [record.pairs, record.wins, record.draws, record.losses].map(grouped);
+        let gap = record.gap().and_then(|gap| scoring.gap(gap)).unwrap_or_default();
+        table.row([record.b.clone()].into_iter().chain(counts).chain([gap]));
+    }
     table.aligned()
 }
 

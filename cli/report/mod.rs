@@ -8,7 +8,7 @@ mod text;
 
 use anyhow::Result;
 use fairply_competition::{
-    EntrantStatus, Format as Schedule, Interval, RatingList, Sprt, SprtReport, Status, Tournament,
+    EntrantStatus, Interval, RatingList, Scoring, SeatAdvantage, Sprt, SprtReport, Status, Tournament,
     wording::{counted, fitted_gap, grouped, listed},
 };
 use text::{legend, lines};
@@ -51,23 +51,43 @@ pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
         return list.ratings.iter().try_for_each(json_line);
     }
     if format.csv {
-        let mut table = Table::new(["rank", "bot", "elo", "elo_low", "elo_high", "pairs", "group"]);
+        let for_scores = if list.scoring().is_by_score() { 3 } else { 0 };
+        let header = ["rank", "bot", "elo", "elo_low", "elo_high", "pairs", "group"].into_iter();
+        let mut table = Table::new(header.chain(["rating", "rating_low", "rating_high"].into_iter().take(for_scores)));
         for row in &list.ratings {
-            let elos = [row.elo, row.elo_low, row.elo_high].map(|elo| format!("{elo:.1}"));
+            let elos =
+                [row.elo, row.elo_low, row.elo_high].map(|elo| elo.map(|elo| format!("{elo:.1}")).unwrap_or_default());
+            let ratings = [row.rating, row.rating_low, row.rating_high].into_iter().flatten();
             let before = [row.rank.to_string(), row.bot.clone()];
             let after = [row.pairs.to_string(), row.group.to_string()];
-            table.row(before.into_iter().chain(elos).chain(after));
+            table.row(
+                before
+                    .into_iter()
+                    .chain(elos)
+                    .chain(after)
+                    .chain(ratings.map(|it| it.to_string())),
+            );
         }
         return table.print(format);
     }
+    let scoring = list.scoring();
+    if scoring.seats == 1 {
+        return Ok(say!(
+            "This game is played alone, so there is nothing to rate; see `fairply standings`."
+        )?);
+    }
     if list.ratings.is_empty() {
-        return Ok(say!("No complete pair matches, so there is nothing to rate.")?);
+        return Ok(say!(
+            "No complete {} matches, so there is nothing to rate.",
+            scoring.set_noun()
+        )?);
     }
     let mut paragraphs = ratings::paragraphs(list);
-    let basis = format!("{} counted.", counted(list.pairs, "pair"));
+    let basis = format!("{} counted.", scoring.sets(list.pairs));
     let notes = [basis]
         .into_iter()
         .chain(list.seat_advantage.and_then(seat_advantage))
+        .chain(seat_advantages(scoring, &list.seat_advantages))
         .chain(warnings(&list.warnings));
     paragraphs.push(lines(notes));
     Ok(say!("{}", paragraphs.join("\n\n"))?)
@@ -95,11 +115,7 @@ fn heading(tournament: &Tournament) -> [String; 2] {
         games_played,
         ..
     } = tournament;
-    let unit = if *format == Schedule::Contest {
-        "attempt"
-    } else {
-        "game"
-    };
+    let unit = tournament.game_noun();
     let progress = match tournament.games_planned {
         Some(planned) if planned > *games_played => format!("{} of {}", grouped(*games_played), counted(planned, unit)),
         _ => counted(*games_played, unit),
@@ -111,7 +127,7 @@ fn heading(tournament: &Tournament) -> [String; 2] {
         format!("{name} ({usual_name})")
     };
     let openings = match (tournament.book_openings, tournament.opening_plies) {
-        _ if *format == Schedule::Contest => None,
+        _ if tournament.has_levels() => None,
         (Some(openings), _) => Some(format!("a book of {}", counted(openings, "opening"))),
         (None, 0) => Some("no openings".to_owned()),
         (None, plies) => Some(format!("openings of {}", counted(plies.into(), "ply"))),
@@ -119,6 +135,7 @@ fn heading(tournament: &Tournament) -> [String; 2] {
     let details = [
         Some(format!("clock {}", tournament.clock)),
         openings,
+        tournament.duplicate.then(|| "duplicate deals".to_owned()),
         tournament.seed.map(|seed| format!("seed {seed}")),
         Some(format!("id {}", tournament.id)),
     ];
@@ -129,21 +146,23 @@ fn heading(tournament: &Tournament) -> [String; 2] {
 }
 
 fn notes(tournament: &Tournament) -> Vec<String> {
+    let scoring = tournament.scoring();
     let withdrawn = tournament
         .standings
         .iter()
         .filter(|row| row.status == EntrantStatus::Withdrawn);
-    let mut notes: Vec<_> = tournament.sprt.iter().map(sprt).collect();
+    let mut notes: Vec<_> = tournament.sprt.iter().map(|test| sprt(scoring, test)).collect();
     let anchor = tournament
         .standings
         .iter()
-        .find(|row| row.elo.is_some() && row.elo_low == row.elo_high);
+        .find(|row| row.interval().is_some_and(|rating| rating.margin() == 0.0));
     if let Some(record) = tournament.duel() {
-        notes.extend(anchor.and_then(|anchor| head_to_head::anchored_rating(record, anchor)));
-    } else if tournament.standings.iter().any(|row| row.elo.is_some()) {
-        notes.push(legend(anchor.map(|row| row.bot.as_str())));
+        notes.extend(anchor.and_then(|anchor| head_to_head::anchored_rating(scoring, record, anchor)));
+    } else if tournament.standings.iter().any(|row| row.interval().is_some()) {
+        notes.push(legend(scoring, anchor.map(|row| row.bot.as_str())));
     }
     notes.extend(tournament.seat_advantage.and_then(seat_advantage));
+    notes.extend(seat_advantages(scoring, &tournament.seat_advantages));
     notes.extend(withdrawn.map(|row| {
         format!(
             "{} was withdrawn: {}",
@@ -155,7 +174,9 @@ fn notes(tournament: &Tournament) -> Vec<String> {
     if tournament.status == Status::Running && !absent.is_empty() {
         notes.push(format!("Waiting for {} to connect.", listed(&absent, MAX_AWAITED)));
     }
-    notes.extend(tournament.failure.iter().map(|failure| format!("It failed: {failure}")));
+    if let Some(failure) = &tournament.failure {
+        notes.extend(format!("It failed: {failure}").lines().map(str::to_owned));
+    }
     notes.extend(warnings(&tournament.warnings));
     notes
 }
@@ -168,7 +189,16 @@ fn seat_advantage(advantage: Interval) -> Option<String> {
     Some(format!("Moving first is worth {}.", fitted_gap(advantage)?))
 }
 
+fn seat_advantages(scoring: Scoring, seats: &[SeatAdvantage]) -> Option<String> {
+    let unit = if scoring.is_by_score() { "score" } else { "Elo" };
+    Some(format!(
+        "The seats are worth, in {unit}: {}.",
+        scoring.seat_advantages(seats)?
+    ))
+}
+
 fn sprt(
+    scoring: Scoring,
     &SprtReport {
         llr,
         lower,
@@ -188,6 +218,6 @@ fn sprt(
     format!(
         "SPRT of H0 = {elo0} against H1 = {elo1} {model} Elo, alpha {alpha}, beta {beta}: LLR {llr:.2} after {} \
          (H0 at {lower:.2}, H1 at {upper:.2}).",
-        counted(pairs, "pair")
+        scoring.sets(pairs)
     )
 }

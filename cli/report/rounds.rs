@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fairply_competition::{
     Decision, RoundMatch, Tournament,
-    wording::{counted, listed},
+    wording::{counted, listed, score},
 };
 
 use crate::output::Table;
@@ -32,14 +32,25 @@ pub(super) fn table(tournament: &Tournament) -> String {
         .get(MAX_MATCHES)
         .map(|&&first_left_out| first_left_out.max(2) - 1);
 
-    let mut table = Table::new(["round", "bot", "points", "opponent", "note"]);
+    let is_by_score = tournament.scoring().is_by_score();
+    let mut table = Table::new([
+        "round",
+        "bot",
+        if is_by_score { "scores" } else { "points" },
+        "opponent",
+        "note",
+    ]);
     for round in &tournament.rounds {
         let is_shown =
             |game: &&RoundMatch| best_rank(game).is_some_and(|&rank| leaders.is_none_or(|last| rank <= last));
         let (matches, byes): (Vec<_>, Vec<_>) =
             round.matches.iter().filter(is_shown).partition(|game| game.b.is_some());
         let mut number = Some(round.round.to_string());
-        for cells in matches.into_iter().filter_map(match_row).chain(byes_row(&byes)) {
+        for cells in matches
+            .into_iter()
+            .filter_map(|game| match_row(game, is_by_score))
+            .chain(byes_row(&byes))
+        {
             table.row([number.take().unwrap_or_default()].into_iter().chain(cells));
         }
     }
@@ -71,7 +82,7 @@ fn byes_row(byes: &[&RoundMatch]) -> Option<[String; 4]> {
 }
 
 /// A match with its winner first.
-fn match_row(game: &RoundMatch) -> Option<[String; 4]> {
+fn match_row(game: &RoundMatch, is_by_score: bool) -> Option<[String; 4]> {
     let (a, b) = game.a.clone().zip(game.b.clone())?;
     let mut sides = [(a, game.points_a), (b, game.points_b)];
     if game.winner.is_some() && game.winner == game.b {
@@ -85,5 +96,10 @@ fn match_row(game: &RoundMatch) -> Option<[String; 4]> {
         Some(Decision::Withdrawal) => "both withdrew".to_owned(),
         Some(Decision::Points | Decision::Bye) => String::new(),
     };
-    Some([first, format!("{ours:.1} - {theirs:.1}"), second, note])
+    let result = if is_by_score {
+        format!("{} to {}", score(ours), score(theirs))
+    } else {
+        format!("{ours:.1} - {theirs:.1}")
+    };
+    Some([first, result, second, note])
 }

@@ -1,5 +1,6 @@
 //! The small pieces of text that the parts of a report share.
 
+use fairply_competition::{Interval, Scoring};
 use fairply_protocol::printable;
 
 use crate::output::terminal_width;
@@ -31,17 +32,20 @@ fn wrapped(text: &str, width: usize) -> String {
     out
 }
 
-/// A rating without decimals, and never `-0`.
-pub(super) fn whole(elo: f64) -> String {
-    (elo.round() as i64).to_string()
+/// What the columns of ratings mean. Only an `anchor` has an interval without width.
+pub(super) fn legend(scoring: Scoring, anchor: Option<&str>) -> String {
+    let origin = anchor.unwrap_or("the average bot");
+    match (scoring.seats, scoring.is_by_score()) {
+        (1, _) => "± is the 95% interval of the mean score.".to_owned(),
+        (_, true) => format!("A rating is a score in one game, measured from {origin}, and ± is its 95% interval."),
+        (_, false) => format!("Elo is measured from {origin}, and ± is its 95% interval."),
+    }
 }
 
-/// What the columns of ratings mean. Only an `anchor` has an interval without width.
-pub(super) fn legend(anchor: Option<&str>) -> String {
-    format!(
-        "Elo is measured from {}, and ± is its 95% interval.",
-        anchor.unwrap_or("the average bot")
-    )
+/// The margin by which a column of `ratings` is rounded, so that all have the same decimals: the smallest there is.
+pub(super) fn finest_margin(ratings: impl Iterator<Item = Interval>) -> f64 {
+    let margins = ratings.map(Interval::margin).filter(|&margin| margin > 0.0);
+    margins.reduce(f64::min).unwrap_or(0.0)
 }
 
 #[cfg(test)]

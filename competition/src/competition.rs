@@ -13,7 +13,7 @@ use crate::{
     pairing::{PairingId, PairingStats, Sides},
     rules::Rules,
     schedule::{self, queue::SetQueue},
-    set::{GameSet, RecordedGame, SetKey},
+    set::{GameSet, RecordedGame, SetKey, filled},
     state::{SavedState, TournamentState},
     warnings::{openings_warning, truncation_warning},
 };
@@ -147,8 +147,8 @@ impl Competition {
     /// How many seats `entrant` has in each of its games. The last of too few entrants fills all that are left.
     pub fn seats_of(&self, entrant: usize) -> usize {
         let entrants = self.entrants().len();
-        if entrant + 1 == entrants && self.rules().format != Format::Ladder {
-            1 + self.rules().seats.saturating_sub(entrants)
+        if entrant + 1 == entrants {
+            1 + self.rules().seats - self.rules().table_size(entrants)
         } else {
             1
         }
@@ -245,7 +245,7 @@ impl Competition {
         let queue = self.queue()?;
         let rules = self.rules();
         let to_start = match rules.pairs {
-            Some(pairs) => rules.seats as u64 * (queue.left() + queue.later_pairings() * pairs),
+            Some(pairs) => rules.scoring().games_in_a_set() as u64 * (queue.left() + queue.later_pairings() * pairs),
             None if rules.sprt.is_some() && queue.left() > 0 => return None,
             None => queue.left(),
         };
@@ -257,24 +257,22 @@ impl Competition {
         self.state.games()
     }
 
-    /// Those against whom `entrant` has a set to start or to finish. A solver is its own opponent.
-    fn owed_to(&self, entrant: usize) -> impl Iterator<Item = usize> {
-        let begun = self.state.pairings_in_play(entrant);
-        let begun = begun.map(move |stats| {
-            stats
-                .sides
-                .iter()
-                .copied()
-                .find(|&other| other != entrant)
-                .unwrap_or(entrant)
-        });
-        begun.chain(self.queue().into_iter().flat_map(move |queue| queue.opponents(entrant)))
+    /// The pairings in which `entrant` has a set to start or to finish.
+    fn owed_to(&self, entrant: usize) -> impl Iterator<Item = &Sides> {
+        let begun = self.state.pairings_in_play(entrant).map(|stats| &stats.sides);
+        begun.chain(
+            self.queue()
+                .into_iter()
+                .flat_map(move |queue| queue.pairings_of(entrant)),
+        )
     }
 
-    /// Whether `entrant` has a set to start or to finish against an opponent who is not absent.
+    /// Whether `entrant` has a set to start or to finish in which no opponent is absent. A solver is its own opponent.
     pub fn owes_connected(&self, entrant: usize, presence: &[Presence]) -> bool {
-        self.owed_to(entrant)
-            .any(|opponent| presence[opponent] != Presence::Absent)
+        self.owed_to(entrant).any(|sides| {
+            let mut opponents = sides.iter().filter(|&&side| side != entrant || sides.len() == 1);
+            opponents.all(|&opponent| presence[opponent] != Presence::Absent)
+        })
     }
 
     /// The entrants that owe games and are absent.
@@ -286,12 +284,13 @@ impl Competition {
     }
 
     /// The next `n` sets that could start if everyone were there, those that need the fewest absent entrants first.
+    /// Each has an entrant for every seat.
     pub fn upcoming(&self, n: usize, presence: &[Presence]) -> Vec<Sides> {
         self.queue()
             .into_iter()
             .flat_map(|queue| queue.upcoming(presence))
             .take(n)
-            .cloned()
+            .map(|sides| filled(sides.iter().copied(), self.rules().seats))
             .collect()
     }
 

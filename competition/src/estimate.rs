@@ -29,12 +29,12 @@ impl NewTournament {
     /// How many games its bots play, and how long they take if every bot uses all its time.
     pub fn estimate(&self) -> Estimate {
         let rules = &self.rules;
-        let pairings = schedule::of(rules.format).map(|schedule| schedule.pairing_count(rules, self.entrants.len()));
+        let schedule = schedule::of(rules.format);
         let openings = rules
             .distinct_openings
             .filter(|_| rules.sprt.is_some() && !rules.count_repeats);
         let sets = match rules.format {
-            Format::Contest => Some(rules.book_size),
+            Format::Contest => rules.pairs.or(Some(rules.book_size)),
             _ => rules.pairs.into_iter().chain(openings).min(),
         };
         let extra_sets = if rules.format == Format::Knockout {
@@ -42,7 +42,10 @@ impl NewTournament {
         } else {
             0
         };
-        let games = |extra_sets| Some(pairings? * (sets? + extra_sets) * rules.seats as u64);
+        let games = |extra_sets| {
+            let sets = schedule?.set_count(rules, self.entrants.len(), sets? + extra_sets);
+            Some(sets * rules.scoring().games_in_a_set() as u64)
+        };
         let longest_game_s = self.longest_game();
         let longest_s = games(extra_sets)
             .zip(longest_game_s)
@@ -60,7 +63,10 @@ impl NewTournament {
         let opening = if rules.book_size == 0 { rules.opening_plies } else { 0 };
         let plies = match self.game.kind() {
             GameKind::Sokoban => 1.0,
-            GameKind::Referee(_) => return None,
+            GameKind::Referee(game) => match game.spec().max_plies {
+                0 => return None,
+                plies => f64::from(plies),
+            },
             GameKind::Compiled { start, .. } => match start.max_plies_possible() {
                 u32::MAX => return None,
                 plies => f64::from(plies.saturating_sub(opening)),

@@ -22,7 +22,7 @@ pub enum Format {
     Knockout,
     /// Whoever is connected, without end.
     Ladder,
-    /// Every entrant attempts every Sokoban level.
+    /// Every entrant plays the same levels or deals, alone.
     Contest,
 }
 
@@ -58,7 +58,7 @@ impl FromStr for Format {
             .find(|format| format.as_str().eq_ignore_ascii_case(text.trim()))
             .ok_or_else(|| {
                 RulesError(format!(
-                    "`{}` is not a format; use round-robin, gauntlet, swiss or knockout, or contest for sokoban",
+                    "`{}` is not a format; use round-robin, gauntlet, swiss or knockout, or contest for sokoban and other games of one seat",
                     excerpt(text)
                 ))
             })

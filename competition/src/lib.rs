@@ -22,6 +22,7 @@ mod schedule;
 mod set;
 mod state;
 mod stats;
+mod totals;
 mod warnings;
 pub mod wording;
 
@@ -43,12 +44,13 @@ pub use report::{
 };
 pub use request::{MAX_ENTRANTS, NewTournament, Request, SprtRequest};
 pub use rules::{DEFAULT_MARGIN, Rules, game_seed};
-pub use set::{GameSet, RecordedGame, SetKey, games_in_a_set};
+pub use set::{GameSet, RecordedGame, SetKey};
 pub use state::SavedState;
 pub use stats::{
     pentanomial::{Comparison, Pentanomial},
     pool::{Anchor, AnchorError, Pool, Rating, RatingList, TOLERATED_FORFEITS},
-    scale::Interval,
+    scale::{Interval, SeatAdvantage},
+    scoring::{Scoring, games_in_a_set},
     sprt::{Sprt, SprtModel, Verdict},
     student::critical_value,
     table::PairTable,

@@ -1,9 +1,21 @@
 //! Who meets whom, and what is stored about their games.
 
+use std::borrow::Cow;
+
+use fairply_protocol::{Player, Reason};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::stats::{pentanomial::Pentanomial, sprt::Verdict, table::PairTable};
+use crate::{
+    stats::{
+        fit::Fit,
+        scoring::Scoring,
+        set_sums::{SeatedGame, SetSums},
+        sprt::{TestProgress, Verdict},
+        table::PairTable,
+    },
+    totals::Totals,
+};
 
 /// The entrants that play each other, by starting rank, the best first. An index into this list is a *side*.
 pub type Sides = SmallVec<[usize; 2]>;
@@ -25,15 +37,23 @@ pub(crate) struct Pairing {
     pub sides: Sides,
     /// The number of its first set.
     pub first: u64,
+    /// How many sets it plays, if it is a table that was dealt some and not the rules' number.
+    pub sets: Option<u64>,
 }
 
 impl Pairing {
     /// The first meeting of two entrants, given in either order.
     pub fn between(round: u32, one: usize, other: usize) -> Self {
+        Self::of(round, [one.min(other), one.max(other)].into())
+    }
+
+    /// The first meeting of `sides`, which are in order.
+    pub fn of(round: u32, sides: Sides) -> Self {
         Self {
             round,
-            sides: [one.min(other), one.max(other)].into(),
+            sides,
             first: 0,
+            sets: None,
         }
     }
 }
@@ -51,7 +71,9 @@ pub struct PairingStats {
     pub counts: PairingCounts,
 }
 
-/// The running counts of a pairing, whose sides are called `a` and `b`. The stored names are short, as a large ladder loads very many.
+/// The running counts of a pairing, whose first two sides are called `a` and `b`.
+///
+/// The stored names are short, as a large ladder loads very many.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PairingCounts {
@@ -64,18 +86,24 @@ pub struct PairingCounts {
     /// The complete pairs that count as evidence.
     #[serde(rename = "t", skip_serializing_if = "is_default")]
     pub(crate) table: PairTable,
-    /// Games in which `a` took 0, 1 and 2 half-points.
+    /// The same for sets that have no pentanomial.
+    #[serde(rename = "u", skip_serializing_if = "is_default")]
+    pub(crate) sums: Option<Box<SetSums>>,
+    /// The places and scores of a referee's games. Those of a built-in game follow from `results`.
+    #[serde(rename = "o", skip_serializing_if = "is_default")]
+    totals: Option<Box<Totals>>,
+    /// Games of two seats in which `a` took 0, 1 and 2 half-points.
     #[serde(rename = "g", skip_serializing_if = "is_default")]
-    pub(crate) results: [u64; 3],
-    /// Attempts in a contest.
+    results: [u64; 3],
+    /// Games without two seats.
     #[serde(rename = "a", skip_serializing_if = "is_default")]
-    pub(crate) attempts: u32,
-    /// Games forfeited by `a` and by `b`.
+    other_games: u64,
+    /// By side, the games that it forfeited. It is empty until there is one.
     #[serde(rename = "f", skip_serializing_if = "is_default")]
-    pub(crate) forfeits: [u32; 2],
-    /// Games in which the clock cut short a search of `a`, and of `b`.
+    pub(crate) forfeits: SmallVec<[u32; 2]>,
+    /// By side, the games in which the clock cut short a search of its. It is empty until there is one.
     #[serde(rename = "c", skip_serializing_if = "is_default")]
-    pub(crate) truncated: [u32; 2],
+    pub(crate) truncated: SmallVec<[u32; 2]>,
     /// Complete pairs on an opening that was used before.
     #[serde(rename = "r", skip_serializing_if = "is_default")]
     pub(crate) repeats: u64,
@@ -87,30 +115,113 @@ pub struct PairingCounts {
     pub(crate) test: Option<Box<TestProgress>>,
 }
 
-/// The pairs that have entered a sequential test, and what it made of them.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct TestProgress {
-    pub pairs: Pentanomial,
-    pub verdict: Option<Verdict>,
-}
-
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
 impl PairingCounts {
-    /// The games, or attempts, recorded.
-    pub fn games(&self) -> u64 {
-        self.results.iter().sum::<u64>() + u64::from(self.attempts)
+    /// No counts yet, for a pairing whose first set has this `number`.
+    pub(crate) fn starting_at(number: u64) -> Self {
+        Self {
+            settled: number,
+            played_to: number,
+            ..Self::default()
+        }
     }
 
-    /// The half-points of `a` and of `b`, over all games.
-    pub(crate) fn half_points(&self) -> [u64; 2] {
+    /// The games, or attempts, recorded.
+    pub fn games(&self) -> u64 {
+        self.results.iter().sum::<u64>() + self.other_games
+    }
+
+    /// Counts one game of a table of `sides`, in all that takes no notice of sets.
+    pub(crate) fn add_game(&mut self, sides: usize, game: &SeatedGame, has_referee: bool) {
+        match game.len() {
+            2 => self.results[usize::from(half_points(game))] += 1,
+            _ => self.other_games += 1,
+        }
+        if has_referee {
+            self.totals.get_or_insert_default().add(sides, game);
+        }
+        for side in 0..sides {
+            let own = || game.iter().filter(|seat| seat.0 == side).map(|seat| seat.1);
+            let forfeited = own().any(|result| result.fault.is_some_and(Reason::is_forfeit));
+            let truncated = sides > 1 && own().any(|result| result.truncated);
+            for (counts, happened) in [(&mut self.forfeits, forfeited), (&mut self.truncated, truncated)] {
+                if happened {
+                    counts.resize(counts.len().max(sides), 0);
+                    counts[side] += 1;
+                }
+            }
+        }
+    }
+
+    /// Counts a complete set of a table of `sides` as evidence. Its `games` are by leg.
+    pub(crate) fn add_set(&mut self, scoring: Scoring, sides: usize, games: &[SeatedGame]) {
+        match games {
+            [first, second] if scoring.has_pentanomial() => self.table.add([first, second].map(half_points)),
+            [_] => {}
+            _ => self.sums.get_or_insert_default().add(scoring, sides, games),
+        }
+    }
+
+    /// The sets that count as evidence.
+    pub(crate) fn counted_sets(&self) -> u64 {
+        self.sums.as_ref().map_or(self.table.pairs(), |sums| sums.sets)
+    }
+
+    /// The places and scores of its games.
+    pub(crate) fn totals(&self) -> Cow<'_, Totals> {
+        match &self.totals {
+            Some(totals) => Cow::Borrowed(totals),
+            None => Cow::Owned(Totals::of_results(self.results)),
+        }
+    }
+
+    /// The sums of the scores of `a` and of `b`.
+    pub(crate) fn scores(&self) -> [f64; 2] {
+        let totals = self.totals();
+        [0, 1].map(|side| totals.sides[side].scores)
+    }
+
+    /// The half-points of `a` and of `b` in a match. Where scores count, the higher sum takes those of all the games.
+    pub(crate) fn half_points(&self, scoring: Scoring) -> [u64; 2] {
         let [losses, draws, wins] = self.results;
-        [2 * wins + draws, 2 * losses + draws]
+        if !scoring.is_by_score() {
+            return [2 * wins + draws, 2 * losses + draws];
+        }
+        let games = self.games();
+        match self.scores() {
+            // Equal sums of fractions can differ in their last bits.
+            [a, b] if (a - b).abs() <= 1e-9 * a.abs().max(1.0) => [games; 2],
+            [a, b] if a > b => [2 * games, 0],
+            _ => [0, 2 * games],
+        }
     }
 
     pub(crate) fn verdict(&self) -> Option<Verdict> {
         self.test.as_ref()?.verdict
+    }
+}
+
+/// What the first side took in a game of two seats: 0, 1 or 2.
+fn half_points(game: &SeatedGame) -> u8 {
+    let first = usize::from(game[0].0 != 0);
+    (1 + game[1 - first].1.place.cmp(&game[first].1.place) as i8) as u8
+}
+
+/// The ratings that the counted sets of `pairings` give. `guess` gives a player's strength to start from.
+pub(crate) fn fit<'a>(
+    scoring: Scoring,
+    players: &[Player],
+    pairings: impl Iterator<Item = &'a PairingStats>,
+    guess: impl Fn(usize) -> f64,
+) -> Fit {
+    if scoring.has_pentanomial() {
+        let tables = pairings.map(|stats| (stats.sides[0], stats.sides[1], stats.counts.table));
+        Fit::of_pairs(players, tables, guess)
+    } else {
+        let tables = pairings.filter_map(|stats| Some((&stats.sides[..], stats.counts.sums.as_deref()?)));
+        Fit::of_sets(scoring, players, tables, guess)
     }
 }

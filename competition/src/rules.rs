@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use fairply_match::{Catalogue, GameKey, GameType, SeatId};
-use fairply_protocol::{Clock, RefereeHello};
+use fairply_protocol::{Clock, RankBy, RefereeHello};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{
     error::{RulesError, refuse},
     format::Format,
-    stats::sprt::Sprt,
+    stats::{scoring::Scoring, sprt::Sprt},
 };
 
 /// Everything that decides a tournament's games. Databases hold this as JSON, so a new field needs a default.
@@ -48,7 +48,8 @@ pub struct Rules {
     pub seed: u64,
     /// Whether the seed was drawn rather than given, and so is secret until the end.
     pub seed_drawn: bool,
-    /// The pairs of each pairing, or the most that a test plays. `None` where there is no such limit.
+    /// The sets that two bots share, the deals of a referee's contest, or the most that a test plays.
+    /// `None` where there is no such limit.
     pub pairs: Option<u64>,
     /// The rounds of a Swiss or a knockout, and otherwise 1.
     pub rounds: u32,
@@ -60,6 +61,9 @@ pub struct Rules {
     pub opening_plies: u32,
     /// The entries of its [`Book`](crate::openings::Book). It is 0 for openings that are drawn as they are needed.
     pub book_size: u64,
+    /// Whether that book holds random openings, and was not given.
+    #[serde(default)]
+    pub book_drawn: bool,
     /// How many distinct openings there are, if counting enough for the pairs came to the last of them.
     pub distinct_openings: Option<u64>,
     /// Whether a pair on a repeated opening counts as evidence.
@@ -78,6 +82,39 @@ const MOVES_IN_A_BANK: u32 = 40;
 pub const DEFAULT_MARGIN: Duration = Duration::from_millis(25);
 
 impl Rules {
+    /// How its game is rated. A referee's game of one seat has only scores to go by.
+    pub fn scoring(&self) -> Scoring {
+        let rank_by = match &self.referee {
+            Some(_) if self.seats == 1 => RankBy::Score,
+            Some(hello) => hello.rank_by,
+            None => RankBy::Place,
+        };
+        Scoring {
+            seats: self.seats,
+            rank_by,
+        }
+    }
+
+    /// How many entrants sit at one table, when there are `entrants` in all. It is less than the seats if they are too
+    /// few, and the last one then fills the rest.
+    pub(crate) fn table_size(&self, entrants: usize) -> usize {
+        match self.format {
+            Format::Ladder => self.seats,
+            Format::Gauntlet => self.seats.min(entrants.saturating_sub(self.challengers) + 1),
+            _ => self.seats.min(entrants),
+        }
+    }
+
+    /// Whether `entrants` bots are dealt to tables of more than two, most of which play only a set or a few.
+    pub(crate) fn deals_tables(&self, entrants: usize) -> bool {
+        self.seats > 2 && (self.format == Format::Ladder || entrants > self.seats)
+    }
+
+    /// The openings of a book that was given.
+    pub(crate) fn given_openings(&self) -> Option<u64> {
+        (self.book_size > 0 && !self.book_drawn && !self.game.is_sokoban()).then_some(self.book_size)
+    }
+
     /// Its game among `games`, to play on with. A referee must be for the rules that the tournament began under.
     pub fn find_game(&self, games: &Catalogue) -> Result<GameType, RulesError> {
         let name = self.game.name();

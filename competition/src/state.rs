@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use fairply_protocol::Reason;
 use foldhash::HashMap;
-use smallvec::{SmallVec, smallvec};
 
 use crate::{
     entrant::Entrant,
     openings::Openings,
     pairing::{Pairing, PairingCounts, PairingId, PairingStats, Sides},
-    rules::Rules,
-    set::{GameSet, RecordedGame, SetKey},
+    rules::{Rules, referee_number},
+    set::{GameSet, RecordedGame, SetKey, seating},
+    stats::set_sums::{SeatedGame, first_sides_advantage},
 };
 
 /// What is stored about a tournament, short of its book and its settled games.
@@ -27,17 +26,17 @@ pub struct SavedState {
     pub unsettled_games: Vec<RecordedGame>,
 }
 
-/// By leg, the first side's half-points in each game that is recorded.
-type LegPoints = SmallVec<[Option<u8>; 2]>;
+/// By leg, each game that is recorded.
+type Legs = Vec<Option<SeatedGame>>;
 
 /// A set that was handed out and is not yet settled.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 enum OpenSet {
     /// Cut off before a game was stored. It is handed out again.
     Returned,
-    Begun(LegPoints),
-    /// Waiting for an earlier set, with the first side's half-points over all its games.
-    Complete(u8),
+    Begun(Legs),
+    /// Waiting for an earlier set, with the first side's advantage, unless it was given up.
+    Complete(Option<f64>),
 }
 
 impl OpenSet {
@@ -203,11 +202,7 @@ impl TournamentState {
             .entry((pairing.round, pairing.sides.clone()))
             .or_insert_with(|| {
                 let id = PairingId(self.pairings.len() as u32);
-                let counts = PairingCounts {
-                    settled: pairing.first,
-                    played_to: pairing.first,
-                    ..PairingCounts::default()
-                };
+                let counts = PairingCounts::starting_at(pairing.first);
                 self.pairings.push(Some(PairingStats {
                     id,
                     round: pairing.round,
@@ -226,8 +221,8 @@ impl TournamentState {
     }
 
     fn begin(&mut self, key: SetKey) {
-        let legs = self.stats(key.pairing).sides.len();
-        self.update(key, OpenSet::Begun(smallvec![None; legs]));
+        let legs = self.rules.scoring().games_in_a_set();
+        self.update(key, OpenSet::Begun(vec![None; legs]));
     }
 
     /// The begun sets, each with the first leg that it lacks.
@@ -246,12 +241,21 @@ impl TournamentState {
     }
 
     fn game_set(&mut self, key: SetKey) -> GameSet {
-        let opening = self.openings.get(key.number);
         let sides = self.stats(key.pairing).sides.clone();
+        // Most dealt tables play only their set 0, so each starts at its own place among the openings.
+        let offset = match self.rules.deals_tables(self.entrants.len()) {
+            true => referee_number(self.rules.seed, format_args!("table {sides:?}")),
+            false => 0,
+        };
+        let draw = offset + key.number;
         GameSet {
             key,
-            sides,
-            opening,
+            sides: seating(&self.rules, &sides, key.number)
+                .iter()
+                .map(|&side| sides[side])
+                .collect(),
+            draw,
+            opening: self.openings.get(draw),
             repeat: self.openings.is_repeat(key.number),
         }
     }
@@ -262,24 +266,20 @@ impl TournamentState {
         self.games += 1;
         let SetKey { pairing, number } = game.key;
         let repeat = self.openings.is_repeat(number);
-        let counts = &mut self.pairings[pairing.index()]
-            .as_mut()
-            .expect("it has a begun set")
-            .counts;
+        let PairingStats { sides, counts, .. } = self.pairings[pairing.index()].as_mut().expect("it has a begun set");
         counts.played_to = counts.played_to.max(number + 1);
         counts.distinct_openings = self
             .openings
             .distinct()
             .filter(|&distinct| counts.played_to >= distinct);
-        count_game(counts, game);
-        if legs.contains(&None) {
+        let seated = legs[usize::from(game.leg)].as_ref()?;
+        counts.add_game(sides.len(), seated, self.rules.referee.is_some());
+        let Some(games) = legs.into_iter().collect::<Option<Vec<_>>>() else {
             return Some(false);
-        }
+        };
         counts.repeats += u64::from(repeat);
-        if let [Some(first), Some(second)] = legs[..]
-            && (!repeat || self.rules.count_repeats)
-        {
-            counts.table.add([first, second]);
+        if !repeat || self.rules.count_repeats {
+            counts.add_set(self.rules.scoring(), sides.len(), &games);
         }
         self.settle(pairing);
         Some(true)
@@ -287,23 +287,29 @@ impl TournamentState {
 
     /// Ends a begun set that will never be complete.
     pub fn drop_set(&mut self, key: SetKey) {
-        self.update(key, OpenSet::Complete(0));
-        self.settle(key.pairing);
+        if let Some(OpenSet::Begun(_)) = self.open_set(key) {
+            self.update(key, OpenSet::Complete(None));
+            self.settle(key.pairing);
+        }
     }
 
     /// Notes a game in its begun set, and gives the set's legs if the game was lacking.
-    fn fill_leg(&mut self, game: &RecordedGame) -> Option<LegPoints> {
+    fn fill_leg(&mut self, game: &RecordedGame) -> Option<Legs> {
         let OpenSet::Begun(legs) = self.open_set(game.key)? else {
             return None;
         };
         let mut legs = legs.clone();
         let leg = legs.get_mut(usize::from(game.leg)).filter(|leg| leg.is_none())?;
-        *leg = Some(game.half_points());
-        let total: Option<u8> = legs.iter().copied().sum();
-        self.update(
-            game.key,
-            total.map_or_else(|| OpenSet::Begun(legs.clone()), OpenSet::Complete),
-        );
+        *leg = Some(game.seated(&seating(
+            &self.rules,
+            &self.stats(game.key.pairing).sides,
+            game.key.number,
+        )));
+        let set = match legs.iter().cloned().collect::<Option<Vec<_>>>() {
+            Some(games) => OpenSet::Complete(Some(first_sides_advantage(self.rules.scoring(), &games))),
+            None => OpenSet::Begun(legs.clone()),
+        };
+        self.update(game.key, set);
         Some(legs)
     }
 
@@ -316,13 +322,13 @@ impl TournamentState {
         let Some(sets) = self.open_sets.get_mut(&id) else {
             return;
         };
-        while let Some((_, &OpenSet::Complete(half_points))) = sets.by_number.first_key_value() {
+        while let Some((_, &OpenSet::Complete(advantage))) = sets.by_number.first_key_value() {
             sets.by_number.pop_first();
             counts.settled += 1;
-            if let Some(sprt) = self.rules.sprt.filter(|_| counts.verdict().is_none()) {
+            if let Some((sprt, advantage)) = self.rules.sprt.zip(advantage).filter(|_| counts.verdict().is_none()) {
                 let test = counts.test.get_or_insert_default();
-                test.pairs.add(half_points);
-                test.verdict = sprt.verdict(sprt.llr(test.pairs));
+                test.add(self.rules.scoring(), advantage);
+                test.verdict = sprt.verdict(test.llr(&sprt));
             }
         }
         if sets.by_number.is_empty() {
@@ -348,19 +354,5 @@ impl TournamentState {
                 _ => {}
             }
         }
-    }
-}
-
-/// Adds one game to the totals that take no notice of sets.
-fn count_game(counts: &mut PairingCounts, game: &RecordedGame) {
-    if game.seats.len() == 2 {
-        counts.results[usize::from(game.half_points())] += 1;
-    } else {
-        counts.attempts += 1;
-    }
-    for side in 0..game.seats.len() {
-        let result = game.result_of(side);
-        counts.forfeits[side] += u32::from(result.fault.is_some_and(Reason::is_forfeit));
-        counts.truncated[side] += u32::from(result.truncated && game.seats.len() > 1);
     }
 }

@@ -1,6 +1,7 @@
 //! What the rules and the games give cause to warn of.
 
 use crate::{
+    entrant::Presence,
     format::Format,
     pairing::PairingStats,
     report::tournament::Standing,
@@ -11,11 +12,14 @@ use crate::{
 
 pub(crate) fn of_rules_and_games(state: &TournamentState) -> Vec<String> {
     let rules = &state.rules;
-    let counting = "count_repeats is on: pairs on a repeated opening count as new evidence, which overstates \
-                    certainty unless the bots randomise their play";
+    let counting = format!(
+        "count_repeats is on: {}s on a repeated opening count as new evidence, which overstates certainty unless the \
+         bots randomise their play",
+        rules.scoring().set_noun()
+    );
     let mut warnings = rules.warnings.clone();
     warnings.extend(openings_warning(rules, state.all_stats()));
-    warnings.extend(rules.count_repeats.then(|| counting.to_owned()));
+    warnings.extend(rules.count_repeats.then_some(counting));
     warnings.extend(truncation_warning(state));
     warnings.extend(rebuilt_warning(state));
     warnings
@@ -60,6 +64,18 @@ pub(crate) fn other_games_warning(rules: &Rules, names: &[String]) -> Option<Str
     ))
 }
 
+/// That a ladder of more than two seats has too few bots for a table.
+pub(crate) fn empty_seats_warning(state: &TournamentState, presence: &[Presence]) -> Option<String> {
+    let seats = state.rules.seats;
+    let entrants = state.entrants.iter().zip(presence);
+    let here = entrants
+        .filter(|(entrant, presence)| entrant.is_active() && **presence != Presence::Absent)
+        .count();
+    (state.rules.format == Format::Ladder && seats > 2 && here < seats).then(|| {
+        format!("a table needs {seats} bots with different names, and the ladder has {here} connected: connect more, such as house bots")
+    })
+}
+
 /// That the openings have run out in one of `pairings`, or are sure to.
 pub(crate) fn openings_warning<'a>(
     rules: &Rules,
@@ -79,15 +95,16 @@ pub(crate) fn openings_warning<'a>(
                 .filter(|distinct| counts.repeats > 0 || stopped(distinct))
         })
     })?;
-    let (source, remedy) = match rules.book_size {
-        0 => (
+    let (source, remedy) = match rules.given_openings() {
+        None => (
             format!("at {}", counted(rules.opening_plies.into(), "ply")),
             "use longer openings",
         ),
         _ => ("in the book".to_owned(), "add more openings"),
     };
     let openings = if distinct == 1 { "opening" } else { "openings" };
-    let warning = format!("only {distinct} distinct {openings} {source}: further pairs are not counted; {remedy}");
+    let set = rules.scoring().set_noun();
+    let warning = format!("only {distinct} distinct {openings} {source}: further {set}s are not counted; {remedy}");
     (!rules.count_repeats).then_some(warning)
 }
 
@@ -95,7 +112,7 @@ pub(crate) fn openings_warning<'a>(
 pub(crate) fn truncation_warning(state: &TournamentState) -> Option<String> {
     let mut games = vec![0; state.entrants.len()];
     for stats in state.all_stats() {
-        for (entrant, truncated) in stats.sides.iter().copied().zip(stats.counts.truncated) {
+        for (&entrant, &truncated) in stats.sides.iter().zip(&stats.counts.truncated) {
             games[entrant] += u64::from(truncated);
         }
     }

@@ -1,6 +1,10 @@
 //! Numbers and times as sentences and tables show them.
 
-use crate::stats::{pentanomial::Comparison, scale::Interval};
+use crate::stats::{
+    pentanomial::Comparison,
+    scale::{Interval, SeatAdvantage},
+    scoring::Scoring,
+};
 pub use fairply_protocol::grouped;
 
 /// A fitted figure whose interval reaches further than this many Elo either way owes more to the prior than to games.
@@ -95,11 +99,101 @@ pub fn gap(comparison: &Comparison) -> Option<String> {
 
 /// A difference in a pool's fit, such as what moving first is worth: a figure with its interval, only a bound, or
 /// nothing.
-pub fn fitted_gap(Interval { elo, low, high }: Interval) -> Option<String> {
+pub fn fitted_gap(Interval { value: elo, low, high }: Interval) -> Option<String> {
     if high - elo > MAX_MEASURED_MARGIN {
         bound(low, high)
     } else {
         Some(rated_with_interval(elo, low, high))
+    }
+}
+
+/// A score to about three figures, such as `0.125`, `-2.5` or `187`.
+pub fn score(score: f64) -> String {
+    let text = to_precision(score, score.abs().max(0.1) / 10.0);
+    match text.contains('.') && !text.contains('e') {
+        true => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
+        false => text,
+    }
+}
+
+/// `number` with the decimals that show two digits of `margin`, and never `-0`.
+pub fn to_precision(number: f64, margin: f64) -> String {
+    if number.abs() >= 1e15 {
+        return format!("{number:.2e}");
+    }
+    let decimals = if margin > 0.0 {
+        1.0 - margin.log10().floor()
+    } else {
+        2.0
+    };
+    let text = format!("{number:.*}", decimals.clamp(0.0, 12.0) as usize);
+    match text.strip_prefix('-') {
+        Some(digits) if digits.bytes().all(|digit| b"0.".contains(&digit)) => digits.to_owned(),
+        _ => text,
+    }
+}
+
+impl Scoring {
+    /// What people call a set: `pair` if it has two games.
+    pub fn set_noun(self) -> &'static str {
+        if self.seats == 2 { "pair" } else { "set" }
+    }
+
+    /// A number of sets, such as `1 pair` or `20 sets`.
+    pub fn sets(self, number: u64) -> String {
+        counted(number, self.set_noun())
+    }
+
+    /// What people call a rating.
+    pub fn rating_noun(self) -> &'static str {
+        if self.is_by_score() { "rating" } else { "Elo" }
+    }
+
+    /// A rating: whole Elo, or a score with the decimals that show two digits of `margin`.
+    pub fn figure(self, rating: f64, margin: f64) -> String {
+        if self.is_by_score() {
+            to_precision(rating, margin)
+        } else {
+            (rating.round() as i64).to_string()
+        }
+    }
+
+    /// The same as [`Self::figure`], with a sign unless it shows as 0.
+    pub fn signed(self, rating: f64, margin: f64) -> String {
+        let figure = self.figure(rating, margin);
+        let is_positive = rating > 0.0 && figure.bytes().any(|digit| !b"0.".contains(&digit));
+        if is_positive { format!("+{figure}") } else { figure }
+    }
+
+    /// A rating with its interval, such as `+34 Elo (12 to 56)` or `+0.38 a game (0.21 to 0.55)`.
+    pub fn with_interval(self, rating: Interval) -> String {
+        let margin = rating.margin();
+        let [low, high] = [rating.low, rating.high].map(|end| self.figure(end, margin));
+        let unit = if self.is_by_score() { "a game" } else { "Elo" };
+        format!("{} {unit} ({low} to {high})", self.signed(rating.value, margin))
+    }
+
+    /// A difference in a pool's fit, as [`fitted_gap`] words one in Elo.
+    pub fn gap(self, gap: Interval) -> Option<String> {
+        if self.is_by_score() {
+            Some(self.with_interval(gap))
+        } else {
+            fitted_gap(gap)
+        }
+    }
+
+    /// What each seat is worth, such as `seat 0 +0.13 ± 0.02, seat 1 -0.13 ± 0.02`, if the games tell.
+    pub fn seat_advantages(self, seats: &[SeatAdvantage]) -> Option<String> {
+        let margin = seats.iter().map(|seat| seat.high - seat.advantage).reduce(f64::max)?;
+        let worth = seats.iter().map(|seat| {
+            let own_margin = self.figure(seat.high - seat.advantage, margin);
+            format!(
+                "seat {} {} ± {own_margin}",
+                seat.seat,
+                self.signed(seat.advantage, margin)
+            )
+        });
+        (self.is_by_score() || margin <= MAX_MEASURED_MARGIN).then(|| Vec::from_iter(worth).join(", "))
     }
 }
 
@@ -147,7 +241,7 @@ mod tests {
     fn a_figure_that_the_prior_set_is_not_given() {
         let worded = |elo, margin| {
             fitted_gap(Interval {
-                elo,
+                value: elo,
                 low: elo - margin,
                 high: elo + margin,
             })

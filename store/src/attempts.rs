@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use fairply_competition::Format;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -100,7 +99,7 @@ impl Attempt {
 impl History {
     /// The attempts at the levels with these indexes in a contest, by level, without their boards and solutions.
     pub async fn attempts(&self, contest: TournamentSeq, levels: Range<i64>, viewer: &Viewer) -> Result<Vec<Attempt>> {
-        if self.entry(contest).await?.format != Format::Contest {
+        if !self.entry(contest).await?.game.is_sokoban() {
             return Ok(Vec::new());
         }
         let mut db = self.connection().await?;

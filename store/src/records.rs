@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::{Row, sqlite::SqliteRow};
 
 use crate::{
-    columns::{from_json, parse},
+    columns::{from_json, parse, sql_list},
     error::{Error, Result},
     filter::Filter,
     games::{fetch_uncached, read_movers},
@@ -32,9 +32,16 @@ pub struct Tally {
     pub forfeits: u64,
     /// One for a win and a half for a draw.
     pub points: f64,
+    /// The mean of its scores. Null without a game.
+    pub mean_score: Option<f64>,
+    /// The mean of its places, of which 1 is the best. Null without a game.
+    pub mean_place: Option<f64>,
 }
 
 /// A bot's record against one opponent.
+///
+/// With more than two seats, each seat of the bot against each of the opponent's counts as a game, which the better
+/// place wins.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Record {
@@ -56,7 +63,7 @@ pub struct SeatRecord {
     pub game: GameKey,
     /// The player in the seat.
     pub bot: String,
-    /// The player in the next seat. It is empty in a game of one seat.
+    /// The player in another seat. It is empty in a game of one seat, and in a record against all of them together.
     pub opponent: String,
     /// The seat.
     pub seat: SeatId,
@@ -68,6 +75,19 @@ pub struct SeatRecord {
     pub fault: Option<Reason>,
     /// How many games went so.
     pub games: u64,
+    /// The seat's mean score in them.
+    pub mean_score: f64,
+    /// The seat's mean place in them.
+    pub mean_place: f64,
+}
+
+/// Whom a [`SeatRecord`] is against.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Against {
+    /// Each other seat in turn, unless the same bot fills it.
+    EachOpponent,
+    /// All the other seats together, so that each game counts once.
+    All,
 }
 
 impl SeatRecord {
@@ -84,6 +104,8 @@ impl SeatRecord {
                 .map(|fault| parse("a reason", fault))
                 .transpose()?,
             games: row.try_get("games")?,
+            mean_score: row.try_get("mean_score")?,
+            mean_place: row.try_get("mean_place")?,
         })
     }
 }
@@ -92,6 +114,13 @@ impl Tally {
     /// Counts the games of `record`.
     pub fn add(&mut self, record: &SeatRecord) {
         self.games += record.games;
+        let weight = record.games as f64 / self.games as f64;
+        for (mean, more) in [
+            (&mut self.mean_score, record.mean_score),
+            (&mut self.mean_place, record.mean_place),
+        ] {
+            *mean = Some(mean.map_or(more, |mean| mean + weight * (more - mean)));
+        }
         match record.outcome {
             SeatOutcome::Win => self.wins += record.games,
             SeatOutcome::Draw => self.draws += record.games,
@@ -117,7 +146,7 @@ impl History {
     /// The record of the filter's bot, for each of its versions and each opponent, most games first.
     pub async fn record(&self, filter: &Filter) -> Result<Vec<Record>> {
         let mut records: HashMap<(String, String), Record> = HashMap::new();
-        for seat in self.seat_records(filter, None).await? {
+        for seat in self.seat_records(filter, None, Against::EachOpponent).await? {
             let record = records
                 .entry((seat.bot.clone(), seat.opponent.clone()))
                 .or_insert_with(|| Record {
@@ -133,14 +162,25 @@ impl History {
     }
 
     /// How the games of the filter's bot went: all of them, or only the `latest` so many.
-    pub async fn seat_records(&self, filter: &Filter, latest: Option<usize>) -> Result<Vec<SeatRecord>> {
+    pub async fn seat_records(
+        &self,
+        filter: &Filter,
+        latest: Option<usize>,
+        against: Against,
+    ) -> Result<Vec<SeatRecord>> {
         if filter.bot.is_none() {
             return Err(Error::Invalid(
                 "a record is for one bot; name it, as in `bot=ab3`".into(),
             ));
         }
         let mut db = self.connection().await?;
-        let seats = filter.resolve(&mut db).await?.seats_of_bot();
+        let selection = filter.resolve(&mut db).await?;
+        let seats = selection.seats_of_bot();
+        let is_opponent = match (against, &selection.opponents) {
+            (Against::All, _) => "false".to_owned(),
+            (Against::EachOpponent, Some(opponents)) => format!("+n.player IN ({})", sql_list(opponents)),
+            (Against::EachOpponent, None) => "true".to_owned(),
+        };
         let outcome = SeatOutcome::sql("g");
         // Even a limit of -1, which is none, keeps the inner query apart, so that it uses its indexes in any schema.
         let limit = latest.map_or("LIMIT -1".to_owned(), |latest| {
@@ -149,13 +189,15 @@ impl History {
         let sql = format!(
             "SELECT (SELECT game FROM tournament WHERE seq = r.tournament) AS game,
                     (SELECT label FROM player WHERE id = r.player) AS bot,
-                    coalesce((SELECT label FROM player WHERE id = r.next_player), '') AS opponent,
-                    seat, seats, outcome, fault, count(*) AS games
-             FROM (SELECT s.game, g.tournament, s.player, s.seat, g.seats, {outcome} AS outcome, s.fault,
-                          (SELECT n.player FROM seat n
-                           WHERE n.game = s.game AND n.seat = (s.seat + 1) % g.seats AND g.seats > 1) AS next_player
-                   {seats} {limit}) r
-             GROUP BY r.tournament, r.player, r.next_player, seat, outcome, fault"
+                    coalesce((SELECT label FROM player WHERE id = r.opponent), '') AS opponent,
+                    seat, seats, outcome, fault, count(*) AS games, avg(score) AS mean_score, avg(place) AS mean_place
+             FROM (SELECT o.tournament, o.player, o.seat, o.seats, o.fault, o.score, o.place, n.player AS opponent,
+                          coalesce(1 + sign(n.place - o.place), o.outcome) AS outcome
+                   FROM (SELECT s.game, g.tournament, s.player, s.seat, g.seats, {outcome} AS outcome, s.fault, s.score,
+                                s.place
+                         {seats} {limit}) o
+                   LEFT JOIN seat n ON n.game = o.game AND n.player != o.player AND {is_opponent}) r
+             GROUP BY r.tournament, r.player, r.opponent, seat, outcome, fault"
         );
         fetch_uncached(&mut db, sql)
             .await?

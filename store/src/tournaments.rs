@@ -4,11 +4,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use fairply_competition::{
     Anchor, AttemptScore, Book, BookEntry, Competition, Entrant, Format, PairingId, PairingStats, Presence,
-    RecordedGame, ReportContext, Rules, SavedState, SetKey, Status, Tournament,
+    RecordedGame, ReportContext, Rules, SavedState, Scoring, SetKey, Status, Tournament,
 };
 use fairply_match::{Catalogue, GameType, ResultLabel, SeatResult, Start, Stats};
+use fairply_protocol::Player;
 use futures::TryStreamExt;
-use sqlx::{Connection, Row, SqliteConnection};
+use sqlx::{Connection, Row, SqliteConnection, sqlite::SqliteRow};
 use uuid::Uuid;
 
 use crate::{
@@ -236,22 +237,44 @@ impl History {
         Ok(query.bind(contest.0).fetch_all(&mut *self.connection().await?).await?)
     }
 
-    /// The first entrant's half-points in each of the first `pairs` pairs of a test.
-    pub async fn test_points(&self, test: TournamentSeq, pairs: u32) -> Result<Vec<u8>> {
-        // It has seat 0 in a pair's first game, and seat 1 in its second. The counting is left to SQLite, as handing
-        // over a row costs more than reading it.
+    /// The advantage of the `first` bot in each of the first `sets` sets of a test, as `sprt_path` takes them.
+    pub async fn test_advantages(
+        &self,
+        test: TournamentSeq,
+        scoring: Scoring,
+        first: &Player,
+        sets: u32,
+    ) -> Result<Vec<f64>> {
+        // The counting is left to SQLite, as handing over a row costs more than reading it.
         let query = sqlx::query_scalar(
-            "SELECT coalesce(group_concat(points, '' ORDER BY pair), '') FROM (
-                 SELECT pair, sum(CASE result WHEN '1-0' THEN 2 - 2 * leg WHEN '0-1' THEN 2 * leg ELSE 1 END) AS points
-                 FROM game WHERE tournament = ? AND encounter = 0 AND pair < ? GROUP BY pair)",
+            "SELECT json_group_array(advantage ORDER BY pair) FROM (
+                 SELECT g.pair, avg(iif(?1, a.score - b.score, sign(b.place - a.place) / 2.0)) AS advantage
+                 FROM game g CROSS JOIN seat a ON a.game = g.seq CROSS JOIN seat b ON b.game = g.seq
+                 WHERE g.tournament = ?2 AND g.encounter = 0 AND g.pair < ?3
+                   AND +a.player = (SELECT id FROM player WHERE label = ?4) AND b.player != a.player
+                 GROUP BY g.pair)",
         );
-        let digits: String = query
+        let query = query
+            .bind(scoring.is_by_score())
             .bind(test.0)
-            .bind(pairs)
-            .fetch_one(&mut *self.connection().await?)
-            .await?;
-        Ok(digits.bytes().map(|digit| digit - b'0').collect())
+            .bind(sets)
+            .bind(first.as_str());
+        let advantages: String = query.fetch_one(&mut *self.connection().await?).await?;
+        from_json("the sets of a test", &advantages)
     }
+}
+
+/// How a seat did, from a row with its `place`, `score`, `fault` and `truncated`.
+pub(crate) fn seat_result(row: &SqliteRow) -> Result<SeatResult> {
+    Ok(SeatResult {
+        place: row.try_get("place")?,
+        score: row.try_get("score")?,
+        fault: row
+            .try_get::<Option<&str>, _>("fault")?
+            .map(|fault| parse("a reason", fault))
+            .transpose()?,
+        truncated: row.try_get("truncated")?,
+    })
 }
 
 /// The entrants in starting order, and for each a number that is highest for the one that connected last.
@@ -307,15 +330,7 @@ async fn unsettled_games(
             number: row.try_get("pair")?,
         };
         let leg = row.try_get("leg")?;
-        let seat = SeatResult {
-            place: row.try_get("place")?,
-            score: row.try_get("score")?,
-            fault: row
-                .try_get::<Option<&str>, _>("fault")?
-                .map(|fault| parse("a reason", fault))
-                .transpose()?,
-            truncated: row.try_get("truncated")?,
-        };
+        let seat = seat_result(&row)?;
         set_ids.insert(key, parse("an id", row.try_get("pair_id")?)?);
         match games.last_mut().filter(|game| (game.key, game.leg) == (key, leg)) {
             Some(game) => game.seats.push(seat),
@@ -336,7 +351,10 @@ async fn attempt_scores(
     pairings: &[PairingStats],
 ) -> Result<Vec<AttemptScore>> {
     let solvers: HashMap<_, _> = pairings.iter().map(|pairing| (pairing.id, pairing.sides[0])).collect();
-    let query = sqlx::query("SELECT encounter, pair, result, stats, times_us FROM game WHERE tournament = ?");
+    let query = sqlx::query(
+        "SELECT encounter, pair, result, stats, times_us, s.score
+         FROM game g CROSS JOIN seat s ON s.game = g.seq WHERE tournament = ?",
+    );
     let mut scores = Vec::new();
     for row in query.bind(seq.0).fetch_all(db).await? {
         let solver = solvers.get(&PairingId(row.try_get("encounter")?));
@@ -348,6 +366,7 @@ async fn attempt_scores(
         scores.push(AttemptScore {
             entrant: *solver.ok_or_else(|| corrupt("an attempt", "its solver is missing"))?,
             level: row.try_get("pair")?,
+            score: row.try_get("score")?,
             solved: row.try_get::<&str, _>("result")? == ResultLabel::Solved.as_str(),
             moves: stats.get("moves").copied().unwrap_or(0),
             pushes: stats.get("pushes").copied().unwrap_or(0),

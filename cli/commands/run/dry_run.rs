@@ -31,8 +31,8 @@ pub fn print(tournament: &NewTournament, roster: &Roster, concurrency: usize, fo
     }
     let bots = roster.entries.len();
     let estimate = tournament.estimate();
-    // A pair's two games never overlap, so a run takes whole pairs, in as many lanes as the concurrency allows.
-    let in_a_row = rules.seats as u64;
+    // The games of a set never overlap, so a run takes whole sets, in as many lanes as the concurrency allows.
+    let in_a_row = rules.scoring().games_in_a_set() as u64;
     let longest_lane = estimate
         .most_games
         .map(|games| games.div_ceil(in_a_row * concurrency as u64) * in_a_row);
@@ -81,7 +81,7 @@ fn cell(value: &Value) -> String {
 }
 
 fn games(rules: &Rules, estimate: &Estimate) -> String {
-    let unit = if rules.seats == 1 { "attempt" } else { "game" };
+    let unit = if rules.game.is_sokoban() { "attempt" } else { "game" };
     match (estimate.games, estimate.most_games) {
         (None, _) => "Games are played until the test decides; --pairs sets a cap.".to_owned(),
         (Some(games), _) if rules.sprt.is_some() => {

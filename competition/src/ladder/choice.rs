@@ -1,11 +1,11 @@
-//! The rule by which a ladder picks its next pair.
+//! The rule by which a ladder picks its next set: first two bots, and then the rest of their table.
 
 use std::time::{Duration, Instant};
 
 use super::{Ladder, LadderEntry};
 use crate::{
     entrant::Presence,
-    pairing::Pairing,
+    pairing::{Pairing, Sides},
     state::TournamentState,
     stats::scale::{ELO, PRIOR_PRECISION, Z},
 };
@@ -46,7 +46,7 @@ impl Ladder {
                 .connected
                 .iter()
                 .filter(|&&bot| presence[bot] == Presence::Free)
-                .nth(1)
+                .nth(self.scoring.seats - 1)
                 .is_none()
         {
             return None;
@@ -59,7 +59,36 @@ impl Ladder {
         let (a, b) = self
             .most_passed_over(state, &free)
             .or_else(|| self.most_informative(state, &all, &free))?;
-        Some(Pairing::between(1, a, b))
+        Some(Pairing::of(1, self.fill_table(state, [a, b], &free)?))
+    }
+
+    /// Seats one free bot after another beside the `first` two, each time the one with most to gain from those seated.
+    fn fill_table(&self, state: &TournamentState, first: [usize; 2], free: &[Candidate]) -> Option<Sides> {
+        let mut table = Vec::from_iter(free.iter().filter(|bot| first.contains(&bot.entrant)));
+        let sides = |table: &[&Candidate], next: Option<&Candidate>| {
+            let mut sides: Sides = table.iter().copied().chain(next).map(|bot| bot.entrant).collect();
+            sides.sort_unstable();
+            sides
+        };
+        while table.len() < self.scoring.seats {
+            let merit = |bot: &Candidate| {
+                if !self.exhausted.is_empty() && self.exhausted.contains(&sides(&table, Some(bot))) {
+                    return 0.0;
+                }
+                table
+                    .iter()
+                    .map(|seated| self.forecast.gain(seated.place, bot.place))
+                    .sum::<f64>()
+            };
+            let eligible = free
+                .iter()
+                .filter(|bot| !table.iter().any(|seated| are_namesakes(state, seated, bot)));
+            let (_, best) = eligible
+                .map(|bot| (merit(bot), bot))
+                .max_by(|x, y| x.0.total_cmp(&y.0))?;
+            table.push(best);
+        }
+        Some(sides(&table, None)).filter(|sides| !self.exhausted.contains(sides) || table.iter().all(|bot| bot.rested))
     }
 
     fn update_connected(&mut self, state: &TournamentState, now: Instant, presence: &[Presence]) {
@@ -76,7 +105,8 @@ impl Ladder {
             entry.last_start.get_or_insert(self.starts);
             entry.free_since = (presence[entrant] == Presence::Free).then(|| entry.free_since.unwrap_or(now));
             if self.forecast.place(entrant).is_none() {
-                let (strength, variance) = entry.rating.map_or((0.0, 1.0 / PRIOR_PRECISION), |rating| {
+                let elo = entry.rating.filter(|_| !self.scoring.is_by_score());
+                let (strength, variance) = elo.map_or((0.0, 1.0 / PRIOR_PRECISION), |rating| {
                     (rating.elo / ELO, ((rating.high - rating.elo) / (Z * ELO)).powi(2))
                 });
                 self.forecast.admit(entrant, strength, variance);
@@ -100,7 +130,10 @@ impl Ladder {
                 entrant,
                 place: self.forecast.place(entrant)?,
                 free: presence[entrant] == Presence::Free,
-                settled: rating.is_some_and(|it| it.high - it.elo <= SETTLED_WITHIN || it.pairs >= SETTLED_AFTER_PAIRS),
+                settled: rating.is_some_and(|it| {
+                    (!self.scoring.is_by_score() && it.high - it.elo <= SETTLED_WITHIN)
+                        || it.pairs >= SETTLED_AFTER_PAIRS
+                }),
                 rested: last_played.is_none_or(|then| now.saturating_duration_since(then) >= REST),
                 waited: free_since.is_some_and(|since| now.saturating_duration_since(since) >= usual),
             })
@@ -114,7 +147,7 @@ impl Ladder {
             !self.exhausted.is_empty()
                 && self
                     .exhausted
-                    .contains(&(a.entrant.min(b.entrant), a.entrant.max(b.entrant)))
+                    .contains(&[a.entrant.min(b.entrant), a.entrant.max(b.entrant)][..])
         };
         let rested = a.rested && b.rested;
         if a.entrant == b.entrant || (a.settled && b.settled && !rested) {
@@ -172,6 +205,13 @@ impl Ladder {
     }
 }
 
+/// Whether two bots are versions of one name, or the same bot.
+fn are_namesakes(state: &TournamentState, a: &Candidate, b: &Candidate) -> bool {
+    state.entrants[a.entrant]
+        .player
+        .same_name(&state.entrants[b.entrant].player)
+}
+
 /// The two entrants of the option with the largest gain. Ties go by name.
 fn largest<'a>(
     state: &TournamentState,
@@ -181,6 +221,7 @@ fn largest<'a>(
         let [a, b] = [a, b].map(|bot| state.entrants[bot.entrant].player.as_str());
         (a.min(b), a.max(b))
     };
+    let options = options.filter(|(_, a, b)| !are_namesakes(state, a, b));
     let (_, a, b) = options.max_by(|x, y| x.0.total_cmp(&y.0).then_with(|| names(y.1, y.2).cmp(&names(x.1, x.2))))?;
     Some((a.entrant, b.entrant))
 }

@@ -4,7 +4,11 @@ use std::f64::consts::PI;
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::stats::{fit::Fit, scale::sigmoid};
+use crate::stats::{
+    fit::Fit,
+    scale::sigmoid,
+    scoring::{Scoring, every_two},
+};
 
 /// Up to this many members, a booking is worked out in full. That costs the square of their number, so in a larger
 /// ladder it only narrows the two ratings concerned, until the next fit.
@@ -111,8 +115,16 @@ impl Forecast {
         information * reach / (1.0 + information * variance)
     }
 
-    /// Counts on what `pairs` running pairs between two entrants will teach.
-    pub fn book(&mut self, a: usize, b: usize, pairs: u32) {
+    /// Counts on what this many running `sets` of the entrants `sides` will teach.
+    pub fn book_sets(&mut self, scoring: Scoring, sides: &[usize], sets: u32) {
+        let pairs = f64::from(sets) * scoring.games_in_a_set() as f64 / 2.0 / scoring.design_effect();
+        for (a, b) in every_two(sides.len()) {
+            self.book(sides[a], sides[b], pairs);
+        }
+    }
+
+    /// Counts on two entrants' games that teach as much as this many `pairs`.
+    fn book(&mut self, a: usize, b: usize, pairs: f64) {
         let Some((a, b)) = self.place(a).zip(self.place(b)) else {
             return;
         };
@@ -121,7 +133,7 @@ impl Forecast {
             reach,
             information,
         } = self.terms(a, b);
-        let weight = 1.0 / (1.0 / (information * f64::from(pairs)) + variance);
+        let weight = 1.0 / (1.0 / (information * pairs) + variance);
         if self.strengths.len() <= EXACT_UP_TO {
             let u: DVector<f64> = self.covariance.column(a) - self.covariance.column(b);
             // With K less w·uuᵀ, K² is less w·(Ku uᵀ + u (Ku)ᵀ − w|u|² uuᵀ), and Ku is a difference of K²'s columns.
@@ -152,7 +164,7 @@ mod tests {
         for (a, b) in [(0, 1), (1, 4), (0, 1), (2, 3), (3, 4)] {
             let before = forecast.covariance.trace();
             let promised = forecast.gain(a, b);
-            forecast.book(a, b, 1);
+            forecast.book(a, b, 1.0);
             assert!((before - forecast.covariance.trace() - promised).abs() < 1e-9);
             assert!((&forecast.covariance * &forecast.covariance - &forecast.squared).amax() < 1e-9);
         }

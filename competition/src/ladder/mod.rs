@@ -15,20 +15,20 @@ use refit::RatingModel;
 pub use refit::{LadderRating, Refit, Refitted};
 
 use crate::{
-    pairing::{Pairing, PairingId, PairingStats},
+    pairing::{Pairing, PairingId, PairingStats, Sides},
     set::SetKey,
     state::TournamentState,
+    stats::scoring::Scoring,
 };
 
 const REFIT_AFTER_PAIRS: usize = 8;
 const REFIT_INTERVAL: Duration = Duration::from_millis(100);
 /// With more players than this, the interval grows as a fit's cost does, which leaves most of a core to the bots.
 const REFIT_SLOWS_FROM: f64 = 700.0;
+/// So it does with more tables than this, in a game of more than two seats.
+const REFIT_SLOWS_FROM_TABLES: f64 = 2000.0;
 /// How many of the last pairs' durations give the usual one.
 const DURATIONS: usize = 32;
-
-/// Two entrants, the lower index first.
-type Opponents = (usize, usize);
 
 /// What the ladder knows of an entrant that the tournament's state does not.
 #[derive(Debug, Clone, Default)]
@@ -45,22 +45,23 @@ struct LadderEntry {
 /// The scheduling state of a ladder. None of it is stored: a restored ladder has the same ratings after one fit.
 #[derive(Debug, Default)]
 pub(crate) struct Ladder {
+    scoring: Scoring,
     /// By entrant.
     entries: Vec<LadderEntry>,
     /// The entrants that were connected and active at the last choice.
     connected: Vec<usize>,
     forecast: Forecast,
     /// The pairings that have used every opening.
-    exhausted: HashSet<Opponents>,
+    exhausted: HashSet<Sides>,
     starts: u64,
     /// Where a large ladder goes on in its round through the free bots.
     cursor: usize,
-    running: HashMap<SetKey, (Opponents, Instant)>,
+    running: HashMap<SetKey, (Sides, Instant)>,
     durations: VecDeque<Duration>,
     /// `None` while a refit has it.
     model: Option<RatingModel>,
     /// The pairing, and its counts, of every pair finished since the last refit began.
-    unfitted: Vec<(PairingId, Opponents)>,
+    unfitted: Vec<(PairingId, Sides)>,
     last_refit: Option<Instant>,
     /// Whether the bots have changed since the last refit began.
     outdated: bool,
@@ -68,13 +69,10 @@ pub(crate) struct Ladder {
     awaits_first_fit: bool,
 }
 
-fn opponents(stats: &PairingStats) -> Opponents {
-    (stats.sides[0], stats.sides[1])
-}
-
 impl Ladder {
     pub fn new(state: &TournamentState) -> Self {
         let mut ladder = Self {
+            scoring: state.rules.scoring(),
             model: Some(RatingModel::default()),
             ..Self::default()
         };
@@ -89,39 +87,36 @@ impl Ladder {
     }
 
     fn note_if_exhausted(&mut self, state: &TournamentState, stats: &PairingStats) {
-        let (a, b) = opponents(stats);
         let distinct = state.openings.distinct().filter(|_| !state.rules.count_repeats);
-        if distinct.is_some_and(|distinct| state.unstarted(&Pairing::between(1, a, b), distinct) == 0) {
-            self.exhausted.insert((a, b));
+        if distinct.is_some_and(|distinct| state.unstarted(&Pairing::of(1, stats.sides.clone()), distinct) == 0) {
+            self.exhausted.insert(stats.sides.clone());
         }
     }
 
     /// Takes note that the pair which was just chosen has started.
     pub fn started(&mut self, state: &TournamentState, now: Instant, key: SetKey) {
         let stats = state.stats(key.pairing);
-        let (a, b) = opponents(stats);
-        if !self.exhausted.contains(&(a, b)) {
-            self.forecast.book(a, b, 1);
+        if !self.exhausted.contains(&stats.sides) {
+            self.forecast.book_sets(self.scoring, &stats.sides, 1);
             self.note_if_exhausted(state, stats);
         }
-        self.running.insert(key, ((a, b), now));
+        self.running.insert(key, (stats.sides.clone(), now));
         self.starts += 1;
-        for entrant in [a, b] {
+        for &entrant in &stats.sides {
             self.entries[entrant].last_start = Some(self.starts);
             self.entries[entrant].last_played = Some(now);
         }
     }
 
     pub fn finished(&mut self, stats: &PairingStats, now: Instant, key: SetKey) {
-        let (a, b) = opponents(stats);
         if let Some((_, began)) = self.running.remove(&key) {
             if self.durations.len() == DURATIONS {
                 self.durations.pop_front();
             }
             self.durations.push_back(now.saturating_duration_since(began));
         }
-        self.unfitted.push((stats.id, (a, b)));
-        for entrant in [a, b] {
+        self.unfitted.push((stats.id, stats.sides.clone()));
+        for &entrant in &stats.sides {
             if let Some(entry) = self.entries.get_mut(entrant) {
                 entry.free_since = None;
                 entry.last_played = Some(now);
@@ -135,7 +130,13 @@ impl Ladder {
     }
 
     pub fn refit_due(&mut self, state: &TournamentState, now: Instant) -> Option<Refit> {
-        let interval = REFIT_INTERVAL.mul_f64((state.entrants.len() as f64 / REFIT_SLOWS_FROM).powi(3).max(1.0));
+        let tables = self
+            .model
+            .as_ref()
+            .filter(|_| self.scoring.seats > 2)
+            .map_or(0, |model| model.counts.len());
+        let slowdown = (state.entrants.len() as f64 / REFIT_SLOWS_FROM).powi(3);
+        let interval = REFIT_INTERVAL.mul_f64(slowdown.max(tables as f64 / REFIT_SLOWS_FROM_TABLES).max(1.0));
         let too_soon = self
             .last_refit
             .is_some_and(|last| now.saturating_duration_since(last) < interval);
@@ -143,20 +144,17 @@ impl Ladder {
             return None;
         }
         let model = self.model.take()?;
-        let counts = |stats: &PairingStats| {
-            let (a, b) = opponents(stats);
-            (stats.id, (a, b, stats.counts.table))
-        };
         let changes = if model.counts.is_empty() {
-            state.all_stats().map(counts).collect()
+            state.all_stats().cloned().collect()
         } else {
-            self.unfitted.iter().map(|&(id, _)| counts(state.stats(id))).collect()
+            self.unfitted.iter().map(|&(id, _)| state.stats(id).clone()).collect()
         };
         self.last_refit = Some(now);
         self.unfitted.clear();
         self.outdated = false;
         Some(Refit {
             model,
+            scoring: self.scoring,
             changes,
             players: state.entrants.iter().map(|entrant| entrant.player.clone()).collect(),
             active: state.entrants.iter().map(|entrant| entrant.is_active()).collect(),
@@ -192,13 +190,13 @@ impl Ladder {
         }
 
         // The fit saw neither the running pairs nor those that have finished since it began.
-        let mut unseen: BTreeMap<Opponents, u32> = BTreeMap::new();
+        let mut unseen: BTreeMap<&Sides, u32> = BTreeMap::new();
         let running = self.running.values().map(|(opponents, _)| opponents);
         for opponents in running.chain(self.unfitted.iter().map(|(_, opponents)| opponents)) {
-            *unseen.entry(*opponents).or_default() += 1;
+            *unseen.entry(opponents).or_default() += 1;
         }
-        for ((a, b), pairs) in unseen {
-            self.forecast.book(a, b, pairs);
+        for (sides, sets) in unseen {
+            self.forecast.book_sets(self.scoring, sides, sets);
         }
     }
 }

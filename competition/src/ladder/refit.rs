@@ -4,18 +4,15 @@ use fairply_protocol::Player;
 
 use super::forecast::Forecast;
 use crate::{
-    pairing::PairingId,
-    stats::{fit::Fit, scale::Interval, table::PairTable},
+    pairing::{PairingStats, fit},
+    stats::{scale::Interval, scoring::Scoring},
 };
-
-/// A pairing's two entrants and their counted pairs.
-pub(super) type PairCounts = (usize, usize, PairTable);
 
 /// The counts and ratings of the last fit. They travel to each refit and back, so only changes are ever copied.
 #[derive(Debug, Default)]
 pub(super) struct RatingModel {
     /// By pairing id.
-    pub counts: Vec<PairCounts>,
+    pub counts: Vec<Option<PairingStats>>,
     /// By entrant, in log-odds: where the next fit starts.
     strengths: Vec<f64>,
 }
@@ -24,7 +21,8 @@ pub(super) struct RatingModel {
 #[derive(Debug)]
 pub struct Refit {
     pub(super) model: RatingModel,
-    pub(super) changes: Vec<(PairingId, PairCounts)>,
+    pub(super) scoring: Scoring,
+    pub(super) changes: Vec<PairingStats>,
     pub(super) players: Vec<Player>,
     pub(super) active: Vec<bool>,
     pub(super) connected: Vec<usize>,
@@ -43,7 +41,7 @@ pub struct Refitted {
 pub struct LadderRating {
     /// Its index.
     pub entrant: usize,
-    /// Its rating.
+    /// Its rating: in Elo, or in the game's units if that is ranked by score.
     pub elo: f64,
     /// The lower end of the 95% interval.
     pub low: f64,
@@ -58,19 +56,20 @@ impl Refit {
     pub fn run(self) -> Refitted {
         let Self {
             mut model,
+            scoring,
             changes,
             players,
             active,
             connected,
         } = self;
-        for (id, counts) in changes {
-            model
-                .counts
-                .resize(model.counts.len().max(id.index() + 1), PairCounts::default());
-            model.counts[id.index()] = counts;
+        for stats in changes {
+            let index = stats.id.index();
+            model.counts.resize(model.counts.len().max(index + 1), None);
+            model.counts[index] = Some(stats);
         }
-        let counts = model.counts.iter().copied().filter(|&(a, b, _)| active[a] && active[b]);
-        let fit = Fit::new(&players, counts, |entrant| {
+        let counts = model.counts.iter().flatten();
+        let counts = counts.filter(|stats| stats.sides.iter().all(|&entrant| active[entrant]));
+        let fit = fit(scoring, &players, counts, |entrant| {
             model.strengths.get(entrant).copied().unwrap_or(0.0)
         });
         model.strengths = (0..players.len()).map(|entrant| fit.strength(entrant)).collect();
@@ -79,7 +78,7 @@ impl Refit {
             .into_iter()
             .enumerate()
             .filter_map(|(entrant, interval)| {
-                interval.map(|Interval { elo, low, high }| LadderRating {
+                interval.map(|Interval { value: elo, low, high }| LadderRating {
                     entrant,
                     elo,
                     low,

@@ -1,17 +1,22 @@
-//! Scoring a Sokoban contest.
+//! Scoring a contest: Sokoban by its solutions, and a referee's game by its mean score.
 
 use foldhash::HashMap;
 
 use super::tournament::{ContestScore, Standing};
-use crate::rules::Rules;
+use crate::{
+    rules::Rules,
+    stats::{moments::Moments, scale::Interval, scoring::bounded},
+};
 
 /// What a stored attempt adds to the standings.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct AttemptScore {
     /// Who made it.
     pub entrant: usize,
-    /// The level's index in the contest.
+    /// The index of the level, or the deal, in the contest.
     pub level: u32,
+    /// The score that a referee gave it.
+    pub score: f64,
     /// Whether it solved the level.
     pub solved: bool,
     /// The solution's moves.
@@ -24,6 +29,38 @@ pub struct AttemptScore {
 
 /// Fills in `rows`, which are by entrant.
 pub(super) fn score(rules: &Rules, attempts: &[AttemptScore], rows: &mut [Standing]) {
+    if rules.referee.is_none() {
+        return score_solutions(rules, attempts, rows);
+    }
+    let mut scores = vec![Moments::default(); rows.len()];
+    for attempt in counted(rules, attempts) {
+        scores[attempt.entrant].add(bounded(attempt.score));
+    }
+    for (row, scores) in rows.iter_mut().zip(scores) {
+        row.pairs = scores.count;
+        [row.rating, row.rating_low, row.rating_high] = Interval::parts(scores.interval());
+    }
+}
+
+/// How much more `a` scores than `b`, over the deals that both have played.
+pub(super) fn gap(rules: &Rules, attempts: &[AttemptScore], a: usize, b: usize) -> Option<Interval> {
+    let of = |entrant| {
+        let own = counted(rules, attempts).filter(move |attempt| attempt.entrant == entrant);
+        own.map(|attempt| (attempt.level, bounded(attempt.score)))
+    };
+    let of_b: HashMap<_, _> = of(b).collect();
+    Moments::from_iter(of(a).filter_map(|(deal, score)| Some(score - of_b.get(&deal)?))).interval()
+}
+
+/// The attempts that are evidence: without chance, not those that repeat an opening.
+fn counted<'a>(rules: &Rules, attempts: &'a [AttemptScore]) -> impl Iterator<Item = &'a AttemptScore> + use<'a> {
+    let end = rules.distinct_openings.filter(|_| !rules.count_repeats);
+    attempts
+        .iter()
+        .filter(move |attempt| end.is_none_or(|end| u64::from(attempt.level) < end))
+}
+
+fn score_solutions(rules: &Rules, attempts: &[AttemptScore], rows: &mut [Standing]) {
     let by_pushes = rules.game.option("metric") == Some("pushes");
     let length = |attempt: &AttemptScore| if by_pushes { attempt.pushes } else { attempt.moves };
     let mut best: HashMap<u32, u32> = HashMap::default();
@@ -51,6 +88,9 @@ pub(super) fn score(rules: &Rules, attempts: &[AttemptScore], rows: &mut [Standi
         row.wins = score.solved;
         row.losses = score.levels - score.solved;
         row.contest = Some(score);
-        row.count_points();
+        row.points = score.solved as f64;
+        row.share = (row.games > 0).then(|| row.points / row.games as f64);
+        row.mean_score = row.share;
+        row.mean_place = row.share.map(|_| 1.0);
     }
 }

@@ -28,8 +28,14 @@ fn describe_match(state: &TournamentState, entry: &RoundEntry) -> RoundMatch {
             ..RoundMatch::default()
         };
     };
-    let half_points = state.counts(pairing).map_or([0; 2], |counts| counts.half_points());
-    let [points_a, points_b] = half_points.map(|half_points| half_points as f64 / 2.0);
+    let [points_a, points_b] = state.counts(pairing).map_or([0.0; 2], |counts| {
+        let scoring = state.rules.scoring();
+        if scoring.is_by_score() {
+            counts.scores()
+        } else {
+            counts.half_points(scoring).map(|half_points| half_points as f64 / 2.0)
+        }
+    });
     let decided_by = match ending {
         MatchStatus::Open => None,
         MatchStatus::Points(_) => Some(Decision::Points),

@@ -14,7 +14,8 @@ use crate::{
     format::Format,
     schedule::plan::RoundHistory,
     state::TournamentState,
-    stats::{fit::Fit, scale::Interval},
+    stats::{fit::Fit, scale::Interval, scoring::Scoring},
+    totals::SideTotals,
     wording::listed,
 };
 
@@ -39,11 +40,13 @@ impl Ranking {
         history: Option<&RoundHistory>,
     ) -> Self {
         let format = state.rules.format;
+        let scoring = state.rules.scoring();
         let mut rows = totals(state);
         for (entrant, (row, rating)) in rows.iter_mut().zip(ratings).enumerate() {
-            row.elo = rating.map(|it| it.elo);
-            row.elo_low = rating.map(|it| it.low);
-            row.elo_high = rating.map(|it| it.high);
+            (
+                [row.elo, row.elo_low, row.elo_high],
+                [row.rating, row.rating_low, row.rating_high],
+            ) = scoring.fields(*rating);
             row.pairs = fit.pairs(entrant);
             row.group = fit.group(entrant);
             match history.map(|history| history.merits[entrant]) {
@@ -63,7 +66,7 @@ impl Ranking {
             .enumerate()
             .filter(|&(entrant, _)| shown[entrant])
             .collect();
-        order.sort_by(|(_, a), (_, b)| compare(format, b, a));
+        order.sort_by(|(_, a), (_, b)| compare(format, scoring, b, a));
         if format == Format::Ladder {
             // A ladder is in the order of its ratings, which say nothing across groups.
             let places = fit.group_places();
@@ -77,7 +80,7 @@ impl Ranking {
             rows.push(Standing { rank, ..row });
         }
         Self {
-            ties: ties(format, &rows),
+            ties: ties(format, scoring, &rows),
             rows,
             ranks,
         }
@@ -97,21 +100,26 @@ fn totals(state: &TournamentState) -> Vec<Standing> {
         ..Standing::default()
     };
     let mut rows: Vec<_> = state.entrants.iter().map(blank).collect();
-    for stats in state.all_stats() {
+    let mut sums = vec![SideTotals::default(); rows.len()];
+    for stats in state.all_stats().filter(|stats| stats.counts.games() > 0) {
         let counts = &stats.counts;
-        let [losses, draws, wins] = counts.results;
-        let wins_and_losses = [(wins, losses), (losses, wins)];
-        for (side, &entrant) in stats.sides.iter().enumerate() {
-            let (wins, losses) = wins_and_losses[side];
+        for (side, (&entrant, totals)) in stats.sides.iter().zip(&counts.totals().sides).enumerate() {
             let row = &mut rows[entrant];
             row.games += counts.games();
-            row.wins += wins;
-            row.draws += draws;
-            row.losses += losses;
-            row.forfeits += u64::from(counts.forfeits[side]);
+            row.forfeits += counts.forfeits.get(side).copied().map_or(0, u64::from);
+            sums[entrant] += *totals;
         }
     }
-    rows.iter_mut().for_each(Standing::count_points);
+    for (row, sums) in rows.iter_mut().zip(sums).filter(|(row, _)| row.games > 0) {
+        [row.mean_score, row.mean_place] = [sums.scores, sums.places].map(|sum| Some(sum / row.games as f64));
+        if state.rules.seats > 1 {
+            row.wins = sums.wins;
+            row.draws = sums.draws;
+            row.losses = row.games - sums.wins - sums.draws;
+            row.points = sums.points;
+            row.share = Some(sums.points / row.games as f64);
+        }
+    }
     rows
 }
 
@@ -134,13 +142,17 @@ fn shown(state: &TournamentState, context: &ReportContext) -> Vec<bool> {
 }
 
 /// Which of two rows is the better, by everything but starting rank.
-pub(super) fn compare(format: Format, a: &Standing, b: &Standing) -> Ordering {
+pub(super) fn compare(format: Format, scoring: Scoring, a: &Standing, b: &Standing) -> Ordering {
+    let rating = |row: &Standing| row.elo.or(row.rating);
     let merit = |row: &Standing| {
         let figures = match format {
-            Format::RoundRobin | Format::Gauntlet => [row.share, None, None],
+            Format::RoundRobin | Format::Gauntlet if scoring.has_pentanomial() => [row.share, None, None],
+            // Bots at different tables have had different opponents, for which only a rating allows.
+            Format::RoundRobin | Format::Gauntlet => [rating(row).map(to_six_decimals), None, None],
             Format::Swiss => [Some(row.points), row.buchholz, None],
             Format::Knockout => [row.round_reached.map(f64::from), None, None],
-            Format::Ladder => [row.elo, None, None],
+            Format::Ladder => [rating(row), None, None],
+            Format::Contest if scoring.is_by_score() => [row.mean_score.map(to_six_decimals), None, None],
             Format::Contest => {
                 let contest = row.contest.unwrap_or_default();
                 // Equal sums of fractions can differ in their last bits.
@@ -152,9 +164,14 @@ pub(super) fn compare(format: Format, a: &Standing, b: &Standing) -> Ordering {
     merit(a).partial_cmp(&merit(b)).unwrap_or(Ordering::Equal)
 }
 
+/// Figures that are equal can differ in their last bits.
+fn to_six_decimals(figure: f64) -> f64 {
+    (figure * 1e6).round()
+}
+
 /// In a knockout, sharing a round is no tie: the matches that starting rank decided are named instead.
-fn ties(format: Format, rows: &[Standing]) -> Vec<String> {
-    let level = rows.chunk_by(|a, b| compare(format, a, b).is_eq());
+fn ties(format: Format, scoring: Scoring, rows: &[Standing]) -> Vec<String> {
+    let level = rows.chunk_by(|a, b| compare(format, scoring, a, b).is_eq());
     let mut level =
         level.filter(|rows| rows.len() > 1 && rows[0].status == EntrantStatus::Active && format != Format::Knockout);
     let named = level.by_ref().take(MAX_NAMED).map(|rows| {

@@ -10,14 +10,16 @@ use crate::{
         pentanomial::Comparison,
         pool::TOLERATED_FORFEITS,
         scale::Interval,
+        scoring::Scoring,
         sprt::{SprtModel, Verdict},
     },
-    wording::{counted, fitted_gap, gap, listed, percent},
+    wording::{counted, gap, listed, percent, score},
 };
 
 /// A gap that would take more pairs than this to settle is as good as none.
 const MAX_PAIRS_TO_SUGGEST: u64 = 100_000;
-const NO_PAIR: &str = "no pair is complete yet";
+/// With fewer sets than this, an interval is too rough to reckon from.
+const MIN_SETS_TO_SUGGEST: u64 = 5;
 
 /// How far one bot is rated above another, from everyone's games.
 type RatedGap<'a> = &'a dyn Fn(&Standing, &Standing) -> Option<Interval>;
@@ -48,11 +50,26 @@ fn finding(tournament: &Tournament, rated_gap: RatedGap) -> String {
         }
         _ if tournament.games_played == 0 => "no games were played".into(),
         (_, _, []) => "every bot has been withdrawn".into(),
-        (Some(test), Some(record), _) => test_result(tournament.status, test, record),
+        (Some(test), Some(record), _) => test_result(tournament, test, record),
         (_, _, [only]) if tournament.standings.len() > 1 => format!("only {} has not been withdrawn", only.bot),
-        (_, Some(record), _) if is_duel => duel(record),
+        (_, Some(record), _) if is_duel && tournament.scoring().has_pentanomial() => duel(record),
+        (_, Some(record), _) if is_duel => fitted_duel(tournament.scoring(), record),
         (_, _, [first, rest @ ..]) => match (tournament.format, tournament.challengers.as_slice()) {
-            (Format::Contest, _) => contest(tournament, first, rest.first().copied()),
+            (Format::Contest, _) if tournament.has_levels() => contest(tournament, first, rest.first().copied()),
+            (Format::Contest, _) => {
+                let mean = first.mean_score.map_or_else(String::new, score);
+                let feat = if rest.is_empty() {
+                    "has".to_owned()
+                } else {
+                    format!("{} with", wins_or_leads(tournament))
+                };
+                top(
+                    tournament,
+                    &active,
+                    &format!("{feat} a mean score of {mean}"),
+                    rated_gap,
+                )
+            }
             (Format::Knockout, _) if tournament.status != Status::Finished => knockout_so_far(tournament),
             (Format::Ladder, _) if !tournament.connected => {
                 "no bot leads: the bots fall into groups that have not met".into()
@@ -78,13 +95,15 @@ fn finding(tournament: &Tournament, rated_gap: RatedGap) -> String {
 fn top(tournament: &Tournament, rows: &[&Standing], feat: &str, rated_gap: RatedGap) -> String {
     let first = rows[0];
     let format = tournament.format;
+    let scoring = tournament.scoring();
+    let is_ranked_by_rating = format == Format::Ladder || (!scoring.has_pentanomial() && tournament.rounds.is_empty());
     let level: Vec<_> = rows
         .iter()
-        .take_while(|row| compare(format, first, row).is_eq())
+        .take_while(|row| compare(format, scoring, first, row).is_eq())
         .map(|row| &row.bot)
         .collect();
     match rows.get(1) {
-        _ if first.elo.is_none() && format == Format::Ladder => NO_PAIR.into(),
+        _ if first.interval().is_none() && is_ranked_by_rating => no_set(scoring),
         _ if level.len() > 1 => format!("too close to call: {} are level at the top", listed(&level, 3)),
         Some(second) => format!(
             "{} {feat}{}",
@@ -93,6 +112,10 @@ fn top(tournament: &Tournament, rows: &[&Standing], feat: &str, rated_gap: Rated
         ),
         None => format!("{} {feat}", first.bot),
     }
+}
+
+fn no_set(scoring: Scoring) -> String {
+    format!("no {} is complete yet", scoring.set_noun())
 }
 
 fn wins_or_leads(tournament: &Tournament) -> &'static str {
@@ -115,7 +138,7 @@ fn duel(record: &HeadToHead) -> String {
         .compare()
         .zip(record.pentanomial.reversed().compare())
     else {
-        return NO_PAIR.into();
+        return no_set(Scoring::default());
     };
     let (ahead, behind, result) = if forward.score >= 0.5 {
         (&record.a, &record.b, forward)
@@ -140,16 +163,45 @@ fn duel(record: &HeadToHead) -> String {
     }
 }
 
+/// The same where sets have no pentanomial, from the gap between the two ratings.
+fn fitted_duel(scoring: Scoring, record: &HeadToHead) -> String {
+    let (ahead, behind, lead) = match record.gap() {
+        None => return no_set(scoring),
+        Some(gap) if gap.value >= 0.0 => (&record.a, &record.b, gap),
+        Some(gap) => (&record.b, &record.a, gap.reversed()),
+    };
+    if lead.low > 0.0 {
+        return format!("{ahead} is stronger than {behind}{}", after_colon(scoring.gap(lead)));
+    }
+    // An interval narrows with the root of the sets.
+    let more = record.pairs as f64 * ((lead.margin() / lead.value).powi(2) - 1.0);
+    match scoring.gap(lead).filter(|_| record.pairs >= MIN_SETS_TO_SUGGEST) {
+        None => format!(
+            "too close to call: {} cannot tell {ahead} from {behind}",
+            scoring.sets(record.pairs)
+        ),
+        Some(gap) if more <= MAX_PAIRS_TO_SUGGEST as f64 => {
+            let more = counted(two_digits_up(more as u64 + 1), &format!("more {}", scoring.set_noun()));
+            format!("too close to call: {ahead} leads by {gap}, and about {more} would settle a gap this size")
+        }
+        Some(gap) => format!("too close to call: {ahead} and {behind} are level at {gap}"),
+    }
+}
+
 /// `number` rounded up to two significant digits.
 fn two_digits_up(number: u64) -> u64 {
     number.next_multiple_of(10u64.pow(number.max(10).ilog10() - 1))
 }
 
-fn test_result(status: Status, report: &SprtReport, record: &HeadToHead) -> String {
+fn test_result(tournament: &Tournament, report: &SprtReport, record: &HeadToHead) -> String {
     let HeadToHead { a, b, .. } = record;
     let test = report.test;
-    let pairs = counted(report.pairs, "pair");
-    let measured = after_colon(record.pentanomial.compare().and_then(|result| gap(&result)));
+    let scoring = tournament.scoring();
+    let pairs = scoring.sets(report.pairs);
+    let measured = after_colon(match record.pentanomial.compare() {
+        Some(result) => gap(&result),
+        None => record.gap().and_then(|gap| scoring.gap(gap)),
+    });
     let unit = if test.model == SprtModel::Normalized {
         "normalized Elo"
     } else {
@@ -160,7 +212,9 @@ fn test_result(status: Status, report: &SprtReport, record: &HeadToHead) -> Stri
         Some(Verdict::H1) => format!("{a} is not {} {unit} weaker than {b}", -test.elo0),
         Some(Verdict::H0) if test.elo1 > 0.0 => format!("{a} is not {} {unit} stronger than {b}", test.elo1),
         Some(Verdict::H0) => format!("{a} is weaker than {b}"),
-        None if status == Status::Running => return format!("no verdict yet after {pairs}, {a} against {b}{measured}"),
+        None if tournament.status == Status::Running => {
+            return format!("no verdict yet after {pairs}, {a} against {b}{measured}");
+        }
         None => return format!("the test is inconclusive after {pairs}, {a} against {b}{measured}"),
     };
     let verdict = report.verdict.map(|verdict| verdict.to_string()).unwrap_or_default();
@@ -199,7 +253,7 @@ fn lead(tournament: &Tournament, first: &Standing, second: &Standing, rated: Opt
                 (_, true) => "but is rated clearly below",
                 _ => "but it is too close to call against",
             };
-            format!(", {finding} {rival}{}", after_colon(fitted_gap(rated)))
+            format!(", {finding} {rival}{}", after_colon(tournament.scoring().gap(rated)))
         }
         _ => String::new(),
     }
@@ -207,11 +261,10 @@ fn lead(tournament: &Tournament, first: &Standing, second: &Standing, rated: Opt
 
 fn lone_challenger(tournament: &Tournament, challenger: &str) -> String {
     let records = || tournament.head_to_head.iter().filter(|record| record.a == challenger);
-    let compared = records().filter(|record| record.score.is_some()).count();
-    let stronger = records().filter(|record| record.score_low > Some(0.5)).count();
-    let weaker = records()
-        .filter(|record| record.score_high.is_some_and(|high| high < 0.5))
-        .count();
+    let gaps = || records().filter_map(HeadToHead::gap);
+    let compared = gaps().count();
+    let stronger = gaps().filter(|gap| gap.low > 0.0).count();
+    let weaker = gaps().filter(|gap| gap.high < 0.0).count();
     let opponents = tournament.standings.len() - 1;
     let parts = [
         ("stronger than", stronger),
@@ -225,16 +278,19 @@ fn lone_challenger(tournament: &Tournament, challenger: &str) -> String {
         .map(|(how, count)| format!("{how} {count}"))
         .collect();
     let parts = listed(&parts, 4);
-    let share = tournament
-        .standings
-        .iter()
-        .find(|row| row.bot == challenger)
-        .and_then(|row| row.share)
-        .unwrap_or(0.0);
-    format!(
-        "{challenger} took {} of the points: of {opponents} opponents, it is {parts}",
-        percent(share)
-    )
+    let row = tournament.standings.iter().find(|row| row.bot == challenger);
+    let feat = if tournament.scoring().is_by_score() {
+        format!(
+            "has a mean score of {}",
+            score(row.and_then(|row| row.mean_score).unwrap_or(0.0))
+        )
+    } else {
+        format!(
+            "took {} of the points",
+            percent(row.and_then(|row| row.share).unwrap_or(0.0))
+        )
+    };
+    format!("{challenger} {feat}: of {opponents} opponents, it is {parts}")
 }
 
 fn knockout_so_far(tournament: &Tournament) -> String {

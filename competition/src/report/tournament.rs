@@ -2,14 +2,15 @@
 
 use std::{fmt, str::FromStr};
 
-use fairply_protocol::excerpt;
+use fairply_protocol::{RankBy, excerpt};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     format::Format,
     stats::{
         pentanomial::Pentanomial,
-        scale::Interval,
+        scale::{Interval, SeatAdvantage},
+        scoring::{Scoring, two_seats},
         sprt::{Sprt, Verdict},
     },
 };
@@ -24,6 +25,16 @@ pub struct Tournament {
     pub name: String,
     /// The game's canonical spec.
     pub game: String,
+    /// How many seats the game has. Where they are not two, every field that counts pairs counts sets.
+    #[serde(default = "two_seats")]
+    pub seats: usize,
+    /// `place`, for ratings in Elo, or `score`, for ratings in the game's own units.
+    #[serde(default)]
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub rank_by: RankBy,
+    /// Whether all the games of a set have one deal.
+    #[serde(default)]
+    pub duplicate: bool,
     /// Who meets whom.
     pub format: Format,
     /// Each seat's time.
@@ -34,7 +45,7 @@ pub struct Tournament {
     pub opening_plies: u32,
     /// How many openings the book has. Null for random openings.
     pub book_openings: Option<u64>,
-    /// The pairs of each pairing, or the most that a test plays.
+    /// The pairs that two bots share, the deals of a referee's contest, or the most that a test plays.
     pub pairs: Option<u64>,
     /// Whether pairs on a repeated opening count as evidence.
     pub count_repeats: bool,
@@ -59,8 +70,11 @@ pub struct Tournament {
     pub standings: Vec<Standing>,
     /// Every two entrants of the standings that have met. On a ladder, only those among the first 100.
     pub head_to_head: Vec<HeadToHead>,
-    /// What moving first is worth. Null without a counted pair.
+    /// What moving first is worth, with two seats that are ranked by place. Null without a counted pair.
     pub seat_advantage: Option<Interval>,
+    /// What each seat is worth, in any other game of several seats.
+    #[serde(default)]
+    pub seat_advantages: Vec<SeatAdvantage>,
     /// Whether all rated bots are linked by games, and so can be compared.
     pub connected: bool,
     /// Whether some bots have taken no points from the rest of their group.
@@ -78,6 +92,24 @@ pub struct Tournament {
 }
 
 impl Tournament {
+    /// How its game is rated.
+    pub fn scoring(&self) -> Scoring {
+        Scoring {
+            seats: self.seats,
+            rank_by: self.rank_by,
+        }
+    }
+
+    /// Whether it is a contest of Sokoban's levels, and not of a referee's game.
+    pub fn has_levels(&self) -> bool {
+        self.format == Format::Contest && self.rank_by == RankBy::Place
+    }
+
+    /// What people call one of its games.
+    pub fn game_noun(&self) -> &'static str {
+        if self.has_levels() { "attempt" } else { "game" }
+    }
+
     /// The record of its two bots, if it is a match between just two. Their gap is then taken from this alone.
     pub fn duel(&self) -> Option<&HeadToHead> {
         self.head_to_head
@@ -172,7 +204,7 @@ impl EntrantStatus {
     }
 }
 
-/// One entrant's row. In a contest, a solved level is a win and any other attempt a loss.
+/// One entrant's row. In Sokoban, a solved level is a win and any other attempt a loss.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Standing {
@@ -186,24 +218,35 @@ pub struct Standing {
     pub cause: Option<String>,
     /// Its finished games.
     pub games: u64,
-    /// Games won.
+    /// Games won, in which no other bot was first.
     pub wins: u64,
-    /// Games drawn.
+    /// Games drawn, in which it shared the first place.
     pub draws: u64,
     /// Games lost.
     pub losses: u64,
     /// Losses by `timeout`, `illegal_move`, `crash` or `disconnect`.
     pub forfeits: u64,
-    /// 1 for a win and ½ for a draw. In a Swiss, a bye gives a pairing's full points.
+    /// 1 for a win and ½ for a draw, averaged over a game's opponents. In a Swiss, a bye gives a pairing's full points.
     pub points: f64,
     /// Its share of the points of its games, from 0 to 1. Null without a game.
     pub share: Option<f64>,
-    /// Its rating. Null without a counted pair.
+    /// The mean of its scores. Null without a game.
+    pub mean_score: Option<f64>,
+    /// The mean of its places, of which 1 is the best. Null without a game.
+    pub mean_place: Option<f64>,
+    /// Its rating. Null without a counted pair, and in a game that is ranked by score.
     pub elo: Option<f64>,
     /// The lower end of the rating's interval.
     pub elo_low: Option<f64>,
     /// The upper end of the rating's interval.
     pub elo_high: Option<f64>,
+    /// Its rating in a game that is ranked by score: in the game's units from the average bot, or with one seat its mean
+    /// score.
+    pub rating: Option<f64>,
+    /// The lower end of that rating's interval.
+    pub rating_low: Option<f64>,
+    /// The upper end of that rating's interval.
+    pub rating_high: Option<f64>,
     /// The pairs that its rating rests on.
     pub pairs: u64,
     /// Its set of bots linked by games, from 0. Ratings compare only within a group.
@@ -214,7 +257,7 @@ pub struct Standing {
     /// In a knockout, the last round that it was in. The champion's is one past the final.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub round_reached: Option<u32>,
-    /// In a contest, how it did.
+    /// In Sokoban, how it did.
     #[serde(flatten)]
     #[cfg_attr(feature = "openapi", schema(value_type = schema::OptionalContestScore, inline))]
     pub contest: Option<ContestScore>,
@@ -239,6 +282,9 @@ pub struct ContestScore {
 }
 
 /// The record of `a` against `b`. Figures are null without a counted pair.
+///
+/// With more than two seats, a win is a seat of `a` placed above one of `b`. With those, or with scores, there is no
+/// pentanomial, `score`, `nelo` or `los`, and the gap is that of the two ratings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct HeadToHead {
@@ -252,6 +298,9 @@ pub struct HeadToHead {
     pub draws: u64,
     /// Games that `a` lost.
     pub losses: u64,
+    /// The counted pairs that they have shared.
+    #[serde(default)]
+    pub pairs: u64,
     /// The counted pairs in which `a` scored 0, ½, 1, 1½ and 2.
     pub pentanomial: Pentanomial,
     /// Pairs on an opening that these two had played before.
@@ -268,6 +317,12 @@ pub struct HeadToHead {
     pub elo_low: Option<f64>,
     /// The upper end of the gap's interval.
     pub elo_high: Option<f64>,
+    /// How much more `a` scores in a game that is ranked by score.
+    pub rating: Option<f64>,
+    /// The lower end of that gap's interval.
+    pub rating_low: Option<f64>,
+    /// The upper end of that gap's interval.
+    pub rating_high: Option<f64>,
     /// The gap in normalized Elo.
     pub nelo: Option<f64>,
     /// The likelihood that `a` is the stronger.
@@ -293,9 +348,9 @@ pub struct RoundMatch {
     pub a: Option<String>,
     /// The other. Null for a bye.
     pub b: Option<String>,
-    /// The points of `a` in this match's games.
+    /// The points of `a` in this match's games, or the sum of its scores in a game that is ranked by score.
     pub points_a: f64,
-    /// The points of `b` in this match's games.
+    /// The same for `b`.
     pub points_b: f64,
     /// Who came out ahead. Null until it is decided, and for a level Swiss match.
     pub winner: Option<String>,
@@ -338,9 +393,24 @@ pub struct SprtReport {
 }
 
 impl Standing {
-    pub(super) fn count_points(&mut self) {
-        self.points = self.wins as f64 + self.draws as f64 / 2.0;
-        self.share = (self.games > 0).then(|| self.points / self.games as f64);
+    /// Its rating, in whichever unit it has.
+    pub fn interval(&self) -> Option<Interval> {
+        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
+        elo.or(Interval::from_parts([self.rating, self.rating_low, self.rating_high]))
+    }
+}
+
+impl HeadToHead {
+    /// How much stronger `a` is, in whichever unit the ratings have.
+    pub fn gap(&self) -> Option<Interval> {
+        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
+        elo.or(Interval::from_parts([self.rating, self.rating_low, self.rating_high]))
+    }
+
+    /// The shares of the points of all their games that `a` and `b` took.
+    pub fn shares(&self) -> [f64; 2] {
+        let games = (self.wins + self.draws + self.losses).max(1) as f64;
+        [self.wins, self.losses].map(|wins| (wins as f64 + self.draws as f64 / 2.0) / games)
     }
 }
 

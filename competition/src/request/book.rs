@@ -32,11 +32,17 @@ pub(super) enum OpeningChoice<'a> {
 }
 
 impl Rules {
-    /// Sets the length of random openings: the one `asked` for, or else the shortest that gives enough of them.
-    pub(super) fn choose_length(&mut self, start: &impl OpeningPosition, default: u32, asked: Option<u32>) {
+    /// Sets the length of random openings: the one `asked` for, or else the shortest that gives enough of them for
+    /// this many `sets`.
+    pub(super) fn choose_length(
+        &mut self,
+        start: &impl OpeningPosition,
+        default: u32,
+        asked: Option<u32>,
+        sets: Option<u64>,
+    ) {
         let search = |plies, wanted: u64| PositionSearch::of(start, plies, &HashSet::default(), wanted as usize);
-        let wanted = self
-            .pairs
+        let wanted = sets
             .filter(|_| self.sprt.is_none())
             .map_or(ENOUGH, |pairs| pairs.min(ENOUGH));
         let plies = asked.unwrap_or_else(|| {

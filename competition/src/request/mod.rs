@@ -20,8 +20,12 @@ use crate::{
     format::Format,
     openings::Book,
     rules::{DEFAULT_MARGIN, DEFAULT_MAX_LAG, Rules},
+    schedule,
     state::SavedState,
-    stats::sprt::{Sprt, SprtModel},
+    stats::{
+        scoring::Scoring,
+        sprt::{Sprt, SprtModel},
+    },
 };
 
 /// The most bots that a tournament with an entry list can have.
@@ -29,6 +33,9 @@ pub const MAX_ENTRANTS: usize = 2000;
 /// Seeds stay below 2^53, so that every JSON reader holds them exactly.
 const MAX_SEED: u64 = (1 << 53) - 1;
 const MAX_PAIRS: u64 = 1_000_000_000;
+/// Tables that are dealt share no more random openings than this, unless one of them needs more.
+const OPENINGS_OF_TABLES: u64 = 1000;
+const MAX_DEALS: usize = 100_000;
 const MAX_NAME: usize = 200;
 
 /// A tournament as it is asked for. Only `game` and `bots` are needed.
@@ -40,10 +47,10 @@ pub struct Request {
     pub game: String,
     /// The entrants, as `name` or `name@version`, in the order of their starting ranks.
     pub bots: Vec<String>,
-    /// `round-robin` (the default), `gauntlet`, `swiss` or `knockout`. Sokoban's is `contest`.
+    /// `round-robin` (the default), `gauntlet`, `swiss` or `knockout`. A game of one seat has `contest`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<String>,
-    /// The pairs of each pairing (default 10), or the most that a test plays (default no limit).
+    /// The pairs, or sets, that two bots share (default 10), or the most that a test plays (default no limit).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pairs: Option<u64>,
     /// A limit for each move (default `150ms`, and `10s` in Sokoban) or a bank such as `10s+100ms`.
@@ -94,7 +101,7 @@ pub struct Request {
     /// Which of the levels to play, such as `1-20,25`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<String>,
-    /// How many levels to generate for a contest without a file (default 20).
+    /// How many levels to generate for a contest without a file, or deals to play in a referee's (default 20).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<usize>,
 }
@@ -114,7 +121,7 @@ pub struct SprtRequest {
     /// The chance of accepting H0 when H1 holds (default 0.05).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub beta: Option<f64>,
-    /// The scale of the two gaps (default `logistic`).
+    /// The scale of the two gaps (default `logistic` for two seats ranked by place; other games have only `normalized`).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<SprtModel>,
 }
@@ -139,7 +146,7 @@ impl NewTournament {
             refuse!("{game} has no ladder, as it is played alone; start a contest with `fairply tournament new`");
         }
         let mut rules = Rules::defaults(&game, Format::Ladder, drawn_seed);
-        let book = Request::default().settle_openings(&mut rules, &game)?;
+        let book = Request::default().settle_openings(&mut rules, &game, None)?;
         rules.book_size = book.len() as u64;
         Ok(Self {
             rules,
@@ -191,6 +198,7 @@ impl Rules {
             sprt: None,
             opening_plies: 0,
             book_size: 0,
+            book_drawn: false,
             distinct_openings: None,
             count_repeats: false,
 
@@ -206,14 +214,25 @@ impl Request {
     pub fn settle(self, games: &Catalogue, drawn_seed: u64) -> Result<NewTournament, RulesError> {
         let game = games.parse(&self.game).map_err(as_is)?;
         let format = self.format(&game)?;
-        self.check_options_fit(format)?;
+        self.check_options_fit(format, &game)?;
         let entrants = self.entrants(format)?;
         let mut rules = Rules::defaults(&game, format, drawn_seed);
         self.settle_common(&mut rules)?;
+        rules.duplicate = self.duplicate.unwrap_or(false);
+        rules.count_repeats = self.count_repeats.unwrap_or(false);
         if format != Format::Contest {
             self.settle_schedule(&mut rules, entrants.len())?;
+        } else if game.referee().is_some() {
+            rules.pairs = Some(within("count", self.count.unwrap_or(20), 1..=MAX_DEALS)? as u64);
         }
-        let book = self.settle_openings(&mut rules, &game)?;
+        let sets = rules.pairs.map(|pairs| match schedule::of(format) {
+            Some(schedule) if rules.deals_tables(entrants.len()) => schedule
+                .set_count(&rules, entrants.len(), pairs)
+                .min(OPENINGS_OF_TABLES)
+                .max(pairs),
+            _ => pairs,
+        });
+        let book = self.settle_openings(&mut rules, &game, sets)?;
         rules.book_size = book.len() as u64;
         Ok(NewTournament {
             rules,
@@ -223,7 +242,8 @@ impl Request {
         })
     }
 
-    fn settle_openings(&self, rules: &mut Rules, game: &GameType) -> Result<Book, RulesError> {
+    /// `sets` is how many different openings are wanted, if there is a limit.
+    fn settle_openings(&self, rules: &mut Rules, game: &GameType, sets: Option<u64>) -> Result<Book, RulesError> {
         let asked = self.opening_plies.map(|plies| within("opening_plies", plies, 0..=500));
         let choice = match (&self.openings, asked) {
             (Some(_), Some(_)) => refuse!("`openings` is a book, which has its own lengths; drop `opening_plies`"),
@@ -238,12 +258,12 @@ impl Request {
                 let count = within("count", self.count.unwrap_or(20), 1..=1000)?;
                 rules.choose_levels(self.levels.as_deref(), count, self.level.as_deref())
             }
-            (GameKind::Referee(game), _) => rules.choose_referee_openings(game, choice),
+            (GameKind::Referee(game), _) => rules.choose_referee_openings(game, choice, sets),
             (GameKind::Compiled { start, .. }, OpeningChoice::Book { lines, numbered }) => {
                 rules.read_book(start, lines, numbered)
             }
             (GameKind::Compiled { start, default_plies }, OpeningChoice::Random(asked)) => {
-                rules.choose_length(start, *default_plies, asked);
+                rules.choose_length(start, *default_plies, asked, sets);
                 Ok(Book::default())
             }
         }
@@ -255,7 +275,18 @@ impl Request {
             (None | Some(Format::Contest), true) => Ok(Format::Contest),
             (Some(format), true) => refuse!("{game} is played alone, so it has no {format}; use the format contest"),
             (Some(Format::Contest), false) => {
-                refuse!("a contest is for sokoban; for {game} use round-robin, gauntlet, swiss or knockout")
+                let formats = if game.seats() == 2 {
+                    "round-robin, gauntlet, swiss or knockout"
+                } else {
+                    "round-robin or gauntlet"
+                };
+                refuse!("a contest is for sokoban and other games of one seat; for {game} use {formats}")
+            }
+            (Some(format @ (Format::Swiss | Format::Knockout)), false) if game.seats() != 2 => {
+                refuse!(
+                    "a {format} is for two seats, and {game} has {}; use round-robin or gauntlet",
+                    game.seats()
+                )
             }
             (Some(Format::Ladder), false) => {
                 refuse!("a ladder has no entry list; start one with `fairply serve --ladder {game}`")
@@ -265,16 +296,28 @@ impl Request {
     }
 
     /// An option that would be ignored is refused, as whoever gave it expects something else.
-    fn check_options_fit(&self, format: Format) -> Result<(), RulesError> {
+    fn check_options_fit(&self, format: Format, game: &GameType) -> Result<(), RulesError> {
         use Format::{Contest, Gauntlet, Knockout, RoundRobin, Swiss};
+        self.check_options_fit_game(game)?;
         let paired: &[Format] = &[RoundRobin, Gauntlet, Swiss, Knockout];
+        let with_openings: &[Format] = if game.referee().is_some() { &[format] } else { paired };
         let two_players = "a two-player game";
         let sokoban = "the game sokoban";
         for (option, given, formats, remedy) in [
             ("pairs", self.pairs.is_some(), paired, two_players),
-            ("opening_plies", self.opening_plies.is_some(), paired, two_players),
-            ("openings", self.openings.is_some(), paired, two_players),
-            ("count_repeats", self.count_repeats == Some(true), paired, two_players),
+            (
+                "opening_plies",
+                self.opening_plies.is_some(),
+                with_openings,
+                two_players,
+            ),
+            ("openings", self.openings.is_some(), with_openings, two_players),
+            (
+                "count_repeats",
+                self.count_repeats == Some(true),
+                with_openings,
+                two_players,
+            ),
             (
                 "sprt",
                 self.sprt.is_some(),
@@ -301,6 +344,55 @@ impl Request {
         }
         if self.levels.is_some() && self.count.is_some() {
             refuse!("`count` is for generated levels; drop it, and narrow a file with `level`, such as 1-20");
+        }
+        Ok(())
+    }
+
+    fn check_options_fit_game(&self, game: &GameType) -> Result<(), RulesError> {
+        let hello = game.referee().map(|game| game.hello());
+        let has_chance = hello.is_some_and(|hello| hello.chance);
+        let is_alone = game.seats() == 1;
+        let duplicate = self.duplicate == Some(true);
+        for (option, is_misplaced, cause) in [
+            (
+                "duplicate",
+                duplicate && !has_chance,
+                "which has no chance and so no deals; drop it",
+            ),
+            (
+                "duplicate",
+                duplicate && is_alone,
+                "in which every bot gets the same deals anyway; drop it",
+            ),
+            (
+                "count_repeats",
+                self.count_repeats == Some(true) && has_chance,
+                "in which chance makes every set new evidence; drop it",
+            ),
+            (
+                "levels",
+                self.levels.is_some() && hello.is_some(),
+                "whose referee sets each game up; drop it",
+            ),
+            (
+                "level",
+                self.level.is_some() && hello.is_some(),
+                "whose referee sets each game up; drop it",
+            ),
+            (
+                "pairs",
+                self.pairs.is_some() && hello.is_some() && is_alone,
+                "which is played alone; give the number of games as `count`",
+            ),
+            (
+                "count",
+                self.count.is_some() && hello.is_some() && !is_alone,
+                "which has several seats; give the number of sets as `pairs`",
+            ),
+        ] {
+            if is_misplaced {
+                refuse!("`{option}` does not apply to {game}, {cause}");
+            }
         }
         Ok(())
     }
@@ -357,11 +449,9 @@ impl Request {
     }
 
     fn settle_schedule(&self, rules: &mut Rules, bots: usize) -> Result<(), RulesError> {
-        rules.sprt = self.sprt.map(|sprt| sprt.settle(bots)).transpose()?;
+        rules.sprt = self.sprt.map(|sprt| sprt.settle(bots, rules.scoring())).transpose()?;
         let pairs = self.pairs.or(rules.sprt.is_none().then_some(10));
         rules.pairs = pairs.map(|pairs| within("pairs", pairs, 1..=MAX_PAIRS)).transpose()?;
-        rules.duplicate = self.duplicate.unwrap_or(false);
-        rules.count_repeats = self.count_repeats.unwrap_or(false);
         let halvings = bots.next_power_of_two().ilog2();
         match rules.format {
             Format::Gauntlet => rules.challengers = within("challengers", self.challengers.unwrap_or(1), 1..=bots - 1)?,
@@ -374,7 +464,7 @@ impl Request {
 }
 
 impl SprtRequest {
-    fn settle(self, bots: usize) -> Result<Sprt, RulesError> {
+    fn settle(self, bots: usize, scoring: Scoring) -> Result<Sprt, RulesError> {
         let Self {
             elo0,
             elo1,
@@ -384,7 +474,15 @@ impl SprtRequest {
         } = self;
         let alpha = alpha.unwrap_or(0.05);
         let beta = beta.unwrap_or(0.05);
-        let model = model.unwrap_or_default();
+        let model = match model {
+            _ if scoring.has_pentanomial() => model.unwrap_or_default(),
+            Some(SprtModel::Logistic) => {
+                refuse!(
+                    "the logistic model is for two seats that are ranked by place; drop it, and give the bounds in normalized Elo"
+                )
+            }
+            _ => SprtModel::Normalized,
+        };
         if bots != 2 {
             refuse!("`sprt` tests one bot against another, but {bots} were given; give the new one, then the old one");
         }

@@ -18,15 +18,18 @@ use crate::{
 const MAX_DRAWN: u64 = 100_000;
 
 impl Rules {
-    /// Settles the openings, and gives the book. It also shows whether the referee takes the game's options.
+    /// Settles the openings of this many `sets`, and gives the book.
+    ///
+    /// It also shows whether the referee takes the game's options.
     pub(super) fn choose_referee_openings(
         &mut self,
         game: &RefereeGame,
         choice: OpeningChoice<'_>,
+        sets: Option<u64>,
     ) -> Result<Book, RulesError> {
         let cannot_play = |fault| RulesError(format!("{} cannot be played: {fault}", game.spec().key));
         let start = RefereePosition::start(game).map_err(cannot_play)?;
-        let book = self.choose_with(&start, game, choice);
+        let book = self.choose_with(&start, game, choice, sets);
         match start.explored.borrow_mut().fault.take() {
             Some(fault) => Err(cannot_play(fault)),
             None => book,
@@ -38,6 +41,7 @@ impl Rules {
         start: &RefereePosition,
         game: &RefereeGame,
         choice: OpeningChoice<'_>,
+        sets: Option<u64>,
     ) -> Result<Book, RulesError> {
         let hello = game.hello();
         let name = &self.game;
@@ -54,14 +58,14 @@ impl Rules {
                 Ok(Book::default())
             }
             OpeningChoice::Random(asked) => {
-                self.choose_length(start, game.default_opening_plies(), asked);
-                Ok(self.draw_book(start))
+                self.choose_length(start, game.default_opening_plies(), asked, sets);
+                Ok(self.draw_book(start, sets))
             }
         }
     }
 
-    fn draw_book(&mut self, start: &RefereePosition) -> Book {
-        let wanted = self.pairs.unwrap_or(ENOUGH).min(MAX_DRAWN);
+    fn draw_book(&mut self, start: &RefereePosition, sets: Option<u64>) -> Book {
+        let wanted = sets.unwrap_or(ENOUGH).min(MAX_DRAWN);
         let mut draws = Draws::new(self, self.distinct_openings);
         draws.extend_to(start, wanted);
         let entry = |moves: Vec<String>| BookEntry {
@@ -69,6 +73,7 @@ impl Rules {
             moves: moves.join(" "),
         };
         let book: Book = (0..).map_while(|index| draws.get(start, index)).map(entry).collect();
+        self.book_drawn = true;
         self.distinct_openings = Some(book.len().max(1) as u64);
         book
     }

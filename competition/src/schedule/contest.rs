@@ -1,4 +1,4 @@
-//! Every entrant attempts every level, alone.
+//! Every entrant plays every level or deal, alone.
 
 use super::plan::{Schedule, Stage};
 use crate::{pairing::Pairing, rules::Rules, state::TournamentState};
@@ -6,19 +6,15 @@ use crate::{pairing::Pairing, rules::Rules, state::TournamentState};
 pub(super) struct Contest;
 
 impl Schedule for Contest {
-    fn pairing_count(&self, _rules: &Rules, entrants: usize) -> u64 {
-        entrants as u64
+    fn set_count(&self, _rules: &Rules, entrants: usize, sets: u64) -> u64 {
+        entrants as u64 * sets
     }
 
     fn stage(&self, state: &TournamentState) -> Stage {
-        Stage::only((0..state.entrants.len()).map(|solver| Pairing {
-            round: 1,
-            sides: smallvec::smallvec![solver],
-            first: 0,
-        }))
+        Stage::only((0..state.entrants.len()).map(|solver| Pairing::of(1, smallvec::smallvec![solver])))
     }
 
     fn end(&self, state: &TournamentState, _pairing: &Pairing) -> u64 {
-        state.rules.book_size
+        state.rules.pairs.unwrap_or(state.rules.book_size)
     }
 }

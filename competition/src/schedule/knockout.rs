@@ -9,8 +9,8 @@ pub(crate) const MAX_EXTRA_PAIRS: u64 = 10;
 pub(super) struct Knockout;
 
 impl Schedule for Knockout {
-    fn pairing_count(&self, _rules: &Rules, entrants: usize) -> u64 {
-        entrants.saturating_sub(1) as u64
+    fn set_count(&self, _rules: &Rules, entrants: usize, sets: u64) -> u64 {
+        entrants.saturating_sub(1) as u64 * sets
     }
 
     fn stage(&self, state: &TournamentState) -> Stage {
@@ -30,7 +30,7 @@ impl Schedule for Knockout {
             return pairs;
         };
         let end = pairs.max(counts.played_to);
-        let [a, b] = counts.half_points();
+        let [a, b] = counts.half_points(state.rules.scoring());
         end + u64::from(counts.settled == end && a == b && end < pairs + MAX_EXTRA_PAIRS)
     }
 

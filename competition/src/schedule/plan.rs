@@ -4,15 +4,15 @@ use crate::{pairing::Pairing, rules::Rules, state::TournamentState};
 
 /// Who meets whom in one format.
 pub(crate) trait Schedule: Sync {
-    /// How many pairings `entrants` bots have if none withdraws.
-    fn pairing_count(&self, rules: &Rules, entrants: usize) -> u64;
+    /// How many sets `entrants` bots play if none withdraws, when two that meet are to share `sets`.
+    fn set_count(&self, rules: &Rules, entrants: usize, sets: u64) -> u64;
 
     /// The round that is in play, or the last one.
     fn stage(&self, state: &TournamentState) -> Stage;
 
     /// One more than the number of a pairing's last pair, as far as its results so far decide that.
     fn end(&self, state: &TournamentState, pairing: &Pairing) -> u64 {
-        let pairs = state.rules.pairs.unwrap_or(u64::MAX);
+        let pairs = pairing.sets.or(state.rules.pairs).unwrap_or(u64::MAX);
         if state.rules.sprt.is_none() {
             pairing.first + pairs
         } else if state.counts(pairing).is_some_and(|counts| counts.verdict().is_some()) {
@@ -105,7 +105,7 @@ impl RoundEntry {
         let ending = match state.counts(&pairing) {
             _ if staying.len() < 2 => MatchStatus::Walkover(staying.first().copied()),
             Some(counts) if counts.settled >= end => {
-                let [a, b] = counts.half_points();
+                let [a, b] = counts.half_points(state.rules.scoring());
                 MatchStatus::Points((a != b).then(|| staying[usize::from(b > a)]))
             }
             _ => MatchStatus::Open,

@@ -1,4 +1,4 @@
-//! Which pair of the round in play starts next. It is an index over a [`Stage`], and can be rebuilt at any time.
+//! Which set of the round in play starts next. It is an index over a [`Stage`], and can be rebuilt at any time.
 
 use super::plan::{Schedule, Stage};
 use crate::{
@@ -9,18 +9,19 @@ use crate::{
 
 struct QueuedPairing {
     pairing: Pairing,
-    /// Its pairs that are yet to start.
+    /// Its sets that are yet to start.
     left: u64,
 }
 
-/// An item with pairs left, as one of its entrants sees it. A solver is its own opponent.
+/// An item with sets left, as one of its entrants sees it.
 #[derive(Clone, Copy)]
 struct Opponent {
+    /// One of the item's other entrants, by which most items are ruled out unread. A solver is its own opponent.
     entrant: u32,
     item: u32,
 }
 
-/// The pairs of the round in play that are yet to start.
+/// The sets of the round in play that are yet to start.
 pub(crate) struct SetQueue {
     schedule: &'static dyn Schedule,
     round: u32,
@@ -28,7 +29,7 @@ pub(crate) struct SetQueue {
     items: Vec<QueuedPairing>,
     /// By entrant.
     opponents: Vec<Vec<Opponent>>,
-    /// The pairs that each entrant has started since this was built.
+    /// The sets that each entrant has started since this was built.
     started: Vec<u64>,
     /// The sum of every item's `left`. Only a test's single item can be endless, so it cannot overflow.
     left: u64,
@@ -70,7 +71,7 @@ impl SetQueue {
         self.round
     }
 
-    /// The pairs of this round that are yet to start.
+    /// The sets of this round that are yet to start.
     pub fn left(&self) -> u64 {
         self.left
     }
@@ -95,7 +96,7 @@ impl SetQueue {
         if let Ok(item) = found {
             self.recount(state, item);
         }
-        // The begun pairs of a withdrawn entrant hold nothing up, as the schedule takes no notice of them.
+        // The begun sets of a withdrawn entrant hold nothing up, as the schedule takes no notice of them.
         let in_play = |entrant| {
             state
                 .pairings_in_play(entrant)
@@ -116,7 +117,7 @@ impl SetQueue {
         };
         self.left = self.left - before + *left;
         let item = index as u32;
-        for (&entrant, &opponent) in pairing.sides.iter().zip(pairing.sides.iter().rev()) {
+        for (&entrant, &opponent) in pairing.sides.iter().zip(pairing.sides.iter().cycle().skip(1)) {
             match (before > 0, *left > 0) {
                 (false, true) => self.opponents[entrant].push(Opponent {
                     entrant: opponent as u32,
@@ -128,10 +129,12 @@ impl SetQueue {
         }
     }
 
-    /// Of the free entrants that have a free opponent, the one that has started the fewest pairs plays the
-    /// opponent with which it has the most left. That keeps all pairings about level as they go.
+    /// Of the free entrants that have free opponents, the one that has started the fewest sets plays those
+    /// with whom it has the most left. That keeps all pairings about level as they go.
     pub fn choose(&mut self, presence: &[Presence]) -> Option<Pairing> {
-        let free = |opponent: &&Opponent| presence[opponent.entrant as usize] == Presence::Free;
+        let is_free = |entrant: &usize| presence[*entrant] == Presence::Free;
+        let free =
+            |opponent: &&Opponent| is_free(&(opponent.entrant as usize)) && self.sides(opponent).iter().all(is_free);
         let mut chosen: Option<usize> = None;
         for (entrant, opponents) in self.opponents.iter().enumerate() {
             if presence[entrant] == Presence::Free
@@ -144,7 +147,10 @@ impl SetQueue {
         let opponent = self.opponents[chosen?].iter().filter(free).min_by_key(|opponent| {
             (
                 u64::MAX - self.items[opponent.item as usize].left,
-                self.started[opponent.entrant as usize],
+                self.sides(opponent)
+                    .iter()
+                    .map(|&entrant| self.started[entrant])
+                    .sum::<u64>(),
             )
         })?;
         let pairing = self.items[opponent.item as usize].pairing.clone();
@@ -154,29 +160,35 @@ impl SetQueue {
         Some(pairing)
     }
 
-    /// Those against whom `entrant` has a pair to start. A solver is its own opponent.
-    pub fn opponents(&self, entrant: usize) -> impl Iterator<Item = usize> {
-        self.opponents[entrant].iter().map(|opponent| opponent.entrant as usize)
+    fn sides(&self, opponent: &Opponent) -> &Sides {
+        &self.items[opponent.item as usize].pairing.sides
     }
 
-    /// The pairs that are yet to start: those among connected entrants, then those that lack one, then the rest.
+    /// The pairings in which `entrant` has a set to start.
+    pub fn pairings_of(&self, entrant: usize) -> impl Iterator<Item = &Sides> {
+        self.opponents[entrant].iter().map(|opponent| self.sides(opponent))
+    }
+
+    /// The sets that are yet to start: those among connected entrants, then those that lack one, and so on.
     pub fn upcoming(&self, presence: &[Presence]) -> impl Iterator<Item = &Sides> {
-        let absent = move |entrant: usize| presence[entrant] == Presence::Absent;
-        [(false, false), (false, true), (true, true)]
-            .into_iter()
-            .flat_map(move |(one_absent, other_absent)| {
-                (0..self.opponents.len())
-                    .filter(move |&entrant| absent(entrant) == one_absent)
-                    .flat_map(move |entrant| {
-                        self.opponents[entrant]
-                            .iter()
-                            .filter(move |opponent| {
-                                let other = opponent.entrant as usize;
-                                absent(other) == other_absent && (one_absent != other_absent || entrant <= other)
-                            })
-                            .map(|opponent| &self.items[opponent.item as usize])
-                            .flat_map(|item| (0..item.left).map(|_| &item.pairing.sides))
-                    })
-            })
+        let is_absent = move |entrant: usize| presence[entrant] == Presence::Absent;
+        let size = self.items.first().map_or(0, |item| item.pairing.sides.len());
+        (0..=size).flat_map(move |lacking| {
+            // A set is listed under its first connected entrant, or its first of all if none is connected.
+            let leads = move |entrant: usize| is_absent(entrant) == (lacking == size);
+            (0..self.opponents.len())
+                .filter(move |&entrant| leads(entrant))
+                .flat_map(move |entrant| {
+                    let items = self.opponents[entrant]
+                        .iter()
+                        .map(|opponent| &self.items[opponent.item as usize]);
+                    let items = items.filter(move |item| {
+                        let sides = || item.pairing.sides.iter().copied();
+                        sides().find(|&side| leads(side)) == Some(entrant)
+                            && sides().filter(|&side| is_absent(side)).count() == lacking
+                    });
+                    items.flat_map(|item| (0..item.left).map(|_| &item.pairing.sides))
+                })
+        })
     }
 }

@@ -11,8 +11,8 @@ const MAX_STEPS: u32 = 100_000;
 pub(super) struct Swiss;
 
 impl Schedule for Swiss {
-    fn pairing_count(&self, rules: &Rules, entrants: usize) -> u64 {
-        u64::from(rules.rounds) * (entrants / 2) as u64
+    fn set_count(&self, rules: &Rules, entrants: usize, sets: u64) -> u64 {
+        u64::from(rules.rounds) * (entrants / 2) as u64 * sets
     }
 
     fn stage(&self, state: &TournamentState) -> Stage {
@@ -93,7 +93,9 @@ fn score(entry: &RoundEntry, state: &TournamentState, full: u64, cards: &mut [Sc
     if let RoundEntry::Match(pairing, _) = entry
         && let [a, b] = pairing.sides[..]
     {
-        let [of_a, of_b] = state.counts(pairing).map_or([0; 2], |counts| counts.half_points());
+        let [of_a, of_b] = state
+            .counts(pairing)
+            .map_or([0; 2], |counts| counts.half_points(state.rules.scoring()));
         for (bot, opponent, half_points) in [(a, b, of_a), (b, a, of_b)] {
             cards[bot].paired_with.push(opponent);
             if bye != Some(bot) {

@@ -2,7 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::likelihood::Edge;
+/// Two bots that have met, and whether each has taken anything from the other.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub a: usize,
+    pub b: usize,
+    pub has_scored: [bool; 2],
+}
 
 /// Bots that show a group to be in two parts: each of those `below` has met each of those `above`, and has taken no
 /// points from it.
@@ -12,12 +18,12 @@ pub(super) struct Split {
 }
 
 /// Each row's group, and a split if the graph "has scored against" fails to be strongly connected in some group.
-pub(super) fn connectivity(bots: usize, pairings: &[Edge]) -> (Vec<usize>, Option<Split>) {
+pub(super) fn connectivity(bots: usize, pairings: &[Link]) -> (Vec<usize>, Option<Split>) {
     let mut took_from = vec![Vec::new(); bots];
     let mut gave_to = vec![Vec::new(); bots];
-    for &Edge { a, b, table } in pairings {
-        for (taker, giver, blanks) in [(a, b, table.0[0][0]), (b, a, table.0[2][2])] {
-            if u64::from(blanks) < table.pairs() {
+    for &Link { a, b, has_scored } in pairings {
+        for (taker, giver, has_scored) in [(a, b, has_scored[0]), (b, a, has_scored[1])] {
+            if has_scored {
                 took_from[taker].push(giver);
                 gave_to[giver].push(taker);
             }

@@ -6,6 +6,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::{
     inverse::inverse,
+    newton::{conjugate_gradients, take_step},
     scale::{PRIOR_PRECISION, sigmoid},
     table::PairTable,
 };
@@ -116,31 +117,6 @@ impl SparseMatrix {
         }
         product.into()
     }
-
-    /// The vector that this matrix turns into `target`, by conjugate gradients scaled by the diagonal.
-    ///
-    /// Its cost follows the number of pairings, where a factorisation's is the cube of the number of bots.
-    fn solve(&self, target: DVector<f64>) -> DVector<f64> {
-        let diagonal = DVector::from_column_slice(&self.diagonal);
-        let mut solution = DVector::zeros(target.len());
-        let mut residual = target;
-        let mut direction = residual.component_div(&diagonal);
-        let mut error = residual.dot(&direction);
-        let tolerance = 1e-10 * error;
-        for _ in 0..10 * solution.len() {
-            if error <= tolerance {
-                break;
-            }
-            let effect = self.times(direction.as_slice());
-            let length = error / direction.dot(&effect);
-            solution.axpy(length, &direction, 1.0);
-            residual.axpy(-length, &effect, 1.0);
-            let scaled = residual.component_div(&diagonal);
-            let before = std::mem::replace(&mut error, residual.dot(&scaled));
-            direction.axpy(1.0, &scaled, error / before);
-        }
-        solution
-    }
 }
 
 /// Newton's method from `theta`, with long steps shortened so that it cannot overshoot.
@@ -161,12 +137,11 @@ pub(super) fn optimum(pairings: &[Edge], mut theta: DVector<f64>) -> DVector<f64
             gradient[seat] += by_seat;
             pairing.information(expected)
         });
-        let step = curvature.solve(gradient.into());
-        let longest = step.amax();
-        if longest < 1e-7 {
+        let diagonal = DVector::from_column_slice(&curvature.diagonal);
+        let step = conjugate_gradients(&diagonal, |vector| curvature.times(vector.as_slice()), gradient.into());
+        if !take_step(&mut theta, &step) {
             break;
         }
-        theta.axpy((3.0 * longest).ln_1p() / (3.0 * longest), &step, 1.0);
     }
     theta
 }

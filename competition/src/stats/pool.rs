@@ -1,18 +1,21 @@
-//! One rating list from pairs of any origin.
+//! One rating list from sets of any origin.
 
 use std::{fmt, str::FromStr};
 
 use fairply_games::Outcome;
-use fairply_protocol::{Player, excerpt};
+use fairply_match::SeatResult;
+use fairply_protocol::{Player, RankBy, Reason, excerpt};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
     fit::Fit,
-    scale::Interval,
+    scale::{Interval, SeatAdvantage},
+    scoring::{Scoring, two_seats},
+    set_sums::{SeatedGame, SetSums},
     table::{PairTable, half_points},
 };
-use crate::wording::{counted, forfeits, listed};
+use crate::wording::{forfeits, listed};
 
 /// The share of games that may be forfeited before a result is in doubt.
 pub const TOLERATED_FORFEITS: f64 = 0.02;
@@ -89,8 +92,9 @@ impl Fit {
                 ""
             };
             warnings.push(format!(
-                "{below} {verb} taken no points from {above} in the counted pairs, so the prior sets that gap and it may \
-                 be far larger: add a bot of middle strength{or_anchor}"
+                "{below} {verb} taken no points from {above} in the counted {}s, so the prior sets that gap and it may \
+                 be far larger: add a bot of middle strength{or_anchor}",
+                self.scoring().set_noun()
             ));
         }
         let origin = anchor.and_then(|Anchor { bot, elo }| {
@@ -107,13 +111,16 @@ impl Fit {
     }
 }
 
-/// Collects pairs, from any number of tournaments, for one rating list.
+/// Collects sets, from any number of tournaments, for one rating list.
 #[derive(Debug, Clone, Default)]
 pub struct Pool {
+    scoring: Scoring,
     players: Vec<Player>,
     indices: HashMap<Player, usize>,
     tables: HashMap<(usize, usize), PairTable>,
     used_openings: HashSet<(u32, u32, u64)>,
+    /// Where sets have no pentanomial: by the players of a table, its sums and the openings that it has had.
+    sums: HashMap<Vec<usize>, (SetSums, HashSet<u64>)>,
     repeats: u64,
     /// By player, the builds that are known to have played under its name.
     builds: HashMap<usize, HashSet<String>>,
@@ -127,13 +134,23 @@ pub struct Pool {
 pub struct RatingList {
     /// Every rated bot: group by group, the largest first, and best first within each.
     pub ratings: Vec<Rating>,
-    /// What moving first is worth. Null without a pair.
+    /// How many seats the game has.
+    #[serde(default = "two_seats")]
+    pub seats: usize,
+    /// `place`, for ratings in Elo, or `score`, for ratings in the game's own units.
+    #[serde(default)]
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub rank_by: RankBy,
+    /// What moving first is worth, with two seats that are ranked by place. Null without a pair.
     pub seat_advantage: Option<Interval>,
+    /// What each seat is worth, in any other game.
+    #[serde(default)]
+    pub seat_advantages: Vec<SeatAdvantage>,
     /// Whether all the bots are linked by games, and so can be compared.
     pub connected: bool,
     /// Whether some bots have taken no points from the rest of their group.
     pub separated: bool,
-    /// The pairs counted.
+    /// The pairs, or sets, counted.
     pub pairs: u64,
     /// The pairs left out, because the same two bots had played that opening before.
     pub repeats: u64,
@@ -149,19 +166,85 @@ pub struct Rating {
     pub rank: usize,
     /// The player, as `name` or `name@version`.
     pub bot: String,
-    /// Its rating.
-    pub elo: f64,
+    /// Its rating. Null in a game that is ranked by score.
+    pub elo: Option<f64>,
     /// The lower end of the 95% interval.
-    pub elo_low: f64,
+    pub elo_low: Option<f64>,
     /// The upper end of the 95% interval.
-    pub elo_high: f64,
-    /// Its counted pairs.
+    pub elo_high: Option<f64>,
+    /// Its rating in a game that is ranked by score, in the game's units from the average bot.
+    pub rating: Option<f64>,
+    /// The lower end of that rating's 95% interval.
+    pub rating_low: Option<f64>,
+    /// The upper end of that rating's 95% interval.
+    pub rating_high: Option<f64>,
+    /// Its counted pairs, or sets.
     pub pairs: u64,
     /// Its set of bots linked by games, from 0. Ratings compare only within a group.
     pub group: usize,
 }
 
+impl RatingList {
+    /// How its game is rated.
+    pub fn scoring(&self) -> Scoring {
+        Scoring {
+            seats: self.seats,
+            rank_by: self.rank_by,
+        }
+    }
+}
+
+impl Rating {
+    /// Its rating, in whichever unit it has.
+    pub fn interval(&self) -> Interval {
+        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
+        let rating = Interval::from_parts([self.rating, self.rating_low, self.rating_high]);
+        elo.or(rating).unwrap_or(Interval::around(0.0, 0.0))
+    }
+}
+
 impl Pool {
+    /// An empty pool for a game with this `scoring`. The default is for two seats that are ranked by place.
+    pub fn new(scoring: Scoring) -> Self {
+        Self {
+            scoring,
+            ..Self::default()
+        }
+    }
+
+    /// Adds a complete set that has no pentanomial, with its forfeits. Each of its `games` is by seat. It is left out if
+    /// the same bots have had its `opening_key` before, and a set that is new evidence in any case has none.
+    pub fn add_set(&mut self, games: &[Vec<(&Player, SeatResult)>], opening_key: Option<u64>) {
+        let mut sides = Vec::from_iter(games.iter().take(1).flatten().map(|(player, _)| self.index(player)));
+        sides.sort_unstable();
+        sides.dedup();
+        let seated = |game: &Vec<(&Player, SeatResult)>| -> Option<SeatedGame> {
+            let side = |player: &Player| sides.binary_search(self.indices.get(player)?).ok();
+            game.iter()
+                .map(|&(player, result)| Some((side(player)?, result)))
+                .collect()
+        };
+        let games: Option<Vec<_>> = games.iter().map(seated).collect();
+        let Some(games) = games.filter(|_| sides.len() > 1) else {
+            return;
+        };
+        for game in &games {
+            for (side, &player) in sides.iter().enumerate() {
+                let mut own = game.iter().filter(|seat| seat.0 == side);
+                if own.any(|seat| seat.1.fault.is_some_and(Reason::is_forfeit)) {
+                    *self.forfeits.entry(player).or_default() += 1;
+                }
+            }
+        }
+        let size = sides.len();
+        let (sums, openings) = self.sums.entry(sides).or_default();
+        if opening_key.is_none_or(|key| openings.insert(key)) {
+            sums.add(self.scoring, size, &games);
+        } else {
+            self.repeats += 1;
+        }
+    }
+
     /// Adds a pair: `a` had seat 0 in the `first` game, and `b` in the `second`. It is left out if these two have
     /// played the opening before, unless its tournament had `count_repeats`.
     pub fn add(
@@ -233,14 +316,19 @@ impl Pool {
             ));
         }
         if self.repeats > 0 {
-            let cause = if mixed.is_empty() {
-                "the same two bots had played the opening before: use another seed, or longer openings"
+            let same = if self.scoring.seats == 2 {
+                "the same two"
             } else {
-                "the same two names had met in that position before, perhaps as other builds"
+                "the same"
+            };
+            let cause = if mixed.is_empty() {
+                "bots had played the opening before: use another seed, or longer openings"
+            } else {
+                "names had met in that position before, perhaps as other builds"
             };
             warnings.push(format!(
-                "{} not counted, because {cause}",
-                counted(self.repeats, "pair")
+                "{} not counted, because {same} {cause}",
+                self.scoring.sets(self.repeats)
             ));
         }
         warnings
@@ -254,34 +342,48 @@ impl Pool {
         })
     }
 
-    /// Fits the ratings.
-    pub fn report(&self, anchor: Option<&Anchor>) -> RatingList {
+    fn fit(&self) -> Fit {
+        if !self.scoring.has_pentanomial() {
+            let tables = self.sums.iter().map(|(sides, (sums, _))| (&sides[..], sums));
+            return Fit::of_sets(self.scoring, &self.players, tables, |_| 0.0);
+        }
         let mut folded: HashMap<_, PairTable> = HashMap::default();
         for (&(a, b), table) in &self.tables {
             *folded.entry((a.min(b), a.max(b))).or_default() += if a < b { *table } else { table.reversed() };
         }
-        let fit = Fit::new(
-            &self.players,
-            folded.into_iter().map(|((a, b), table)| (a, b, table)),
-            |_| 0.0,
-        );
+        let tables = folded.into_iter().map(|((a, b), table)| (a, b, table));
+        Fit::of_pairs(&self.players, tables, |_| 0.0)
+    }
+
+    /// Fits the ratings.
+    pub fn report(&self, anchor: Option<&Anchor>) -> RatingList {
+        let fit = self.fit();
         let (intervals, mut warnings) = fit.explained(&self.players, anchor);
         warnings.extend(self.warnings());
         let rating = |player: usize| {
-            let (Interval { elo, low, high }, group) = intervals[player].zip(fit.group(player))?;
+            let (interval, group) = intervals[player].zip(fit.group(player))?;
+            let ([elo, elo_low, elo_high], [rating, rating_low, rating_high]) = self.scoring.fields(Some(interval));
             let bot = self.players[player].to_string();
             Some(Rating {
                 rank: 0,
                 bot,
                 elo,
-                elo_low: low,
-                elo_high: high,
+                elo_low,
+                elo_high,
+                rating,
+                rating_low,
+                rating_high,
                 pairs: fit.pairs(player),
                 group,
             })
         };
         let mut ratings: Vec<_> = (0..self.players.len()).filter_map(rating).collect();
-        ratings.sort_by(|a, b| b.elo.total_cmp(&a.elo).then_with(|| a.bot.cmp(&b.bot)));
+        ratings.sort_by(|a, b| {
+            b.interval()
+                .value
+                .total_cmp(&a.interval().value)
+                .then_with(|| a.bot.cmp(&b.bot))
+        });
         let places = fit.group_places();
         ratings.sort_by_key(|rating| places[rating.group]);
         for group in ratings.chunk_by_mut(|a, b| a.group == b.group) {
@@ -289,12 +391,15 @@ impl Pool {
                 rating.rank = rank;
             }
         }
-        let pairs = ratings.iter().map(|rating| rating.pairs).sum::<u64>() / 2;
-        warnings.extend(self.forfeits_warning(2 * (pairs + self.repeats)));
+        let pairs = fit.sets();
+        warnings.extend(self.forfeits_warning(self.scoring.games_in_a_set() as u64 * (pairs + self.repeats)));
         RatingList {
             pairs,
             ratings,
+            seats: self.scoring.seats,
+            rank_by: self.scoring.rank_by,
             seat_advantage: fit.seat_advantage(),
+            seat_advantages: fit.seat_advantages(),
             connected: fit.group_count() <= 1,
             separated: fit.separated(),
             repeats: self.repeats,

@@ -6,9 +6,14 @@ use fairply_protocol::excerpt;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    moments::Moments,
     pentanomial::{Pentanomial, SHARES, moments},
     scale::{ELO, sigmoid},
+    scoring::Scoring,
 };
+
+/// A test without a pentanomial waits for this many sets, as it must estimate their variance.
+const MIN_SETS: u64 = 30;
 
 /// A test of whether the first bot is `elo1` stronger than the second, or only `elo0`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -79,6 +84,53 @@ impl Sprt {
     }
 }
 
+/// The sets that have entered a sequential test, and what it made of them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TestProgress {
+    pairs: Pentanomial,
+    /// The first bot's advantage in each set, where sets have no pentanomial.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    advantages: Option<Moments>,
+    pub verdict: Option<Verdict>,
+}
+
+impl TestProgress {
+    /// Counts a set in which the mean outcome of the first bot's splits was `advantage`.
+    pub fn add(&mut self, scoring: Scoring, advantage: f64) {
+        if scoring.has_pentanomial() {
+            self.pairs.add((4.0 * advantage + 2.0).round().min(4.0) as u8);
+        } else {
+            self.advantages.get_or_insert_default().add(advantage);
+        }
+    }
+
+    pub fn sets(&self) -> u64 {
+        self.advantages
+            .map_or(self.pairs.pairs(), |advantages| advantages.count)
+    }
+
+    /// The log-likelihood ratio of H1 to H0.
+    pub fn llr(&self, test: &Sprt) -> f64 {
+        let Some(advantages) = self.advantages else {
+            return test.llr(self.pairs);
+        };
+        if advantages.count < MIN_SETS {
+            return 0.0;
+        }
+        let [t0, t1] = [test.elo0, test.elo1].map(t_value);
+        let middle = t0.midpoint(t1);
+        // The ratio peaks about 1 from the middle, and would fall back to 0 for a bot that wins every set alike.
+        let t = advantages.mean() / advantages.variance().sqrt().max(f64::MIN_POSITIVE);
+        let t = t.clamp(middle - 1.0, middle + 1.0);
+        advantages.count as f64 / 2.0 * ((1.0 + (t - t0).powi(2)) / (1.0 + (t - t1).powi(2))).ln()
+    }
+}
+
+/// A set's mean advantage over its standard deviation, at a gap of this many normalized Elo.
+fn t_value(elo: f64) -> f64 {
+    elo * SQRT_2 / (2.0 * ELO)
+}
+
 impl SprtModel {
     /// The largest gap that a test on this scale may name.
     pub(crate) fn limit(self) -> f64 {
@@ -94,7 +146,7 @@ impl SprtModel {
             let score = sigmoid(elo / ELO);
             return tilt(seen, SHARES.map(|share| share - score));
         }
-        let t = elo * SQRT_2 / (2.0 * ELO);
+        let t = t_value(elo);
         let mut chances = [0.2; 5];
         for _ in 0..200 {
             let (mean, variance) = moments(chances);

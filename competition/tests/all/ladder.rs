@@ -150,13 +150,13 @@ fn through_restarts_no_opening_repeats_and_ratings_equal_a_fresh_fit() {
     for (row, expected) in report.standings.iter().zip(&fresh.ratings) {
         assert_eq!(
             (&row.bot, row.elo, row.elo_low),
-            (&expected.bot, Some(expected.elo), Some(expected.elo_low))
+            (&expected.bot, expected.elo, expected.elo_low)
         );
         assert!(
             refitted
                 .ratings()
                 .iter()
-                .any(|it| (it.elo, it.low, it.pairs) == (expected.elo, expected.elo_low, row.pairs))
+                .any(|it| (Some(it.elo), Some(it.low), it.pairs) == (expected.elo, expected.elo_low, row.pairs))
         );
     }
 }

@@ -94,7 +94,9 @@ fn long_chains_with_lopsided_and_uneven_counts_fit_as_by_the_plain_method() {
         let expected = plain_fit(bots, &pairings);
         for row in pool.report(None).ratings {
             let (elo, margin) = expected[row.bot.parse::<usize>().unwrap()];
-            let off = (row.elo - elo).abs().max((row.elo_high - row.elo - margin).abs());
+            let off = (row.interval().value - elo)
+                .abs()
+                .max((row.interval().margin() - margin).abs());
             assert!(off < 0.01, "seed {seed}: {row:?} is not {elo} ± {margin}");
         }
     }

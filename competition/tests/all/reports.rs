@@ -226,6 +226,7 @@ fn a_contest_ranks_by_solved_then_score_then_time() {
     let attempts = attempts.map(|(entrant, level, solution, time_ms)| {
         let (moves, pushes) = solution.unwrap_or_default();
         AttemptScore {
+            score: 0.0,
             entrant,
             level,
             solved: solution.is_some(),

@@ -75,9 +75,9 @@ fn the_plotted_path_ends_where_the_test_did() {
     let pairs = arena
         .games
         .chunks(2)
-        .map(|pair| pair.iter().map(half_points).sum::<i32>() as u8);
+        .map(|pair| f64::from(pair.iter().map(half_points).sum::<i32>() - 2) / 4.0);
     for at_most in [2, 10, 100_000] {
-        let path = sprt_path(arena.competition.rules(), pairs.clone().chain([2; 3]), at_most);
+        let path = sprt_path(arena.competition.rules(), pairs.clone().chain([0.0; 3]), at_most);
         assert!(path.len() <= at_most);
         assert_eq!((path[0], path[path.len() - 1]), ((0, 0.0), (sprt.pairs, sprt.llr)));
     }

@@ -92,14 +92,14 @@ fn pool_ratings_match_every_vector() {
         );
         for row in &list.ratings {
             let expected = &expected["bots"][&row.bot];
-            check([row.elo, row.elo_low, row.elo_high], expected);
+            check([row.elo, row.elo_low, row.elo_high].map(Option::unwrap), expected);
             assert!(
                 expected["pairs"] == row.pairs && expected["group"] == row.group,
                 "{name}: {row:?}"
             );
         }
         let seat = list.seat_advantage.unwrap();
-        check([seat.elo, seat.low, seat.high], &expected["seat"]);
+        check([seat.value, seat.low, seat.high], &expected["seat"]);
         assert!(
             expected["connected"] == list.connected && expected["separated"] == list.separated,
             "{name}"
@@ -125,7 +125,10 @@ fn a_pool_counts_each_opening_once_for_each_two_bots_whoever_began() {
     let list = pool.report(Some(&"ash=1500".parse().unwrap()));
     let rows: Vec<_> = list.ratings.iter().map(|row| (row.bot.as_str(), row.pairs)).collect();
     assert_eq!(rows, [("ash", 3), ("birch", 1), ("cedar", 2)]);
-    assert_eq!((list.pairs, list.repeats, list.ratings[0].elo_low), (3, 1, 1500.0));
+    assert_eq!(
+        (list.pairs, list.repeats, list.ratings[0].elo_low),
+        (3, 1, Some(1500.0))
+    );
     assert!(Pool::default().report(None).ratings.is_empty());
 }
 

@@ -10,7 +10,8 @@ pub(super) struct ActiveEntrants {
     active: HashSet<Player>,
     /// In a gauntlet, those who meet all the others.
     challengers: HashSet<Player>,
-    min_entrants: usize,
+    /// How many different bots sit at one table.
+    table_size: usize,
 }
 
 impl ActiveEntrants {
@@ -26,7 +27,13 @@ impl ActiveEntrants {
                 .iter()
                 .filter_map(|name| name.parse().ok())
                 .collect(),
-            min_entrants: if tournament.format == Format::Contest { 1 } else { 2 },
+            table_size: match tournament.format {
+                Format::Contest => 1,
+                Format::Gauntlet => tournament
+                    .seats
+                    .min(tournament.standings.len() - tournament.challengers.len() + 1),
+                _ => tournament.seats.min(tournament.standings.len()),
+            },
         }
     }
 
@@ -39,10 +46,11 @@ impl ActiveEntrants {
         self.active.remove(player)
     }
 
-    /// Whether anyone is left who has someone to play.
+    /// Whether those who are left can fill a table.
     pub fn is_enough(&self) -> bool {
         let challengers = self.active.intersection(&self.challengers).count();
-        self.active.len() >= self.min_entrants
-            && (self.challengers.is_empty() || (1..self.active.len()).contains(&challengers))
+        // A gauntlet's table has one challenger, however many there are.
+        let seated = self.active.len() - challengers + challengers.min(1);
+        seated >= self.table_size && (self.challengers.is_empty() || challengers > 0)
     }
 }

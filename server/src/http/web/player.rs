@@ -5,9 +5,10 @@ use std::{collections::BTreeMap, sync::Arc};
 use askama::Template;
 use axum::extract::State;
 use fairply_arbiter::BotStatus;
-use fairply_competition::wording::grouped;
+use fairply_competition::wording::{grouped, score};
+use fairply_match::{GameKey, built_in_games};
 use fairply_protocol::Player;
-use fairply_store::Tally;
+use fairply_store::{Game, Tally};
 
 use super::{
     page::{Page, render},
@@ -42,6 +43,24 @@ impl PlayerPage {
         } else {
             text::percent(tally.points / tally.games as f64)
         }
+    }
+
+    /// Whether a referee gives the scores of `game`, so that they say more than its results do.
+    fn has_scores(&self, game: &GameKey) -> bool {
+        built_in_games().all(|name| name != game.name())
+    }
+
+    fn mean_score(&self, tally: &Tally) -> String {
+        tally.mean_score.map_or("–".to_owned(), score)
+    }
+
+    /// The score of a game of one seat.
+    fn own_score(&self, game: &Game) -> String {
+        game.scores.first().copied().map_or("–".to_owned(), score)
+    }
+
+    fn mean_place(&self, tally: &Tally) -> String {
+        tally.mean_place.map_or("–".to_owned(), |place| format!("{place:.2}"))
     }
 
     fn games_counted(&self) -> String {

@@ -6,10 +6,10 @@ use std::{
 };
 
 use fairply_arbiter::BotStatus;
-use fairply_competition::wording::{counted, rated_with_interval};
+use fairply_competition::wording::counted;
 use fairply_match::GameKey;
 use fairply_protocol::{Player, Reason};
-use fairply_store::{Filter, Game, History, Record, Result, SeatRecord, Tally, Viewer};
+use fairply_store::{Against, Filter, Game, History, Record, Result, SeatRecord, Tally, Viewer};
 
 use super::{
     chart::{Chart, Histogram},
@@ -81,8 +81,13 @@ impl Figures {
             ..Filter::default()
         }
         .with_any_seats_by_default();
-        let seats = history.seat_records(&own_games, Some(GAMES_COUNTED)).await?;
-        let mut games = by_game(bot, &seats);
+        let seats = history
+            .seat_records(&own_games, Some(GAMES_COUNTED), Against::All)
+            .await?;
+        let meetings = history
+            .seat_records(&own_games, Some(GAMES_COUNTED), Against::EachOpponent)
+            .await?;
+        let mut games = by_game(bot, &seats, &meetings);
 
         for (key, figures) in games.iter_mut().filter(|(_, figures)| figures.overall.seats.len() == 1) {
             let filter = Filter {
@@ -122,15 +127,15 @@ impl Figures {
     }
 }
 
-/// The records of `bot` in each game.
-fn by_game(bot: &Player, seats: &[SeatRecord]) -> BTreeMap<GameKey, GameFigures> {
+/// The records of `bot` in each game, from its `seats` and its `meetings` with each opponent.
+fn by_game(bot: &Player, seats: &[SeatRecord], meetings: &[SeatRecord]) -> BTreeMap<GameKey, GameFigures> {
     let mut games = BTreeMap::<GameKey, GameFigures>::new();
     let mut records = BTreeMap::<(&GameKey, &str), Record>::new();
     for seat in seats {
         games.entry(seat.game.clone()).or_default().overall.add(seat);
-        if !seat.opponent.is_empty() {
-            records.entry((&seat.game, &seat.opponent)).or_default().add(seat);
-        }
+    }
+    for seat in meetings.iter().filter(|seat| !seat.opponent.is_empty()) {
+        records.entry((&seat.game, &seat.opponent)).or_default().add(seat);
     }
     for ((game, opponent), record) in records {
         let link = text::link(
@@ -179,7 +184,7 @@ fn place(bot: &Player, ladder: &Report) -> Option<String> {
     let row = standings
         .iter()
         .find(|row| row.bot.parse().is_ok_and(|player| bot.selects(&player)))?;
-    let rating = rated_with_interval(row.elo?, row.elo_low?, row.elo_high?);
+    let rating = ladder.tournament.scoring().with_interval(row.interval()?);
     Some(format!(
         "number {} of {} on the ladder, at {rating}",
         row.rank,

@@ -1,6 +1,9 @@
 //! Ratings over time.
 
-use fairply_competition::wording::signed;
+use fairply_competition::{
+    Interval,
+    wording::{score, signed},
+};
 use jiff::Timestamp;
 
 use fairply_store::RatingPoint;
@@ -13,9 +16,10 @@ pub(super) const MAX_LINES: usize = 6;
 /// A line for each of `bots` that has points, and the interval too if there is only one.
 pub(super) fn ratings_over_time(bots: &[&str], points: &[RatingPoint]) -> Option<Chart> {
     let seconds = |point: &RatingPoint| Some(point.at.parse::<Timestamp>().ok()?.as_millisecond() as f64 / 1000.0);
-    let of = |bot: &str| -> Vec<(f64, &RatingPoint)> {
+    let of = |bot: &str| -> Vec<(f64, Interval)> {
         let own = points.iter().filter(|point| point.bot.eq_ignore_ascii_case(bot));
-        own.filter_map(|point| Some((seconds(point)?, point))).collect()
+        own.filter_map(|point| Some((seconds(point)?, point.interval()?)))
+            .collect()
     };
     let lines = bots
         .iter()
@@ -25,18 +29,24 @@ pub(super) fn ratings_over_time(bots: &[&str], points: &[RatingPoint]) -> Option
     let all = || lines.iter().flat_map(|(_, line)| line);
     let alone = lines.len() == 1;
     let (start, end) = extent(all().map(|&(at, _)| at))?;
-    let (low, high) = extent(all().flat_map(|(_, it)| if alone { [it.elo_low, it.elo_high] } else { [it.elo; 2] }))?;
-    let margin = ((high - low) * 0.08).max(10.0);
-    let y = Axis::round(low - margin, high + margin, 1.0, signed);
-    let mut chart = Chart::new("Elo ratings over time", time_axis(start, end), "time, in UTC", y);
+    let (low, high) = extent(all().flat_map(|(_, it)| if alone { [it.low, it.high] } else { [it.value; 2] }))?;
+    let is_by_score = points.iter().any(|point| point.rating.is_some());
+    let margin = ((high - low) * 0.08).max(if is_by_score { 1e-3 } else { 10.0 });
+    let y = rating_axis(is_by_score, low - margin, high + margin);
+    let title = if is_by_score {
+        "Ratings over time, as scores in one game"
+    } else {
+        "Elo ratings over time"
+    };
+    let mut chart = Chart::new(title, time_axis(start, end), "time, in UTC", y);
     for (series, (bot, line)) in lines.iter().enumerate() {
         if alone {
             chart.band(
                 series,
-                &Vec::from_iter(line.iter().map(|&(at, it)| (at, it.elo_low, it.elo_high))),
+                &Vec::from_iter(line.iter().map(|&(at, it)| (at, it.low, it.high))),
             );
         }
-        chart.line(series, &Vec::from_iter(line.iter().map(|&(at, it)| (at, it.elo))));
+        chart.line(series, &Vec::from_iter(line.iter().map(|&(at, it)| (at, it.value))));
         chart.legend.push((
             series,
             if alone {
@@ -47,6 +57,15 @@ pub(super) fn ratings_over_time(bots: &[&str], points: &[RatingPoint]) -> Option
         ));
     }
     Some(chart)
+}
+
+/// An axis of ratings: in whole Elo, or in a game's own units.
+pub(super) fn rating_axis(is_by_score: bool, low: f64, high: f64) -> Axis {
+    if is_by_score {
+        Axis::round(low, high, 1e-3, score)
+    } else {
+        Axis::round(low, high, 1.0, signed)
+    }
 }
 
 fn time_axis(start: f64, end: f64) -> Axis {

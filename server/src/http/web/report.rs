@@ -65,6 +65,7 @@ impl Report {
     async fn work_out(app: AppState, seq: TournamentSeq, all_versions: bool, viewer: Viewer) -> Result<Self> {
         let stored = app.history.stored(seq).await?;
         let rules = stored.saved.rules.clone();
+        let first = stored.saved.entrants.first().map(|entrant| entrant.player.clone());
         let attendance = app.arbiter.attendance(seq);
         let is_played_here = attendance.is_some();
         let tournament = stored
@@ -78,9 +79,16 @@ impl Report {
             )
             .await?;
         let mut test_path = Vec::new();
-        if let Some(test) = tournament.sprt.filter(|test| test.pairs <= MAX_PAIRS_IN_A_PATH) {
-            let points = app.history.test_points(seq, test.pairs as u32).await?;
-            test_path = sprt_path(&rules, points.into_iter(), POINTS_IN_A_PATH);
+        if let Some((test, first)) = tournament
+            .sprt
+            .filter(|test| test.pairs <= MAX_PAIRS_IN_A_PATH)
+            .zip(first)
+        {
+            let advantages = app
+                .history
+                .test_advantages(seq, rules.scoring(), &first, test.pairs as u32)
+                .await?;
+            test_path = sprt_path(&rules, advantages.into_iter(), POINTS_IN_A_PATH);
         }
         let mut past_ratings = Vec::new();
         for row in tournament
@@ -98,7 +106,7 @@ impl Report {
                 );
             }
         }
-        let levels = if rules.format == Format::Contest {
+        let levels = if tournament.has_levels() {
             app.history.level_numbers(seq).await?
         } else {
             Vec::new()
@@ -121,10 +129,9 @@ impl Report {
         let Tournament {
             games_played,
             games_planned,
-            format,
             ..
         } = self.tournament;
-        let noun = if format == Format::Contest { "attempt" } else { "game" };
+        let noun = self.tournament.game_noun();
         match games_planned.filter(|&planned| planned > games_played && self.tournament.status != Status::Finished) {
             Some(planned) => format!(
                 "{} of {}",

@@ -38,12 +38,13 @@ struct HeadToHeadCell {
 }
 
 impl Crosstable {
-    /// The block with this row and column in it. None until two bots have met, and where a bracket says it all.
+    /// The block with this row and column in it. None until two bots have met, where a bracket says it all, and where
+    /// shares would mislead because the size of the scores counts.
     pub fn new(tournament: &Tournament, (row, column): (usize, usize)) -> Option<Self> {
         tournament
             .head_to_head
             .first()
-            .filter(|_| tournament.format != Format::Knockout)?;
+            .filter(|_| tournament.format != Format::Knockout && !tournament.scoring().is_by_score())?;
         let all = Vec::from_iter(&tournament.standings);
         let mut opponents = all.clone();
         if tournament.format == Format::Gauntlet && all.len() > SIDE {

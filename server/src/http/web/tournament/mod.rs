@@ -105,12 +105,11 @@ async fn show(app: &WebState, seq: TournamentSeq, viewer: &Viewer, mut params: P
         .get(&app.history.entry(seq).await?, all_versions, viewer)
         .await?;
     let tournament = &report.tournament;
-    let is_contest = tournament.format == Format::Contest;
     render(&TournamentTemplate {
         boards: live_boards::markup_for(app, Some(tournament.id.clone())).await?,
         standings: Standings::new(tournament, if all { usize::MAX } else { TOP }),
         crosstable: Crosstable::new(tournament, corner),
-        levels: if is_contest {
+        levels: if tournament.has_levels() {
             Some(LevelGrid::load(app, seq, &report, corner, viewer).await?)
         } else {
             None
@@ -133,14 +132,21 @@ impl TournamentTemplate {
             None if it.opening_plies == 0 => "no openings".to_owned(),
             None => format!("random openings of {}", counted(it.opening_plies.into(), "ply")),
         };
-        let pairs = |pairs| match it.sprt {
-            Some(_) => format!("at most {}", counted(pairs, "pair")),
-            None => format!("{} a meeting", counted(pairs, "pair")),
+        let scoring = it.scoring();
+        let pairs = |pairs| match (it.sprt, it.seats) {
+            (Some(_), _) => format!("at most {}", scoring.sets(pairs)),
+            (None, 1) => format!("{} for each bot", counted(pairs, "game")),
+            (None, 2) => format!("{} a meeting", scoring.sets(pairs)),
+            (None, seats) if it.standings.len() <= seats => scoring.sets(pairs),
+            (None, _) => format!("about {} for two bots that meet", scoring.sets(pairs)),
         };
-        let of_games = it.format != Format::Contest;
+        let of_games = !it.has_levels();
         let facts = [
             Some(it.game.clone()),
             Some(it.format.to_string()),
+            (it.seats > 2).then(|| format!("{} seats", it.seats)),
+            (it.seats > 1 && scoring.is_by_score()).then(|| "ranked by score".to_owned()),
+            it.duplicate.then(|| "duplicate deals".to_owned()),
             it.rounds_planned.map(|rounds| counted(rounds.into(), "round")),
             Some(format!("clock {}", it.clock)),
             it.pairs.filter(|_| of_games).map(pairs),
@@ -152,6 +158,12 @@ impl TournamentTemplate {
 
     fn seat_advantage(&self) -> Option<String> {
         self.report.tournament.seat_advantage.and_then(fitted_gap)
+    }
+
+    /// What each seat is worth, where there is no one advantage of moving first.
+    fn seat_advantages(&self) -> Option<String> {
+        let it = &self.report.tournament;
+        it.scoring().seat_advantages(&it.seat_advantages)
     }
 
     /// In a match between two bots, how its pairs came out.
@@ -180,6 +192,7 @@ impl TournamentTemplate {
     fn test(&self) -> Option<(String, Chart)> {
         let report = self.report.tournament.sprt?;
         let test = report.test;
+        let scoring = self.report.tournament.scoring();
         let end = (report.pairs as f64, report.llr);
         let unit = if test.model == SprtModel::Normalized {
             "normalized Elo"
@@ -189,7 +202,7 @@ impl TournamentTemplate {
         let sentence = format!(
             "The log-likelihood ratio is {:.2} after {}. The test runs at α = {} and β = {}.",
             report.llr,
-            counted(report.pairs, "pair"),
+            scoring.sets(report.pairs),
             test.alpha,
             test.beta
         );
@@ -199,12 +212,11 @@ impl TournamentTemplate {
         let y = Axis::round(low - margin, high + margin, 0.1, |llr| {
             ((llr * 10.0).round() / 10.0).to_string()
         });
-        let mut chart = Chart::new(
-            "The log-likelihood ratio after each pair, between its bounds",
-            x,
-            "pairs",
-            y,
-        );
+        let (title, across) = match scoring.seats {
+            2 => ("The log-likelihood ratio after each pair, between its bounds", "pairs"),
+            _ => ("The log-likelihood ratio after each set, between its bounds", "sets"),
+        };
+        let mut chart = Chart::new(title, x, across, y);
         chart.rule(
             report.upper,
             format!("accept H1, {:+} {unit}, at {:.2}", test.elo1, report.upper),

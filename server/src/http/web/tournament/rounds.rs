@@ -1,7 +1,7 @@
 //! The rounds of a Swiss, and the bracket of a knockout.
 
 use askama::{Template, filters::HtmlSafe};
-use fairply_competition::{Decision, Format, RoundMatch, Tournament};
+use fairply_competition::{Decision, Format, RoundMatch, Tournament, wording::score};
 
 use super::crosstable::games_of;
 use crate::http::web::text;
@@ -46,15 +46,20 @@ struct MatchCard {
 impl HtmlSafe for MatchCard {}
 
 impl MatchCard {
-    fn new(tournament: &str, it: &RoundMatch) -> Self {
+    fn new(tournament: &Tournament, it: &RoundMatch) -> Self {
+        let figure = if tournament.scoring().is_by_score() {
+            score
+        } else {
+            text::points
+        };
         let both =
             it.a.as_deref()
                 .zip(it.b.as_deref())
-                .filter(|_| it.points_a + it.points_b > 0.0);
+                .filter(|_| it.points_a != 0.0 || it.points_b != 0.0);
         let side = |bot: &Option<String>, points: f64| {
             (
                 bot.clone(),
-                both.map(|_| text::points(points)).unwrap_or_default(),
+                both.map(|_| figure(points)).unwrap_or_default(),
                 bot.is_some() && *bot == it.winner,
             )
         };
@@ -67,7 +72,7 @@ impl MatchCard {
                 Some(Decision::Withdrawal) => "by withdrawal",
                 Some(_) => "",
             },
-            games: both.map(|(a, b)| games_of(tournament, a, b)),
+            games: both.map(|(a, b)| games_of(&tournament.id, a, b)),
         }
     }
 }
@@ -76,11 +81,7 @@ impl Rounds {
     pub fn new(tournament: &Tournament) -> Self {
         let paired = tournament.rounds.iter().map(|round| Round {
             title: format!("Round {}", round.round),
-            matches: round
-                .matches
-                .iter()
-                .map(|it| MatchCard::new(&tournament.id, it))
-                .collect(),
+            matches: round.matches.iter().map(|it| MatchCard::new(tournament, it)).collect(),
         });
         let mut listed = Vec::from_iter(paired);
         if tournament.format != Format::Knockout {

@@ -3,11 +3,12 @@
 use askama::{Template, filters::HtmlSafe};
 use fairply_competition::{
     EntrantStatus, Format, Standing, Tournament,
-    wording::{grouped, signed},
+    wording::{grouped, score},
 };
 
 use crate::http::web::{
     chart::{Axis, extent},
+    rating_chart::rating_axis,
     text,
 };
 
@@ -19,6 +20,8 @@ pub(in crate::http::web) struct Standings {
     pub rows: Vec<Row>,
     /// None while nobody is rated, and in a match between two bots.
     scale: Option<Axis>,
+    /// What its ratings are called.
+    pub unit: &'static str,
     /// The entrants that have no row here.
     pub left_out: usize,
 }
@@ -38,7 +41,7 @@ pub(in crate::http::web) struct Row {
 #[derive(Debug, Template)]
 #[template(path = "tournament/interval.html")]
 pub(in crate::http::web) struct Rating {
-    pub elo: String,
+    pub value: String,
     pub margin: String,
     range: String,
     /// Percentages of the scale: the low end, the rating, the high end and zero.
@@ -53,7 +56,7 @@ type Column = (&'static str, bool, fn(&Standing) -> String);
 const ROUND: &str = "Round";
 
 fn columns(tournament: &Tournament) -> Vec<Column> {
-    if tournament.format == Format::Contest {
+    if tournament.has_levels() {
         return vec![
             ("Solved", false, |row| {
                 format!("{} of {}", grouped(row.wins), grouped(row.games))
@@ -71,7 +74,9 @@ fn columns(tournament: &Tournament) -> Vec<Column> {
     let [is_swiss, is_ladder, is_knockout] =
         [Format::Swiss, Format::Ladder, Format::Knockout].map(|format| tournament.format == format);
     let any_forfeit = tournament.standings.iter().any(|row| row.forfeits > 0);
-    let columns: [(bool, Column); 8] = [
+    let scoring = tournament.scoring();
+    let has_opponents = scoring.seats > 1;
+    let columns: [(bool, Column); 10] = [
         (
             is_knockout,
             (ROUND, false, |row| {
@@ -79,7 +84,7 @@ fn columns(tournament: &Tournament) -> Vec<Column> {
             }),
         ),
         (
-            !is_ladder && !is_knockout,
+            is_swiss || (!is_ladder && !is_knockout && scoring.has_pentanomial()),
             ("Points", !is_swiss, |row| text::points(row.points)),
         ),
         (
@@ -87,14 +92,28 @@ fn columns(tournament: &Tournament) -> Vec<Column> {
             ("Buchholz", true, |row| text::points(row.buchholz.unwrap_or(0.0))),
         ),
         (
-            true,
-            ("Score", is_swiss || is_ladder || is_knockout, |row| {
-                row.share.map_or("–".into(), text::percent)
+            scoring.seats > 2,
+            ("Mean place", scoring.is_by_score(), |row| {
+                row.mean_place.map_or("–".into(), |place| format!("{place:.2}"))
             }),
+        ),
+        (
+            has_opponents && !scoring.has_pentanomial(),
+            ("Mean score", !scoring.is_by_score(), |row| {
+                row.mean_score.map_or("–".into(), score)
+            }),
+        ),
+        (
+            !scoring.is_by_score(),
+            (
+                if scoring.seats > 2 { "Share" } else { "Score" },
+                scoring.seats > 2 || is_swiss || is_ladder || is_knockout,
+                |row| row.share.map_or("–".into(), text::percent),
+            ),
         ),
         (true, ("Games", true, |row| grouped(row.games))),
         (
-            true,
+            has_opponents,
             ("W / D / L", true, |row| {
                 [row.wins, row.draws, row.losses].map(grouped).join(" / ")
             }),
@@ -118,21 +137,29 @@ impl Standings {
     pub fn new(tournament: &Tournament, max: usize) -> Self {
         let shown = &tournament.standings[..max.min(tournament.standings.len())];
         let columns = columns(tournament);
-        let ends = extent(shown.iter().flat_map(|row| [row.elo_low, row.elo_high]).flatten());
+        let scoring = tournament.scoring();
+        let ends = extent(
+            shown
+                .iter()
+                .filter_map(Standing::interval)
+                .flat_map(|it| [it.low, it.high]),
+        );
         // A match's summary gives its gap, which two ratings would only split in halves.
         let scale = ends
             .filter(|_| tournament.duel().is_none())
-            .map(|(low, high)| Axis::round(low.min(0.0), high.max(0.0), 1.0, signed));
+            .map(|(low, high)| rating_axis(scoring.is_by_score(), low.min(0.0), high.max(0.0)));
         let rating = |row: &Standing| {
             let scale = scale.as_ref()?;
-            let low = row.elo_low?;
-            let elo = row.elo?;
-            let high = row.elo_high?;
+            let rating = row.interval()?;
+            let figure = |figure| match scoring.seats {
+                1 => scoring.figure(figure, rating.margin()),
+                _ => scoring.signed(figure, rating.margin()),
+            };
             Some(Rating {
-                elo: signed(elo),
-                margin: format!("±{:.0}", (high - low) / 2.0),
-                range: format!("{} to {}", signed(low), signed(high)),
-                at: [low, elo, high, 0.0].map(|value| scale.percent(value)),
+                value: figure(rating.value),
+                margin: format!("±{}", scoring.figure(rating.margin(), rating.margin())),
+                range: format!("{} to {}", figure(rating.low), figure(rating.high)),
+                at: [rating.low, rating.value, rating.high, 0.0].map(|value| scale.percent(value)),
             })
         };
         // A champion is counted as having reached the round after the final.
@@ -162,6 +189,11 @@ impl Standings {
                 .collect(),
             left_out: tournament.standings.len() - shown.len(),
             scale,
+            unit: match (scoring.seats, scoring.is_by_score()) {
+                (1, _) => "Mean score",
+                (_, true) => "Rating",
+                (_, false) => "Elo",
+            },
         }
     }
 

@@ -1,0 +1,91 @@
+//! How every two entrants have done against each other.
+
+use super::tournament::HeadToHead;
+use crate::{
+    pairing::PairingStats,
+    state::TournamentState,
+    stats::{fit::Fit, scale::Interval, scoring::every_two, table::PairTable},
+};
+
+/// All the pairings that two entrants have shared, added up, from the side of the better starting rank.
+#[derive(Debug, Clone, Copy)]
+struct Meetings {
+    a: usize,
+    b: usize,
+    table: PairTable,
+    results: [u64; 3],
+    sets: u64,
+    repeats: u64,
+}
+
+/// The record of every two listed entrants that have met, in the order of their starting ranks.
+pub(super) fn records(state: &TournamentState, fit: &Fit, is_listed: impl Fn(usize) -> bool) -> Vec<HeadToHead> {
+    let mut all = Vec::new();
+    for PairingStats { sides, counts, .. } in state.all_stats().filter(|stats| stats.counts.games() > 0) {
+        let totals = counts.totals();
+        let twos = every_two(sides.len()).zip(&totals.meetings);
+        let meetings = twos.map(|((a, b), &results)| Meetings {
+            a: sides[a],
+            b: sides[b],
+            table: counts.table,
+            results,
+            sets: counts.counted_sets(),
+            repeats: counts.repeats,
+        });
+        all.extend(meetings.filter(|it| is_listed(it.a) && is_listed(it.b)));
+    }
+    all.sort_unstable_by_key(|it| (it.a, it.b));
+    all.dedup_by(|more, it| {
+        let same = (more.a, more.b) == (it.a, it.b);
+        if same {
+            it.table += more.table;
+            it.sets += more.sets;
+            it.repeats += more.repeats;
+            for (total, games) in it.results.iter_mut().zip(more.results) {
+                *total += games;
+            }
+        }
+        same
+    });
+    let gaps = (!fit.scoring().has_pentanomial()).then(|| fit.gaps());
+    let record = |it: &Meetings| it.record(state, gaps.as_ref().and_then(|gaps| gaps(it.a, it.b)));
+    all.iter().map(record).collect()
+}
+
+impl Meetings {
+    /// `fitted_gap` stands in where sets have no pentanomial.
+    fn record(&self, state: &TournamentState, fitted_gap: Option<Interval>) -> HeadToHead {
+        let [losses, draws, wins] = self.results;
+        let [a, b] = [self.a, self.b].map(|entrant| state.entrants[entrant].player.to_string());
+        let pentanomial = self.table.pentanomial();
+        let comparison = pentanomial.compare();
+        let own_gap = comparison.map(|it| Interval {
+            value: it.elo,
+            low: it.elo_low,
+            high: it.elo_high,
+        });
+        let ([elo, elo_low, elo_high], [rating, rating_low, rating_high]) =
+            state.rules.scoring().fields(own_gap.or(fitted_gap));
+        HeadToHead {
+            a,
+            b,
+            wins,
+            draws,
+            losses,
+            pairs: self.sets,
+            pentanomial,
+            repeats: self.repeats,
+            score: comparison.map(|it| it.score),
+            score_low: comparison.map(|it| it.score_low),
+            score_high: comparison.map(|it| it.score_high),
+            elo,
+            elo_low,
+            elo_high,
+            rating,
+            rating_low,
+            rating_high,
+            nelo: comparison.map(|it| it.nelo),
+            los: comparison.map(|it| it.los),
+        }
+    }
+}
