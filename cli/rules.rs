@@ -74,7 +74,7 @@ pub struct RuleArgs {
     /// The chance of accepting ELO0 when the gap is ELO1 [default: 0.05]
     #[arg(long, value_name = "CHANCE", requires = "sprt", help_heading = "Sequential test")]
     pub beta: Option<f64>,
-    /// The scale of ELO0 and ELO1: logistic or normalized [default: logistic]
+    /// The scale of ELO0 and ELO1: logistic or normalized [default: logistic, if two seats are ranked by place]
     #[arg(long, value_name = "MODEL", requires = "sprt", help_heading = "Sequential test")]
     pub sprt_model: Option<SprtModel>,
 

@@ -13,7 +13,7 @@ use crate::{
 
 /// Print one rating list from all the matching pairs, across tournaments
 ///
-/// A pair counts when both of its games pass the filters, and when its bots have not met on its opening before.
+/// A pair, or set, counts when all its games pass the filters, and when its bots have not met on its opening before.
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("game", |flag| flag.hide(true).conflicts_with("spec")), after_help = "Examples:
   fairply ratings connect4

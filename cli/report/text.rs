@@ -19,9 +19,9 @@ pub(super) fn lines(texts: impl IntoIterator<Item = String>) -> String {
 fn wrapped(text: &str, width: usize) -> String {
     let mut out = String::new();
     let mut column = 0;
-    for word in text.split(' ') {
+    for (index, word) in text.split(' ').enumerate() {
         let length = word.chars().count();
-        let (gap, start) = match column {
+        let (gap, start) = match index {
             0 => ("", 0),
             _ if column + 1 + length > width => ("\n  ", 2),
             _ => (" ", column + 1),
@@ -58,6 +58,6 @@ mod tests {
             wrapped("one two three seventeenth x", 7),
             "one two\n  three\n  seventeenth\n  x"
         );
-        assert_eq!(wrapped("one  two", usize::MAX), "one  two");
+        assert_eq!(wrapped("  one  two", usize::MAX), "  one  two");
     }
 }

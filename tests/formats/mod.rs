@@ -3,6 +3,8 @@
 mod books;
 mod ratings;
 mod sequential;
+#[cfg(unix)]
+mod sets;
 mod tables;
 
 /// Two plies lead to 8 positions that are undecided.

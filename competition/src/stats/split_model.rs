@@ -77,7 +77,7 @@ impl SplitModel<'_> {
     /// of the seats, which no game tells.
     fn prior(&self) -> DMatrix<f64> {
         let size = self.size();
-        if !self.scoring.is_by_score() {
+        if !self.scoring.is_by_score() || self.tables.is_empty() {
             return DMatrix::from_diagonal_element(size, size, PRIOR_PRECISION);
         }
         let group = |row: usize| self.groups.get(row).map_or(0, |group| group + 1);
@@ -245,7 +245,7 @@ mod tests {
             }
             let variance = &covariance * middle * &covariance;
             // statsmodels has no prior, and knows the seating of each set.
-            let tolerance = if scoring.is_by_score() { 1e-6 } else { 0.01 };
+            let tolerance = if scoring.is_by_score() { 1e-8 } else { 0.002 };
             let contrasts = (1..bots)
                 .map(|bot| (bot, 0))
                 .chain((1..seats).map(|seat| (bots + seat, bots)));

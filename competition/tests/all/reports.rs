@@ -226,9 +226,9 @@ fn a_contest_ranks_by_solved_then_score_then_time() {
     let attempts = attempts.map(|(entrant, level, solution, time_ms)| {
         let (moves, pushes) = solution.unwrap_or_default();
         AttemptScore {
-            score: 0.0,
             entrant,
             level,
+            score: 0.0,
             solved: solution.is_some(),
             moves,
             pushes,

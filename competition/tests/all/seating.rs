@@ -234,7 +234,9 @@ fn two_versions_of_a_name_never_share_a_table() {
     arena.competition.join("b0@2".parse().unwrap());
     arena.strengths.push(0.0);
     arena.online.push(true);
-    arena.play_until(120);
+    for _ in 0..300 {
+        arena.step();
+    }
     assert!(arena.sets().count() >= 10);
     assert!(
         arena

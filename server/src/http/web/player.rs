@@ -6,7 +6,7 @@ use askama::Template;
 use axum::extract::State;
 use fairply_arbiter::BotStatus;
 use fairply_competition::wording::{grouped, score};
-use fairply_match::{GameKey, built_in_games};
+use fairply_match::GameKey;
 use fairply_protocol::Player;
 use fairply_store::{Game, Tally};
 
@@ -47,7 +47,7 @@ impl PlayerPage {
 
     /// Whether a referee gives the scores of `game`, so that they say more than its results do.
     fn has_scores(&self, game: &GameKey) -> bool {
-        built_in_games().all(|name| name != game.name())
+        !game.is_built_in()
     }
 
     fn mean_score(&self, tally: &Tally) -> String {
