@@ -100,7 +100,7 @@ pub fn gap(comparison: &Comparison) -> Option<String> {
 /// A difference in a pool's fit, such as what moving first is worth: a figure with its interval, only a bound, or
 /// nothing.
 pub fn fitted_gap(Interval { value: elo, low, high }: Interval) -> Option<String> {
-    if high - elo > MAX_MEASURED_MARGIN {
+    if (high - elo).max(elo - low) > MAX_MEASURED_MARGIN {
         bound(low, high)
     } else {
         Some(rated_with_interval(elo, low, high))

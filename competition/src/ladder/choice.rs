@@ -221,7 +221,17 @@ fn largest<'a>(
         let [a, b] = [a, b].map(|bot| state.entrants[bot.entrant].player.as_str());
         (a.min(b), a.max(b))
     };
-    let options = options.filter(|(_, a, b)| !are_namesakes(state, a, b));
-    let (_, a, b) = options.max_by(|x, y| x.0.total_cmp(&y.0).then_with(|| names(y.1, y.2).cmp(&names(x.1, x.2))))?;
+    let mut best: Option<(f64, &Candidate, &Candidate)> = None;
+    for (gain, a, b) in options {
+        let is_better = best.is_none_or(|(most, x, y)| {
+            gain.total_cmp(&most)
+                .then_with(|| names(x, y).cmp(&names(a, b)))
+                .is_ge()
+        });
+        if is_better && !are_namesakes(state, a, b) {
+            best = Some((gain, a, b));
+        }
+    }
+    let (_, a, b) = best?;
     Some((a.entrant, b.entrant))
 }

@@ -4,7 +4,13 @@ use super::tournament::HeadToHead;
 use crate::{
     pairing::PairingStats,
     state::TournamentState,
-    stats::{fit::Fit, scale::Interval, scoring::every_two, table::PairTable},
+    stats::{
+        fit::Fit,
+        pentanomial::{Comparison, Pentanomial},
+        scale::Interval,
+        scoring::every_two,
+        table::PairTable,
+    },
 };
 
 /// All the pairings that two entrants have shared, added up, from the side of the better starting rank.
@@ -52,20 +58,44 @@ pub(super) fn records(state: &TournamentState, fit: &Fit, is_listed: impl Fn(usi
     all.iter().map(record).collect()
 }
 
+fn elo_gap(comparison: Comparison) -> Interval {
+    Interval {
+        value: comparison.elo,
+        low: comparison.elo_low,
+        high: comparison.elo_high,
+    }
+}
+
 impl Meetings {
+    /// Where one bot was always placed above the other, the prior sets the `fitted` gap, and its interval can reach
+    /// past 0 however many sets were won. As many pairs that were all won then give the better bound.
+    fn bound_of_sweep(&self, fitted: Interval) -> Option<Interval> {
+        let sweep = match self.results {
+            [0, 0, _] => Pentanomial([0, 0, 0, 0, self.sets]),
+            [_, 0, 0] => Pentanomial([self.sets, 0, 0, 0, 0]),
+            _ => return None,
+        };
+        let is_clear = |gap: &Interval| gap.low > 0.0 || gap.high < 0.0;
+        sweep
+            .compare()
+            .map(elo_gap)
+            .filter(|bound| is_clear(bound) && !is_clear(&fitted))
+    }
+
     /// `fitted_gap` stands in where sets have no pentanomial.
     fn record(&self, state: &TournamentState, fitted_gap: Option<Interval>) -> HeadToHead {
         let [losses, draws, wins] = self.results;
         let [a, b] = [self.a, self.b].map(|entrant| state.entrants[entrant].player.to_string());
         let pentanomial = self.table.pentanomial();
         let comparison = pentanomial.compare();
-        let own_gap = comparison.map(|it| Interval {
-            value: it.elo,
-            low: it.elo_low,
-            high: it.elo_high,
+        let scoring = state.rules.scoring();
+        let fitted_gap = fitted_gap.map(|gap| {
+            self.bound_of_sweep(gap)
+                .filter(|_| !scoring.is_by_score())
+                .unwrap_or(gap)
         });
         let ([elo, elo_low, elo_high], [rating, rating_low, rating_high]) =
-            state.rules.scoring().fields(own_gap.or(fitted_gap));
+            scoring.fields(comparison.map(elo_gap).or(fitted_gap));
         HeadToHead {
             a,
             b,

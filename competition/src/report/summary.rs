@@ -231,6 +231,17 @@ fn lead(tournament: &Tournament, first: &Standing, second: &Standing, rated: Opt
             (a, b) if *a == second.bot && *b == first.bot => record.pentanomial.reversed().compare(),
             _ => None,
         });
+    // Without a pentanomial, a record has the rated gap too, or a better bound on it.
+    let records = tournament
+        .head_to_head
+        .iter()
+        .filter(|_| !tournament.scoring().has_pentanomial());
+    let recorded = records.filter_map(|record| match [&record.a, &record.b] {
+        bots if bots == [&first.bot, &second.bot] => record.gap(),
+        bots if bots == [&second.bot, &first.bot] => record.gap().map(Interval::reversed),
+        _ => None,
+    });
+    let rated = recorded.chain(rated).next();
     let rival = &second.bot;
     // As a share, since the table already has one Elo figure for this gap.
     let taken = |result: Comparison| {

@@ -121,12 +121,25 @@ fn a_test_ends_for_a_bot_that_wins_every_set_alike() {
 }
 
 #[test]
+fn a_bot_that_is_always_first_is_stronger_by_at_least_a_bound() {
+    for (strengths, words) in [
+        (&[0.0, 100.0][..], "b1 is stronger than b0: at least +"),
+        (&[0.0, 100.0, 0.0, 0.0], "b1 wins, and is rated clearly above b"),
+    ] {
+        let summary = TableArena::new(4, "place", strengths, json!({"pairs": 10}))
+            .finish()
+            .summary;
+        assert!(summary.starts_with(words), "{summary}");
+    }
+}
+
+#[test]
 fn no_results_give_an_interval_without_width_or_end() {
     let check = |report: &Tournament| {
         assert_eq!(&through_json(report), report);
         let gaps = report.head_to_head.iter().map(|record| record.gap());
         for interval in report.standings.iter().map(|row| row.interval()).chain(gaps).flatten() {
-            assert!(interval.low < interval.value && interval.high.is_finite(), "{report:?}");
+            assert!(interval.low < interval.high && interval.high.is_finite(), "{report:?}");
         }
         assert!(report.seat_advantages.iter().all(|seat| seat.low < seat.high));
     };
