@@ -63,7 +63,11 @@ pub fn run(args: Args) -> Result<()> {
                 .mean_score
                 .is_some_and(|mean| (mean - total.points / total.games as f64).abs() > 1e-9)
     };
-    let means = if records.iter().any(has_scores) { 2 } else { 0 };
+    let means = if args.format.csv || records.iter().any(has_scores) {
+        2
+    } else {
+        0
+    };
     let mut table = Table::new(
         header
             .into_iter()

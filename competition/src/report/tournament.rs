@@ -284,7 +284,7 @@ pub struct ContestScore {
 /// The record of `a` against `b`. Figures are null without a counted pair.
 ///
 /// With more than two seats, a win is a seat of `a` placed above one of `b`. With those, or with scores, there is no
-/// pentanomial, `score`, `nelo` or `los`, and the gap is that of the two ratings.
+/// pentanomial, `score`, `nelo` or `los`, and the gap comes from the two ratings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct HeadToHead {
