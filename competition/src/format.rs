@@ -58,7 +58,8 @@ impl FromStr for Format {
             .find(|format| format.as_str().eq_ignore_ascii_case(text.trim()))
             .ok_or_else(|| {
                 RulesError(format!(
-                    "`{}` is not a format; use round-robin, gauntlet, swiss or knockout, or contest for sokoban and other games of one seat",
+                    "`{}` is not a format; use round-robin, gauntlet, swiss or knockout, or contest for sokoban and other \
+                     games of one seat",
                     excerpt(text)
                 ))
             })

@@ -72,7 +72,10 @@ pub(crate) fn empty_seats_warning(state: &TournamentState, presence: &[Presence]
         .filter(|(entrant, presence)| entrant.is_active() && **presence != Presence::Absent)
         .count();
     (state.rules.format == Format::Ladder && seats > 2 && here < seats).then(|| {
-        format!("a table needs {seats} bots with different names, and the ladder has {here} connected: connect more, such as house bots")
+        format!(
+            "a table needs {seats} bots with different names, and the ladder has {here} connected: connect more, \
+             such as house bots"
+        )
     })
 }
 

@@ -5,7 +5,8 @@ use crate::{rules::Rules, stats::sprt::TestProgress};
 /// The course of a test, for a plot: up to `at_most` evenly spaced points of (sets, log-likelihood ratio).
 ///
 /// `advantages` has an item for each complete set, in the order of their numbers. It is the first bot's mean outcome
-/// against the other's seats: from −½ to ½ by place, and otherwise a difference of scores. The path ends at the verdict.
+/// against the other's seats: from −½ to ½ by place, and otherwise a difference of scores. The path ends at the
+/// verdict.
 pub fn sprt_path(rules: &Rules, advantages: impl Iterator<Item = f64>, at_most: usize) -> Vec<(u64, f64)> {
     let Some(test) = rules.sprt else { return Vec::new() };
     let points: Vec<_> = advantages.collect();

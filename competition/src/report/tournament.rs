@@ -240,8 +240,8 @@ pub struct Standing {
     pub elo_low: Option<f64>,
     /// The upper end of the rating's interval.
     pub elo_high: Option<f64>,
-    /// Its rating in a game that is ranked by score: in the game's units from the average bot, or with one seat its mean
-    /// score.
+    /// Its rating in a game that is ranked by score: in the game's units from the average bot, or with one seat its
+    /// mean score.
     pub rating: Option<f64>,
     /// The lower end of that rating's interval.
     pub rating_low: Option<f64>,

@@ -190,8 +190,8 @@ impl Fit {
         }))
     }
 
-    /// A rating in log-odds, as fitted. It is 0 for an unrated player, and for scores, since a game then teaches as much
-    /// whatever the gap.
+    /// A rating in log-odds, as fitted. It is 0 for an unrated player, and for scores, since a game then teaches as
+    /// much whatever the gap.
     pub fn strength(&self, player: usize) -> f64 {
         let row = self.row(player).filter(|_| !self.scoring.is_by_score());
         row.map_or(0.0, |row| self.theta[row])

@@ -92,8 +92,8 @@ impl Fit {
                 ""
             };
             warnings.push(format!(
-                "{below} {verb} taken no points from {above} in the counted {}s, so the prior sets that gap and it may \
-                 be far larger: add a bot of middle strength{or_anchor}",
+                "{below} {verb} taken no points from {above} in the counted {}s, so the prior sets that gap and it \
+                 may be far larger: add a bot of middle strength{or_anchor}",
                 self.scoring().set_noun()
             ));
         }
@@ -212,8 +212,8 @@ impl Pool {
         }
     }
 
-    /// Adds a complete set that has no pentanomial, with its forfeits. Each of its `games` is by seat. It is left out if
-    /// the same bots have had its `opening_key` before, and a set that is new evidence in any case has none.
+    /// Adds a complete set that has no pentanomial, with its forfeits. Each of its `games` is by seat. It is left out
+    /// if the same bots have had its `opening_key` before, and a set that is new evidence in any case has none.
     pub fn add_set(&mut self, games: &[Vec<(&Player, SeatResult)>], opening_key: Option<u64>) {
         let mut sides = Vec::from_iter(games.iter().take(1).flatten().map(|(player, _)| self.index(player)));
         sides.sort_unstable();

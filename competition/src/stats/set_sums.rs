@@ -97,7 +97,8 @@ impl SetSums {
         self.squares / self.by_distance.iter().sum::<u64>().max(1) as f64
     }
 
-    /// For every two of its `sides`: which they are, how many splits they have, and the sum of the first one's outcomes.
+    /// For every two of its `sides`: which they are, how many splits they have, and the sum of the first one's
+    /// outcomes.
     pub(super) fn meetings(&self, sides: usize) -> impl Iterator<Item = (usize, usize, f64, f64)> {
         let seats = self.totals.len() - sides;
         let counts = self.by_distance.chunks(seats - 1).zip(&self.advantages);

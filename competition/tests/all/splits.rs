@@ -58,7 +58,7 @@ fn assert_coverage(rank_by: &str) {
     ];
     let measured = cases.map(|(bots, seats, sets, runs)| {
         let [ratings, of_seats] = coverage(bots, seats, rank_by, sets, runs);
-        println!("{rank_by}, {bots} bots, {seats} seats, {sets} sets, {runs} runs: {ratings:.3} of ratings, {of_seats:.3} of seats");
+        println!("{rank_by}, {bots} bots, {seats} seats, {sets} sets, {runs} runs: {ratings:.3}, seats {of_seats:.3}");
         ratings
     });
     assert!(
