@@ -262,6 +262,8 @@ fn a_closed_ladder_stays_shut_over_a_restart_until_it_is_reopened() {
 
     assert!(steer(&served, "reopen").status.success());
     assert_eq!(ada.expect("game_start")["game"], "isolation");
+    // A random opening can let the opponent end a game before this bot is asked.
+    ada.skip_to("turn");
     assert_says(&String::from_utf8_lossy(&steer(&served, "reopen").stderr), &["is open"]);
     assert!(steer(&served, "close").status.success());
     assert_eq!(ada.skip_to("game_over")["reason"], "void");

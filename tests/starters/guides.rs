@@ -84,5 +84,5 @@ fn the_tutorial_leads_from_new_to_a_ladder() {
 #[ignore = "needs Python"]
 fn the_guide_to_a_game_of_ones_own_leads_from_new_to_its_ladder() {
     let output = follow("docs/guides/own-game.md", "pig", "hold20");
-    assert!(output.contains("pig ladder") && output.contains("hold10"), "{output}");
+    assert!(output.contains("pig ladder") && output.contains("hold5"), "{output}");
 }

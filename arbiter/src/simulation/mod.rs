@@ -332,6 +332,20 @@ impl Simulation {
     }
 }
 
+fn assert_has_every_fault(reasons: &HashSet<Reason>) {
+    let faults = [
+        Reason::Timeout,
+        Reason::IllegalMove,
+        Reason::Resign,
+        Reason::Crash,
+        Reason::Disconnect,
+    ];
+    assert!(
+        faults.iter().all(|fault| reasons.contains(fault)),
+        "the traffic was too tame: {reasons:?}"
+    );
+}
+
 /// Runs `scenario` for many seeds, and names the one that fails.
 fn for_seeds(scenario: impl Fn(u64)) {
     for seed in 0..40 {
@@ -370,17 +384,7 @@ fn whatever_bots_and_the_store_do_every_game_ends_exactly_once() {
             .extend(simulation.stored.values().map(|&(_, reason)| reason));
     });
     assert!(voids.into_inner() > 40, "too few games were voided");
-    let faults = [
-        Reason::Timeout,
-        Reason::IllegalMove,
-        Reason::Resign,
-        Reason::Crash,
-        Reason::Disconnect,
-    ];
-    assert!(
-        faults.iter().all(|fault| reasons.lock().unwrap().contains(fault)),
-        "the traffic was too tame"
-    );
+    assert_has_every_fault(&reasons.into_inner().unwrap());
 }
 
 #[test]

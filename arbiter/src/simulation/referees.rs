@@ -12,7 +12,7 @@ use fairply_match::{Answer, Catalogue, Referee, RefereeFault, RefereeLink, Refer
 use fairply_protocol::{Reason, RefereeHello};
 use serde_json::{Value, json};
 
-use super::{NAMES, Simulation, for_seeds};
+use super::{NAMES, Simulation, assert_has_every_fault, for_seeds};
 use crate::referees::{RefereeId, RefereeProcess};
 
 const ROUNDS: usize = 4;
@@ -355,16 +355,5 @@ fn whatever_bots_do_in_a_referees_games_every_one_ends_exactly_once() {
             .unwrap()
             .extend(simulation.base.stored.values().map(|&(_, reason)| reason));
     });
-    let reasons = reasons.into_inner().unwrap();
-    let faults = [
-        Reason::Timeout,
-        Reason::IllegalMove,
-        Reason::Resign,
-        Reason::Crash,
-        Reason::Disconnect,
-    ];
-    assert!(
-        faults.iter().all(|fault| reasons.contains(fault)),
-        "the traffic was too tame: {reasons:?}"
-    );
+    assert_has_every_fault(&reasons.into_inner().unwrap());
 }
