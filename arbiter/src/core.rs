@@ -68,8 +68,9 @@ pub(crate) struct Core {
     pub journal: Journal,
     /// Requested whenever a game may have become able to start.
     pub dispatch: Wakeup,
-    /// Games in play go on, and no more begin. The host may be shutting down, so a bot's silence makes its game void.
-    pub is_winding_down: bool,
+    /// From this running time, games in play go on and no more begin. The host may be shutting down, so a bot's silence
+    /// makes its game void.
+    winding_down_since: Option<Duration>,
     next_sweep: Duration,
     idle_hint: IdleHint,
 }
@@ -90,7 +91,7 @@ impl Core {
             tournaments: Tournaments::new(last_seq, settings.limits.ladder_players),
             journal: Journal::default(),
             dispatch: Wakeup::default(),
-            is_winding_down: false,
+            winding_down_since: None,
             next_sweep: Duration::ZERO,
             idle_hint: IdleHint::default(),
             settings,
@@ -127,7 +128,7 @@ impl Core {
     }
 
     fn start_games(&mut self, instant: Instant, now: Moment) {
-        if self.is_winding_down || self.journal.store_error().is_some() {
+        if self.winding_down_since.is_some() || self.journal.store_error().is_some() {
             return;
         }
         let dispatch = Dispatch {
@@ -147,8 +148,11 @@ impl Core {
     /// Journals the games that have just left play.
     fn record_ended(&mut self, instant: Instant) {
         for EndedMatch { live, void } in self.matches.take_ended() {
+            let is_in_doubt = self
+                .winding_down_since
+                .is_some_and(|since| live.fell_silent_in_shutdown(since));
             match (live.state.result(), void) {
-                (Some(result), None) if !(self.is_winding_down && results::ended_in_silence(&result)) => {
+                (Some(result), None) if !is_in_doubt => {
                     results::record_result(
                         instant,
                         live,
@@ -190,7 +194,7 @@ impl Core {
         let mut failure = None;
         // While the machine shuts down, a referee that ends is not to blame.
         if let Some(running) = self.tournaments.get_mut(seq).filter(|running| running.is_on())
-            && !self.is_winding_down
+            && self.winding_down_since.is_none()
         {
             live.set.voids += 1;
             let tournament = running.id.clone();
@@ -517,9 +521,15 @@ impl Core {
         Ok(())
     }
 
+    /// Starts no more games.
+    pub fn wind_down(&mut self, instant: Instant) {
+        let now = self.clock.read(instant);
+        self.winding_down_since.get_or_insert(now.running);
+    }
+
     /// Lets no more bots in, and voids every game in play. They are played again when their tournaments resume.
     pub fn stop(&mut self, instant: Instant) {
-        self.is_winding_down = true;
+        self.wind_down(instant);
         self.lobby.is_stopping = true;
         let games = self.matches.iter().map(|live| live.id).collect();
         self.void_games(instant, games, "The arbiter stopped; the game will be played again.");

@@ -236,7 +236,7 @@ impl Arbiter {
 
     /// Starts no more games. Those in play go on.
     pub fn wind_down(&self) {
-        self.core().is_winding_down = true;
+        self.core().wind_down(Instant::now());
     }
 
     /// Fails while results cannot be stored.

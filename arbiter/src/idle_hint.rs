@@ -41,6 +41,16 @@ impl IdleHint {
             return;
         }
         self.given_for = names.len();
+        if let Some(ladder) = tournaments
+            .active()
+            .find(|running| running.is_ladder() && running.settings.game.referee().is_some())
+        {
+            let game = &ladder.settings.game;
+            let seats = game.seats();
+            return tracing::info!(
+                "bots are connected and have nothing to play: the {game} ladder needs {seats} that play its game"
+            );
+        }
         match &names[..] {
             [first, second] => tracing::info!(
                 "bots are connected and have nothing to play: start a match with `fairply tournament new --game \

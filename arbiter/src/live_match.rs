@@ -7,7 +7,7 @@ use fairply_match::{
     Answer, Deal, LengthLimits, Match, Moment, Next, RefereeFault, SeatId, SeatSet, SeatSetup, Setup, Silence,
     StaleMove,
 };
-use fairply_protocol::{Move, Reason, Resign, head, printable, tail};
+use fairply_protocol::{ErrorCode, Move, Reason, Resign, head, printable, tail};
 use jiff::Timestamp;
 use uuid::Uuid;
 
@@ -16,6 +16,7 @@ use crate::{
     clock::FairClock,
     connection::{Connection, ConnectionId, ConnectionState},
     lobby::Lobby,
+    outbox::Frame,
     refusal::Refusal,
 };
 
@@ -40,6 +41,8 @@ pub(crate) struct LiveMatch {
     /// The size of its first `turn`, which the others are taken to have too.
     turn_bytes: usize,
     hold: Option<Hold>,
+    /// When a seat last forfeited by not being heard from.
+    last_silence: Option<Duration>,
 }
 
 #[derive(Debug, Default)]
@@ -115,6 +118,7 @@ impl LiveMatch {
             deal,
             turn_bytes: first_turn_bytes(&state),
             hold: None,
+            last_silence: None,
             state,
             set,
         }
@@ -150,6 +154,12 @@ impl LiveMatch {
         self.state
             .seats()
             .filter(move |seat| self.seats[seat.index()].connection == Some(connection))
+    }
+
+    /// Whether a seat fell silent at about the time that a shutdown `began`, or later, and so may have been its victim.
+    pub fn fell_silent_in_shutdown(&self, began: Duration) -> bool {
+        self.last_silence
+            .is_some_and(|silence| silence + 2 * SIGNAL_DELAY >= began)
     }
 
     /// Whether its seats have been sent `game_start`.
@@ -342,7 +352,11 @@ impl LiveMatch {
 
     /// `program_died` if a launcher sends the resignation for a program that has crashed.
     pub fn on_resign(&mut self, now: Moment, seat: SeatId, resign: Resign, program_died: bool, lobby: &Lobby) {
-        let next = self.state.on_resign(now, seat, resign.crashed.unwrap_or(false));
+        let crashed = resign.crashed.unwrap_or(false);
+        if crashed && self.state.fault(seat).is_none() {
+            self.last_silence = Some(now.running);
+        }
+        let next = self.state.on_resign(now, seat, crashed);
         self.seats[seat.index()].log = resign.log.as_deref().map(shorten_log);
         if program_died && next == Next::Over && self.is_known_to_seats() {
             let delay = if resign.signalled == Some(true) {
@@ -359,6 +373,9 @@ impl LiveMatch {
 
     /// `seat` is out for a reason outside the game. `why` completes a sentence that starts with its player.
     pub fn forfeit(&mut self, now: Moment, seat: SeatId, reason: Reason, why: &str, lobby: &Lobby) {
+        if reason == Reason::Disconnect {
+            self.last_silence = Some(now.running);
+        }
         let detail = format!("{} {why}.", self.state.player(seat));
         let next = self.state.forfeit(now, seat, reason, detail);
         self.send_turns(now, next, lobby);
@@ -405,6 +422,7 @@ impl LiveMatch {
 
     /// Gives the connection of a seat that was late no new game, until it is heard from or restarted.
     fn after_lateness(&mut self, now: Moment, seat: SeatId, hint: Option<String>, lobby: &mut Lobby) {
+        self.last_silence = Some(now.running);
         if let Some(hint) = hint {
             self.state.explain_fault(seat, &hint);
         }
@@ -418,6 +436,14 @@ impl LiveMatch {
                 ConnectionState::Unresponsive
             };
             connection.ping(now);
+            // A program that is spinning would do so at the cost of the seats that play on.
+            if connection.launched && !self.state.is_over() {
+                let message = "this seat has lost on time, and the game goes on without it".to_owned();
+                let game_id = self.state.id_of(seat).to_owned();
+                connection
+                    .outbox
+                    .push(Frame::error(ErrorCode::Timeout, message, Some(game_id)));
+            }
         });
     }
 

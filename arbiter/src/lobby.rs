@@ -197,6 +197,12 @@ impl Lobby {
             .any(|connection| connection.state == ConnectionState::Ready && connection.plays(game))
     }
 
+    /// The slots of all the connections of `id` that play `game`, taken or free.
+    pub fn slots_for(&self, id: PlayerIndex, game: &GameType) -> usize {
+        let playing = self.connections_of(id).filter(|connection| connection.plays(game));
+        playing.map(|connection| connection.slots).sum()
+    }
+
     pub fn connections_of(&self, id: PlayerIndex) -> impl Iterator<Item = &Connection> {
         self.players[id.0].connections.iter().map(|id| &self.connections[id])
     }

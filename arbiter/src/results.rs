@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use fairply_competition::RecordedGame;
 use fairply_match::{GameResult, SeatId};
-use fairply_protocol::Reason;
 use fairply_store::{FinishedGame, FinishedSeat, RefereeRecord};
 use jiff::Timestamp;
 
@@ -15,12 +14,6 @@ use crate::{
     outbox::Frame,
     tournaments::Tournaments,
 };
-
-/// Whether a seat lost by not being heard from, which a shutdown of the host may be the true cause of.
-pub(crate) fn ended_in_silence(result: &GameResult) -> bool {
-    let mut faults = result.seats.iter().filter_map(|seat| seat.fault);
-    faults.any(|fault| matches!(fault, Reason::Timeout | Reason::Crash | Reason::Disconnect))
-}
 
 fn seat_announcements(live: &LiveMatch, message: impl Fn(SeatId) -> String) -> Vec<SeatAnnouncement> {
     let announcement = |seat: SeatId| {

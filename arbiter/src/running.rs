@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc, time::Instant};
 
 use fairply_competition::{
-    Competition, Entrant, Format, GameSet, Presence, RecordedGame, Refitted, SetKey, Sides, Status,
+    Competition, Entrant, Format, GameSet, Presence, RecordedGame, Refitted, SetKey, Sides, Status, wording::counted,
 };
 use fairply_match::GameType;
 use fairply_protocol::Player;
@@ -44,6 +44,8 @@ pub(crate) struct RunningTournament {
     pub last_began: u64,
     /// The account of the first game that its referee made void, for the operator.
     pub first_void: Option<String>,
+    /// The sets that a ladder has given up since the arbiter started.
+    pub dropped_sets: u64,
     /// On a ladder, each entrant's pairs at its last stored rating.
     plotted: HashMap<usize, u64>,
     /// The players that entrants are pinned to. No other entrant can become one of them.
@@ -66,6 +68,7 @@ impl RunningTournament {
             begun: HashMap::default(),
             last_began: 0,
             first_void: None,
+            dropped_sets: 0,
             plotted: HashMap::default(),
             pinned: entrants
                 .iter()
@@ -110,7 +113,7 @@ impl RunningTournament {
         let is_there = if self.is_ladder() {
             lobby.is_latest(player, game)
         } else {
-            lobby.is_willing(player, game)
+            lobby.is_willing(player, game) && self.has_enough_slots(lobby, entrant, player)
         };
         let kept_back = reserved.get(&player).copied().unwrap_or(0);
         let further_seats = self.competition.seats_of(entrant) - 1;
@@ -121,6 +124,28 @@ impl RunningTournament {
         } else {
             Presence::Busy
         }
+    }
+
+    /// An entrant that fills several seats needs a slot for each.
+    fn has_enough_slots(&self, lobby: &Lobby, entrant: usize, player: PlayerIndex) -> bool {
+        let seats = self.competition.seats_of(entrant);
+        seats == 1 || lobby.slots_for(player, &self.settings.game) >= seats
+    }
+
+    /// A warning, if the entrant that fills the seats is connected but cannot take them all.
+    pub fn lack_of_slots(&mut self, lobby: &Lobby) -> Option<String> {
+        let last = self.players.len().checked_sub(1)?;
+        let player = self.player(lobby, last)?;
+        let slots = lobby.slots_for(player, &self.settings.game);
+        let seats = self.competition.seats_of(last);
+        (1..seats).contains(&slots).then(|| {
+            format!(
+                "{} fills {seats} seats, but has {}: connect it with --slots {seats}, or --house-slots {seats} for a \
+                 bot of --house",
+                lobby.player(player).row.player,
+                counted(slots as u64, "slot")
+            )
+        })
     }
 
     pub fn presences(&mut self, lobby: &Lobby, reserved: &ReservedSlots) -> Vec<Presence> {
@@ -189,12 +214,14 @@ impl RunningTournament {
     /// Gives up a begun set of a ladder.
     pub fn drop_set(&mut self, now: Instant, key: SetKey, journal: &mut Journal) {
         self.competition.drop_set(now, key);
+        self.dropped_sets += 1;
         self.save_pairing(key, journal);
     }
 
     fn save_pairing(&self, set: SetKey, journal: &mut Journal) {
-        let stats = self.competition.stats(set.pairing).clone();
-        journal.batch().pairings.insert((self.seq, stats.id), stats);
+        for stats in self.competition.changed_by(set) {
+            journal.batch().pairings.insert((self.seq, stats.id), stats.clone());
+        }
     }
 
     /// Logs its new warnings, and ends it if nothing is left to play.

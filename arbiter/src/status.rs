@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use fairply_competition::{Sides, Status};
+use fairply_competition::{Sides, Status, wording::counted};
 use fairply_protocol::Player;
 use fairply_store::{Attendance, rfc3339};
 use serde::{Deserialize, Serialize};
@@ -118,9 +118,14 @@ pub(crate) fn attendance(running: &mut RunningTournament, lobby: &Lobby) -> Atte
     let mut playing_other_games = running.competition.waiting_for(&presence);
     playing_other_games
         .retain(|&entrant| lobby.plays_only_other_games(&entrants[entrant].player, &running.settings.game));
+    let dropped = (running.dropped_sets > 0).then(|| {
+        let sets = counted(running.dropped_sets, "set");
+        format!("the referee keeps failing, which has cost {sets} since the arbiter started; its log says why")
+    });
     Attendance {
         presence,
         playing_other_games,
+        warnings: running.lack_of_slots(lobby).into_iter().chain(dropped).collect(),
     }
 }
 

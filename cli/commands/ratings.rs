@@ -20,8 +20,8 @@ use crate::{
   fairply ratings isolation --since 7d --anchor random=0 --csv")]
 pub struct Args {
     /// The game
-    #[arg(value_name = "GAME")]
-    spec: GameArg,
+    #[arg(value_name = "GAME", required_unless_present = "game")]
+    spec: Option<GameArg>,
     /// Fix this bot's rating, and give the others relative to it
     #[arg(long, value_name = "BOT=ELO")]
     anchor: Option<Anchor>,
@@ -34,9 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let filter = Filter {
-        game: Some(args.spec.to_string()),
-        ..args.filters.into()
-    };
+    let mut filter: Filter = args.filters.into();
+    filter.game = args.spec.map(|spec| spec.to_string()).or(filter.game);
     report::print_ratings(&args.source.open()?.ratings(&filter, args.anchor)?, args.format)
 }

@@ -129,9 +129,11 @@ pub(super) fn for_people(tournament: &Tournament) -> Table {
                 .map(|group| group.to_string())
         });
         columns.add("games", |row| grouped(row.games));
-        columns.add("won", |row| grouped(row.wins));
-        columns.add("drawn", |row| grouped(row.draws));
-        columns.add("lost", |row| grouped(row.losses));
+        if !tournament.has_filler() {
+            columns.add("won", |row| grouped(row.wins));
+            columns.add("drawn", |row| grouped(row.draws));
+            columns.add("lost", |row| grouped(row.losses));
+        }
         columns.add_if_any("forfeits", forfeits);
         if scoring.has_pentanomial() || tournament.format == Format::Swiss {
             columns.add("points", |row| format!("{:.1}", row.points));

@@ -92,6 +92,14 @@ impl Competition {
         self.state.stats(id)
     }
 
+    /// The pairings that a game of `set` changes, and which must be stored with it.
+    pub fn changed_by(&self, set: SetKey) -> Vec<&PairingStats> {
+        if self.rules().is_test_of_one_seat() {
+            return self.state.all_stats().collect();
+        }
+        vec![self.stats(set.pairing)]
+    }
+
     /// The sets that are begun, each with the first leg that it lacks. After a restore, the caller must play these.
     pub fn begun_sets(&mut self) -> Vec<(GameSet, u8)> {
         self.state.begun_sets()
@@ -245,6 +253,7 @@ impl Competition {
         let queue = self.queue()?;
         let rules = self.rules();
         let to_start = match rules.pairs {
+            _ if rules.is_test_of_one_seat() && queue.left() > 0 => return None,
             Some(pairs) => rules.scoring().games_in_a_set() as u64 * (queue.left() + queue.later_pairings() * pairs),
             None if rules.sprt.is_some() && queue.left() > 0 => return None,
             None => queue.left(),

@@ -37,7 +37,7 @@ pub struct Opening {
     pub start: Option<Arc<Start>>,
     /// The moves from there, in the game's own notation.
     pub moves: Arc<[String]>,
-    /// The moves that each game draws for itself, if chance decides which are legal.
+    /// The moves that each game draws for itself, if the game has chance or is hidden.
     pub random: Option<RandomOpening>,
     /// The position that the moves reach, so that transpositions are one opening.
     pub key: u64,
@@ -123,11 +123,12 @@ impl Openings {
             plies: self.draws.plies,
             seed: self.draws.origin.wrapping_add(number),
         };
+        let random = (entry.is_none() && random.plies > 0).then_some(random);
         Opening {
             start: None,
             moves: moves.split_whitespace().map(str::to_owned).collect(),
-            random: (entry.is_none() && random.plies > 0).then_some(random),
-            key: stable_hash(0, moves),
+            random,
+            key: stable_hash(random.map_or(0, |random| random.seed), moves),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Who meets whom, and what is stored about their games.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::VecDeque};
 
 use fairply_protocol::{Player, Reason};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::{
         fit::Fit,
         scoring::Scoring,
         set_sums::{SeatedGame, SetSums},
-        sprt::{TestProgress, Verdict},
+        sprt::{Sprt, TestProgress, Verdict},
         table::PairTable,
     },
     totals::Totals,
@@ -113,6 +113,9 @@ pub struct PairingCounts {
     /// The sequential test, once a pair has entered it.
     #[serde(rename = "q", skip_serializing_if = "is_default")]
     pub(crate) test: Option<Box<TestProgress>>,
+    /// In a test of one seat, the settled scores on deals that the other entrant has yet to settle, oldest first.
+    #[serde(rename = "w", skip_serializing_if = "is_default")]
+    pub(crate) unmatched: VecDeque<f64>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -162,6 +165,15 @@ impl PairingCounts {
             [first, second] if scoring.has_pentanomial() => self.table.add([first, second].map(half_points)),
             [_] => {}
             _ => self.sums.get_or_insert_default().add(scoring, sides, games),
+        }
+    }
+
+    /// Enters a set, in which the first entrant had this `advantage`, into a test that has no verdict yet.
+    pub(crate) fn add_to_test(&mut self, sprt: &Sprt, scoring: Scoring, advantage: f64) {
+        let test = self.test.get_or_insert_default();
+        if test.verdict.is_none() {
+            test.add(scoring, advantage);
+            test.verdict = sprt.verdict(test.llr(sprt));
         }
     }
 

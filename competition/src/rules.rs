@@ -82,6 +82,11 @@ const MOVES_IN_A_BANK: u32 = 40;
 pub const DEFAULT_MARGIN: Duration = Duration::from_millis(25);
 
 impl Rules {
+    /// Whether it is a sequential test of two bots that each play alone, and so each in a pairing of its own.
+    pub(crate) fn is_test_of_one_seat(&self) -> bool {
+        self.seats == 1 && self.sprt.is_some()
+    }
+
     /// How its game is rated. A referee's game of one seat has only scores to go by.
     pub fn scoring(&self) -> Scoring {
         let rank_by = match &self.referee {

@@ -10,7 +10,11 @@ use crate::{
     pairing::{Pairing, PairingCounts, PairingId, PairingStats, Sides},
     rules::{Rules, referee_number},
     set::{GameSet, RecordedGame, SetKey, seating},
-    stats::set_sums::{SeatedGame, first_sides_advantage},
+    stats::{
+        scoring::bounded,
+        set_sums::{SeatedGame, first_sides_advantage},
+        sprt::TestProgress,
+    },
 };
 
 /// What is stored about a tournament, short of its book and its settled games.
@@ -35,7 +39,7 @@ enum OpenSet {
     /// Cut off before a game was stored. It is handed out again.
     Returned,
     Begun(Legs),
-    /// Waiting for an earlier set, with the first side's advantage, unless it was given up.
+    /// Waiting for an earlier set, with the first side's advantage or the score of a lone seat, unless it was given up.
     Complete(Option<f64>),
 }
 
@@ -306,6 +310,7 @@ impl TournamentState {
             game.key.number,
         )));
         let set = match legs.iter().cloned().collect::<Option<Vec<_>>>() {
+            Some(_) if self.rules.seats == 1 => OpenSet::Complete(Some(bounded(game.seats[0].score))),
             Some(games) => OpenSet::Complete(Some(first_sides_advantage(self.rules.scoring(), &games))),
             None => OpenSet::Begun(legs.clone()),
         };
@@ -325,15 +330,41 @@ impl TournamentState {
         while let Some((_, &OpenSet::Complete(advantage))) = sets.by_number.first_key_value() {
             sets.by_number.pop_first();
             counts.settled += 1;
-            if let Some((sprt, advantage)) = self.rules.sprt.zip(advantage).filter(|_| counts.verdict().is_none()) {
-                let test = counts.test.get_or_insert_default();
-                test.add(self.rules.scoring(), advantage);
-                test.verdict = sprt.verdict(test.llr(&sprt));
+            match self.rules.sprt.zip(advantage) {
+                Some((_, score)) if self.rules.seats == 1 => counts.unmatched.push_back(score),
+                Some((sprt, advantage)) => counts.add_to_test(&sprt, self.rules.scoring(), advantage),
+                None => {}
             }
         }
         if sets.by_number.is_empty() {
             self.open_sets.remove(&id);
         }
+        self.match_scores();
+    }
+
+    /// With one seat, a deal enters the test once both entrants have settled it. The first pairing holds the test.
+    fn match_scores(&mut self) {
+        let (Some(sprt), [Some(one), Some(other)]) = (self.rules.sprt, &mut self.pairings[..]) else {
+            return;
+        };
+        let sign = if one.sides < other.sides { 1.0 } else { -1.0 };
+        let matched = one.counts.unmatched.len().min(other.counts.unmatched.len());
+        let scores = Vec::from_iter(
+            one.counts
+                .unmatched
+                .drain(..matched)
+                .zip(other.counts.unmatched.drain(..matched)),
+        );
+        for (own, others) in scores {
+            one.counts
+                .add_to_test(&sprt, self.rules.scoring(), sign * (own - others));
+        }
+    }
+
+    /// The sequential test so far.
+    pub fn test(&self) -> TestProgress {
+        let test = self.all_stats().find_map(|stats| stats.counts.test.as_deref());
+        test.copied().unwrap_or_default()
     }
 
     fn open_set(&self, key: SetKey) -> Option<&OpenSet> {

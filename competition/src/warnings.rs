@@ -58,8 +58,14 @@ pub(crate) fn other_games_warning(rules: &Rules, names: &[String]) -> Option<Str
         _ => "are connected, but do not",
     };
     let game = rules.game.name();
+    let of_house_bots = match &rules.referee {
+        Some(hello) if !hello.lists_moves => ", and no house bot plays a game of free text",
+        Some(hello) if hello.chance || hello.hidden => ", and of the house bots only `random` can play it",
+        Some(_) => ", and the house bot `mcts` needs --referee",
+        None => "",
+    };
     Some(format!(
-        "{} {verbs} play {game}: a bot's `hello` must list \"{game}\" in `games`",
+        "{} {verbs} play {game}: a bot's `hello` must list \"{game}\" in `games`{of_house_bots}",
         listed(names, 5)
     ))
 }
@@ -99,6 +105,10 @@ pub(crate) fn openings_warning<'a>(
         })
     })?;
     let (source, remedy) = match rules.given_openings() {
+        None if rules.referee.is_some() && rules.opening_plies == 0 => (
+            "at 0 plies".to_owned(),
+            "give the game `chance`, or add --count-repeats if the bots randomise their play",
+        ),
         None => (
             format!("at {}", counted(rules.opening_plies.into(), "ply")),
             "use longer openings",

@@ -102,7 +102,12 @@ impl GameType {
     }
 
     /// A match of this game, with its clocks stopped. Its opening is played at once, unless that takes a referee.
-    pub fn new_match(&self, setup: Setup<'_>) -> Result<Match, SetupError> {
+    pub fn new_match(&self, mut setup: Setup<'_>) -> Result<Match, SetupError> {
+        if let Some(opening) = &mut setup.random_opening
+            && self.referee().is_some_and(|game| game.hello().hidden)
+        {
+            opening.seed ^= setup.deal.secret;
+        }
         let rules: Box<dyn GameRules> = match &self.kind {
             GameKind::Compiled { start, .. } => Box::new(CompiledRules(start.clone())),
             GameKind::Sokoban => {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fairply_protocol::{head, strict_json};
+use fairply_protocol::{Reason, head, strict_json};
 use serde_json::value::RawValue;
 
 /// An `info` in the form that is stored.
@@ -15,6 +15,14 @@ pub(crate) struct Info {
 }
 
 impl Info {
+    /// What marks a move that was played for a seat, because it had forfeited for `reason`.
+    pub fn of_default_move(reason: Reason) -> Self {
+        Self {
+            json: format!(r#"{{"note":"the arbiter's default move","fault":"{reason}"}}"#),
+            truncated: false,
+        }
+    }
+
     pub fn new(sent: &RawValue, max_size: usize) -> Self {
         Self {
             json: fit(&strict_json(sent.get()), max_size),

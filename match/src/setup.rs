@@ -23,7 +23,8 @@ pub struct Setup<'a> {
     pub limits: LengthLimits,
 }
 
-/// Random legal moves. They go on to the end of a step, and are fewer if they would end the game.
+/// Random legal moves, which in a hidden game also depend on its `secret`. They go on to the end of a step, and are
+/// fewer if they would end the game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct RandomOpening {
     /// How many.

@@ -204,6 +204,8 @@ pub enum ErrorCode {
     Limit,
     /// A ladder has no room for the bot, which may still play elsewhere.
     LadderFull,
+    /// For a launcher: its program has lost on time in a game that goes on.
+    Timeout,
 }
 
 impl ErrorCode {
@@ -217,6 +219,7 @@ impl ErrorCode {
             Self::Unauthorized => "unauthorized",
             Self::Limit => "limit",
             Self::LadderFull => "ladder_full",
+            Self::Timeout => "timeout",
         }
     }
 }

@@ -36,6 +36,8 @@ pub struct Attendance {
     pub presence: Vec<Presence>,
     /// The entrants that it waits for although they are connected.
     pub playing_other_games: Vec<usize>,
+    /// What else keeps it from going well.
+    pub warnings: Vec<String>,
 }
 
 /// All that is stored about a tournament, short of its book and its settled games.
@@ -90,6 +92,7 @@ impl StoredTournament {
             created_at: self.created_at,
             presence: None,
             playing_other_games: Vec::new(),
+            warnings: Vec::new(),
             show_seed: viewer.sees_seed(rules, self.status),
             anchor: options.anchor.clone(),
             all_versions: options.all_versions,
@@ -99,12 +102,14 @@ impl StoredTournament {
         if let Some(Attendance {
             mut presence,
             playing_other_games,
+            warnings,
         }) = attendance
         {
             // The arbiter may be a few joins ahead of what is stored.
             presence.resize(self.saved.entrants.len(), Presence::Absent);
             context.presence = Some(presence);
             context.playing_other_games = playing_other_games;
+            context.warnings = warnings;
         }
         let report = tokio::task::spawn_blocking(move || Competition::for_report(self.saved).report(&context)).await;
         report.map_err(|error| Error::Unavailable(format!("the standings could not be worked out: {error}")))
@@ -246,14 +251,19 @@ impl History {
         sets: u32,
     ) -> Result<Vec<f64>> {
         // The counting is left to SQLite, as handing over a row costs more than reading it.
-        let query = sqlx::query_scalar(
+        let query = sqlx::query_scalar(if scoring.seats == 1 {
+            "SELECT json_group_array(advantage ORDER BY pair) FROM (
+                 SELECT g.pair, sum(iif(s.player = (SELECT id FROM player WHERE label = ?4), s.score, -s.score)) AS advantage
+                 FROM game g CROSS JOIN seat s ON s.game = g.seq WHERE g.tournament = ?2 AND g.pair < ?3
+                 GROUP BY g.pair)"
+        } else {
             "SELECT json_group_array(advantage ORDER BY pair) FROM (
                  SELECT g.pair, avg(iif(?1, a.score - b.score, sign(b.place - a.place) / 2.0)) AS advantage
                  FROM game g CROSS JOIN seat a ON a.game = g.seq CROSS JOIN seat b ON b.game = g.seq
                  WHERE g.tournament = ?2 AND g.encounter = 0 AND g.pair < ?3
                    AND +a.player = (SELECT id FROM player WHERE label = ?4) AND b.player != a.player
-                 GROUP BY g.pair)",
-        );
+                 GROUP BY g.pair)"
+        });
         let query = query
             .bind(scoring.is_by_score())
             .bind(test.0)
@@ -352,7 +362,7 @@ async fn attempt_scores(
 ) -> Result<Vec<AttemptScore>> {
     let solvers: HashMap<_, _> = pairings.iter().map(|pairing| (pairing.id, pairing.sides[0])).collect();
     let query = sqlx::query(
-        "SELECT encounter, pair, result, stats, times_us, s.score
+        "SELECT encounter, pair, result, reason != 'normal' AS failed, stats, times_us, s.score
          FROM game g CROSS JOIN seat s ON s.game = g.seq WHERE tournament = ?",
     );
     let mut scores = Vec::new();
@@ -367,6 +377,7 @@ async fn attempt_scores(
             entrant: *solver.ok_or_else(|| corrupt("an attempt", "its solver is missing"))?,
             level: row.try_get("pair")?,
             score: row.try_get("score")?,
+            failed: row.try_get("failed")?,
             solved: row.try_get::<&str, _>("result")? == ResultLabel::Solved.as_str(),
             moves: stats.get("moves").copied().unwrap_or(0),
             pushes: stats.get("pushes").copied().unwrap_or(0),

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{assert_has, with_referee};
+use super::{assert_has, run_args, with_referee};
 use crate::support::{Client, Served, eventually, hello};
 
 /// Seat 0 moves and then seat 1. Whatever only some may know has `SECRET` in it, and each deal is written down.
@@ -145,4 +145,19 @@ fn nothing_secret_is_shown_until_the_set_is_over_and_the_secret_never() {
     for secret in secrets.into_iter().chain(["424242424"]) {
         assert!(!read.contains(secret), "{secret}");
     }
+}
+
+#[test]
+fn the_games_of_a_set_do_not_share_their_opening() {
+    let scratch = with_referee(
+        r#"ask() { say ask "\"turns\":[{\"seat\":0,\"state\":0,\"legal\":[$(seq -s, -f '"%g"' 1000)]}]"; }
+        on_start() { plies=0; ask; }
+        on_moves() { plies=$((plies + 1)); if [ $plies -lt 3 ]; then ask; else over; fi; }
+        echo '{"type":"hello","protocol":1,"role":"referee","name":"bids","hidden":true}'; serve"#,
+    );
+    let bots = ["a=random", "b=random"];
+    let tournament = scratch.json(&run_args("sh referee.sh", "--pairs 4 --seed 1", &bots));
+    assert_eq!(tournament[0]["head_to_head"][0]["pairs"], 4);
+    let first_moves = scratch.sql("SELECT DISTINCT move FROM all_moves WHERE ply = 0");
+    assert_eq!(first_moves.len(), 8);
 }

@@ -2,6 +2,7 @@
 
 mod examples;
 mod faults;
+mod forfeits;
 mod hidden;
 mod resume;
 mod served;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_has, with_referee, write_referee};
+use super::{assert_has, run_args, with_referee, write_referee};
 use crate::support::{Client, hello};
 
 const REFEREE: [&str; 2] = ["--referee", "sh referee.sh"];
@@ -159,4 +159,28 @@ fn only_a_bot_that_names_a_game_of_free_text_plays_it() {
         scratch.sql("SELECT move FROM all_moves"),
         [json!({"move": "Say \"it\" loudly"})]
     );
+}
+
+#[test]
+fn a_test_of_one_seat_comes_to_a_verdict_and_its_page_has_the_path() {
+    let scratch = with_referee(
+        r#"over() { case $line in *'"high"'*) say over '"scores":[1]' ;; *) say over '"scores":[0]' ;; esac; }
+        hello ',"seats":[1]'; serve"#,
+    );
+    scratch.write(
+        "high.sh",
+        r#"echo '{"type":"hello","protocol":1,"name":"high"}'
+        while read -r line; do
+            id=${line#*\"game_id\":\"}
+            case $line in *'"type":"turn"'*) echo "{\"type\":\"move\",\"game_id\":\"${id%%\"*}\",\"ply\":0,\"move\":\"high\"}" ;; esac
+        done"#,
+    );
+    let args = run_args("sh referee.sh", "--sprt 0,100 --seed 1", &["sh high.sh", "random"]);
+    let tournament = scratch.json(&args).remove(0);
+    assert_eq!(tournament["sprt"]["verdict"], "H1");
+    assert_has(&tournament["summary"].to_string(), &["high", "stronger"]);
+    let path = format!("/tournaments/{}", tournament["id"].as_str().unwrap());
+    let (status, page) = scratch.serve(&["--read-only"]).request("GET", &path, &[], "");
+    assert_eq!(status, 200);
+    assert_has(&page, &[r#"<path class="line"#]);
 }

@@ -16,10 +16,13 @@ use crate::{
     game_args::{GameArg, RefereeArg, install_referees},
     hosting,
     limits::Limit,
-    notes::warn,
+    notes::{note, warn},
     output::Format,
     rules::RuleArgs,
 };
+
+/// A referee that is slow can take a while over thousands of openings.
+const SLOW_SETTLING: Duration = Duration::from_secs(3);
 
 /// Play a whole tournament: launch the bots, referee their games, and print the standings
 ///
@@ -135,8 +138,16 @@ impl Args {
         // A program that is being restarted is not absent by its own choice.
         let absence = max_restart_time(self.launch.start_timeout).min(Duration::from_secs(24 * 3600));
         request.absence.get_or_insert_with(|| format_duration(absence));
-        let tournament =
-            tokio::task::block_in_place(|| request.settle(referees.catalogue(), draw_seed())).map_err(usage)?;
+        let has_referee = game.referee().is_some();
+        let slow_note = tokio::spawn(async move {
+            tokio::time::sleep(SLOW_SETTLING).await;
+            if has_referee {
+                note("the referee is playing the openings; fewer --pairs would need fewer");
+            }
+        });
+        let tournament = tokio::task::block_in_place(|| request.settle(referees.catalogue(), draw_seed()));
+        slow_note.abort();
+        let tournament = tournament.map_err(usage)?;
         challengers::warn_if_roster_was_meant(roster, listed, &self.rules, &tournament.rules);
         Ok(tournament)
     }

@@ -5,7 +5,12 @@ use fairply_competition::{EntrantStatus, Status, Tournament};
 use fairply_store::{History, ReportOptions};
 
 use super::{args::Args, finish};
-use crate::{bot_args::check_stored, failure::usage, notes::note, prompt::confirmed};
+use crate::{
+    bot_args::check_stored,
+    failure::usage,
+    notes::{note, warn},
+    prompt::confirmed,
+};
 use fairply_runner::{Builds, RefereeSource, Roster, RosterEntry, RunEnd, StoredLaunch};
 
 pub async fn resume(args: &Args, id: &str) -> Result<()> {
@@ -42,6 +47,11 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
     let game = rules
         .find_game(referees.catalogue())
         .map_err(|why| usage(format!("this run cannot go on: {why}")))?;
+    for change in launch.referee_build.update(Builds::of_referee(&roster)) {
+        warn(&format!(
+            "a file has changed since the run began ({change}); if the rules have too, start a new run"
+        ));
+    }
     let bots = args.probe(roster, &game).await?;
     let host = args.start_host(&bots, referees)?;
     host.resume(&tournament.id, &launch).await?;

@@ -17,6 +17,8 @@ pub struct AttemptScore {
     pub level: u32,
     /// The score that a referee gave it.
     pub score: f64,
+    /// Whether it was forfeited, or stopped at the limit on plies.
+    pub failed: bool,
     /// Whether it solved the level.
     pub solved: bool,
     /// The solution's moves.
@@ -34,10 +36,11 @@ pub(super) fn score(rules: &Rules, attempts: &[AttemptScore], rows: &mut [Standi
     }
     let mut scores = vec![Moments::default(); rows.len()];
     for attempt in counted(rules, attempts) {
-        scores[attempt.entrant].add(bounded(attempt.score));
+        scores[attempt.entrant].add(attempt.score);
     }
     for (row, scores) in rows.iter_mut().zip(scores) {
         row.pairs = scores.count;
+        row.mean_score = (scores.count > 0).then(|| scores.mean());
         [row.rating, row.rating_low, row.rating_high] = Interval::parts(scores.interval());
     }
 }
@@ -46,18 +49,30 @@ pub(super) fn score(rules: &Rules, attempts: &[AttemptScore], rows: &mut [Standi
 pub(super) fn gap(rules: &Rules, attempts: &[AttemptScore], a: usize, b: usize) -> Option<Interval> {
     let of = |entrant| {
         let own = counted(rules, attempts).filter(move |attempt| attempt.entrant == entrant);
-        own.map(|attempt| (attempt.level, bounded(attempt.score)))
+        own.map(|attempt| (attempt.level, attempt.score))
     };
     let of_b: HashMap<_, _> = of(b).collect();
     Moments::from_iter(of(a).filter_map(|(deal, score)| Some(score - of_b.get(&deal)?))).interval()
 }
 
-/// The attempts that are evidence: without chance, not those that repeat an opening.
-fn counted<'a>(rules: &Rules, attempts: &'a [AttemptScore]) -> impl Iterator<Item = &'a AttemptScore> + use<'a> {
+/// The attempts that are evidence: without chance, not those that repeat an opening. If the referee has no `worst_score`,
+/// one that failed gets the lowest score of the contest.
+fn counted<'a>(rules: &Rules, attempts: &'a [AttemptScore]) -> impl Iterator<Item = AttemptScore> + use<'a> {
     let end = rules.distinct_openings.filter(|_| !rules.count_repeats);
-    attempts
+    let lacks_worst_score = rules.referee.as_ref().is_some_and(|hello| hello.worst_score.is_none());
+    let lowest = attempts
         .iter()
-        .filter(move |attempt| end.is_none_or(|end| u64::from(attempt.level) < end))
+        .map(|attempt| attempt.score)
+        .fold(f64::INFINITY, f64::min);
+    let is_counted = move |attempt: &&AttemptScore| end.is_none_or(|end| u64::from(attempt.level) < end);
+    attempts.iter().filter(is_counted).map(move |&attempt| AttemptScore {
+        score: bounded(if attempt.failed && lacks_worst_score {
+            lowest
+        } else {
+            attempt.score
+        }),
+        ..attempt
+    })
 }
 
 fn score_solutions(rules: &Rules, attempts: &[AttemptScore], rows: &mut [Standing]) {

@@ -18,6 +18,8 @@ pub struct ReportContext {
     pub presence: Option<Vec<Presence>>,
     /// The absent entrants that are connected for other games.
     pub playing_other_games: Vec<usize>,
+    /// What the arbiter that plays it has to warn of.
+    pub warnings: Vec<String>,
     /// Whether the reader may see the seed.
     pub show_seed: bool,
     /// The bot that ratings are measured from.

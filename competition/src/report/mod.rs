@@ -53,6 +53,7 @@ impl Competition {
         let playing_other_games: Vec<_> = playing_other_games.copied().map(name).collect();
         warnings.extend(warnings::other_games_warning(rules, &playing_other_games));
         warnings.extend(presence.and_then(|presence| warnings::empty_seats_warning(state, presence)));
+        warnings.extend(context.warnings.iter().filter(|_| running).cloned());
         let last_listed = if rules.format == Format::Ladder {
             LADDER_HEAD_TO_HEAD
         } else {
@@ -96,7 +97,8 @@ impl Competition {
             sprt: sprt_report(state),
             summary: String::new(),
         };
-        tournament.summary = summary::of(&tournament, &|first, second| {
+        let first_entrant = players.first().map_or("", |player| player.as_str());
+        tournament.summary = summary::of(&tournament, first_entrant, &|first, second| {
             let entrant = |row: &Standing| table.ranks.iter().position(|&rank| rank == Some(row.rank));
             match rules.format {
                 Format::Contest => contest::gap(rules, &context.attempts, entrant(first)?, entrant(second)?),
@@ -109,10 +111,7 @@ impl Competition {
 
 fn sprt_report(state: &TournamentState) -> Option<SprtReport> {
     let test = state.rules.sprt?;
-    let so_far = state
-        .all_stats()
-        .find_map(|stats| stats.counts.test.as_deref().copied())
-        .unwrap_or_default();
+    let so_far = state.test();
     let (lower, upper) = test.bounds();
     Some(SprtReport {
         llr: so_far.llr(&test),

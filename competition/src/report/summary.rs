@@ -24,8 +24,9 @@ const MIN_SETS_TO_SUGGEST: u64 = 5;
 /// How far one bot is rated above another, from everyone's games.
 type RatedGap<'a> = &'a dyn Fn(&Standing, &Standing) -> Option<Interval>;
 
-pub(super) fn of(tournament: &Tournament, rated_gap: RatedGap) -> String {
-    let finding = finding(tournament, rated_gap);
+/// `first_entrant` is the bot that a test is of.
+pub(super) fn of(tournament: &Tournament, first_entrant: &str, rated_gap: RatedGap) -> String {
+    let finding = finding(tournament, first_entrant, rated_gap);
     let forfeited = tournament.forfeits() as f64 / tournament.games_played as f64;
     if tournament.duel().is_some() && forfeited > TOLERATED_FORFEITS {
         return format!("{finding}; but {} of the games were forfeited", percent(forfeited));
@@ -33,7 +34,7 @@ pub(super) fn of(tournament: &Tournament, rated_gap: RatedGap) -> String {
     finding
 }
 
-fn finding(tournament: &Tournament, rated_gap: RatedGap) -> String {
+fn finding(tournament: &Tournament, first_entrant: &str, rated_gap: RatedGap) -> String {
     let active: Vec<_> = tournament
         .standings
         .iter()
@@ -50,7 +51,22 @@ fn finding(tournament: &Tournament, rated_gap: RatedGap) -> String {
         }
         _ if tournament.games_played == 0 => "no games were played".into(),
         (_, _, []) => "every bot has been withdrawn".into(),
-        (Some(test), Some(record), _) => test_result(tournament, test, record),
+        (Some(test), Some(record), _) => {
+            let measured = match record.pentanomial.compare() {
+                Some(result) => gap(&result),
+                None => record.gap().and_then(|gap| tournament.scoring().gap(gap)),
+            };
+            test_result(tournament, test, [&record.a, &record.b], measured)
+        }
+        (Some(test), None, &[one, other]) if tournament.format == Format::Contest => {
+            let [a, b] = if one.bot == first_entrant {
+                [one, other]
+            } else {
+                [other, one]
+            };
+            let measured = rated_gap(a, b).and_then(|gap| tournament.scoring().gap(gap));
+            test_result(tournament, test, [&a.bot, &b.bot], measured)
+        }
         (_, _, [only]) if tournament.standings.len() > 1 => format!("only {} has not been withdrawn", only.bot),
         (_, Some(record), _) if is_duel && tournament.scoring().has_pentanomial() => duel(record),
         (_, Some(record), _) if is_duel => fitted_duel(tournament.scoring(), record),
@@ -193,15 +209,11 @@ fn two_digits_up(number: u64) -> u64 {
     number.next_multiple_of(10u64.pow(number.max(10).ilog10() - 1))
 }
 
-fn test_result(tournament: &Tournament, report: &SprtReport, record: &HeadToHead) -> String {
-    let HeadToHead { a, b, .. } = record;
+fn test_result(tournament: &Tournament, report: &SprtReport, [a, b]: [&str; 2], measured: Option<String>) -> String {
     let test = report.test;
     let scoring = tournament.scoring();
     let pairs = scoring.sets(report.pairs);
-    let measured = after_colon(match record.pentanomial.compare() {
-        Some(result) => gap(&result),
-        None => record.gap().and_then(|gap| scoring.gap(gap)),
-    });
+    let measured = after_colon(measured);
     let unit = if test.model == SprtModel::Normalized {
         "normalized Elo"
     } else {

@@ -122,6 +122,11 @@ impl Tournament {
         self.standings.iter().map(|row| row.forfeits).sum()
     }
 
+    /// Whether one bot has several seats of each game. It then wins more games for that alone, so wins say little.
+    pub fn has_filler(&self) -> bool {
+        self.format != Format::Ladder && self.standings.len() < self.seats
+    }
+
     /// Those of `waiting_for` that have no connection at all.
     pub fn not_connected(&self) -> Vec<&str> {
         let names = self

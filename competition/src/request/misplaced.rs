@@ -15,6 +15,10 @@ impl Request {
         self.check_options_fit_game(game)?;
         let paired: &[Format] = &[RoundRobin, Gauntlet, Swiss, Knockout];
         let with_openings: &[Format] = if game.referee().is_some() { &[format] } else { paired };
+        let with_test: &[Format] = match format {
+            Contest if game.referee().is_some() => &[Contest],
+            _ => &[RoundRobin, Gauntlet],
+        };
         let two_players = "a two-player game";
         let sokoban = "the game sokoban";
         for (option, given, formats, remedy) in [
@@ -32,12 +36,7 @@ impl Request {
                 with_openings,
                 two_players,
             ),
-            (
-                "sprt",
-                self.sprt.is_some(),
-                &[RoundRobin, Gauntlet],
-                "a round-robin of two bots",
-            ),
+            ("sprt", self.sprt.is_some(), with_test, "a round-robin of two bots"),
             ("rounds", self.rounds.is_some(), &[Swiss], "the format swiss"),
             (
                 "challengers",

@@ -225,7 +225,7 @@ impl Request {
         if format != Format::Contest {
             self.settle_schedule(&mut rules, entrants.len())?;
         } else if game.referee().is_some() {
-            rules.pairs = Some(within("count", self.count.unwrap_or(20), 1..=MAX_DEALS)? as u64);
+            self.settle_deals(&mut rules, entrants.len())?;
         }
         let sets = rules.pairs.map(|pairs| match schedule::of(format) {
             Some(schedule) if rules.deals_tables(entrants.len()) => schedule
@@ -345,6 +345,15 @@ impl Request {
                 *duration = parse_duration(text).map_err(|why| RulesError(format!("{option}: {why}")))?;
             }
         }
+        Ok(())
+    }
+
+    /// The length of a contest in a referee's game.
+    fn settle_deals(&self, rules: &mut Rules, bots: usize) -> Result<(), RulesError> {
+        rules.sprt = self.sprt.map(|sprt| sprt.settle(bots, rules.scoring())).transpose()?;
+        let count = self.count.or(rules.sprt.is_none().then_some(20));
+        let count = count.map(|count| within("count", count, 1..=MAX_DEALS)).transpose()?;
+        rules.pairs = count.map(|count| count as u64);
         Ok(())
     }
 

@@ -59,7 +59,12 @@ impl Rules {
             }
             OpeningChoice::Random(asked) => {
                 self.choose_length(start, game.default_opening_plies(), asked, sets);
-                Ok(self.draw_book(start, sets))
+                // Each game draws its own. Were they shared in a set, a bot would know its opponent's from its own.
+                Ok(if hello.hidden {
+                    Book::default()
+                } else {
+                    self.draw_book(start, sets)
+                })
             }
         }
     }

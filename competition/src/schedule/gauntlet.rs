@@ -32,7 +32,7 @@ impl Schedule for Gauntlet {
             other_seats if opponents <= other_seats => vec![((0..opponents).collect(), None)],
             other_seats => {
                 let turns = tables::turns_for(state.rules.pairs.unwrap_or(1), other_seats);
-                let dealt = tables::deal(opponents, other_seats, turns).into_iter();
+                let dealt = tables::deal(opponents, other_seats, turns, challengers).into_iter();
                 dealt.map(|(sides, sets)| (sides, Some(sets))).collect()
             }
         };

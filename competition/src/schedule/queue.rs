@@ -93,7 +93,11 @@ impl SetQueue {
     /// Takes note of a change in `stats`, and goes on to the next round when this one is over.
     pub fn update(&mut self, state: &TournamentState, stats: &PairingStats) {
         let found = self.items.binary_search_by(|item| item.pairing.sides.cmp(&stats.sides));
-        if let Ok(item) = found {
+        if state.rules.is_test_of_one_seat() {
+            for item in 0..self.items.len() {
+                self.recount(state, item);
+            }
+        } else if let Ok(item) = found {
             self.recount(state, item);
         }
         // The begun sets of a withdrawn entrant hold nothing up, as the schedule takes no notice of them.

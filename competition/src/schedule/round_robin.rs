@@ -25,7 +25,7 @@ impl Schedule for RoundRobin {
             seats => {
                 let turns = turns(entrants, seats, state.rules.pairs.unwrap_or(1));
                 Stage::only(
-                    tables::deal(entrants, seats, turns)
+                    tables::deal(entrants, seats, turns, 1)
                         .into_iter()
                         .map(|(sides, sets)| Pairing {
                             sets: Some(sets),

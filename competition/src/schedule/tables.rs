@@ -15,10 +15,11 @@ pub(super) fn turns_for(wanted: u64, per_turn: usize) -> u64 {
     ((wanted + per_turn as u64 / 2) / per_turn as u64).max(1)
 }
 
-/// The tables of `size` that `turns` patterns make of `bots`, in order, each with its number of sets.
-pub(super) fn deal(bots: usize, size: usize, turns: u64) -> Vec<(Sides, u64)> {
-    let to_meet_all_twice = 2 * bots / (size * (size - 1));
-    let patterns = turns.min((MAX_TABLES / bots).max(to_meet_all_twice).min(MAX_PATTERNS) as u64);
+/// The tables of `size` that `turns` patterns make of `bots`, in order, each with its number of sets. The caller
+/// makes this many `copies` of each.
+pub(super) fn deal(bots: usize, size: usize, turns: u64, copies: usize) -> Vec<(Sides, u64)> {
+    let to_meet_all_twice = (2 * bots / (size * (size - 1) * copies)).max(1);
+    let patterns = turns.min((MAX_TABLES / (bots * copies)).max(to_meet_all_twice).min(MAX_PATTERNS) as u64);
     let mut shared = vec![0; bots];
     let mut tables = Vec::new();
     for index in 0..patterns {

@@ -229,6 +229,7 @@ fn a_contest_ranks_by_solved_then_score_then_time() {
             entrant,
             level,
             score: 0.0,
+            failed: false,
             solved: solution.is_some(),
             moves,
             pushes,

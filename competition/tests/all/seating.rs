@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fairply_competition::{AttemptScore, GameSet, Presence, ReportContext};
+use fairply_competition::{AttemptScore, GameSet, Presence, ReportContext, Verdict};
 use fairply_match::SeatId;
 use serde_json::json;
 
@@ -305,6 +305,45 @@ fn a_contest_gives_all_the_same_deals_and_ranks_by_mean_score() {
         report.summary
     );
     assert!(report.summary.contains("clearly above b0: +0.25"), "{}", report.summary);
+}
+
+#[test]
+fn a_test_of_one_seat_compares_deal_by_deal_and_resumes_at_any_game() {
+    for (lead, verdict) in [(1.0, Verdict::H1), (-1.0, Verdict::H0)] {
+        let new = || {
+            let mut arena = TableArena::new(1, "score", &[0.0; 2], json!({"sprt": {"elo0": 0, "elo1": 50}}));
+            // The deals differ by far more than the bots do.
+            arena.judge = Some(Box::new(move |bots, deal| {
+                let own = if bots[0] == 0 {
+                    lead + (deal % 5) as f64 - 2.0
+                } else {
+                    0.0
+                };
+                vec![(deal * 7919 % 1000) as f64 + own]
+            }));
+            arena
+        };
+        let expected = new().finish().sprt.unwrap();
+        assert!(
+            expected.verdict == Some(verdict) && expected.pairs < 100,
+            "{expected:?}"
+        );
+        let mut killed = new();
+        while killed.step() {
+            killed.kill_and_restore();
+        }
+        assert_eq!(killed.finish().sprt.unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_test_of_one_seat_does_not_run_far_ahead_of_an_absent_bot() {
+    let mut arena = TableArena::new(1, "score", &[0.0; 2], json!({"sprt": {"elo0": 0, "elo1": 50}}));
+    arena.online[1] = false;
+    arena.play_until(1000);
+    assert_eq!((arena.games.len(), arena.competition.is_finished()), (256, false));
+    arena.online[1] = true;
+    assert!(arena.finish().sprt.unwrap().verdict.is_some());
 }
 
 #[test]

@@ -164,8 +164,9 @@ impl TableArena {
             seats: scores.iter().map(seat).collect(),
         };
         self.competition.record(self.now, &game);
-        self.stored
-            .insert(set.key.pairing, self.competition.stats(set.key.pairing).clone());
+        for stats in self.competition.changed_by(set.key) {
+            self.stored.insert(stats.id, stats.clone());
+        }
         self.running
             .extend((leg + 1 < set.legs()).then(|| (set.clone(), leg + 1)));
         self.games.push((set, game));

@@ -17,6 +17,20 @@ const MAX_QUOTED: usize = 400;
 /// The most that is kept of an `error`. It is the end, where a traceback has its cause.
 const MAX_ERROR_LENGTH: usize = 3000;
 
+/// What the JSON parser says, in the words of a referee's author. A bare `NaN` has been given quotes before it gets here.
+const PLAIN_WORDS: [(&str, &str); 10] = [
+    (r#"string "NaN""#, "NaN (shown below in quotes)"),
+    (r#"string "Infinity""#, "Infinity (shown below in quotes)"),
+    (r#"string "-Infinity""#, "-Infinity (shown below in quotes)"),
+    ("expected f64", "expected a finite number"),
+    ("expected u8", "expected a small whole number"),
+    ("expected u32", "expected a whole number"),
+    ("expected u64", "expected a whole number"),
+    ("expected a sequence", "expected a list"),
+    ("struct Frame", "an object with `text`, `board` or `svg`"),
+    ("struct RefereeTurn", "an object with `seat` and `state`"),
+];
+
 /// Why a referee cannot go on with a game. It is nobody's loss. The text may hold the game's secrets, and several lines.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -24,6 +38,9 @@ pub struct RefereeFault(pub String);
 
 impl RefereeFault {
     pub(super) fn quoting(why: &str, line: &str) -> Self {
+        let why = PLAIN_WORDS
+            .iter()
+            .fold(why.to_owned(), |why, (parsers, plain)| why.replace(parsers, plain));
         Self(format!("{why}\nIt sent: {}", printable(&shortened(line, MAX_QUOTED))))
     }
 
@@ -31,7 +48,7 @@ impl RefereeFault {
     pub fn silence(limit: &str) -> Self {
         Self(format!(
             "the referee did not answer within {limit}; answer each `start` and `moves` with one line of JSON that has \
-             its `game_id`, and flush it"
+             its `game_id` and the `type` ask, over, illegal or error, and flush it"
         ))
     }
 

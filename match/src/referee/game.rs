@@ -69,7 +69,9 @@ impl RefereeGame {
             can_be_endless: true,
             max_plies: self.spec.max_plies,
             is_hidden: hello.hidden,
-            worst_score: hello.worst_score.filter(|_| hello.rank_by == RankBy::Score),
+            worst_score: hello
+                .worst_score
+                .filter(|_| hello.rank_by == RankBy::Score || self.spec.seats == 1),
             is_puzzle: false,
         }
     }

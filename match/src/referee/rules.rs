@@ -20,6 +20,8 @@ use crate::{
     transcript::MoveList,
 };
 
+/// The most bytes of one move in free text. A referee can quote it, escapes and all, and still fit an answer.
+const MAX_TEXT_OF_A_MOVE: usize = 64 << 10;
 /// The most bytes of free text that one seat may play in a game.
 const MAX_TEXT_OF_A_SEAT: usize = 1 << 20;
 const MAX_DETAIL_LENGTH: usize = 1000;
@@ -130,6 +132,9 @@ impl GameRules for RefereeRules {
                 "`{}` holds a line end, and a move is one line",
                 short_excerpt(text)
             ));
+        }
+        if text.len() > MAX_TEXT_OF_A_MOVE {
+            return Err(format!("it is over {MAX_TEXT_OF_A_MOVE} bytes long"));
         }
         if self.text_played[seat.index()] + text.len() > MAX_TEXT_OF_A_SEAT {
             return Err(format!(

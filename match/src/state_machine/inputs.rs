@@ -78,6 +78,7 @@ impl Match {
             transcript: Transcript::new(),
             step_start: Mark::default(),
             request: None,
+            is_rejudging: false,
             rules,
         };
         let first = new.rules.begin();
@@ -296,10 +297,11 @@ impl Match {
         }
     }
 
-    /// Whether a seat that is still thinking could forfeit in the same simultaneous step as another has.
+    /// Whether a seat that is still thinking, or whose move is yet to be judged, could forfeit in the same simultaneous
+    /// step as another has.
     fn could_tie_by_faults(&self) -> bool {
         let is_thinking = |seat| self.turn_started_at(seat).is_some();
-        self.asked.len() > 1 && self.waiting.iter().any(is_thinking)
+        self.is_rejudging || self.asked.len() > 1 && self.waiting.iter().any(is_thinking)
     }
 
     fn reply_for_forfeited_seats(&mut self) {
@@ -308,6 +310,7 @@ impl Match {
             if let Some(fault) = &state.fault {
                 state.reply.text = self.rules.default_move(seat);
                 state.reply.fault = Some(fault.reason);
+                state.reply.info = Some(Info::of_default_move(fault.reason));
                 self.waiting.remove(seat);
             }
         }
@@ -350,7 +353,8 @@ impl Match {
             Step::Illegal { seat, .. } if self.seats[seat.index()].reply.fault.is_some() => self.end(now, None),
             Step::Illegal { seat, reason, why } => {
                 self.add_illegal_move(now, seat, reason, &why);
-                if !self.is_decided_by_faults() {
+                self.is_rejudging = self.asked.iter().any(|other| self.fault(other).is_none());
+                if self.is_rejudging || !self.is_decided_by_faults() {
                     self.waiting.insert(seat);
                 }
             }
@@ -358,6 +362,7 @@ impl Match {
     }
 
     fn record_step(&mut self) {
+        self.is_rejudging = false;
         for seat in self.asked.iter() {
             self.transcript.movers.push(seat);
             self.seats[seat.index()].told = self.step_start;

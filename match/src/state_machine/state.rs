@@ -84,6 +84,8 @@ pub struct Match {
     pub(super) transcript: Transcript,
     /// The end of the moves before the present step.
     pub(super) step_start: Mark,
+    /// Whether one move of a simultaneous step was refused, and the rules have yet to judge the others.
+    pub(super) is_rejudging: bool,
     /// What the referee has yet to be sent.
     pub(super) request: Option<String>,
 }

@@ -64,7 +64,7 @@ struct ProcessSession<'a> {
     /// Whether the arbiter takes reports of unreadable lines.
     reports_unreadable: bool,
     played: bool,
-    /// Whether it may still be thinking about a game that is over.
+    /// Whether it may still be thinking about a game that is over for it.
     hung: bool,
     /// The limit of the arbiter's that it passed.
     passed_limit: Option<String>,
@@ -154,6 +154,11 @@ impl<'a> ProcessSession<'a> {
                     let Some(text) = message else { return Ok(self.game.is_none().then(|| self.after_close(left))) };
                     self.process.send(text.as_str().to_owned());
                     self.track(&text)?;
+                    if self.hung && self.game.is_some() {
+                        self.process.kill().await;
+                        let error = self.process.error("the program was ended, as it had lost on time".into());
+                        return self.resign_after_exit(error, socket).await.map(Some);
+                    }
                 }
                 message = self.process.receive() => match message {
                     Ok(text) => left |= self.forward(text, socket).await,
@@ -211,6 +216,7 @@ impl<'a> ProcessSession<'a> {
                 self.hung = false;
             }
             Ok(Some(FromArbiter::GameOver(over))) => self.end_game(&over),
+            Ok(Some(FromArbiter::Error(error))) if error.code == ErrorCode::Timeout.as_str() => self.hung = true,
             Ok(Some(FromArbiter::Error(error))) => {
                 permanent_refusal(&error).map_or(Ok(()), Err)?;
                 self.notify(Notice::Trouble(format!(

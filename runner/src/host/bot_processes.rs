@@ -78,6 +78,8 @@ pub(super) struct BotProcesses {
     bots: HashMap<JobId, (Player, BotSource)>,
     /// The most seats that one bot has at once.
     slots: usize,
+    /// The entrant that fills the seats that are left, and how many it has in each game.
+    filler: Option<(Player, usize)>,
 }
 
 impl BotProcesses {
@@ -141,7 +143,13 @@ impl BotProcesses {
             supervisor,
             bots: connected,
             slots,
+            filler: None,
         })
+    }
+
+    /// Names the entrant that fills several seats, which cannot play with fewer processes than that.
+    pub fn with_filler(self, filler: Option<(Player, usize)>) -> Self {
+        Self { filler, ..self }
     }
 
     /// Gives each program a process for every seat in the sets that it has begun or is next in line for.
@@ -160,8 +168,12 @@ impl BotProcesses {
     pub async fn next_failed_bot(&mut self) -> Option<FailedBot> {
         loop {
             let failure = self.supervisor.next_failure().await?;
-            if failure.copies_left == 0 {
-                let (player, source) = self.bots[&failure.job].clone();
+            let (player, source) = self.bots[&failure.job].clone();
+            let needed = match (&self.filler, &source) {
+                (Some((filler, seats)), BotSource::Program { .. }) if *filler == player => *seats,
+                _ => 1,
+            };
+            if failure.copies_left < needed {
                 return Some(FailedBot {
                     player,
                     source,

@@ -24,6 +24,9 @@ pub struct StoredLaunch {
     /// Empty in a run that an earlier release began.
     #[serde(default)]
     pub builds: Builds,
+    /// Empty if its game is built in.
+    #[serde(default)]
+    pub referee_build: Builds,
 }
 
 impl StoredLaunch {
@@ -31,6 +34,7 @@ impl StoredLaunch {
     pub fn of(roster: &Roster) -> Self {
         Self {
             builds: Builds::of(roster),
+            referee_build: Builds::of_referee(roster),
             roster: roster.clone(),
         }
     }
@@ -81,6 +85,15 @@ impl Builds {
             });
         }
         Self(builds)
+    }
+
+    /// The build of the referee of `roster`, if it has one, as it is on disk now.
+    pub fn of_referee(roster: &Roster) -> Self {
+        let name = Player::new("the referee", None).expect("this is a valid name");
+        let referee = roster.referee.as_ref();
+        Self(Vec::from_iter(referee.map(|referee| {
+            FileHashes::default().build(name, &referee.command, &referee.folder)
+        })))
     }
 
     /// Each player, with the id of its build.

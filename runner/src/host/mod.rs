@@ -126,6 +126,7 @@ impl Host {
         // The last of too few entrants fills the seats that are left.
         let most_seats = 1 + bots.seats.saturating_sub(tournament.standings.len());
         let mut bots = bots.bots;
+        let filler = bots.last().map(|bot| (bot.player.clone(), most_seats));
         bots.retain(|bot| run.active.contains(&bot.player));
         let mut processes = BotProcesses::connect(
             bots,
@@ -134,7 +135,8 @@ impl Host {
             self.concurrency * most_seats,
             &self.referees,
             &observer,
-        )?;
+        )?
+        .with_filler(filler);
         let end = self.run(&mut run, &mut processes).await;
         if matches!(end, Ok(RunEnd::Finished)) {
             processes.drain().await;

@@ -61,10 +61,13 @@ async fn follow_demand(supervisor: &mut Supervisor, bridge: RefereeBridge) -> In
         supervisor.scale_to(|_| wanted);
         let next_look = Instant::now() + DEMAND_INTERVAL;
         match timeout_at(next_look, supervisor.next_failure()).await {
-            Ok(Some(failure)) if failure.copies_left == 0 => {
+            Ok(Some(failure)) => {
                 let cause = ProcessError::from(failure.cause).with_log();
                 let fault = RefereeFault(format!("the referee cannot be started: {cause}"));
-                arbiter.on_referee_unavailable(&program.hello, fault);
+                tracing::warn!(game = program.hello.name, "{fault}");
+                if failure.copies_left == 0 {
+                    arbiter.on_referee_unavailable(&program.hello, fault);
+                }
                 sleep(RETRY_INTERVAL).await;
                 supervisor.allow_again(job);
             }

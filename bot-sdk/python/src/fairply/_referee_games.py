@@ -11,6 +11,8 @@ from ._referee_json import BadAnswer, line_of
 from ._wire import Message, notice
 
 _MAX_ERROR_LENGTH = 4000
+#: A refusal may quote a long move, and fairply keeps no more of it than this.
+_MAX_DETAIL = 1000
 _METHODS = frozenset(("to_move", "state", "legal", "play", "scores", "why_illegal", "default", "frame", "detail"))
 
 
@@ -59,7 +61,7 @@ class RefereeGames:
         for seat, move in moves.items():
             why = game.why_illegal(seat, move)
             if why is not None:
-                return {"type": "illegal", "game_id": game_id, "seat": seat, "detail": why}
+                return {"type": "illegal", "game_id": game_id, "seat": seat, "detail": str(why)[:_MAX_DETAIL]}
         game.play(moves)
         return self._position(game_id, game)
 

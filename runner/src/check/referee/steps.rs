@@ -36,7 +36,7 @@ impl RefereeCheck {
         steps.take("starts", checker, |_| Ok(String::new()))?;
         let hello = steps.take_for("says hello", checker, |checker| {
             let hello = self.hello(checker, observer)?;
-            let note = format!("as the referee of {}", hello.name);
+            let note = describe(&hello);
             Ok((hello, note))
         })?;
         let mut samples = Vec::new();
@@ -124,4 +124,25 @@ fn check_promises(steps: &mut Steps, checker: &mut Checker, hello: &RefereeHello
         })?;
     }
     Ok(())
+}
+
+/// What fairply has understood, which shows a field whose name is mistyped.
+fn describe(hello: &RefereeHello) -> String {
+    let seats: Vec<_> = hello.seats.iter().map(u8::to_string).collect();
+    let settings = [
+        if hello.chance { "chance" } else { "no chance" },
+        if hello.hidden { "hidden" } else { "nothing hidden" },
+        if hello.lists_moves { "listed moves" } else { "free text" },
+        if hello.rank_by == RankBy::Score {
+            "ranked by score"
+        } else {
+            "ranked by place"
+        },
+    ];
+    format!(
+        "as the referee of {}: seats {}; {}",
+        hello.name,
+        seats.join(", "),
+        settings.join("; ")
+    )
 }

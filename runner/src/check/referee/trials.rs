@@ -2,7 +2,7 @@
 
 use fairply_competition::wording::counted;
 use fairply_match::GameType;
-use fairply_protocol::Reason;
+use fairply_protocol::{RankBy, Reason};
 use serde_json::{Value, json};
 
 use super::{
@@ -24,6 +24,9 @@ const NONSENSE: [&str; 6] = [
     "\"}{ \\ %s é 将",
     " \t",
 ];
+
+const REFUSED_DEFAULT: &str = "it refused the move that is played for a seat that has forfeited. The game then ends \
+    without scores, so a bot that is behind would gain by resigning. Give each turn a `default` that is accepted";
 
 /// The random games of one spec.
 pub struct Sample {
@@ -48,6 +51,14 @@ impl Sample {
             game: game.clone(),
             played,
         };
+        let is_by_score = game.referee().is_some_and(|game| game.hello().rank_by == RankBy::Score);
+        let refused_default = sample
+            .played
+            .iter()
+            .any(|game| game.result.reason == Reason::IllegalMove);
+        if refused_default && is_by_score && game.seats() > 1 {
+            return Err(REFUSED_DEFAULT.to_owned());
+        }
         let note = sample.describe(plies);
         Ok((sample, note))
     }
@@ -71,7 +82,7 @@ impl Sample {
             }
         }
         if self.played.iter().all(|game| game.recording.was_stopped) {
-            note += "; no game came to `over`, so its end was not checked";
+            note += "; WARNING: no game came to `over`, so its end was not checked; a `default` that moves the game on would allow that";
         }
         note
     }

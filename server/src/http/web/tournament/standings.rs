@@ -113,7 +113,7 @@ fn columns(tournament: &Tournament) -> Vec<Column> {
         ),
         (true, ("Games", true, |row| grouped(row.games))),
         (
-            has_opponents,
+            has_opponents && !tournament.has_filler(),
             ("W / D / L", true, |row| {
                 [row.wins, row.draws, row.losses].map(grouped).join(" / ")
             }),
