@@ -5,9 +5,9 @@ use std::{
     time::Duration,
 };
 
-use fairply_match::{Answer, LengthLimits, Moment, RefereeFault, SeatId, match_id};
+use fairply_match::{Answer, LengthLimits, Moment, RefereeFault, SeatId};
 use foldhash::HashMap;
-use uuid::Uuid;
+use uuid::{Uuid, fmt::Hyphenated};
 
 use crate::{
     active_set::ActiveSet,
@@ -70,9 +70,10 @@ impl Matches {
 
     /// The game in play that `game_id` names, and the seat that a connection has in it.
     pub fn find_seat(&self, game_id: &str, connection: ConnectionId) -> Option<(&LiveMatch, SeatId)> {
-        let live = self.get(Uuid::try_parse(match_id(game_id)).ok()?)?;
+        let (uuid, seat_suffix) = game_id.split_at_checked(Hyphenated::LENGTH)?;
+        let live = self.get(Uuid::try_parse(uuid).ok()?)?;
         let mut seats = live.seats_of(connection);
-        let seat = seats.find(|&seat| live.state.id_of(seat).eq_ignore_ascii_case(game_id))?;
+        let seat = seats.find(|&seat| live.state.id_of(seat)[uuid.len()..] == *seat_suffix)?;
         Some((live, seat))
     }
 

@@ -69,7 +69,11 @@ impl Arbiter {
 
     /// Starts a round robin that is too long to end, and gives its id.
     pub fn tournament(&self, game: &str, bots: &[String], clock: &str) -> Result<String> {
-        let body = json!({"game": game, "bots": bots, "pairs": 1_000_000, "clock": clock, "count_repeats": true});
+        self.create(json!({"game": game, "bots": bots, "pairs": 1_000_000, "clock": clock, "count_repeats": true}))
+    }
+
+    /// Creates the tournament that `body` asks for, and returns its id.
+    pub fn create(&self, body: Value) -> Result<String> {
         let request = self.agent.post(self.url("/tournaments")).header("authorization", ADMIN);
         let created: Value = request.send_json(body)?.body_mut().read_json()?;
         Ok(created["id"].as_str().context("no id")?.to_owned())

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 use tokio::time::sleep;
 
 use crate::{
@@ -33,7 +34,7 @@ pub async fn all(dir: &Path, time: Duration) -> Result<()> {
         let tally = Shared::default();
         let names = names(seats);
         let _bots = connect(&arbiter, &names, [seats, 64], Duration::ZERO, &tally).await?;
-        arbiter.tournament(game, &names, "10s")?;
+        arbiter.create(json!({"game": game, "bots": names, "pairs": 1_000_000, "clock": "10s", "opening_plies": 0}))?;
         sleep(WARM_UP).await;
         tally.take();
         let start = Instant::now();
