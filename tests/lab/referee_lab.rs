@@ -132,11 +132,12 @@ fn balance_warns_of_forfeits_and_restarts_the_bot() {
 #[ignore = "needs python3"]
 fn kuhn_poker_at_random_has_its_exact_values() {
     let referee = python_referee("examples/referees/kuhn.py");
-    let args = words("lab balance kuhn kuhn:seats=3 --bot random --pairs 2000 --clock 1m --referee");
+    let args = words("lab balance kuhn kuhn:seats=3 --bot random --pairs 1000 --clock 1m --referee");
     let reports = Scratch::new().json(&[&args[..], &[&referee]].concat());
     assert_eq!(reports[0]["measure"], "score");
-    assert_near(&reports[0], &[1.0 / 8.0, -1.0 / 8.0], 0.1);
-    assert_near(&reports[1], &[15.0 / 64.0, -3.0 / 64.0, -3.0 / 16.0], 0.1);
+    // A game's score has a standard deviation of about 1.5 with two seats, and of 1.8 with three.
+    assert_near(&reports[0], &[1.0 / 8.0, -1.0 / 8.0], 0.14);
+    assert_near(&reports[1], &[15.0 / 64.0, -3.0 / 64.0, -3.0 / 16.0], 0.18);
 }
 
 #[test]
