@@ -3,6 +3,7 @@
 use std::{fmt::Display, io::Write, process::ExitCode};
 
 use fairply_protocol::printable;
+use fairply_runner::{Culprit, ProcessError};
 use fairply_store::Error;
 
 /// A failure with an exit status other than 1.
@@ -19,6 +20,14 @@ pub enum Failure {
 /// Wrong usage or unreadable input. The message names the cause and the remedy.
 pub fn usage(message: impl Display) -> anyhow::Error {
     Failure::Usage(format!("{message:#}")).into()
+}
+
+/// The `message` for a program that did not start, which is wrong usage if its settings are at fault.
+pub fn start_failure(message: String, error: &ProcessError) -> anyhow::Error {
+    match error.culprit {
+        Culprit::Settings => usage(message),
+        Culprit::Program | Culprit::Machine => anyhow::Error::msg(message),
+    }
 }
 
 /// Prints `error` and gives its exit status.

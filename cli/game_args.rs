@@ -3,11 +3,14 @@
 use std::{fmt, str::FromStr};
 
 use anyhow::Result;
-use fairply_games::{Spec, SpecError, options::split_name};
-use fairply_match::{Catalogue, GameType, PlayError, built_in_games};
+use fairply_games::{Game, Spec, SpecError, chess::Chess, options::split_name};
+use fairply_match::{Catalogue, GameKey, GameType, PlayError, built_in_games};
 use fairply_runner::{CommandLine, Launch, Referees};
 
 use crate::failure::usage;
+
+pub const CHESS: &str = <Chess as Game>::NAME;
+pub const START_IS_FOR_CHESS: &str = "--start is for chess; reach a position of a referee's game with --moves";
 
 /// A game's spec. That of a built-in game is checked and made canonical at once, and any other once its referee has
 /// said `hello`.
@@ -88,6 +91,15 @@ pub fn choose_game(typed: Option<&GameArg>, referees: &Referees) -> Result<GameT
         (None, Some(game)) => Ok(game),
         (None, None) => Err(usage("no game is named; give a game, or a --referee")),
     }
+}
+
+/// The game that an engine is for, in a command that may name any number: the first that is not chess, or else chess.
+pub fn game_of_engine(typed: &[GameArg]) -> GameKey {
+    let keys = || typed.iter().map(|game| GameKey::new(game.as_str()));
+    let decisive = keys()
+        .find(|key| !key.is_chess())
+        .or_else(|| keys().find(|key| key.option("variant").is_some()));
+    decisive.unwrap_or_else(|| GameKey::new(CHESS))
 }
 
 /// The spec of `game`, unless it is a referee's.

@@ -8,6 +8,7 @@ mod commands;
 mod failure;
 mod game_args;
 mod hosting;
+mod keys;
 mod level_file;
 mod limits;
 mod notes;

@@ -18,7 +18,7 @@ CREATE TABLE opening (
     tournament   INTEGER NOT NULL REFERENCES tournament,
     number       INTEGER NOT NULL, -- from 0
     moves        TEXT NOT NULL, -- separated by spaces
-    start_number INTEGER, -- its number in its file; null if the game starts from its own position, as are the next two
+    start_number INTEGER, -- a level's number in its file; null if the game starts from its own position, as are the next two
     start_title  TEXT,
     start        TEXT,
     PRIMARY KEY (tournament, number)
@@ -200,7 +200,9 @@ SELECT g.id, t.id AS tournament_id, g.pair_id, t.game, CAST(g.seats AS INTEGER) 
            SELECT p.label FROM seat s JOIN player p ON p.id = s.player WHERE s.game = g.seq ORDER BY s.seat
        )) AS TEXT) AS bots,
        g.result, g.reason, g.detail, g.plies, g.opening_plies, CAST(g.moves AS TEXT) AS moves,
-       g.started_at, g.finished_at, g.repeat
+       g.started_at, g.finished_at, g.repeat,
+       CAST((SELECT o.start FROM opening o
+             WHERE o.tournament = t.seq AND o.number = g.pair % (t.rules ->> '$.book_size')) AS TEXT) AS start
 FROM game g JOIN tournament t ON t.seq = g.tournament;
 
 CREATE VIEW all_moves AS
@@ -216,7 +218,8 @@ FROM (
 );
 
 CREATE VIEW placings AS
-SELECT g.id AS game_id, t.id AS tournament_id, g.pair_id, t.game, p.label AS bot, s.seat, s.place, s.score, s.fault
+SELECT g.id AS game_id, t.id AS tournament_id, g.pair_id, t.game, p.label AS bot, s.seat, s.place, s.score, s.fault,
+       s.clock
 FROM game g
 JOIN tournament t ON t.seq = g.tournament
 JOIN seat s ON s.game = g.seq

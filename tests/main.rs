@@ -1,6 +1,8 @@
 //! Tests of the real binary, over real sockets and files. They are one program, so that they are linked once.
 
 mod arbiter;
+#[cfg(unix)]
+mod engines;
 mod formats;
 mod imports;
 mod lab;

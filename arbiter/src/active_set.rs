@@ -23,13 +23,6 @@ pub(crate) struct MatchSettings {
 }
 
 impl MatchSettings {
-    pub fn time_control(&self) -> TimeControl {
-        TimeControl {
-            clock: self.rules.clock,
-            margin: self.rules.margin,
-        }
-    }
-
     /// What each move of `connection` is credited for network delay.
     pub fn lag(&self, connection: &Connection) -> Duration {
         connection
@@ -76,6 +69,10 @@ impl ActiveSet {
 
     pub fn player_in(&self, seat: SeatId) -> PlayerIndex {
         self.sides[self.side_in(seat)].player
+    }
+
+    pub fn time_control(&self, seat: SeatId) -> TimeControl {
+        self.settings.rules.time_control(self.plan.sides[self.side_in(seat)])
     }
 
     /// Whether one more fault of the referee's would be the last that the present leg is allowed.

@@ -37,7 +37,7 @@ pub(crate) enum ConnectionState {
     Ready,
     /// It lost on time, and has not been heard since.
     Unresponsive,
-    /// Its launched program crashed or lost on time. It is closed once its games are over.
+    /// Its launched program crashed, lost on time or has had its one game. It is closed once its games are over.
     NeedsRestart,
 }
 
@@ -50,6 +50,7 @@ pub(crate) struct Connection {
     pub slots: usize,
     pub instance: Option<String>,
     pub launched: bool,
+    pub plays_one_game: bool,
     /// Whether it answers `game_start` with `ready`.
     pub says_ready: bool,
     pub is_local: bool,
@@ -84,6 +85,7 @@ impl Connection {
             slots: hello.slots.unwrap_or(1) as usize,
             instance: hello.instance,
             launched: hello.launched.unwrap_or(false),
+            plays_one_game: hello.one_game.unwrap_or(false),
             token,
             game_names: hello.games,
             seats: HashMap::default(),

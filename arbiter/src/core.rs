@@ -12,7 +12,7 @@ use fairply_competition::Status;
 use fairply_match::{Answer, Moment, RefereeFault, SeatId, StaleMove};
 use fairply_protocol::{
     ErrorCode, FromArbiter, FromBot, Hello, Malformed, Move, Player, Reason, Resign, Welcome, format_duration,
-    printable, shortened,
+    printable, shortened, strict_json,
 };
 use fairply_store::{PlayerRow, Result, TokenHash, Tokens, TournamentSeq};
 use jiff::Timestamp;
@@ -56,6 +56,17 @@ pub(crate) enum Inbound<'a> {
     Binary,
     /// A control frame, with the number of the ping that it answers.
     Pong(Option<u64>),
+}
+
+impl Inbound<'_> {
+    /// Reads the message `text`, and hands it to `receive`.
+    pub fn read(text: &str, receive: impl FnOnce(Inbound<'_>)) {
+        match FromBot::parse(text) {
+            Ok(parsed) => receive(Inbound::Message(Ok(parsed))),
+            // An infinite score in `info` must not cost the move that it came with.
+            Err(_) => receive(Inbound::Message(FromBot::parse(&strict_json(text)))),
+        }
+    }
 }
 
 pub(crate) struct Core {

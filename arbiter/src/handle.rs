@@ -234,6 +234,11 @@ impl Arbiter {
         }
     }
 
+    /// Whether the game that a seat knows as `id` is in play.
+    pub fn is_in_play(&self, id: &str) -> bool {
+        Uuid::try_parse(match_id(id)).is_ok_and(|id| self.core().matches.get(id).is_some())
+    }
+
     /// Starts no more games. Those in play go on.
     pub fn wind_down(&self) {
         self.core().wind_down(Instant::now());

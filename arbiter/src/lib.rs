@@ -1,7 +1,8 @@
 //! The arbiter: it seats bots that connect, referees their games and has each one stored before it is announced.
 //!
 //! This crate is internal to fairply and may change in any release. It knows no bot, launches nothing and opens no port:
-//! it is handed each socket through [`serve_bot`], and each process of a referee through [`Arbiter::attach_referee`].
+//! it is handed each socket through [`serve_bot`], each bot that is bridged in this process as a [`MemorySession`], and
+//! each process of a referee through [`Arbiter::attach_referee`].
 //! An [`Arbiter`] is a handle for steering it and looking at it.
 //!
 //! [`serve_bot`] and [`Arbiter::run`] are neither generic nor `async`, since such a function is compiled in the crate
@@ -21,6 +22,7 @@ mod limits;
 mod live_match;
 mod lobby;
 mod matches;
+mod memory_session;
 mod outbox;
 mod referee_events;
 mod referees;
@@ -41,6 +43,7 @@ mod wakeup;
 pub use handle::{Arbiter, draw_seed};
 pub use journal::StoreCounters;
 pub use limits::Limits;
+pub use memory_session::MemorySession;
 pub use referees::{RefereeId, RefereeProcess};
 pub use running::LaunchRecord;
 pub use session::{BotSocket, Stream, serve_bot};

@@ -94,9 +94,10 @@ impl LiveMatch {
             .collect();
         let seat_setup = |seat: SeatId| SeatSetup {
             player: players[seat.index()].to_owned(),
-            time: settings.time_control(),
+            time: set.time_control(seat),
             seed: game_seed(settings.rules.seed, &players, set.plan.key.number, seat),
         };
+        let options = |seat| set.plan.options.get(set.side_in(seat)).cloned();
         let deal = settings.game.referee().map(|_| set.plan.deal(&settings.rules, set.leg));
         let setup = Setup {
             id: id.to_string(),
@@ -106,6 +107,8 @@ impl LiveMatch {
             random_opening: set.plan.opening.random,
             deal: deal.unwrap_or_default(),
             limits,
+            adjudication: settings.rules.adjudication,
+            options: seats.clone().filter_map(options).collect(),
         };
         let state = settings
             .game
@@ -184,6 +187,9 @@ impl LiveMatch {
         lobby.update(id, |connection| {
             connection.add_seat(self.id, seat, self.turn_bytes);
             connection.sets += 1;
+            if connection.plays_one_game {
+                connection.state = ConnectionState::NeedsRestart;
+            }
         });
         self.update_lag(seat, lobby);
         let side = self.set.side_in(seat);

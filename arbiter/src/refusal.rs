@@ -37,6 +37,16 @@ impl Refusal {
         }
     }
 
+    /// For a message of more than `limit` bytes.
+    pub fn too_long(limit: usize) -> Self {
+        Self {
+            close: CloseCode::Size,
+            ..Self::limit(format!(
+                "a message is over {limit} bytes (limit `message_size`); send less"
+            ))
+        }
+    }
+
     /// Sends the error, and then has the socket closed.
     pub fn send(self, outbox: &Outbox) {
         outbox.push(Frame::error(self.code, self.message, None));

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fairply_protocol::{ErrorCode, FromBot, Hello, PROTOCOL, format_duration, strict_json};
+use fairply_protocol::{ErrorCode, FromBot, Hello, PROTOCOL, format_duration};
 use futures::{SinkExt, StreamExt};
 use tokio::{
     io::{AsyncRead, AsyncWrite, AsyncWriteExt},
@@ -152,22 +152,14 @@ impl Session {
                 Some(Err(error)) => return Poll::Ready(self.refusal_for(&error)),
                 None => return Poll::Ready(None),
             };
-            let strict;
-            let inbound = match &message {
-                Message::Text(text) => match FromBot::parse(text) {
-                    Ok(parsed) => Inbound::Message(Ok(parsed)),
-                    // An infinite score in `info` must not cost the move that it came with.
-                    Err(_) => {
-                        strict = strict_json(text);
-                        Inbound::Message(FromBot::parse(&strict))
-                    }
-                },
-                Message::Binary(_) => Inbound::Binary,
-                Message::Pong(payload) => Inbound::Pong(payload[..].try_into().ok().map(u64::from_be_bytes)),
-                Message::Ping(_) | Message::Frame(_) => Inbound::Pong(None),
+            let receive = |inbound: Inbound<'_>| self.arbiter.core().receive(now, connection, inbound);
+            match &message {
+                Message::Text(text) => Inbound::read(text, receive),
+                Message::Binary(_) => receive(Inbound::Binary),
+                Message::Pong(payload) => receive(Inbound::Pong(payload[..].try_into().ok().map(u64::from_be_bytes))),
+                Message::Ping(_) | Message::Frame(_) => receive(Inbound::Pong(None)),
                 Message::Close(_) => return Poll::Ready(None),
-            };
-            self.arbiter.core().receive(now, connection, inbound);
+            }
             budget -= 1;
             if budget == 0 {
                 cx.waker().wake_by_ref();
@@ -212,14 +204,7 @@ impl Session {
     /// The refusal that a failed read has earned, if any. An error in the framing is told by the close code alone.
     fn refusal_for(&self, error: &tungstenite::Error) -> Option<Refusal> {
         let close = match error {
-            tungstenite::Error::Capacity(_) => {
-                let limit = self.arbiter.limits().message_size;
-                let message = format!("a message is over {limit} bytes (limit `message_size`); send less");
-                return Some(Refusal {
-                    close: CloseCode::Size,
-                    ..Refusal::limit(message)
-                });
-            }
+            tungstenite::Error::Capacity(_) => return Some(Refusal::too_long(self.arbiter.limits().message_size)),
             tungstenite::Error::Utf8(_) => CloseCode::Invalid,
             _ => CloseCode::Protocol,
         };

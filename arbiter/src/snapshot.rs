@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use fairply_competition::Format;
+use fairply_competition::{Format, wording};
 use fairply_match::{GameKey, Moment, PlyFrame, SeatId};
 use fairply_store::{TournamentSeq, rfc3339};
 use serde::Serialize;
@@ -33,7 +33,7 @@ pub struct LiveGame {
     pub game: GameKey,
     /// The players, by seat.
     pub bots: Vec<String>,
-    /// The time control.
+    /// The time control. If there are `clocks`, it is that of seat 0.
     pub clock: String,
     /// How many of the moves were given.
     pub opening_plies: u32,
@@ -53,6 +53,12 @@ pub struct LiveGame {
     /// Whether no move or frame is given, as in a hidden game or a contest.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub withheld: bool,
+    /// The position that it started from, unless that is the game's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
+    /// The time controls, by seat. It is left out if all are the same.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clocks: Vec<String>,
 }
 
 /// How busy the arbiter is.
@@ -89,6 +95,11 @@ fn is_shown(live: &LiveMatch) -> bool {
 }
 
 impl LiveGame {
+    /// Its clock, or each bot's if they differ, in a few words.
+    pub fn clock_text(&self) -> String {
+        wording::clocks(&self.clock, self.bots.iter().zip(&self.clocks))
+    }
+
     /// `None` for a game that spectators are not shown.
     pub(crate) fn of(live: &LiveMatch, now: Moment, tournaments: &Tournaments) -> Option<Self> {
         let running = tournaments.get(live.set.tournament).filter(|_| is_shown(live))?;
@@ -102,7 +113,7 @@ impl LiveGame {
             pair_id: live.set.id.to_string(),
             game: live.state.game().clone(),
             bots: view.players,
-            clock: live.set.settings.rules.clock.to_string(),
+            clock: live.state.clock(SeatId(0)).to_string(),
             opening_plies: view.opening_plies,
             moves: view.moves,
             time_left_ms: view.time_left.iter().map(|left| left.as_millis() as u64).collect(),
@@ -111,6 +122,8 @@ impl LiveGame {
             to_move: view.to_move.iter().collect(),
             frame: view.frame,
             withheld: view.is_withheld,
+            start: live.state.rules().start().map(str::to_owned),
+            clocks: live.state.differing_clocks().iter().map(ToString::to_string).collect(),
         })
     }
 }

@@ -46,6 +46,9 @@ pub struct Untyped {
 /// Keeps a position in step by replaying the game's moves, which unlike `state` say everything about it.
 pub(crate) fn typed_instance<G: Game>(mut bot: impl Bot<G>, first: &Turn) -> Result<BotInstance, String> {
     let mut position = G::from_spec(&spec_of(first)?).ok_or_else(|| format!("{} is not {}", first.game(), G::NAME))?;
+    if let Some(start) = first.start() {
+        position = position.starting_at(start).map_err(|why| why.to_string())?;
+    }
     Ok(Box::new(move |turn| {
         for text in turn.game.moves.iter().skip(position.ply() as usize) {
             let mv = position.parse_legal(text).map_err(|illegal| illegal.to_string())?;

@@ -50,6 +50,9 @@ impl KnownGame {
             seed: 0,
             seats,
             players: vec![String::new(); seats.into()],
+            start: None,
+            clocks: Vec::new(),
+            options: Default::default(),
         };
         Self {
             follows_new_moves: false,

@@ -48,7 +48,9 @@ pub use turn::Turn;
 pub mod games {
     pub use fairply_games::{
         Column, Connect4, Game, GameVisitor, IllegalMove, Isolation, Nim, Outcome, Piece, Seat, SithVsRebels, Spec,
-        SpecError, Square, Step, Take, TicTacToe, visit_every_game,
+        SpecError, Square, Step, Take, TicTacToe,
+        chess::{Chess, ChessMove, ChessPiece},
+        visit_every_game,
     };
 }
 

@@ -39,9 +39,24 @@ impl Turn {
         self.message.opponent_time_ms.map(Duration::from_millis)
     }
 
-    /// The time control. Under a [`Clock::Bank`], [`time`](Self::time) has to last for the rest of the game.
+    /// The bot's time control. Under a [`Clock::Bank`], [`time`](Self::time) has to last for the rest of the game.
     pub fn clock(&self) -> Clock {
         self.game.clock
+    }
+
+    /// Under a [`Clock::Period`], how many moves [`time`](Self::time) has to last for, this one included.
+    pub fn moves_to_go(&self) -> Option<u32> {
+        self.message.moves_to_go
+    }
+
+    /// The position that [`moves`](Self::moves) are played from, unless it is the game's own. In chess it is a FEN.
+    pub fn start(&self) -> Option<&str> {
+        self.game.start.as_deref()
+    }
+
+    /// The setting `name` that the bot is to play this game with, from `--engine option.NAME=…` or `fairply tune`.
+    pub fn option(&self, name: &str) -> Option<&Value> {
+        self.game.options.get(name)
     }
 
     /// A number for repeatable randomness. It is the same in every turn of a game.
@@ -54,7 +69,7 @@ impl Turn {
         &self.message.game
     }
 
-    /// The bot's seat, counted from 0. In a built-in game, seat 0 moves first.
+    /// The bot's seat, counted from 0. In a built-in game, seat 0 moves first from the game's own start.
     pub fn seat(&self) -> usize {
         self.message.seat.into()
     }

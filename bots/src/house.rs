@@ -1,6 +1,6 @@
 //! House bots by name: reading a spec, and putting the bot on a client.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeMap, fmt, str::FromStr, sync::Arc};
 
 use fairply_games::{
     Spec, SpecError,
@@ -9,7 +9,7 @@ use fairply_games::{
 };
 use fairply_match::{Catalogue, GameType, RefereeGame};
 use fairply_protocol::short_excerpt;
-use fairply_sdk::Client;
+use fairply_sdk::{Client, Turn};
 use fairply_solvers::SolverSpec;
 use serde::Serialize;
 
@@ -49,6 +49,31 @@ pub enum RefereeGames {
 }
 
 impl HouseBot {
+    /// The options that a `game_start` may set, which are all that take a number.
+    pub const TUNABLE: [&str; 3] = ["depth", "nodes", "playouts"];
+
+    /// The same bot, with these `options` in place of its own of the same names.
+    pub fn with_options<'a>(&self, options: impl IntoIterator<Item = (&'a str, String)>) -> Result<Self, SpecError> {
+        let (name, own) = split_name(&self.spec_text);
+        let (listing, depth) = catalogue::find(&name).expect("it was found when it was parsed");
+        let mut merged = BTreeMap::from_iter(depth.map(|depth| ("depth".to_owned(), depth.to_string())));
+        let own = own
+            .into_iter()
+            .flat_map(|own| own.split(','))
+            .filter_map(|it| it.split_once('='));
+        merged.extend(own.map(|(key, value)| (key.trim().to_ascii_lowercase(), value.to_owned())));
+        merged.extend(
+            options
+                .into_iter()
+                .map(|(key, value)| (key.to_ascii_lowercase(), value)),
+        );
+        if merged.is_empty() {
+            return Ok(self.clone());
+        }
+        let merged: Vec<_> = merged.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        format!("{}:{}", listing.name, merged.join(",")).parse()
+    }
+
     /// Whether `text` begins with a house bot's name, and so is not a command line. Its options may still be wrong.
     pub fn is_house_bot(text: &str) -> bool {
         catalogue::find(&split_name(text).0).is_some()
@@ -166,7 +191,14 @@ impl HouseBot {
             Algorithm::Player(strategy) => *strategy,
             Algorithm::Solver(solver) => return solver.install(client),
         };
-        let client = sdk_bot::install(strategy, client);
+        let bot = self.clone();
+        let adjust = move |first: &Turn| {
+            let given = Self::TUNABLE
+                .iter()
+                .filter_map(|&key| Some((key, first.option(key)?.to_string())));
+            bot.with_options(given).ok()?.player_strategy()
+        };
+        let client = sdk_bot::install(strategy, Arc::new(adjust), client);
         match strategy {
             Strategy::Random => install_random(client),
             Strategy::Mcts { playouts } => install_mcts(playouts, games, client),

@@ -1,5 +1,7 @@
 //! A [`Strategy`] as a bot of the SDK.
 
+use std::sync::Arc;
+
 use fairply_sdk::{
     Bot, Client, Game, Turn,
     games::{GameVisitor, Seat, visit_every_game},
@@ -7,10 +9,14 @@ use fairply_sdk::{
 
 use crate::strategy::{Player, Strategy};
 
+/// Gives the strategy for the game of a first turn, if the turn's options change it.
+pub type Adjust = Arc<dyn Fn(&Turn) -> Option<Strategy> + Send + Sync>;
+
 /// Registers `strategy` for every game that it plays.
-pub fn install(strategy: Strategy, client: Client) -> Client {
+pub fn install(strategy: Strategy, adjust: Adjust, client: Client) -> Client {
     let mut installer = Installer {
         strategy,
+        adjust,
         client: Some(client),
     };
     visit_every_game(&mut installer);
@@ -19,6 +25,7 @@ pub fn install(strategy: Strategy, client: Client) -> Client {
 
 struct Installer {
     strategy: Strategy,
+    adjust: Adjust,
     client: Option<Client>,
 }
 
@@ -26,7 +33,11 @@ impl GameVisitor for Installer {
     fn visit<G: Game>(&mut self) {
         let strategy = self.strategy;
         if strategy.only_game().is_none_or(|game| game == G::NAME) {
-            let factory = move |first: &Turn| strategy.player::<G>(Seat::BOTH[first.seat() % 2], first.seed());
+            let adjust = self.adjust.clone();
+            let factory = move |first: &Turn| {
+                let strategy = adjust(first).unwrap_or(strategy);
+                strategy.player::<G>(Seat::BOTH[first.seat() % 2], first.seed())
+            };
             self.client = self.client.take().map(|client| client.bot_factory(factory));
         }
     }

@@ -15,11 +15,11 @@ pub fn thinking_time(clock: Clock, allowed: Duration, plies_left: u32, fixed: bo
         .min(allowed / 2)
         .min(Duration::from_millis(250));
     let usable = allowed - reserve;
-    let Clock::Bank { increment_ms, .. } = clock else {
+    let Some(increment) = clock.increment() else {
         return usable;
     };
     let moves = plies_left.div_ceil(2).clamp(1, MAX_MOVES_PLANNED);
-    let share = usable / moves + Duration::from_millis(increment_ms) * 3 / 4;
+    let share = usable / moves + increment * 3 / 4;
     let wanted = if fixed { share * 4 } else { share };
     wanted.min(usable / 2)
 }

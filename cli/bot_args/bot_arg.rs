@@ -1,13 +1,19 @@
 //! A BOT as it is typed: `[NAME[@VERSION]=]` and then a house bot's spec or a command line.
 
-use std::{path::Path, str::FromStr};
+use std::{
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
-use crate::{failure::usage, notes::warn};
+use crate::{
+    failure::{start_failure, usage},
+    notes::warn,
+};
 use anyhow::{Result, anyhow};
 use fairply_bots::HouseBot;
 use fairply_match::GameType;
 use fairply_protocol::Player;
-use fairply_runner::{BlockingProcess, CommandLine, Launch, LocalBot, Referees, own_command};
+use fairply_runner::{BlockingProcess, CommandLine, EngineSettings, Launch, LocalBot, Referees, own_command};
 
 use super::mistakes::{refuse_assignment, refuse_mistyped, refuse_variable_as_name, unquoted_path};
 
@@ -22,7 +28,26 @@ pub struct BotArg {
 #[derive(Debug, Clone)]
 pub enum BotKind {
     House(HouseBot),
-    Program(CommandLine),
+    Program(Program),
+}
+
+/// A command line, and how it is run and spoken to.
+#[derive(Debug, Clone)]
+pub struct Program {
+    pub command: CommandLine,
+    pub folder: PathBuf,
+    pub settings: EngineSettings,
+}
+
+impl Program {
+    /// A plain bot that runs in the current folder.
+    pub fn new(command: CommandLine) -> Self {
+        Self {
+            command,
+            folder: PathBuf::from("."),
+            settings: EngineSettings::default(),
+        }
+    }
 }
 
 impl BotArg {
@@ -43,14 +68,18 @@ impl BotArg {
     /// Like [`launch`](Self::launch), for a bot that may be asked to play the games of `referees`.
     pub fn launch_with(&self, referees: &Referees) -> Result<Launch> {
         self.warn_of_unquoted_path();
-        Ok(Launch::new(match &self.kind {
+        Ok(match &self.kind {
             BotKind::House(bot) => {
                 let mut args = vec!["bot".to_owned(), bot.to_string()];
                 args.extend(referees.commands().iter().map(|command| format!("--referee={command}")));
-                own_command(args)?
+                Launch::new(own_command(args)?)
             }
-            BotKind::Program(command) => command.clone(),
-        }))
+            BotKind::Program(program) => Launch {
+                folder: program.folder.clone(),
+                engine: program.settings.clone(),
+                ..Launch::new(program.command.clone())
+            },
+        })
     }
 
     /// The name that it plays under. An unnamed program is launched, to hear its `hello`.
@@ -69,9 +98,12 @@ impl BotArg {
         if let BotKind::House(house) = &self.kind {
             house.check_game(game).map_err(usage)?;
         }
-        let launch = self.launch_with(referees)?;
-        let bot = LocalBot::start(&launch, self.known_name())
-            .map_err(|error| anyhow!("`{}` did not start: {}", launch.command, error.with_log()))?;
+        let mut launch = self.launch_with(referees)?;
+        launch.may_be_engine = game.key().is_chess() && !launch.is_uci();
+        let bot = LocalBot::start(&launch, self.known_name()).map_err(|error| {
+            let message = format!("`{}` did not start: {}", launch.command, error.with_log());
+            start_failure(message, &error)
+        })?;
         if !game.is_played_by(bot.games()) {
             let name = game.name();
             let remedy = match bot.games() {
@@ -85,8 +117,8 @@ impl BotArg {
 
     /// Warns of a path that its spaces have split into several words.
     pub(super) fn warn_of_unquoted_path(&self) {
-        if let BotKind::Program(command) = &self.kind
-            && let Some(warning) = unquoted_path(command, Path::new("."))
+        if let BotKind::Program(program) = &self.kind
+            && let Some(warning) = unquoted_path(&program.command, &program.folder)
         {
             warn(&warning);
         }
@@ -103,7 +135,7 @@ impl FromStr for BotArg {
             .transpose()
             .map_err(|error| error.to_string())?;
         let kind = rest.parse()?;
-        if let BotKind::Program(command) = &kind {
+        if let BotKind::Program(Program { command, .. }) = &kind {
             if let Some(name) = &name {
                 refuse_variable_as_name(name.as_str(), command)?;
             }
@@ -121,7 +153,8 @@ impl FromStr for BotKind {
         if HouseBot::is_house_bot(text) {
             text.parse().map(Self::House).map_err(|error| error.to_string())
         } else {
-            text.parse().map(Self::Program).map_err(|error| error.to_string())
+            let command = text.parse::<CommandLine>().map_err(|error| error.to_string())?;
+            Ok(Self::Program(Program::new(command)))
         }
     }
 }

@@ -8,7 +8,11 @@ use fairply_match::GameType;
 use fairply_protocol::excerpt;
 use fairply_runner::{BotSource, Roster, RosterEntry};
 
-use super::bot_arg::{BotArg, BotKind};
+use super::{
+    bot_arg::{BotArg, BotKind},
+    engine::EngineTime,
+    engine_args::EngineArgs,
+};
 use crate::failure::usage;
 
 /// Adds a BOT, or a set of them such as `@classic`, to play `game`.
@@ -26,8 +30,30 @@ pub fn add_bot(roster: &mut Roster, text: &str, game: &GameType) -> Result<()> {
     Ok(())
 }
 
+/// Adds `bots` and `engines` in the order in which they were typed, and gives the time of each entry.
+pub fn add_bots_and_engines(
+    roster: &mut Roster,
+    bots: &[String],
+    engines: &EngineArgs,
+    game: &GameType,
+) -> Result<Vec<EngineTime>> {
+    let mut times = Vec::new();
+    let mut engines = engines.engines.iter().zip(engines.read(game.key())?).peekable();
+    for place in 0..=bots.len() {
+        while let Some((_, engine)) = engines.next_if(|(typed, _)| typed.after <= place) {
+            roster.entries.push(entry(engine.bot, Path::new("."), game)?);
+            times.push(engine.time);
+        }
+        if let Some(bot) = bots.get(place) {
+            add_bot(roster, bot, game)?;
+            times.resize(roster.entries.len(), EngineTime::default());
+        }
+    }
+    Ok(times)
+}
+
 /// The entry for `bot`, which runs in `folder` if it is a program.
-pub(super) fn entry(bot: BotArg, folder: &Path, game: &GameType) -> Result<RosterEntry> {
+pub fn entry(bot: BotArg, folder: &Path, game: &GameType) -> Result<RosterEntry> {
     let player = bot.known_name();
     let source = match bot.kind {
         BotKind::House(house) => {
@@ -36,9 +62,10 @@ pub(super) fn entry(bot: BotArg, folder: &Path, game: &GameType) -> Result<Roste
                 spec: house.to_string(),
             }
         }
-        BotKind::Program(command) => BotSource::Program {
-            command,
-            folder: std::path::absolute(folder)?,
+        BotKind::Program(program) => BotSource::Program {
+            command: program.command,
+            folder: std::path::absolute(folder.join(program.folder))?.components().collect(),
+            engine: program.settings,
         },
     };
     Ok(RosterEntry { player, source })

@@ -29,6 +29,7 @@ impl LaunchArgs {
             bot_logs: self.bot_logs.clone(),
             memory: self.memory,
             start_timeout: self.start_timeout,
+            pin: false,
         }
     }
 

@@ -11,7 +11,7 @@ use fairply_protocol::{Player, excerpt};
 use fairply_runner::{CommandLine, Roster};
 
 use super::{
-    bot_arg::{BotArg, BotKind},
+    bot_arg::{BotArg, BotKind, Program},
     entries::{add_bot, entry},
     mistakes::{refuse_assignment, unquoted_path},
 };
@@ -134,7 +134,8 @@ fn check_filled(row: &Row) -> Result<(), String> {
 /// A first row whose command is plain words, and starts no program, is a header such as `Participant,Executable`.
 fn refuse_unknown_header(first: &Row) -> Result<(), String> {
     let (name, command, _) = cells(first);
-    let starts_nothing = matches!(command.parse(), Ok(BotKind::Program(line)) if line.find(Path::new(".")).is_none());
+    let starts_nothing =
+        matches!(command.parse(), Ok(BotKind::Program(program)) if program.command.find(Path::new(".")).is_none());
     if starts_nothing && command.chars().all(|c| c.is_alphabetic() || " _-".contains(c)) {
         return Err(format!(
             "line {} could be a header or an entry; call the columns `name,command,folder`, or add --no-header if \
@@ -178,7 +179,7 @@ fn add_row(roster: &mut Roster, row: &Row, file: &Path, game: &GameType, warn: &
             excerpt(written_folder)
         )),
         BotKind::House(_) => {}
-        BotKind::Program(command) => {
+        BotKind::Program(Program { command, .. }) => {
             refuse_assignment(command, &folder).map_err(usage)?;
             if let Some(warning) = unquoted_path(command, &folder) {
                 warn(&warning);
@@ -196,10 +197,10 @@ fn add_row(roster: &mut Roster, row: &Row, file: &Path, game: &GameType, warn: &
 fn bot_kind(command: &str, folder: &Path) -> Result<BotKind> {
     // A cell loses the quotes that enclose all of it, so a path with a space in it arrives without them.
     if command.contains(std::path::is_separator) && folder.join(command).is_file() {
-        return Ok(BotKind::Program(CommandLine {
+        return Ok(BotKind::Program(Program::new(CommandLine {
             program: command.to_owned(),
             args: Vec::new(),
-        }));
+        })));
     }
     // Text that was pasted from a web page may have no-break spaces between its words.
     command.replace('\u{a0}', " ").parse().map_err(usage)

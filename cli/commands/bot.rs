@@ -2,20 +2,20 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use fairply_bots::{HouseBot, RefereeGames};
 use fairply_match::{Catalogue, is_spec_name};
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player, parse_duration};
 use fairply_runner::{
-    Bridge, CommandLine, Controls, DEFAULT_START_TIMEOUT, GiveUp, Interrupts, Launch, Notice, Process, ProcessError,
-    games_within_file_limit, run_worker,
+    Bridge, CommandLine, Controls, DEFAULT_START_TIMEOUT, Endpoint, GiveUp, Interrupts, Launch, Notice, Process,
+    ProcessError, games_within_file_limit, run_worker,
 };
 use fairply_sdk::{Client, ErrorKind, link::Dialer};
 
 use crate::{
-    bot_args::{BotArg, BotKind, LaunchArgs},
-    failure::usage,
-    game_args::{GameArg, install_referees},
+    bot_args::{BotArg, BotKind, EngineArgs, LaunchArgs},
+    failure::{start_failure, usage},
+    game_args::{CHESS, GameArg, game_of_engine, install_referees},
     notes::{Terminal, note},
 };
 
@@ -27,11 +27,13 @@ use crate::{
 #[command(after_help = "Examples:
   fairply bot ab3
   fairply bot \"python3 my_bot.py\" --server wss://club.example.org --name ada --bot-version 2
+  fairply bot --engine cmd=./my-engine option.Hash=64 --server wss://club.example.org
   fairply bot mcts --referee \"python3 referee.py\"
   fairply bot ./my_bot --slots 8 --exit-when-idle 5m")]
 pub struct Args {
     /// A house bot (see `fairply bots`) or a command line
-    bot: BotArg,
+    #[arg(required_unless_present = "engine", conflicts_with = "engine")]
+    bot: Option<BotArg>,
     /// The arbiter
     #[arg(long, value_name = "URL", env = "FAIRPLY_SERVER", default_value = DEFAULT_ADDRESS)]
     server: Address,
@@ -66,23 +68,26 @@ pub struct Args {
     #[arg(long, value_name = "FILE", env = "FAIRPLY_CA_CERT")]
     ca_cert: Option<PathBuf>,
     #[command(flatten)]
+    engines: EngineArgs,
+    #[command(flatten)]
     launch: LaunchArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let games = args.catalogue()?;
-    args.games.iter().try_for_each(|game| args.check_game(game, &games))?;
+    let bot = args.bot()?;
+    let games = args.catalogue(&bot)?;
+    args.games.iter().try_for_each(|game| check_game(&bot, game, &games))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
-        match &args.bot.kind {
-            BotKind::House(bot) => connect_house_bot(&args, bot, &games).await,
-            BotKind::Program(_) => connect_program(&args).await,
+        match &bot.kind {
+            BotKind::House(house) => connect_house_bot(&args, house, bot.known_name(), &games).await,
+            BotKind::Program(_) => connect_program(&args, &bot).await,
         }
     })
 }
 
-async fn connect_house_bot(args: &Args, bot: &HouseBot, games: &Catalogue) -> Result<()> {
-    let player = args.player(&args.bot.known_name().ok_or_else(|| usage("give the bot a --name"))?)?;
+async fn connect_house_bot(args: &Args, bot: &HouseBot, name: Option<Player>, games: &Catalogue) -> Result<()> {
+    let player = args.player(&name.ok_or_else(|| usage("give the bot a --name"))?)?;
     let client = Client::new(player.name())
         .server(args.server.to_string())
         .slots(args.slots as usize)
@@ -107,20 +112,30 @@ fn with<T>(client: Client, setting: Option<T>, set: impl FnOnce(Client, T) -> Cl
     }
 }
 
-async fn connect_program(args: &Args) -> Result<()> {
+async fn connect_program(args: &Args, bot: &BotArg) -> Result<()> {
     let dialer = Dialer::new(args.server.clone(), args.ca_cert.as_deref(), args.wait).map_err(client_error)?;
     args.launch.prepare()?;
-    let given_name = args.name.as_ref().or(args.bot.name.as_ref());
+    let given_name = args.name.as_ref().or(bot.name.as_ref());
     let launch = args
         .launch
         .conditions()
-        .apply(args.bot.launch()?, 1, given_name.map(Player::as_str));
-    let cannot_start = |error: ProcessError| anyhow!("`{}` cannot start: {}", launch.command, error.with_log());
-    let ready = Process::start_with_retries(&launch).await.map_err(cannot_start)?;
+        .apply(bot.launch()?, 1, given_name.map(Player::as_str));
+    let cannot_start = |error: ProcessError| {
+        start_failure(
+            format!("`{}` cannot start: {}", launch.command, error.with_log()),
+            &error,
+        )
+    };
+    let first = Launch {
+        may_be_engine: !launch.is_uci() && args.games.iter().any(|game| game.name() == CHESS),
+        ..launch.clone()
+    };
+    let ready = Process::start_with_retries(&first).await.map_err(cannot_start)?;
     let bridge = Bridge {
         launch: launch.clone(),
-        dialer,
-        player: args.player(args.bot.name.as_ref().unwrap_or(&ready.player))?,
+        endpoint: Endpoint::Remote(dialer),
+        cores: None,
+        player: args.player(bot.name.as_ref().unwrap_or(&ready.player))?,
         token: args.token(),
         games: args.game_names(),
         pace: args.pace,
@@ -162,11 +177,43 @@ fn client_error(error: fairply_sdk::Error) -> anyhow::Error {
     }
 }
 
+fn check_game(bot: &BotArg, game: &GameArg, games: &Catalogue) -> Result<()> {
+    let name = game.name();
+    let house = match &bot.kind {
+        BotKind::House(bot) => Some(bot),
+        BotKind::Program(_) => None,
+    };
+    if game.is_among(games) || !is_spec_name(&name) {
+        let game = game.find(games).map_err(usage)?;
+        return house.map_or(Ok(()), |bot| bot.check_game(&game)).map_err(usage);
+    }
+    house.map_or(Ok(()), |bot| bot.check_unknown(&name)).map_err(usage)?;
+    note(&format!(
+        "{name} is not built in, so only an arbiter that has its referee can play it"
+    ));
+    Ok(())
+}
+
 impl Args {
+    fn bot(&self) -> Result<BotArg> {
+        let Some(engine) = self.engines.read_one(&game_of_engine(&self.games))? else {
+            return self
+                .bot
+                .clone()
+                .ok_or_else(|| usage("there is no bot to connect; give one, or --engine"));
+        };
+        if engine.time.clock.is_some() || engine.time.margin.is_some() {
+            return Err(usage(
+                "the arbiter sets the time of its games; drop tc=, st= and timemargin=",
+            ));
+        }
+        Ok(engine.bot)
+    }
+
     /// The games that it knows. A referee is started only if the bot searches with one, or --game is to be checked.
-    fn catalogue(&self) -> Result<Catalogue> {
+    fn catalogue(&self, bot: &BotArg) -> Result<Catalogue> {
         let searches =
-            matches!(&self.bot.kind, BotKind::House(bot) if bot.referee_games() == Some(RefereeGames::Searchable));
+            matches!(&bot.kind, BotKind::House(bot) if bot.referee_games() == Some(RefereeGames::Searchable));
         if !searches && self.games.is_empty() {
             return Ok(Catalogue::default());
         }
@@ -175,23 +222,6 @@ impl Args {
             ..Launch::new(command.clone())
         });
         Ok(install_referees(launches)?.catalogue().clone())
-    }
-
-    fn check_game(&self, game: &GameArg, games: &Catalogue) -> Result<()> {
-        let name = game.name();
-        let house = match &self.bot.kind {
-            BotKind::House(bot) => Some(bot),
-            BotKind::Program(_) => None,
-        };
-        if game.is_among(games) || !is_spec_name(&name) {
-            let game = game.find(games).map_err(usage)?;
-            return house.map_or(Ok(()), |bot| bot.check_game(&game)).map_err(usage);
-        }
-        house.map_or(Ok(()), |bot| bot.check_unknown(&name)).map_err(usage)?;
-        note(&format!(
-            "{name} is not built in, so only an arbiter that has its referee can play it"
-        ));
-        Ok(())
     }
 
     /// The bot's `own` name and version, with the flags put in their places.

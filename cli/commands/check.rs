@@ -4,18 +4,19 @@ use std::time::Duration;
 
 use anyhow::Result;
 use fairply_games::SpecError;
+use fairply_match::GameKey;
 use fairply_protocol::{Clock, parse_duration, printable};
 use fairply_runner::{Check, CheckStep, CommandLine, Launch, RefereeCheck};
 
 use crate::{
-    bot_args::{BotArg, BotKind},
+    bot_args::{BotArg, BotKind, EngineArgs},
     failure::usage,
-    game_args::{GameArg, RefereeArg, install_referees},
+    game_args::{GameArg, RefereeArg, game_of_engine, install_referees},
     notes::Terminal,
     output::{json_line, say},
 };
 
-/// Test a bot or a referee against the protocol, step by step
+/// Test a bot, a UCI engine or a referee against the protocol, step by step
 ///
 /// The program is launched as `run` would launch it. A step that fails shows the lines exchanged and the likely cause.
 /// With --referee alone the referee is tested, and with a bot too, the bot is tested in the referee's game.
@@ -23,11 +24,12 @@ use crate::{
 #[command(after_help = "Examples:
   fairply check \"python3 my_bot.py\"
   fairply check ./my_bot --game isolation:width=9,height=9 --clock 50ms
+  fairply check --engine cmd=./my-engine option.Hash=16
   fairply check --referee \"python3 kuhn.py\"
   fairply check ./my_bot --referee \"python3 kuhn.py\"")]
 pub struct Args {
     /// A command line, or a house bot
-    #[arg(required_unless_present = "referee")]
+    #[arg(required_unless_present_any = ["referee", "engine"], conflicts_with = "engine")]
     bot: Option<BotArg>,
     #[command(flatten)]
     referee: RefereeArg,
@@ -43,12 +45,26 @@ pub struct Args {
     /// Print JSON, one step a line
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    engines: EngineArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let report = |step: &CheckStep| if args.json { json_line(step) } else { print(step) };
-    let steps = match (&args.bot, &args.referee.referee) {
-        (Some(bot), _) => args.bot_check(bot)?.run(&report, &Terminal::plain())?,
+    let game = match (&args.games[..], &args.referee.referee) {
+        ([], Some(_)) => GameKey::new("a referee's game"),
+        (games, _) => game_of_engine(games),
+    };
+    let engine = args.engines.read_one(&game)?;
+    let clock = engine
+        .as_ref()
+        .and_then(|engine| engine.time.clock)
+        .unwrap_or(args.clock);
+    let steps = match (
+        engine.as_ref().map(|engine| &engine.bot).or(args.bot.as_ref()),
+        &args.referee.referee,
+    ) {
+        (Some(bot), _) => args.bot_check(bot, clock)?.run(&report, &Terminal::plain())?,
         (None, Some(referee)) => {
             let check = RefereeCheck {
                 launch: args.launch(referee),
@@ -73,7 +89,7 @@ impl Args {
         }
     }
 
-    fn bot_check(&self, bot: &BotArg) -> Result<Check> {
+    fn bot_check(&self, bot: &BotArg, clock: Clock) -> Result<Check> {
         let referees = install_referees(self.referee.referee.iter().map(|command| self.launch(command)))?;
         let games = self.games.iter().map(|game| game.find(referees.catalogue()));
         let mut games = games.collect::<Result<Vec<_>, _>>().map_err(usage)?;
@@ -85,9 +101,12 @@ impl Args {
             of_referee.try_for_each(|game| house.check_game(game)).map_err(usage)?;
         }
         Ok(Check {
-            launch: self.launch(&bot.launch_with(&referees)?.command),
+            launch: Launch {
+                start_timeout: self.start_timeout,
+                ..bot.launch_with(&referees)?
+            },
             games,
-            clock: self.clock,
+            clock,
         })
     }
 }

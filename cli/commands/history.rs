@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use fairply_competition::wording::short_time;
 use fairply_match::{ResultLabel, SeatId};
-use fairply_store::{Game, PAGE_LIMIT, games_csv, games_json};
+use fairply_store::{Game, PAGE_LIMIT, games_csv, games_json, games_pgn};
 
 use crate::{
     notes::note,
@@ -19,11 +19,15 @@ use crate::{
   fairply history
   fairply history --bot ab3 --result loss --since 2h
   fairply history --game isolation --csv > games.csv
+  fairply history --game chess --pgn > games.pgn
   fairply history --server club.example.org --bot ada --reason timeout --json")]
 pub struct Args {
-    /// The most games to print; 0 means all [default: 20 in a table, all as JSON or CSV]
+    /// The most games to print; 0 means all [default: 20 in a table, all as JSON, CSV or PGN]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+    /// Print the games of chess as PGN, and leave out any others
+    #[arg(long, conflicts_with_all = ["json", "csv"])]
+    pgn: bool,
     #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
@@ -36,23 +40,42 @@ pub fn run(args: Args) -> Result<()> {
     let source = args.source.open()?;
     let format = args.format;
     let filter = args.filters.for_format(format);
-    let mut left = match args.limit.unwrap_or(if format.json || format.csv { 0 } else { 20 }) {
+    let mut left = match args
+        .limit
+        .unwrap_or(if format.json || format.csv || args.pgn { 0 } else { 20 })
+    {
         0 => usize::MAX,
         limit => limit,
     };
     let mut cursor = None;
+    let mut lacks_chess = false;
     // A page at a time, so that an export takes the same memory however long the history is.
     loop {
         let first = cursor.is_none();
-        let page = source.games(&filter, cursor, left.min(PAGE_LIMIT))?;
+        let mut page = source.games(
+            &filter,
+            cursor,
+            if args.pgn { PAGE_LIMIT } else { left.min(PAGE_LIMIT) },
+        )?;
         if first && page.games.is_empty() {
             note_no_match(&filter);
         }
-        print(&page.games, first, format)?;
+        if args.pgn {
+            lacks_chess =
+                (first || lacks_chess) && !page.games.is_empty() && !page.games.iter().any(|it| it.game.is_chess());
+            page.games.retain(|game| game.game.is_chess());
+            page.games.truncate(left);
+            Stdout.write_all(&games_pgn(&page.games)?)?;
+        } else {
+            print(&page.games, first, format)?;
+        }
         left = left.saturating_sub(page.games.len());
         cursor = page.next;
         if left == 0 && cursor.is_some() && args.limit.is_none() {
             note("there are older games too; --limit 0 prints them all");
+        }
+        if lacks_chess && cursor.is_none() {
+            note("none of these games is chess, and PGN is only for that; use --json or --csv");
         }
         if left == 0 || cursor.is_none() || reader_is_gone() {
             return Ok(());

@@ -29,6 +29,7 @@ pub mod verify;
 pub enum Command {
     Demo(Box<demo::Args>),
     Run(Box<run::Args>),
+    Tune(Box<run::tune::Args>),
     Serve(Box<serve::Args>),
     Bot(Box<bot::Args>),
     Bots(Box<bots::Args>),
@@ -59,6 +60,7 @@ impl Command {
         match self {
             Self::Demo(args) => demo::run(*args),
             Self::Run(args) => run::run(*args),
+            Self::Tune(args) => run::tune::run(*args),
             Self::Serve(args) => serve::run(*args),
             Self::Bot(args) => bot::run(*args),
             Self::Bots(args) => bots::run(*args),

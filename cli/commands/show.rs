@@ -79,8 +79,10 @@ fn print_turn(source: &Source, game: &Game, games: &Catalogue, ply: usize, with_
         } else {
             game.opening_plies as usize
         };
-        let has_ended =
-            matches!(game.reason.parse(), Ok(Reason::Normal | Reason::MaxPlies)) || replay.next_seat().is_none();
+        let has_ended = matches!(
+            game.reason.parse(),
+            Ok(Reason::Normal | Reason::MaxPlies | Reason::Adjudication)
+        ) || replay.next_seat().is_none();
         let remedy = match game.moves.len().saturating_sub(has_ended.into()) {
             0 => "its only one is at ply 0".to_owned(),
             last => format!("choose one from {first} to {last}"),
@@ -132,16 +134,19 @@ fn print_game(game: &Game, flags: &str) -> Result<()> {
         .map(|seat| format!("{} (seat {seat})", game.bot(seat)))
         .collect();
     line(&format!(
-        "{}: {}, clock {}",
+        "{}: {}, {}",
         game.game,
         players.join(" against "),
-        game.clock
+        game.clock_text()
     ))?;
     line(&format!(
         "game {}, finished {} UTC",
         game.id,
         short_time(&game.finished_at)
     ))?;
+    if let Some(fen) = &game.start {
+        line(&format!("from {fen}"))?;
+    }
     let next_legal = if game.game.is_built_in() {
         print_boards(game)?
     } else {
@@ -159,7 +164,9 @@ fn print_game(game: &Game, flags: &str) -> Result<()> {
     if !game.game.is_built_in() {
         print_placings(game)?;
     }
-    if let Some(legal) = next_legal.filter(|_| game.reason != Reason::MaxPlies.as_str()) {
+    if let Some(legal) =
+        next_legal.filter(|_| !matches!(game.reason.parse(), Ok(Reason::MaxPlies | Reason::Adjudication)))
+    {
         print_legal(&legal)?;
         line(&format!(
             "Its `turn` message: fairply show {} --turn {}{flags}",

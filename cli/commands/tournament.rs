@@ -6,7 +6,8 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use fairply_competition::{Format as Schedule, Status, Tournament};
+use fairply_competition::{Format as Schedule, Status, Tournament, hold_lines};
+use fairply_match::GameKey;
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player};
 use fairply_store::TournamentEntry;
 use hyper::Method;
@@ -14,6 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::standings::{ViewArgs, print_list};
 use crate::{
+    failure::usage,
     notes::{note, warn},
     output::{Format, json_line, say, short_id},
     report,
@@ -137,7 +139,10 @@ pub fn run(args: Args) -> Result<()> {
             wait,
             rules,
         } => {
-            let created = remote.send(Method::POST, "/tournaments", Some(&rules.into_request(&game, bots)?))?;
+            let mut request = rules.request(&game, bots)?;
+            let book = rules.games.book(&GameKey::new(&game.trim().to_ascii_lowercase()));
+            request.openings = book.map(hold_lines).transpose().map_err(usage)?;
+            let created = remote.send(Method::POST, "/tournaments", Some(&request))?;
             return if wait {
                 wait_for_end(&remote, created, format)
             } else {

@@ -5,6 +5,7 @@ mod ratings;
 mod rounds;
 mod standings;
 mod text;
+mod tuning;
 
 use anyhow::Result;
 use fairply_competition::{
@@ -32,7 +33,10 @@ pub fn print(tournament: &Tournament, format: Format) -> Result<()> {
         for warning in &tournament.warnings {
             warn(warning);
         }
-        return standings::for_spreadsheets(tournament).print(format);
+        let table = tournament.tuning.as_ref().map(tuning::table);
+        return table
+            .unwrap_or_else(|| standings::for_spreadsheets(tournament))
+            .print(format);
     }
     Ok(say!(
         "{}",
@@ -96,11 +100,16 @@ pub fn print_ratings(list: &RatingList, format: Format) -> Result<()> {
 /// The whole report, in paragraphs that end with the plain sentence.
 fn text(tournament: &Tournament, width: usize) -> String {
     let mut paragraphs = vec![lines(heading(tournament))];
-    if !tournament.standings.is_empty() {
-        paragraphs.push(standings::for_people(tournament).aligned());
+    if let Some(tuning) = &tournament.tuning {
+        paragraphs.push(tuning::table(tuning).aligned());
+        paragraphs.push(lines(warnings(&tournament.warnings)));
+    } else {
+        if !tournament.standings.is_empty() {
+            paragraphs.push(standings::for_people(tournament).aligned());
+        }
+        paragraphs.extend(head_to_head::paragraphs(tournament, width));
+        paragraphs.push(lines(notes(tournament)));
     }
-    paragraphs.extend(head_to_head::paragraphs(tournament, width));
-    paragraphs.push(lines(notes(tournament)));
     paragraphs.push(lines([tournament.summary.clone()]));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n\n")
@@ -133,7 +142,7 @@ fn heading(tournament: &Tournament) -> [String; 2] {
         (None, plies) => Some(format!("openings of {}", counted(plies.into(), "ply"))),
     };
     let details = [
-        Some(format!("clock {}", tournament.clock)),
+        Some(tournament.conditions().join(", ")),
         openings,
         tournament.duplicate.then(|| "duplicate deals".to_owned()),
         tournament.seed.map(|seed| format!("seed {seed}")),

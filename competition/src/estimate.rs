@@ -1,8 +1,6 @@
 //! How large a tournament is before it starts.
 
-use std::time::Duration;
-
-use fairply_match::GameKind;
+use fairply_match::{GameKind, TimeControl};
 use fairply_protocol::Clock;
 use serde::Serialize;
 
@@ -72,14 +70,25 @@ impl NewTournament {
                 plies => f64::from(plies.saturating_sub(opening)),
             },
         };
-        let initial = rules.clock.initial().as_secs_f64();
-        let thinking = match rules.clock {
-            Clock::Bank { increment_ms, .. } => {
-                let first_moves = plies.min(rules.seats as f64);
-                first_moves * initial + (plies - first_moves) * Duration::from_millis(increment_ms).as_secs_f64()
-            }
-            _ => plies * initial,
+        let plies = rules
+            .adjudication
+            .max_moves
+            .map_or(plies, |moves| plies.min(2.0 * f64::from(moves)));
+        let longest = |rank| {
+            let TimeControl { clock, margin } = rules.time_control(rank);
+            most_thinking(clock, plies, rules.seats as f64) + plies * (margin + rules.lag_credit(false)).as_secs_f64()
         };
-        Some(thinking + plies * (rules.margin + rules.lag_credit(false)).as_secs_f64())
+        (0..self.entrants.len().max(1)).map(longest).reduce(f64::max)
     }
+}
+
+/// The seconds that `seats` can use under `clock` in a game of `plies`.
+fn most_thinking(clock: Clock, plies: f64, seats: f64) -> f64 {
+    let initial = clock.initial().as_secs_f64();
+    let Some(increment) = clock.increment() else {
+        return plies * initial;
+    };
+    let first_moves = plies.min(seats);
+    let later_periods = clock.moves_to_go(0).map_or(0.0, |moves| plies / f64::from(moves));
+    (first_moves + later_periods) * initial + (plies - first_moves) * increment.as_secs_f64()
 }

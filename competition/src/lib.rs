@@ -15,11 +15,13 @@ mod ladder;
 mod opening_search;
 mod openings;
 mod pairing;
+mod parameters;
 mod report;
 mod request;
 mod rules;
 mod schedule;
 mod set;
+mod spsa;
 mod state;
 mod stats;
 mod totals;
@@ -34,17 +36,22 @@ pub use format::Format;
 pub use ladder::{LadderRating, Refit, Refitted};
 pub use openings::{Book, BookEntry, Opening};
 pub use pairing::{PairingCounts, PairingId, PairingStats, Sides};
+pub use parameters::{Parameter, Tuning};
 pub use report::{
     contest::AttemptScore,
     context::ReportContext,
     sprt_path::sprt_path,
     tournament::{
         ContestScore, Decision, EntrantStatus, HeadToHead, Round, RoundMatch, SprtReport, Standing, Status, Tournament,
+        TuningReport,
     },
 };
-pub use request::{MAX_ENTRANTS, NewTournament, Request, SprtRequest};
-pub use rules::{DEFAULT_MARGIN, Rules, game_seed};
+pub use request::{
+    BookLines, BotTimeRequest, MAX_ENTRANTS, NewTournament, OpeningsOrder, Request, SprtRequest, hold_lines,
+};
+pub use rules::{DEFAULT_MARGIN, OwnTime, Rules, game_seed};
 pub use set::{GameSet, RecordedGame, SetKey};
+pub use spsa::Spsa;
 pub use state::SavedState;
 pub use stats::{
     pentanomial::{Comparison, Pentanomial},

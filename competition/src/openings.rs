@@ -101,6 +101,10 @@ impl Openings {
             self.draws.extend_to(&position, number + 2);
         }
         let index = self.distinct().map_or(number, |distinct| number % distinct.max(1)) as usize;
+        let start = self.book.get(index).and_then(|entry| entry.start.clone());
+        if let Some(Ok(started)) = start.as_ref().map(|start| position.starting_at(&start.position)) {
+            position = started;
+        }
         let moves = match self.book.get(index) {
             Some(entry) => entry.moves.split_whitespace().map(str::to_owned).collect(),
             None => self.draws.get(&position, index).unwrap_or_default(),
@@ -109,7 +113,8 @@ impl Openings {
         Opening {
             moves: played.collect(),
             key: position.key(),
-            ..Opening::default()
+            start,
+            random: None,
         }
     }
 

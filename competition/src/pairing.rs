@@ -116,6 +116,9 @@ pub struct PairingCounts {
     /// In a test of one seat, the settled scores on deals that the other entrant has yet to settle, oldest first.
     #[serde(rename = "w", skip_serializing_if = "is_default")]
     pub(crate) unmatched: VecDeque<f64>,
+    /// In a tuning run, the parameters' values after the settled pairs.
+    #[serde(rename = "v", skip_serializing_if = "is_default")]
+    pub(crate) tuned: Option<Box<[f64]>>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fairply_match::{Catalogue, GameKey, GameType, SeatId};
+use fairply_match::{Adjudication, Catalogue, GameKey, GameType, SeatId, TimeControl};
 use fairply_protocol::{Clock, RankBy, RefereeHello};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::{
     error::{RulesError, refuse},
     format::Format,
+    parameters::Tuning,
     stats::{scoring::Scoring, sprt::Sprt},
 };
 
@@ -30,7 +31,7 @@ pub struct Rules {
     pub duplicate: bool,
     /// Who meets whom.
     pub format: Format,
-    /// Each seat's time.
+    /// Each seat's time, unless there are `own_times`.
     pub clock: Clock,
     /// How far past its time a move may come.
     #[serde(rename = "margin_ms", with = "milliseconds")]
@@ -68,9 +69,30 @@ pub struct Rules {
     pub distinct_openings: Option<u64>,
     /// Whether a pair on a repeated opening counts as evidence.
     pub count_repeats: bool,
-
+    /// The distinct openings of a book that was given, of which only those that can be played are kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub openings_in_file: Option<u64>,
+    /// By starting rank, each entrant's time. It is empty if all have `clock` and `margin`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub own_times: Vec<OwnTime>,
+    /// What ends a game early.
+    #[serde(default, skip_serializing_if = "Adjudication::is_off")]
+    pub adjudication: Adjudication,
+    /// The parameters that its two entrants, which are one bot, play to tune.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuning>,
     /// What was changed or left out when the request was settled.
     pub warnings: Vec<String>,
+}
+
+/// One entrant's time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnTime {
+    /// Its clock.
+    pub clock: Clock,
+    /// How far past its time a move may come.
+    #[serde(rename = "margin_ms", with = "milliseconds")]
+    pub margin: Duration,
 }
 
 /// The most that a move is credited for network delay, unless more is asked for.
@@ -82,6 +104,20 @@ const MOVES_IN_A_BANK: u32 = 40;
 pub const DEFAULT_MARGIN: Duration = Duration::from_millis(25);
 
 impl Rules {
+    /// The time of the entrant with this starting `rank`.
+    pub fn time_control(&self, rank: usize) -> TimeControl {
+        let own = self.own_times.get(rank);
+        TimeControl {
+            clock: own.map_or(self.clock, |own| own.clock),
+            margin: own.map_or(self.margin, |own| own.margin),
+        }
+    }
+
+    /// Whether some entrants have another clock than others.
+    pub fn has_time_odds(&self) -> bool {
+        self.own_times.iter().any(|own| own.clock != self.clock)
+    }
+
     /// Whether it is a sequential test of two bots that each play alone, and so each in a pairing of its own.
     pub(crate) fn is_test_of_one_seat(&self) -> bool {
         self.seats == 1 && self.sprt.is_some()
@@ -97,6 +133,14 @@ impl Rules {
         Scoring {
             seats: self.seats,
             rank_by,
+        }
+    }
+
+    /// What the advantage of a set goes by. Tuning counts wins and losses, even in a game that is ranked by score.
+    pub fn scoring_of_advantages(&self) -> Scoring {
+        match self.tuning {
+            Some(_) => Scoring::default(),
+            None => self.scoring(),
         }
     }
 
@@ -117,7 +161,8 @@ impl Rules {
 
     /// The openings of a book that was given.
     pub(crate) fn given_openings(&self) -> Option<u64> {
-        (self.book_size > 0 && !self.book_drawn && !self.game.is_sokoban()).then_some(self.book_size)
+        (self.book_size > 0 && !self.book_drawn && !self.game.is_sokoban())
+            .then(|| self.openings_in_file.unwrap_or(self.book_size))
     }
 
     /// Its game among `games`, to play on with. A referee must be for the rules that the tournament began under.
@@ -169,12 +214,10 @@ impl Rules {
         if self.max_lag_chosen || self.max_lag != DEFAULT_MAX_LAG {
             return self.max_lag;
         }
-        let move_time = match self.clock {
+        let move_time = match self.clock.increment() {
             _ if is_local => Duration::ZERO,
-            Clock::Bank { increment_ms, .. } => {
-                self.clock.initial() / MOVES_IN_A_BANK + Duration::from_millis(increment_ms)
-            }
-            _ => self.clock.initial(),
+            Some(increment) => self.clock.initial() / MOVES_IN_A_BANK + increment,
+            None => self.clock.initial(),
         };
         (move_time / 5).min(DEFAULT_MAX_LAG)
     }

@@ -2,6 +2,7 @@
 
 use fairply_games::Rng;
 use fairply_match::{Deal, SeatId, SeatResult};
+use fairply_protocol::BotOptions;
 use smallvec::SmallVec;
 
 use crate::{
@@ -34,6 +35,8 @@ pub struct GameSet {
     pub opening: Opening,
     /// Whether these entrants have had the opening before.
     pub repeat: bool,
+    /// By side, the options that it plays with in a tuning run. It is empty in any other.
+    pub options: Vec<BotOptions>,
 }
 
 impl GameSet {

@@ -10,6 +10,7 @@ use crate::{
     pairing::{Pairing, PairingCounts, PairingId, PairingStats, Sides},
     rules::{Rules, referee_number},
     set::{GameSet, RecordedGame, SetKey, seating},
+    spsa::Spsa,
     stats::{
         scoring::bounded,
         set_sums::{SeatedGame, first_sides_advantage},
@@ -261,6 +262,7 @@ impl TournamentState {
             draw,
             opening: self.openings.get(draw),
             repeat: self.openings.is_repeat(key.number),
+            options: Spsa::of(&self.rules).map_or_else(Vec::new, |spsa| spsa.options(&self.tuned(spsa), key.number)),
         }
     }
 
@@ -311,7 +313,7 @@ impl TournamentState {
         )));
         let set = match legs.iter().cloned().collect::<Option<Vec<_>>>() {
             Some(_) if self.rules.seats == 1 => OpenSet::Complete(Some(bounded(game.seats[0].score))),
-            Some(games) => OpenSet::Complete(Some(first_sides_advantage(self.rules.scoring(), &games))),
+            Some(games) => OpenSet::Complete(Some(first_sides_advantage(self.rules.scoring_of_advantages(), &games))),
             None => OpenSet::Begun(legs.clone()),
         };
         self.update(game.key, set);
@@ -329,6 +331,10 @@ impl TournamentState {
         };
         while let Some((_, &OpenSet::Complete(advantage))) = sets.by_number.first_key_value() {
             sets.by_number.pop_first();
+            if let Some((spsa, advantage)) = Spsa::of(&self.rules).zip(advantage) {
+                let values = counts.tuned.get_or_insert_with(|| spsa.start().into());
+                spsa.update(values, counts.settled, advantage);
+            }
             counts.settled += 1;
             match self.rules.sprt.zip(advantage) {
                 Some((_, score)) if self.rules.seats == 1 => counts.unmatched.push_back(score),
@@ -359,6 +365,12 @@ impl TournamentState {
             one.counts
                 .add_to_test(&sprt, self.rules.scoring(), sign * (own - others));
         }
+    }
+
+    /// The values of a tuning run so far.
+    pub fn tuned(&self, spsa: Spsa<'_>) -> Vec<f64> {
+        let values = self.all_stats().find_map(|stats| stats.counts.tuned.as_deref());
+        values.map_or_else(|| spsa.start(), Vec::from)
     }
 
     /// The sequential test so far.

@@ -118,7 +118,7 @@ pub(crate) fn openings_warning<'a>(
     let openings = if distinct == 1 { "opening" } else { "openings" };
     let set = rules.scoring().set_noun();
     let warning = format!("only {distinct} distinct {openings} {source}: further {set}s are not counted; {remedy}");
-    (!rules.count_repeats).then_some(warning)
+    (!rules.count_repeats && rules.tuning.is_none()).then_some(warning)
 }
 
 /// That the clock cut short searches of a fixed depth.

@@ -1,5 +1,7 @@
 //! Numbers and times as sentences and tables show them.
 
+use fairply_match::Adjudication;
+
 use crate::stats::{
     pentanomial::Comparison,
     scale::{Interval, SeatAdvantage},
@@ -206,6 +208,38 @@ fn bound(low: f64, high: f64) -> Option<String> {
     } else {
         None
     }
+}
+
+/// Such as `clock 150ms`, or with `own` clocks by bot, `clock 10s+100ms for new, 5s+50ms for old`.
+pub fn clocks<'a>(common: &str, own: impl Iterator<Item = (&'a String, &'a String)>) -> String {
+    let each: Vec<_> = own.map(|(bot, clock)| format!("{clock} for {bot}")).collect();
+    match each.len() {
+        0 => format!("clock {common}"),
+        _ => format!("clock {}", each.join(", ")),
+    }
+}
+
+/// A parameter's value, to six significant digits.
+pub fn tuned_value(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    // Adding 0 turns a negative zero into a plain one.
+    (rounded + 0.0).to_string()
+}
+
+/// Each rule of `adjudication`, as the command line takes it.
+pub fn adjudication_rules(adjudication: &Adjudication) -> Vec<String> {
+    let resign = adjudication.resign.map(|rule| {
+        let twosided = if rule.twosided { " twosided=true" } else { "" };
+        format!("resign movecount={} score={}{twosided}", rule.movecount, rule.score)
+    });
+    let draw = adjudication.draw.map(|rule| {
+        format!(
+            "draw movenumber={} movecount={} score={}",
+            rule.movenumber, rule.movecount, rule.score
+        )
+    });
+    let max_moves = adjudication.max_moves.map(|moves| format!("max-moves {moves}"));
+    [resign, draw, max_moves].into_iter().flatten().collect()
 }
 
 #[cfg(test)]

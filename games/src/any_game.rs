@@ -4,12 +4,22 @@ use std::fmt::Debug;
 
 use crate::{
     illegal_move::IllegalMove,
-    outcome::{Ending, Seat},
+    options::SpecError,
+    outcome::{DrawFacts, Ending, Seat},
     rng::Rng,
 };
 
 /// A position whose game is known only at run time.
 pub trait AnyGame: Debug + Send + Sync {
+    /// The same game, set up at `position` in its own notation.
+    fn starting_at(&self, position: &str) -> Result<Box<dyn AnyGame>, SpecError>;
+
+    /// The text that [`starting_at`](Self::starting_at) reads as this position, in a game that has one.
+    fn as_start(&self) -> Option<String>;
+
+    /// What adjudication and the clock need to know beside the result.
+    fn draw_facts(&self) -> DrawFacts;
+
     /// The number of plies played so far.
     fn ply(&self) -> u32;
 

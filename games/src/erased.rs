@@ -5,7 +5,8 @@ use crate::{
     game::Game,
     illegal_move::IllegalMove,
     notation::Notation,
-    outcome::{Ending, Seat},
+    options::SpecError,
+    outcome::{DrawFacts, Ending, Seat},
     rng::Rng,
 };
 
@@ -21,6 +22,18 @@ impl<G: Game> From<G> for Box<dyn AnyGame> {
 }
 
 impl<G: Game> AnyGame for Erased<G> {
+    fn starting_at(&self, position: &str) -> Result<Box<dyn AnyGame>, SpecError> {
+        self.0.starting_at(position).map(Into::into)
+    }
+
+    fn as_start(&self) -> Option<String> {
+        self.0.as_start()
+    }
+
+    fn draw_facts(&self) -> DrawFacts {
+        self.0.draw_facts()
+    }
+
     fn ply(&self) -> u32 {
         self.0.ply()
     }

@@ -9,7 +9,7 @@ use crate::{
     illegal_move::IllegalMove,
     notation::Notation,
     options::{Options, SpecError},
-    outcome::{GameStatus, Outcome, Seat},
+    outcome::{DrawFacts, GameStatus, Outcome, Seat},
     spec::Spec,
 };
 
@@ -30,6 +30,15 @@ pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync +
     /// The start position of `spec`, or `None` if that is another game.
     fn from_spec(spec: &Spec) -> Option<Self> {
         spec.start_as().cloned()
+    }
+
+    /// The same game, with its options, set up at `position` and with no ply played. Of the games, only chess has such
+    /// a notation, which is FEN.
+    fn starting_at(&self, _position: &str) -> Result<Self, SpecError> {
+        Err(SpecError::new(format!(
+            "{} has no notation for positions; reach one by its moves",
+            Self::NAME
+        )))
     }
 
     /// The number of plies played so far.
@@ -160,6 +169,18 @@ pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync +
     /// Says why the game's own rules ended it with `outcome`.
     #[doc(hidden)]
     fn describe_outcome(&self, outcome: Outcome) -> String;
+
+    /// The text that [`starting_at`](Self::starting_at) reads as this position.
+    #[doc(hidden)]
+    fn as_start(&self) -> Option<String> {
+        None
+    }
+
+    /// What adjudication and the clock need to know beside the result.
+    #[doc(hidden)]
+    fn draw_facts(&self) -> DrawFacts {
+        DrawFacts::after_plies(self.ply())
+    }
 
     /// An upper bound on the plies still to be played, or `u32::MAX`.
     #[doc(hidden)]

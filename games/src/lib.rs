@@ -6,6 +6,7 @@
 
 mod any_game;
 pub mod bits;
+pub mod chess;
 mod connect4;
 mod erased;
 mod game;
@@ -34,10 +35,10 @@ pub use in_a_row::InARow;
 pub use isolation::Isolation;
 pub use nim::{Nim, Take};
 pub use options::SpecError;
-pub use outcome::{Ending, Outcome, Seat, UnknownOutcome};
+pub use outcome::{DrawFacts, Ending, Outcome, Seat, UnknownOutcome};
 pub use perft::perft;
 pub use registry::{GameVisitor, Visitor, two_player_games, visit_every_game};
-pub use rng::Rng;
+pub use rng::{Rng, mix};
 pub use sith_vs_rebels::{Piece, SithVsRebels, Step};
 pub use spec::{Metric, Spec};
 pub use square::{Shape, Square};

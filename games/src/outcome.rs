@@ -7,7 +7,7 @@ use fairply_protocol::short_excerpt;
 /// One of the two sides of a game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Seat {
-    /// Seat 0, which moves first.
+    /// Seat 0, which moves first from the game's own start.
     First,
     /// Seat 1.
     Second,
@@ -103,6 +103,28 @@ pub struct Ending {
     pub detail: String,
 }
 
+/// What decides whether a game that its rules have not ended may be drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct DrawFacts {
+    /// The moves that both seats have made. In chess that includes those before the start position.
+    pub full_moves: u32,
+    /// Whether the last move was a capture or a pawn's in chess.
+    pub made_progress: bool,
+    /// The seat that has only its king in chess, or one of them.
+    pub bare_king: Option<Seat>,
+}
+
+impl DrawFacts {
+    /// Those of any game but chess.
+    pub fn after_plies(plies: u32) -> Self {
+        Self {
+            full_moves: plies / 2,
+            made_progress: false,
+            bare_king: None,
+        }
+    }
+}
+
 /// What every game keeps count of: the ply, the ply limit and the result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct GameStatus {
@@ -111,6 +133,8 @@ pub struct GameStatus {
     pub(crate) max_plies: u32,
     pub(crate) outcome: Option<Outcome>,
     pub(crate) by_ply_limit: bool,
+    /// The seat that moves at ply 0.
+    pub(crate) first_mover: Seat,
 }
 
 impl GameStatus {
@@ -120,12 +144,13 @@ impl GameStatus {
             max_plies,
             outcome: None,
             by_ply_limit: false,
+            first_mover: Seat::First,
         }
     }
 
     #[inline]
     pub(crate) fn to_move(self) -> Seat {
-        if self.ply.is_multiple_of(2) {
+        if (self.ply ^ self.first_mover as u32).is_multiple_of(2) {
             Seat::First
         } else {
             Seat::Second

@@ -54,6 +54,7 @@ register! {
     crate::nim::Nim,
     crate::isolation::Isolation,
     crate::sith_vs_rebels::SithVsRebels,
+    crate::chess::Chess,
 }
 
 /// Reads a game's options and makes its start.

@@ -51,7 +51,7 @@ impl Rng {
 
 /// Folds `word` into `hash` with SplitMix64's finaliser. Position keys are stored, so this never changes.
 #[inline]
-pub(crate) fn mix(hash: u64, word: u64) -> u64 {
+pub fn mix(hash: u64, word: u64) -> u64 {
     let z = hash.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ word;
     let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -22,6 +22,16 @@ pub enum TextError {
     },
 }
 
+impl TextError {
+    /// The same error in a part of a file that has `lines` before it.
+    pub fn after_lines(self, lines: usize) -> Self {
+        match self {
+            Self::Encoding { line } => Self::Encoding { line: lines + line },
+            Self::Binary { line } => Self::Binary { line: lines + line },
+        }
+    }
+}
+
 /// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. It has `\n` line ends and no mark.
 pub fn decode(bytes: &[u8]) -> Result<String, TextError> {
     let (text, is_damaged) = decode_as(UTF_8, bytes);

@@ -61,6 +61,8 @@ pub(crate) struct SeatClock {
     pub control: TimeControl,
     /// The most that the next move may take.
     pub allowed: Duration,
+    /// The moves that it has been charged for.
+    pub moves: u32,
     /// What each move is credited for network delay.
     pub lag: Duration,
     /// When the pending turn began. `None` while the clock is stopped.
@@ -74,6 +76,7 @@ impl SeatClock {
         Self {
             control,
             allowed: control.clock.initial(),
+            moves: 0,
             lag: Duration::ZERO,
             started: None,
             refunded: Duration::ZERO,
@@ -99,7 +102,8 @@ impl SeatClock {
 
     /// Takes a move's time from the bank, and adds the increment.
     pub fn charge(&mut self, used: Duration) {
-        self.allowed = self.control.clock.after_move(self.allowed, used);
+        self.allowed = self.control.clock.after_nth_move(self.moves, self.allowed, used);
+        self.moves += 1;
     }
 
     /// Gives back all the time that the pending turn has used.

@@ -109,7 +109,16 @@ impl GameType {
             opening.seed ^= setup.deal.secret;
         }
         let rules: Box<dyn GameRules> = match &self.kind {
-            GameKind::Compiled { start, .. } => Box::new(CompiledRules(start.clone())),
+            GameKind::Compiled { start: own_start, .. } => {
+                let start = setup.start.map(|start| start.position.clone());
+                let position = match &start {
+                    Some(start) => own_start
+                        .starting_at(start)
+                        .map_err(|why| SetupError(why.to_string()))?,
+                    None => own_start.clone(),
+                };
+                Box::new(CompiledRules { position, start })
+            }
             GameKind::Sokoban => {
                 let start = setup.start.ok_or_else(|| SetupError(format!("{self} needs a level")))?;
                 let level = start.to_level().map_err(|error| SetupError(error.to_string()))?;

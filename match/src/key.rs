@@ -2,6 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
+use fairply_games::{Game, chess::Chess};
 use serde::{Deserialize, Serialize};
 
 use crate::built_in::built_in_games;
@@ -35,6 +36,16 @@ impl GameKey {
     /// Whether it is Sokoban, whose one move is shown letter by letter.
     pub fn is_sokoban(&self) -> bool {
         self.name() == "sokoban"
+    }
+
+    /// The start position with the game's options, if the game is chess.
+    pub fn chess(&self) -> Option<Chess> {
+        Chess::from_spec(&self.0.parse().ok()?)
+    }
+
+    /// Whether it is chess or Chess960.
+    pub fn is_chess(&self) -> bool {
+        self.name() == Chess::NAME
     }
 
     /// The value of an option, unless it has its default.

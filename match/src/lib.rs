@@ -9,6 +9,7 @@
 //! Compiled rules answer at once. The rules of a [`Referee`] program do not: the match's driver sends the program each
 //! [request](Match::take_request), and hands its [`Answer`] back.
 
+mod adjudication;
 mod built_in;
 mod catalogue;
 mod clock;
@@ -29,6 +30,7 @@ mod state_machine;
 mod tests;
 mod transcript;
 
+pub use adjudication::{Adjudication, DrawRule, ResignRule};
 pub use built_in::built_in_games;
 pub use catalogue::Catalogue;
 pub use clock::{Moment, TimeControl, Timing};

@@ -2,6 +2,7 @@
 
 use std::{fmt::Debug, sync::Arc};
 
+use fairply_games::DrawFacts;
 use fairply_protocol::Reason;
 use serde_json::value::RawValue;
 
@@ -110,6 +111,16 @@ pub trait GameRules: Debug + Send + Sync {
     /// What spectators have been shown, in a game that cannot be replayed from its moves alone.
     fn frames(&self) -> &[Arc<PlyFrame>] {
         &[]
+    }
+
+    /// The position that it began from, in the game's own notation, if the seats must be told it.
+    fn start(&self) -> Option<&str> {
+        None
+    }
+
+    /// What adjudication and the clock need to know of the position, which came after `plies`.
+    fn draw_facts(&self, plies: u32) -> DrawFacts {
+        DrawFacts::after_plies(plies)
     }
 
     /// The position as lines of text, for a spectator.

@@ -1,8 +1,9 @@
 //! What a match starts from.
 
 use fairply_games::sokoban::{Level, LevelError, MAX_MOVES};
+use fairply_protocol::BotOptions;
 
-use crate::{clock::TimeControl, referee::game::Deal};
+use crate::{adjudication::Adjudication, clock::TimeControl, referee::game::Deal};
 
 /// All that a match needs beside its game.
 #[derive(Debug, Clone, Default)]
@@ -21,6 +22,10 @@ pub struct Setup<'a> {
     pub deal: Deal,
     /// How long the game may be.
     pub limits: LengthLimits,
+    /// What may end a game of two seats early.
+    pub adjudication: Adjudication,
+    /// By seat, the `options` of its `game_start`. It is empty if there are none.
+    pub options: Vec<BotOptions>,
 }
 
 /// Random legal moves, which in a hidden game also depend on its `secret`. They go on to the end of a step, and are
@@ -44,7 +49,7 @@ pub struct SeatSetup {
     pub seed: u32,
 }
 
-/// A position from a list, which a game starts from in place of its own. A Sokoban level is one.
+/// A position from a list, which a game starts from in place of its own. A Sokoban level or a FEN is one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Start {
     /// Its number in its file, from 1.
@@ -56,6 +61,15 @@ pub struct Start {
 }
 
 impl Start {
+    /// A position that has no number or title.
+    pub fn at(position: String) -> Self {
+        Self {
+            number: 0,
+            title: String::new(),
+            position,
+        }
+    }
+
     /// The level with this `number` in its file.
     pub fn of_level(number: u32, level: &Level) -> Self {
         Self {

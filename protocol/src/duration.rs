@@ -6,7 +6,7 @@ use crate::text::{excerpt, split_unit};
 
 /// Each unit with its milliseconds, largest first.
 const UNITS: [(&str, u64); 4] = [("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
-const MAX_MILLIS: u64 = 24 * 3_600_000;
+pub(crate) const MAX_MILLIS: u64 = 24 * 3_600_000;
 
 /// Text that is not a duration.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -106,7 +106,19 @@ pub struct GameStart {
     /// The players, by seat.
     #[serde(default)]
     pub players: Vec<String>,
+    /// The position that `moves` are played from, as a FEN in chess. It is left out if that is the game's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
+    /// The time controls, by seat. It is left out if all are the same.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clocks: Vec<Clock>,
+    /// The settings that the bot is to play this game with, by name. It is left out if there are none.
+    #[serde(default, skip_serializing_if = "BotOptions::is_empty")]
+    pub options: BotOptions,
 }
+
+/// A bot's settings: numbers, booleans and texts, by name.
+pub type BotOptions = serde_json::Map<String, serde_json::Value>;
 
 /// All that is needed to move.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -133,6 +145,9 @@ pub struct Turn {
     /// Each ply since this seat's last `turn` or `game_start`. It is empty in a hidden game.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new_moves: Option<Vec<NewMove>>,
+    /// Under a clock with `moves`, how many moves `time_ms` has to last for, this one included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves_to_go: Option<u32>,
 }
 
 /// One ply.

@@ -59,6 +59,9 @@ pub struct Hello {
     /// Whether it answers each `game_start` with `ready`, for which the arbiter then waits before any clock runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ready: Option<bool>,
+    /// Set by a launcher that starts a new process for each game. The arbiter closes the connection after one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub one_game: Option<bool>,
 }
 
 /// The bot can think about this game now.

@@ -22,7 +22,9 @@ mod version;
 pub use address::{Address, AddressError, DEFAULT_ADDRESS, DEFAULT_PORT};
 pub use clock::{Clock, ClockError};
 pub use duration::{DurationError, format_duration, parse_duration};
-pub use from_arbiter::{ErrorCode, ErrorMessage, Feature, FromArbiter, GameOver, GameStart, NewMove, Turn, Welcome};
+pub use from_arbiter::{
+    BotOptions, ErrorCode, ErrorMessage, Feature, FromArbiter, GameOver, GameStart, NewMove, Turn, Welcome,
+};
 pub use from_bot::{FromBot, Hello, Move, Ready, Resign, Unreadable};
 pub use parse::Malformed;
 pub use player::{NameError, Player};

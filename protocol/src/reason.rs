@@ -23,13 +23,15 @@ pub enum Reason {
     Disconnect,
     /// A legal solution that leaves the puzzle unsolved.
     Incomplete,
+    /// The scores that the bots reported, or the tournament's limit on moves.
+    Adjudication,
     /// Cut off by the host. The game counts nowhere.
     Void,
 }
 
 impl Reason {
     /// Every reason that a stored game can have.
-    pub const STORED: [Self; 8] = [
+    pub const STORED: [Self; 9] = [
         Self::Normal,
         Self::MaxPlies,
         Self::Timeout,
@@ -38,6 +40,7 @@ impl Reason {
         Self::Crash,
         Self::Disconnect,
         Self::Incomplete,
+        Self::Adjudication,
     ];
 
     /// The word on the wire and in the database.
@@ -51,6 +54,7 @@ impl Reason {
             Self::Crash => "crash",
             Self::Disconnect => "disconnect",
             Self::Incomplete => "incomplete",
+            Self::Adjudication => "adjudication",
             Self::Void => "void",
         }
     }

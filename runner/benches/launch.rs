@@ -5,8 +5,8 @@
 use std::{error::Error, sync::Arc, time::Duration};
 
 use fairply_competition::{Request, Status};
-use fairply_runner::{Bridge, CommandLine, Job, Launch, Process, Supervisor};
-use fairply_sdk::{Client, Game, Rng, Turn, games::Connect4, link::Dialer};
+use fairply_runner::{Bridge, CommandLine, Endpoint, Job, Launch, Process, Supervisor};
+use fairply_sdk::{Client, Game, Rng, Turn, games::Connect4};
 use fairply_server::{Config, Server};
 use fairply_store::{Filter, PAGE_LIMIT, Viewer};
 
@@ -58,7 +58,8 @@ async fn play(server: &Server) -> Result<(), Box<dyn Error>> {
     })?;
     let bridge = Bridge {
         launch: launch(PLAYERS[1]),
-        dialer: Dialer::new(server.address(), None, None)?,
+        endpoint: Endpoint::Local(server.arbiter()),
+        cores: None,
         player: PLAYERS[1].parse()?,
         token: None,
         games: None,

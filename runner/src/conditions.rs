@@ -19,6 +19,9 @@ pub struct Conditions {
     pub memory: Option<u64>,
     /// How long a program has to say `hello`.
     pub start_timeout: Option<Duration>,
+    /// Whether each game in play has a core of its own.
+    #[serde(default)]
+    pub pin: bool,
 }
 
 impl Conditions {
@@ -27,6 +30,7 @@ impl Conditions {
         Self {
             memory: self.memory.or(stored.memory),
             start_timeout: self.start_timeout.or(stored.start_timeout),
+            pin: self.pin || stored.pin,
             ..self
         }
     }

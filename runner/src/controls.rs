@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::{sync::watch, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::process::ProcessError;
+use crate::process_error::ProcessError;
 
 /// Steers one supervised process, or all of a supervisor's.
 #[derive(Debug, Clone, Default)]

@@ -11,7 +11,7 @@ use crate::{
     interrupts::Interrupts,
     launch::Launch,
     observer::Observer,
-    process::ProcessError,
+    process_error::ProcessError,
     referee::{installed::Referees, processes::RefereeProcesses},
     supervisor::{Job, Supervisor},
 };
@@ -49,10 +49,10 @@ impl HouseProcess {
             ("FAIRPLY_TOKEN".into(), self.token.clone()),
             ("FAIRPLY_STDIO".into(), "0".into()),
         ];
-        Ok(Job::SelfConnecting(Launch {
+        Ok(Job::SelfConnecting(Box::new(Launch {
             env,
             ..Launch::new(own_command(args)?)
-        }))
+        })))
     }
 }
 

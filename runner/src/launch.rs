@@ -10,7 +10,11 @@ use std::{
 
 use tokio::process::Command;
 
-use crate::{command_line::CommandLine, observer::Observer};
+use crate::{
+    command_line::CommandLine,
+    engine::{EngineSettings, Protocol},
+    observer::Observer,
+};
 
 /// How long a program has to say `hello`, unless told otherwise.
 pub const DEFAULT_START_TIMEOUT: Duration = Duration::from_secs(30);
@@ -30,6 +34,10 @@ pub struct Launch {
     pub log_file: Option<PathBuf>,
     /// How long it has to say `hello`.
     pub start_timeout: Duration,
+    /// How it is spoken to.
+    pub engine: EngineSettings,
+    /// Whether to try if it is a UCI engine that was given as a plain bot, should it stay silent.
+    pub may_be_engine: bool,
 }
 
 impl Launch {
@@ -44,7 +52,14 @@ impl Launch {
             memory: None,
             log_file: None,
             start_timeout: DEFAULT_START_TIMEOUT,
+            engine: EngineSettings::default(),
+            may_be_engine: false,
         }
+    }
+
+    /// Whether the program is spoken to in UCI.
+    pub fn is_uci(&self) -> bool {
+        self.engine.protocol == Protocol::Uci
     }
 
     pub(crate) fn to_command(&self) -> io::Result<Command> {

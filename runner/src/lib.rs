@@ -6,12 +6,17 @@
 //! process's stdio to an arbiter, and the [`Supervisor`] keeps as many processes running as are wanted. A [`Host`] plays
 //! whole tournaments with them, on an arbiter of its own. A [`LocalBot`] plays with no arbiter, as does a [`Check`].
 
+mod book_file;
 mod bridge;
 mod check;
 mod command_line;
 mod conditions;
 mod controls;
+mod cores;
+mod dialect;
+mod engine;
 mod group;
+mod handshake;
 mod host;
 mod house;
 mod interrupts;
@@ -21,24 +26,32 @@ mod log;
 mod observer;
 mod pipes;
 mod process;
+mod process_error;
 mod referee;
 mod stray;
 mod supervisor;
+mod uci;
 mod worker;
 
-pub use bridge::{Bridge, Notice};
+pub use book_file::read_book;
+pub use bridge::{Bridge, Endpoint, Notice};
 pub use check::{Check, CheckStep, RefereeCheck};
 pub use command_line::{CommandLine, CommandLineError};
 pub use conditions::Conditions;
 pub use controls::{Activity, Controls, GiveUp};
-pub use host::{BotSource, Builds, Host, ProbedRoster, RefereeSource, Roster, RosterEntry, RunEnd, StoredLaunch};
+pub use engine::{EngineSettings, Protocol};
+pub use handshake::{ReadyProcess, max_restart_time};
+pub use host::{
+    BotSource, Builds, Host, PgnFile, ProbedRoster, RefereeSource, Roster, RosterEntry, RunEnd, StoredLaunch, TestWords,
+};
 pub use house::{HouseProcess, own_command, serve_until_stopped};
 pub use interrupts::{Interrupts, start_server};
 pub use launch::{DEFAULT_START_TIMEOUT, Launch, games_within_file_limit};
 pub use local::{BlockingProcess, LocalBot, LocalMatch, SelfPlay, SelfPlayGames};
 pub use log::Log;
 pub use observer::{HeldNotes, Observer};
-pub use process::{Process, ProcessError, ReadyProcess, max_restart_time};
+pub use process::Process;
+pub use process_error::{Culprit, ProcessError};
 pub use referee::{installed::Referees, program::RefereeLaunch};
 pub use supervisor::{Job, JobFailure, JobId, Supervisor};
 pub use worker::run_worker;

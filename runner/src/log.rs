@@ -7,9 +7,14 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use fairply_protocol::{head, tail};
+
 /// Together with an exit status, the two tails fit the 4 KiB that an arbiter keeps of a `log`.
 const STDERR_TAIL: usize = 3000;
 const STDOUT_TAIL: usize = 700;
+/// Of an engine, which has no other lines on stdout. A longer line loses its middle, so that a `position` fits.
+const DIALOGUE_TAIL: usize = 2000;
+const DIALOGUE_LINE_END: usize = 150;
 /// A program that prints in an endless loop must not fill the disk that the games are stored on.
 const MAX_FILE_SIZE: u64 = 256 << 20;
 
@@ -22,13 +27,19 @@ pub struct Log {
     pub stdout: String,
     /// The end of a line on stdout that has not been finished.
     pub unfinished: String,
+    /// The last lines that a UCI engine was sent, after `>`, and wrote, after `<`.
+    pub dialogue: Box<str>,
 }
 
 impl Log {
     /// Each stream that holds something, under its name.
     pub fn text(&self) -> String {
         let stdout = format!("{}{}", self.stdout, self.unfinished);
-        let streams = [("stdout", stdout.trim_end()), ("stderr", self.stderr.trim_end())];
+        let streams = [
+            ("stdout", stdout.trim_end()),
+            ("stderr", self.stderr.trim_end()),
+            ("UCI", self.dialogue.trim_end()),
+        ];
         let parts = streams
             .iter()
             .filter(|(_, text)| !text.is_empty())
@@ -46,6 +57,7 @@ struct Tails {
     stderr: Vec<u8>,
     stdout: Vec<u8>,
     unfinished: Vec<u8>,
+    dialogue: Vec<u8>,
     file: Option<File>,
 }
 
@@ -74,13 +86,38 @@ impl Recorder {
         tails.write(lines);
     }
 
+    /// Notes a line that goes in the `direction` `>` or `<`.
+    pub fn dialogue(&self, direction: &str, line: &str) {
+        let mut tails = self.tails();
+        let parts = if line.len() > 2 * DIALOGUE_LINE_END {
+            [head(line, DIALOGUE_LINE_END), " … ", tail(line, DIALOGUE_LINE_END)]
+        } else {
+            [line, "", ""]
+        };
+        for part in [direction, " "].into_iter().chain(parts).chain(["\n"]) {
+            tails.dialogue.extend_from_slice(part.as_bytes());
+        }
+        // It is cut only now and then, since there are several lines for each move.
+        if let excess @ DIALOGUE_TAIL.. = tails.dialogue.len().saturating_sub(DIALOGUE_TAIL) {
+            tails.dialogue.drain(..excess - 1);
+        }
+        if tails.file.is_some() {
+            tails.write(format!("{direction} {line}\n").as_bytes());
+        }
+    }
+
     pub fn log(&self) -> Log {
         let tails = self.tails();
         let text = |bytes: &[u8], max_length| {
-            fairply_protocol::tail(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"), max_length).to_owned()
+            tail(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"), max_length).to_owned()
         };
+        let mut dialogue = text(&tails.dialogue, DIALOGUE_TAIL);
+        if tails.dialogue.len() > DIALOGUE_TAIL {
+            dialogue.drain(..dialogue.find('\n').map_or(0, |line_end| line_end + 1));
+        }
         Log {
-            stderr: text(&tails.stderr, STDERR_TAIL),
+            stderr: text(&tails.stderr, STDERR_TAIL - dialogue.len().saturating_sub(STDOUT_TAIL)),
+            dialogue: dialogue.into(),
             stdout: text(&tails.stdout, STDOUT_TAIL),
             unfinished: text(&tails.unfinished, STDOUT_TAIL / 4),
         }

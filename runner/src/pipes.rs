@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use fairply_protocol::strict_json;
 use serde::Deserialize;
 use tokio::{
-    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
     process::{ChildStderr, ChildStdin, ChildStdout},
     sync::mpsc,
 };
@@ -18,12 +18,14 @@ pub(crate) type Pipes = (ChildStdin, ChildStdout, ChildStderr);
 const CHUNK: usize = 16 << 10;
 /// A longer line is log output, whatever it holds.
 const MAX_LINE_LENGTH: usize = 8 << 20;
+const MAX_ENGINE_LINE: u64 = 32 << 10;
 
 /// Writes the lines of `queue` until either side closes.
 pub(crate) async fn write_stdin(mut stdin: impl AsyncWrite + Unpin, mut queue: mpsc::Receiver<String>) {
     let mut lines = Vec::new();
     while queue.recv_many(&mut lines, 64).await > 0 {
-        let text: String = lines.drain(..).map(|line| line + "\n").collect();
+        let text = lines.join("\n") + "\n";
+        lines.clear();
         if stdin.write_all(text.as_bytes()).await.is_err() || stdin.flush().await.is_err() {
             return;
         }
@@ -37,6 +39,22 @@ pub(crate) async fn read_stderr(mut stderr: impl AsyncRead + Unpin, recorder: Re
         stray_lines.inspect_stderr(&chunk[..length]);
         // A flood must not hold up the moves of other programs on this thread.
         tokio::task::yield_now().await;
+    }
+}
+
+/// Passes on every line of an engine's `stdout`. Of one that is too long, only the start is.
+pub(crate) async fn read_lines(stdout: impl AsyncRead + Unpin, lines: mpsc::Sender<String>) {
+    let mut stdout = BufReader::with_capacity(CHUNK, stdout);
+    let mut line = Vec::new();
+    let mut is_at_start = true;
+    while let Ok(1..) = (&mut stdout).take(MAX_ENGINE_LINE).read_until(b'\n', &mut line).await {
+        if is_at_start {
+            // Without a listener the pipe is drained all the same.
+            let text = String::from_utf8_lossy(line.trim_ascii());
+            let _ = lines.send(text.trim_start_matches('\u{feff}').to_owned()).await;
+        }
+        is_at_start = line.ends_with(b"\n");
+        line.clear();
     }
 }
 
@@ -92,14 +110,24 @@ fn message_in(line: &[u8]) -> Option<Cow<'_, str>> {
     if !text.starts_with('{') {
         return None;
     }
-    if type_of(text).is_some() {
+    if parse_type(text).is_some() {
         return Some(text.into());
     }
-    Some(strict_json(text)).filter(|strict| type_of(strict).is_some())
+    Some(strict_json(text)).filter(|strict| parse_type(strict).is_some())
 }
 
-/// The `type` of a message.
-pub(crate) fn type_of(text: &str) -> Option<Cow<'_, str>> {
+/// The `type` of a message that is known to be JSON. It nearly always comes first, and the rest is then not read.
+pub(crate) fn type_of(message: &str) -> Option<Cow<'_, str>> {
+    match message
+        .strip_prefix(r#"{"type":""#)
+        .and_then(|rest| rest.split_once('"'))
+    {
+        Some((kind, _)) if !kind.contains('\\') => Some(kind.into()),
+        _ => parse_type(message),
+    }
+}
+
+fn parse_type(text: &str) -> Option<Cow<'_, str>> {
     #[derive(Deserialize)]
     struct Typed<'a> {
         #[serde(rename = "type", borrow)]

@@ -10,8 +10,9 @@ use tokio::task::{self, JoinSet};
 use crate::{
     bridge::{Bridge, run_process},
     controls::{Controls, Exit, GiveUp},
+    handshake::{ReadyProcess, START_ATTEMPTS},
     launch::Launch,
-    process::{Process, ReadyProcess, START_ATTEMPTS},
+    process::Process,
     referee::bridge::RefereeBridge,
 };
 
@@ -24,7 +25,7 @@ pub enum Job {
     /// It speaks on stdio, which is relayed to an arbiter. One process plays one game at a time.
     Bridged(Box<Bridge>),
     /// It makes its own connection.
-    SelfConnecting(Launch),
+    SelfConnecting(Box<Launch>),
     /// It is a referee, whose stdio is relayed to an arbiter in this process.
     Referee(Box<RefereeBridge>),
 }

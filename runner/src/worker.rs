@@ -5,7 +5,7 @@ use std::{future::pending, time::Duration};
 use crate::{
     bridge::Bridge,
     controls::{Controls, GiveUp},
-    process::ReadyProcess,
+    handshake::ReadyProcess,
     supervisor::{Job, Supervisor},
 };
 

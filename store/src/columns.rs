@@ -2,6 +2,8 @@
 
 use jiff::Timestamp;
 
+use sqlx::{AssertSqlSafe, SqliteConnection, sqlite::SqliteRow};
+
 use crate::error::{Result, corrupt};
 
 /// RFC 3339 in UTC, always with milliseconds, so that times sort as text.
@@ -34,6 +36,11 @@ pub(crate) fn to_json_array(items: impl Iterator<Item: serde::Serialize>) -> Str
 pub(crate) fn sql_list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     items.join(",")
+}
+
+/// Runs a query without keeping it prepared, because its text holds values and is unlikely to repeat.
+pub(crate) async fn fetch_uncached(db: &mut SqliteConnection, sql: String) -> Result<Vec<SqliteRow>> {
+    Ok(sqlx::query(AssertSqlSafe(sql)).persistent(false).fetch_all(db).await?)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use fairply_protocol::spreadsheet_text;
 
 use crate::{columns::to_json, game::Game};
 
-const HEADER: [&str; 19] = [
+const HEADER: [&str; 21] = [
     "id",
     "tournament_id",
     "pair_id",
@@ -24,6 +24,8 @@ const HEADER: [&str; 19] = [
     "bots",
     "places",
     "scores",
+    "start",
+    "clocks",
 ];
 
 /// A writer that also quotes a cell with a semicolon, at which some spreadsheets split.
@@ -68,6 +70,11 @@ pub fn games_csv(games: &[Game], first: bool) -> Vec<u8> {
             &to_json(&game.bots),
             &to_json(&game.places),
             &to_json(&game.scores),
+            game.start
+                .as_deref()
+                .filter(|_| game.game.is_chess())
+                .unwrap_or_default(),
+            &to_json(&Vec::from_iter(game.seats().map(|seat| game.clock_of(seat)))),
         ]);
     }
     csv.into_inner().expect("writing to memory cannot fail")

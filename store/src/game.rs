@@ -1,5 +1,6 @@
 //! A stored game, as the API and the command line give it.
 
+use fairply_competition::wording;
 use fairply_match::{Deal, GameKey, PlyFrame, ResultLabel, SeatId, Start, Stats};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -36,7 +37,7 @@ pub struct Game {
     /// What the bot said about each move. Over HTTP, all are null until the pair is over.
     #[cfg_attr(feature = "openapi", schema(value_type = Vec<Option<Object>>))]
     pub info: Vec<Option<Box<RawValue>>>,
-    /// The time control.
+    /// The time control. If there are `clocks`, it is that of seat 0.
     pub clock: String,
     /// The index of the opening, from 0.
     pub pair: u64,
@@ -83,13 +84,20 @@ pub struct Game {
     /// The level's title. While the contest runs, it is empty for all but the admin.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// The level, as lines of XSB. While the contest runs, only the admin gets this, the moves and the `info`.
+    /// The position that it started from, unless that is the game's own: a FEN, or a level as lines of XSB. While a
+    /// contest runs, only the admin gets this, the moves and the `info`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub start: Option<String>,
     /// What the rules measured, such as the `moves` and `pushes` of a solution.
     #[serde(default, skip_serializing_if = "Stats::is_empty")]
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub stats: Stats,
+    /// The time controls, by seat. It is left out if all are the same.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clocks: Vec<String>,
+    /// What its tournament is called.
+    #[serde(default)]
+    pub tournament_name: String,
     /// Its place in the order of storing.
     #[serde(skip)]
     pub seq: i64,
@@ -169,6 +177,16 @@ impl Game {
         }
     }
 
+    /// The time control of `seat`.
+    pub fn clock_of(&self, seat: SeatId) -> &str {
+        self.clocks.get(seat.index()).unwrap_or(&self.clock)
+    }
+
+    /// Its clock, or each bot's if they differ, in a few words.
+    pub fn clock_text(&self) -> String {
+        wording::clocks(&self.clock, self.bots.iter().zip(&self.clocks))
+    }
+
     /// The time charged for all its turns.
     pub fn total_time_ms(&self) -> f64 {
         self.times_ms.iter().flatten().sum()
@@ -177,8 +195,8 @@ impl Game {
     /// The position that it started from, if that was not the game's own and may be seen.
     pub fn start_position(&self) -> Option<Start> {
         Some(Start {
-            number: self.level?,
-            title: self.title.clone()?,
+            number: self.level.unwrap_or(0),
+            title: self.title.clone().unwrap_or_default(),
             position: self.start.clone()?,
         })
     }

@@ -8,16 +8,17 @@ use fairply_competition::{Format, Status, games_in_a_set};
 use fairply_match::{GameKey, SeatId, Start, match_id as id_of_match};
 use fairply_protocol::{excerpt, strict_json};
 use serde_json::value::RawValue;
-use sqlx::{AssertSqlSafe, Row, SqliteConnection, sqlite::SqliteRow};
+use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use crate::{
-    columns::{from_json, parse, sql_list},
+    columns::{fetch_uncached, from_json, parse, sql_list},
     error::{Error, Result, corrupt},
     filter::Filter,
     frames::add_frames,
     game::{Game, GamePage},
     history::History,
-    ids::{match_id, parse_cursor},
+    ids::{TournamentSeq, match_id, parse_cursor},
+    starts::load_starts,
     viewer::Viewer,
 };
 
@@ -55,6 +56,15 @@ impl History {
             games: load(&mut db, &seqs, Detail::Full, viewer).await?,
             next,
         })
+    }
+
+    /// The next page of a tournament's games after the one with the `seq` `after`, oldest first.
+    pub async fn games_after(&self, tournament: TournamentSeq, after: i64) -> Result<Vec<Game>> {
+        let mut db = self.connection().await?;
+        let query = sqlx::query_scalar("SELECT seq FROM game WHERE tournament = ? AND seq > ? ORDER BY seq LIMIT ?");
+        let query = query.bind(tournament.0).bind(after).bind(PAGE_LIMIT as i64);
+        let seqs: Vec<i64> = query.fetch_all(&mut *db).await?;
+        load(&mut db, &seqs, Detail::Full, &Viewer::FileOwner).await
     }
 
     /// The game whose id is `id`, or starts or ends with it. It has its frames.
@@ -111,7 +121,7 @@ pub(crate) async fn load(
         Detail::Summary => "'[]' AS moves, NULL AS movers, NULL AS infos",
     };
     let sql = format!(
-        "SELECT g.seq, g.id, g.tournament, t.id AS tournament_id, t.game, t.format, t.status, g.pair, g.pair_id, g.seats, g.leg,
+        "SELECT g.seq, g.id, g.tournament, t.id AS tournament_id, t.name, t.game, t.format, t.status, g.pair, g.pair_id, g.seats, g.leg,
                 g.result, g.reason, g.detail, g.stats, g.opening_plies, g.times_us, g.credits_us, g.repeat,
                 g.started_at, g.finished_at, {long_columns},
                 (SELECT group_concat(o.leg || ' ' || o.id) FROM game o
@@ -141,37 +151,6 @@ pub(crate) async fn load(
     let whole_game = |seq| games.remove(seq).filter(|game: &Game| !game.bots.is_empty());
     let games: Option<Vec<_>> = seqs.iter().map(whole_game).collect();
     games.ok_or_else(|| corrupt("a game", "some of its rows are missing"))
-}
-
-/// Runs a query without keeping it prepared, because its text holds values and is unlikely to repeat.
-pub(crate) async fn fetch_uncached(db: &mut SqliteConnection, sql: String) -> Result<Vec<SqliteRow>> {
-    Ok(sqlx::query(AssertSqlSafe(sql)).persistent(false).fetch_all(db).await?)
-}
-
-/// The start positions of `games`, by tournament and set.
-async fn load_starts(db: &mut SqliteConnection, games: &[SqliteRow]) -> Result<HashMap<(i64, i64), Start>> {
-    let mut tournaments = BTreeSet::<i64>::new();
-    let mut numbers = BTreeSet::<i64>::new();
-    for game in games {
-        tournaments.insert(game.try_get("tournament")?);
-        numbers.insert(game.try_get("pair")?);
-    }
-    let sql = format!(
-        "SELECT tournament, number, start_number, start_title, start FROM opening
-         WHERE tournament IN ({}) AND number IN ({}) AND start IS NOT NULL",
-        sql_list(tournaments),
-        sql_list(numbers)
-    );
-    let mut starts = HashMap::new();
-    for row in fetch_uncached(db, sql).await? {
-        let start = Start {
-            number: row.try_get(2)?,
-            title: row.try_get(3)?,
-            position: row.try_get(4)?,
-        };
-        starts.insert((row.try_get(0)?, row.try_get(1)?), start);
-    }
-    Ok(starts)
 }
 
 /// The tournaments of `games` that are of a hidden game.
@@ -225,6 +204,7 @@ fn read_game(row: &SqliteRow, start: Option<&Start>, is_hidden: bool, detail: De
     let stats = row
         .try_get::<Option<&str>, _>("stats")?
         .map(|stats| from_json("a game's figures", stats));
+    let level = start.filter(|_| format == Format::Contest);
     let mut game = Game {
         seq: row.try_get("seq")?,
         id: row.try_get("id")?,
@@ -246,8 +226,8 @@ fn read_game(row: &SqliteRow, start: Option<&Start>, is_hidden: bool, detail: De
         other_game_id: other_game_ids.first().map(|&id| id.to_owned()),
         started_at: row.try_get("started_at")?,
         finished_at: row.try_get("finished_at")?,
-        level: start.map(|start| start.number),
-        title: start.map(|start| start.title.clone()),
+        level: level.map(|level| level.number),
+        title: level.map(|level| level.title.clone()),
         start: start
             .filter(|_| detail == Detail::Full)
             .map(|start| start.position.clone()),
@@ -261,6 +241,8 @@ fn read_game(row: &SqliteRow, start: Option<&Start>, is_hidden: bool, detail: De
         frames: Vec::new(),
         deal: None,
         clock: String::new(),
+        clocks: Vec::new(),
+        tournament_name: row.try_get("name")?,
         log: None,
     };
     if format == Format::Contest && !viewer.sees_levels(status) {
@@ -290,8 +272,12 @@ fn withhold(game: &mut Game, detail: &str) {
 
 fn add_seat(game: &mut Game, row: &SqliteRow, viewer: &Viewer) -> Result<()> {
     let bot: String = row.try_get("label")?;
+    let clock: &str = row.try_get("clock")?;
     if game.bots.is_empty() {
-        game.clock = row.try_get("clock")?;
+        game.clock = clock.to_owned();
+    } else if clock != game.clock || !game.clocks.is_empty() {
+        game.clocks.resize(game.bots.len(), game.clock.clone());
+        game.clocks.push(clock.to_owned());
     }
     if game.log.is_none() && viewer.sees_log_of(&bot) {
         game.log = row.try_get("log")?;

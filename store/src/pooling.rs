@@ -63,7 +63,8 @@ impl<'a> Pooling<'a> {
         let mut tournaments = HashMap::new();
         for (seq, rules) in rows {
             let rules: Rules = from_json("rules", &rules)?;
-            if *scoring.get_or_insert(rules.scoring()) != rules.scoring() {
+            // The two entrants of a tuning run are another bot in each pair.
+            if rules.tuning.is_some() || *scoring.get_or_insert(rules.scoring()) != rules.scoring() {
                 continue;
             }
             let mut withdrawn = HashSet::new();

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use sqlx::{Row, sqlite::SqliteRow};
 
 use crate::{
+    columns::fetch_uncached,
     columns::{from_json, parse, sql_list},
     error::{Error, Result},
     filter::Filter,
-    games::{fetch_uncached, read_movers},
+    games::read_movers,
     history::History,
     selection::SeatOutcome,
 };

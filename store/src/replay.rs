@@ -44,21 +44,22 @@ impl<'a> Replay<'a> {
             Some(_) => game.opening_plies as usize,
             None => plies.min(game.opening_plies as usize),
         };
-        let time = TimeControl::unenforced(parse("a clock", &game.clock)?);
-        let seat = |(player, &seed): (&String, &u32)| SeatSetup {
-            player: player.clone(),
-            time,
-            seed,
+        let seat = |(seat, &seed): (SeatId, &u32)| {
+            Ok(SeatSetup {
+                player: game.bot(seat).to_owned(),
+                time: TimeControl::unenforced(parse("a clock", game.clock_of(seat))?),
+                seed,
+            })
         };
         let start = game.start_position();
         let setup = Setup {
             id: game.id.clone(),
-            seats: game.bots.iter().zip(&seeds).map(seat).collect(),
+            seats: game.seats().zip(&seeds).map(seat).collect::<Result<_>>()?,
             start: start.as_ref(),
             opening: &game.moves[..opening_plies],
-            random_opening: None,
             deal: game.deal.unwrap_or_default(),
             limits: LengthLimits::NONE,
+            ..Setup::default()
         };
         let mut replay = Self {
             game,

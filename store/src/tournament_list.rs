@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use sqlx::{Row, sqlite::SqliteRow};
 
 use crate::{
+    columns::fetch_uncached,
     columns::{from_json, parse},
     error::{Error, Result, corrupt},
-    games::fetch_uncached,
     history::History,
     ids::{TournamentSeq, find_tournament, parse_cursor},
 };

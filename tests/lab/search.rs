@@ -109,7 +109,7 @@ fn depth_gives_three_searches_the_same_scores_for_fewer_and_fewer_nodes() {
 #[test]
 fn a_bad_position_or_searcher_is_refused_with_the_remedy() {
     refuses(&[
-        (&words("lab perft chess 3"), "tictactoe, connect4"),
+        (&words("lab perft shogi 3"), "tictactoe, connect4"),
         (&words("lab perft sokoban 3"), "fairply solve"),
         (
             &words("lab search tictactoe --moves b2,b2"),

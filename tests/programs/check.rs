@@ -16,7 +16,7 @@ fn a_sound_bot_passes_in_every_game_that_it_claims() {
             "1. ok",
             "says hello (as sh)",
             "moves legally in sith-vs-rebels",
-            "All 10 steps passed",
+            "All 11 steps passed",
         ],
     );
     let solver = with_bot(r#"on_turn() { answer dRR; }; hello sh ',"games":["sokoban"]'; play"#);
@@ -30,7 +30,7 @@ fn a_sound_bot_passes_in_every_game_that_it_claims() {
 fn the_rust_sdk_passes_on_stdio() {
     assert_has(
         &Scratch::new().ok(&["check", "random", "--clock", "1m"]),
-        &["All 10 steps passed"],
+        &["All 11 steps passed"],
     );
 }
 

@@ -18,7 +18,7 @@ fn the_demo_plays_every_game_and_again_on_the_same_database() {
         "SELECT count(DISTINCT game) AS kinds, count(*) AS games, (SELECT count(*) FROM attempts) AS attempts
          FROM games WHERE tournament_id IN (SELECT id FROM tournaments WHERE status = 'finished')",
     );
-    assert_eq!(played, [json!({"kinds": 5, "games": 600, "attempts": 24})]);
+    assert_eq!(played, [json!({"kinds": 6, "games": 720, "attempts": 24})]);
     assert_eq!(
         scratch.sql("SELECT count(*) AS n FROM games WHERE reason = 'disconnect'"),
         [json!({"n": 0})]
@@ -27,7 +27,7 @@ fn the_demo_plays_every_game_and_again_on_the_same_database() {
 
 #[cfg(not(unix))]
 fn second_demo(scratch: &Scratch) {
-    assert_eq!(scratch.json(&["demo"]).len(), 6);
+    assert_eq!(scratch.json(&["demo"]).len(), 7);
 }
 
 /// With `--watch`, it keeps ladders going until it is interrupted, and then leaves no process behind.
@@ -44,7 +44,7 @@ fn second_demo(scratch: &Scratch) {
     let mut demo = scratch.command(&["demo", "--json", "--watch", "--listen", "127.0.0.1:0"]);
     let mut demo = Process(demo.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap());
     // Each tournament gets its own share of patience.
-    for tournaments in 1..=6 {
+    for tournaments in 1..=7 {
         crate::programs::script::wait_for_lines(scratch, "stdout", tournaments);
     }
     let invitation = |line: &String| Some(line.strip_prefix("Watch the games at ")?.to_owned());
@@ -62,7 +62,7 @@ fn second_demo(scratch: &Scratch) {
     eventually("four bots", || {
         (get("bots").matches(r#""online":true"#).count() == 4).then_some(())
     });
-    assert_eq!(get("tournaments").matches(r#""format":"ladder""#).count(), 5);
+    assert_eq!(get("tournaments").matches(r#""format":"ladder""#).count(), 6);
 
     let launched = children(&demo);
     demo.signal(nix::sys::signal::Signal::SIGINT);

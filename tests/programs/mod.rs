@@ -30,7 +30,7 @@ mod remote;
 #[cfg(unix)]
 mod resume;
 #[cfg(unix)]
-mod script;
+pub mod script;
 #[cfg(unix)]
 mod slurm;
 #[cfg(unix)]
@@ -55,7 +55,7 @@ fn run(scratch: &Scratch, flags: &str, bots: &[&str]) -> Value {
 }
 
 #[track_caller]
-fn standing<'a>(tournament: &'a Value, bot: &str) -> &'a Value {
+pub fn standing<'a>(tournament: &'a Value, bot: &str) -> &'a Value {
     let rows = tournament["standings"].as_array().unwrap();
     rows.iter()
         .find(|row| row["bot"] == bot)
@@ -63,7 +63,7 @@ fn standing<'a>(tournament: &'a Value, bot: &str) -> &'a Value {
 }
 
 #[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
+pub fn assert_has(text: &str, parts: &[&str]) {
     for part in parts.iter() {
         assert!(text.contains(part), "`{part}` is missing from:\n{text}");
     }

@@ -24,7 +24,7 @@ fn the_ten_line_bot_passes_the_check_and_plays_a_run() {
     scratch.write("lucky.py", LUCKY);
     assert_has(
         &scratch.ok(&["check", "python3 lucky.py", "--clock", "1m"]),
-        &["All 10 steps passed"],
+        &["All 11 steps passed"],
     );
     let tournament = run(
         &scratch,

@@ -67,7 +67,7 @@ fn a_bad_address_gets_a_page_that_says_why() {
         ("/games/abc?ply=-1", 400, "ply=-1"),
         ("/tournaments/%3Cb%3E", 404, "no tournament has the id or name"),
         ("/ladders/nim", 404, "no ladder for nim"),
-        ("/ladders/chess", 400, "chess"),
+        ("/ladders/shogi", 400, "shogi"),
         ("/players?name=nobody", 200, "No bot of this name"),
         ("/players?name=a@b@c", 400, "holds an @"),
         ("/games?since=yesterday", 400, "is not a time"),

@@ -68,7 +68,7 @@ def test_an_illegal_move_changes_nothing(position, move, why):
 @pytest.mark.parametrize(
     ("make", "why"),
     [
-        (lambda: Position("chess"), "connect4"),
+        (lambda: Position("shogi"), "connect4"),
         (lambda: Position("sokoban"), "Sokoban"),
         (lambda: Position("nim").value(2), "no seat 2"),
         (lambda: Sokoban(["#@$.#"]), "not enclosed"),

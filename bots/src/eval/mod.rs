@@ -2,6 +2,7 @@
 //!
 //! A game that has none here scores 0 everywhere, so a new game is played without any edit to this module.
 
+mod chess;
 mod in_a_row;
 mod isolation;
 mod nim;
@@ -9,7 +10,7 @@ mod sith_vs_rebels;
 
 use std::{any::Any, fmt, str::FromStr};
 
-use fairply_games::{Connect4, Game, Isolation, Nim, Seat, SithVsRebels, SpecError, TicTacToe};
+use fairply_games::{Connect4, Game, Isolation, Nim, Seat, SithVsRebels, SpecError, TicTacToe, chess::Chess};
 pub use isolation::Classic;
 
 use crate::score::Score;
@@ -140,6 +141,7 @@ fn score_fn(eval: Eval, game: &str, seat: Seat) -> Option<Box<dyn Any>> {
             Nim::NAME => Some(erase(nim::rules_of_thumb)),
             Isolation::NAME => Some(erase(isolation::territory)),
             SithVsRebels::NAME => Some(erase(sith_vs_rebels::evaluate)),
+            Chess::NAME => Some(erase(chess::evaluate)),
             _ => None,
         },
     }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use fairply_games::{AnyGame, Game, IllegalMove, Spec, Visitor, perft};
+use fairply_match::Start;
 use fairply_sdk::Clock;
 
 use super::error::LabError;
@@ -12,6 +13,8 @@ use crate::{search::Decision, strategy::Strategy};
 #[derive(Debug, Clone)]
 pub struct Position {
     spec: Spec,
+    /// What the moves are played from, unless it is the game's own start.
+    start: Option<String>,
     moves: Vec<String>,
     game: Box<dyn AnyGame>,
 }
@@ -19,14 +22,25 @@ pub struct Position {
 impl Position {
     /// The position after `moves`, which are separated by spaces or commas.
     pub fn new(spec: &Spec, moves: &str) -> Result<Self, LabError> {
-        let game = spec.start().ok_or_else(|| {
+        Self::from_start(spec, None, moves)
+    }
+
+    /// The same, with the moves played from `start` if there is one.
+    pub fn from_start(spec: &Spec, start: Option<&str>, moves: &str) -> Result<Self, LabError> {
+        let mut game = spec.start().ok_or_else(|| {
             LabError(format!(
                 "{} is not a two-player game; `fairply solve` searches its levels",
                 spec.name()
             ))
         })?;
+        if let Some(start) = start {
+            game = game
+                .starting_at(start)
+                .map_err(|why| LabError(format!("--start: {why}")))?;
+        }
         let mut position = Self {
             spec: spec.clone(),
+            start: start.and_then(|_| game.as_start()),
             moves: Vec::new(),
             game,
         };
@@ -47,6 +61,10 @@ impl Position {
     pub fn unfinished(self) -> Result<Self, LabError> {
         match self.game.ending() {
             None => Ok(self),
+            Some(ending) if self.moves.is_empty() => Err(LabError(format!(
+                "the game is over in this position ({}), so there is no move to find; give another",
+                ending.outcome
+            ))),
             Some(ending) => Err(LabError(format!(
                 "the game is over after these moves ({}), so there is no move to find; give fewer moves",
                 ending.outcome
@@ -65,6 +83,11 @@ impl Position {
     /// The game and its options.
     pub fn spec(&self) -> &Spec {
         &self.spec
+    }
+
+    /// What the moves are played from, unless it is the game's own start.
+    pub fn start(&self) -> Option<Start> {
+        self.start.clone().map(Start::at)
     }
 
     /// The moves so far, in canonical text.
@@ -91,6 +114,7 @@ impl Position {
     /// Hands this position, as its concrete type, to generic code.
     pub fn visit<V: Visitor>(&self, visitor: V) -> V::Output {
         let replay = Replay {
+            start: self.start.as_deref(),
             moves: &self.moves,
             visitor,
         };
@@ -140,6 +164,7 @@ impl Visitor for Analysis {
 
 /// Plays `moves` from the start, and passes the position on to `visitor`.
 struct Replay<'a, V> {
+    start: Option<&'a str>,
     moves: &'a [String],
     visitor: V,
 }
@@ -148,6 +173,11 @@ impl<V: Visitor> Visitor for Replay<'_, V> {
     type Output = V::Output;
 
     fn visit<G: Game>(self, mut position: G) -> V::Output {
+        if let Some(start) = self.start {
+            position = position
+                .starting_at(start)
+                .expect("a position holds only a start that was read");
+        }
         for text in self.moves {
             let mv = position.parse_legal(text).expect("a position holds only legal moves");
             position.play_unchecked(mv);

@@ -114,7 +114,10 @@ impl Visitor for AgreeWithMinimax<'_> {
 
 #[test]
 fn every_switch_of_alpha_beta_gives_the_score_and_the_move_of_minimax() {
-    let registered = two_player_games().flat_map(|name| [(name.to_owned(), 4), (format!("{name}:max_plies=9"), 5)]);
+    let registered = two_player_games().flat_map(|name| {
+        let (full, limited) = if name == "chess" { (3, 3) } else { (4, 5) };
+        [(name.to_owned(), full), (format!("{name}:max_plies=9"), limited)]
+    });
     // Nim and Sith vs Rebels reach one position at different plies, which matters once the limit is in sight.
     let others = [
         ("nim:heaps=2-3-4,max_plies=6", 8),

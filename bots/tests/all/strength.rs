@@ -107,7 +107,9 @@ fn nim_heuristic_lies_between_random_and_perfect() {
 #[test]
 fn mcts_beats_random_in_every_game() {
     for game in two_player_games() {
-        let result = duel(game, ["mcts:playouts=200", "random"], 20);
+        // A random game of chess is some 300 plies long.
+        let pairs = if game == "chess" { 5 } else { 20 };
+        let result = duel(game, ["mcts:playouts=200", "random"], pairs);
         assert!(result.score_low > 0.5, "{game}: {result:?}");
     }
 }

@@ -20,6 +20,8 @@ use crate::{
 
 /// Bots that do a fixed amount of work, are quick, and differ enough in strength for a few pairs to show it.
 const PLAYERS: [&str; 3] = ["ab6", "mcts:playouts=10", "random"];
+/// Chess has too many moves for those to be quick.
+const CHESS_PLAYERS: [&str; 3] = ["ab3", "ab2", "random"];
 const SOLVERS: [&str; 2] = ["astar", "quick"];
 
 /// See fairply work: house bots play a tournament in every game
@@ -68,7 +70,8 @@ async fn play_every_game(host: &mut Host, json: bool) -> Result<()> {
             pairs: Some(10),
             ..Request::default()
         };
-        play(host, &name.parse()?, &PLAYERS, request, json).await?;
+        let players = if name == "chess" { CHESS_PLAYERS } else { PLAYERS };
+        play(host, &name.parse()?, &players, request, json).await?;
     }
     let request = Request {
         count: Some(6),

@@ -23,7 +23,7 @@ use crate::{
 
 const BOTS: [&str; 4] = ["ab6", "mcts:playouts=1000", "mm2", "random"];
 const PACE: Duration = Duration::from_millis(700);
-/// Four bots with three slots each keep six boards going, which is one or more for every game.
+/// Four bots with three slots each keep six boards going, which is one for every game.
 const SLOTS: usize = 3;
 
 pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<()> {

@@ -17,6 +17,9 @@ pub struct Start {
     /// The game and its options, such as nim:heaps=1-2-3
     #[arg(required_unless_present = "referee")]
     pub game: Option<GameArg>,
+    /// In chess, start from this position
+    #[arg(long, value_name = "FEN")]
+    pub start: Option<String>,
     /// Start after these moves, separated by spaces
     #[arg(long)]
     pub moves: Option<String>,
@@ -30,7 +33,7 @@ impl Start {
         let game = self.game.as_ref().filter(|_| self.referee.is_none());
         let game = game.ok_or_else(|| usage(NO_REFEREE))?;
         let spec: Spec = game.as_str().parse().map_err(usage)?;
-        let position = Position::new(&spec, self.moves.as_deref().unwrap_or_default());
+        let position = Position::from_start(&spec, self.start.as_deref(), self.moves.as_deref().unwrap_or_default());
         position.and_then(Position::unfinished).map_err(usage)
     }
 }

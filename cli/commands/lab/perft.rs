@@ -11,7 +11,7 @@ use serde_json::json;
 use super::common::milliseconds;
 use crate::{
     failure::usage,
-    game_args::{GameArg, RefereeArg, choose_game, play_error},
+    game_args::{GameArg, RefereeArg, START_IS_FOR_CHESS, choose_game, play_error},
     output::{json_line, say},
 };
 
@@ -28,6 +28,9 @@ use crate::{
 pub struct Args {
     /// The game and its options, such as nim:heaps=1-2-3 [default: the referee's]
     game: Option<GameArg>,
+    /// In chess, start from this position
+    #[arg(long, value_name = "FEN")]
+    start: Option<String>,
     /// Start after these moves, separated by spaces
     #[arg(long)]
     moves: Option<String>,
@@ -51,12 +54,15 @@ enum Root {
 }
 
 impl Root {
-    fn new(game: &GameType, moves: &str) -> Result<Self> {
+    fn new(game: &GameType, start: Option<&str>, moves: &str) -> Result<Self> {
         let Some(game) = game.referee() else {
-            return Position::new(&game.key().as_str().parse()?, moves)
+            return Position::from_start(&game.key().as_str().parse()?, start, moves)
                 .map(Self::BuiltIn)
                 .map_err(usage);
         };
+        if start.is_some() {
+            return Err(usage(START_IS_FOR_CHESS));
+        }
         check_searchable(game, "`fairply check --referee` tests its rules with random games").map_err(usage)?;
         let position = RefereePosition::new(game, Deal::default(), moves).map_err(play_error)?;
         Ok(Self::Referee(Box::new(position)))
@@ -84,7 +90,7 @@ impl Root {
 
 pub fn run(args: Args) -> Result<()> {
     let game = choose_game(args.game.as_ref(), &args.referee.install()?)?;
-    let mut root = Root::new(&game, args.moves.as_deref().unwrap_or_default())?;
+    let mut root = Root::new(&game, args.start.as_deref(), args.moves.as_deref().unwrap_or_default())?;
     let began = Instant::now();
     let mut divided = serde_json::Map::new();
     let nodes = if args.divide && args.depth > 0 {

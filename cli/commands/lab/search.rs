@@ -95,10 +95,11 @@ fn ask_program(args: &Args, position: &Position) -> Result<(Decision<String>, Du
         time: LocalMatch::time_control(clock),
         seed: args.seed as u32,
     };
+    let start = position.start();
     let setup = Setup {
         id: LocalMatch::GAME_ID.to_owned(),
         seats: SeatId::all(game_type.seats()).map(seat).collect(),
-
+        start: start.as_ref(),
         opening: position.moves(),
         limits: LengthLimits::NONE,
         ..Setup::default()

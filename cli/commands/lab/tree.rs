@@ -73,6 +73,7 @@ fn of_game(args: &Args) -> Result<Tree> {
     let start = Start {
         game: args.tree.as_deref().map(str::parse).transpose().map_err(usage)?,
         referee: args.referee.clone(),
+        start: None,
         moves: args.moves.clone(),
     };
     let position = start.unfinished()?;

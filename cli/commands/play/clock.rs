@@ -41,7 +41,7 @@ impl ClockArg {
     /// Refuses to leave a bot without a clock if only a clock would ever stop it.
     pub fn check(self, players: &[Who]) -> Result<()> {
         let never_stops = |who| strategy(who) == Some(Strategy::Mcts { playouts: None });
-        if self.0 == NO_CLOCK && players.iter().any(never_stops) {
+        if [NO_CLOCK, Clock::UNLIMITED].contains(&self.0) && players.iter().any(never_stops) {
             return Err(usage(
                 "mcts thinks until its time is up; give it a clock, or a limit such as mcts:playouts=10000",
             ));
@@ -51,7 +51,7 @@ impl ClockArg {
 }
 
 fn strategy(who: &Who) -> Option<Strategy> {
-    let Who::Bot(bot) = who else { return None };
+    let Who::Bot(bot, _) = who else { return None };
     let BotKind::House(house) = &bot.kind else { return None };
     house.player_strategy()
 }

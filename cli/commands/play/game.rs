@@ -6,7 +6,7 @@ use anyhow::Result;
 use fairply_bots::lab::{Position, RefereePosition};
 use fairply_competition::wording::counted;
 use fairply_games::Rng;
-use fairply_match::{Deal, GameType, LengthLimits, SeatId, Setup};
+use fairply_match::{Deal, GameType, LengthLimits, SeatId, Setup, Start};
 use fairply_protocol::Clock;
 use fairply_runner::{HeldNotes, LocalMatch, Referees};
 
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     failure::usage,
-    game_args::play_error,
+    game_args::{START_IS_FOR_CHESS, play_error},
     notes::{Terminal, warn},
     output::{Stdout, json_line},
 };
@@ -32,7 +32,8 @@ pub struct Plan<'a> {
     pub referees: &'a Referees,
     /// By seat.
     pub players: &'a [Who],
-    /// The opening, as it was typed.
+    /// The position and the opening, as they were typed.
+    pub start: Option<&'a str>,
     pub moves: &'a str,
     pub clock: Clock,
     pub seed: u64,
@@ -40,17 +41,19 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    /// The opening's moves, which must be legal and leave the game unfinished.
-    fn opening(&self, deal: Deal) -> Result<Vec<String>> {
+    /// The start position, and the opening's moves, which must be legal and leave the game unfinished.
+    fn opening(&self, deal: Deal) -> Result<(Option<Start>, Vec<String>)> {
         match self.game.referee() {
             None => {
-                let position = Position::new(&self.game.key().as_str().parse()?, self.moves);
-                Ok(position.and_then(Position::unfinished).map_err(usage)?.moves().to_vec())
+                let position = Position::from_start(&self.game.key().as_str().parse()?, self.start, self.moves);
+                let position = position.and_then(Position::unfinished).map_err(usage)?;
+                Ok((position.start(), position.moves().to_vec()))
             }
-            Some(_) if self.moves.trim().is_empty() => Ok(Vec::new()),
+            Some(_) if self.start.is_some() => Err(usage(START_IS_FOR_CHESS)),
+            Some(_) if self.moves.trim().is_empty() => Ok((None, Vec::new())),
             Some(game) => {
                 let position = RefereePosition::new(game, deal, self.moves).map_err(play_error)?;
-                position.into_opening().map_err(usage)
+                Ok((None, position.into_opening().map_err(usage)?))
             }
         }
     }
@@ -70,12 +73,13 @@ impl<'a> TerminalGame<'a> {
     /// Launches the bots and the referee, and plays the opening.
     pub fn new(plan: Plan<'a>) -> Result<Self> {
         let deal = LocalMatch::draw_deal(&mut Rng::new(plan.seed ^ DEAL_STREAM));
-        let opening = plan.opening(deal)?;
+        let (start, opening) = plan.opening(deal)?;
         let seats = plan.players.iter().map(|who| Seat::new(who, plan.game, plan.referees));
         let mut seats = seats.collect::<Result<Vec<_>>>()?;
         let setup = Setup {
             id: LocalMatch::GAME_ID.to_owned(),
             seats: seat_setups(&seats, plan.clock, &mut Rng::new(plan.seed)),
+            start: start.as_ref(),
             opening: &opening,
             deal,
             limits: LengthLimits {

@@ -26,7 +26,7 @@ pub fn time_ms(state: &Match, ply: u32) -> Option<f64> {
 pub fn to_json(state: &Match, result: &GameResult, seed: u64) -> Value {
     let transcript = state.transcript();
     let plies = || 0..transcript.plies();
-    json!({
+    let mut game = json!({
         "game": state.game().as_str(),
         "bots": Vec::from_iter(state.seats().map(|seat| state.player(seat))),
         "seed": seed,
@@ -40,5 +40,9 @@ pub fn to_json(state: &Match, result: &GameResult, seed: u64) -> Value {
         "movers": transcript.movers,
         "places": Vec::from_iter(result.seats.iter().map(|seat| seat.place)),
         "scores": Vec::from_iter(result.seats.iter().map(|seat| seat.score)),
-    })
+    });
+    if let Some(start) = state.rules().start() {
+        game["start"] = start.into();
+    }
+    game
 }

@@ -11,6 +11,7 @@ use super::{clock, who::Who};
 pub struct Seat {
     /// `None` for a person.
     pub bot: Option<LocalBot>,
+    own_clock: Option<Clock>,
     /// Whether only the clock stops its search before the end of the game.
     pub searches_to_the_end: bool,
     /// The plies at which it had more than one legal move.
@@ -19,12 +20,13 @@ pub struct Seat {
 
 impl Seat {
     pub fn new(who: &Who, game: &GameType, referees: &Referees) -> Result<Self> {
-        let bot = match who {
-            Who::Person => None,
-            Who::Bot(bot) => Some(bot.start_local(game, referees)?),
+        let (bot, own_clock) = match who {
+            Who::Person => (None, None),
+            Who::Bot(bot, clock) => (Some(bot.start_local(game, referees)?), *clock),
         };
         Ok(Self {
             bot,
+            own_clock,
             searches_to_the_end: clock::searches_to_the_end(who),
             choices: Vec::new(),
         })
@@ -40,7 +42,10 @@ pub fn seat_setups(seats: &[Seat], clock: Clock, rng: &mut Rng) -> Vec<SeatSetup
     let mut setups: Vec<SeatSetup> = Vec::new();
     for seat in seats {
         let (mut player, time) = match &seat.bot {
-            Some(bot) => (bot.name().to_owned(), LocalMatch::time_control(clock)),
+            Some(bot) => (
+                bot.name().to_owned(),
+                LocalMatch::time_control(seat.own_clock.unwrap_or(clock)),
+            ),
             None => ("me".to_owned(), TimeControl::unenforced(clock)),
         };
         if setups

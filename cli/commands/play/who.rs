@@ -2,13 +2,16 @@
 
 use std::str::FromStr;
 
+use fairply_protocol::Clock;
+
 use crate::bot_args::BotArg;
 
 /// `me`, or a BOT.
 #[derive(Debug, Clone)]
 pub enum Who {
     Person,
-    Bot(BotArg),
+    /// With its own clock, if it has one.
+    Bot(Box<BotArg>, Option<Clock>),
 }
 
 impl FromStr for Who {
@@ -18,7 +21,7 @@ impl FromStr for Who {
         if text.trim().eq_ignore_ascii_case("me") {
             Ok(Self::Person)
         } else {
-            text.parse().map(Self::Bot)
+            text.parse().map(|bot| Self::Bot(Box::new(bot), None))
         }
     }
 }

@@ -5,15 +5,23 @@ use fairply_competition::{Format, Rules};
 use fairply_runner::{BotSource, Roster, RosterEntry};
 
 use crate::{
+    bot_args::EngineTime,
     failure::usage,
     notes::warn,
     rules::{Challengers, RuleArgs},
 };
 
 /// Carries out `--challengers roster`: the last `listed` entries, which came from the roster, go first and are counted.
-pub fn put_roster_first(roster: &mut Roster, listed: usize, flags: &RuleArgs) -> Result<RuleArgs> {
-    if flags.challengers != Some(Challengers::Roster) || listed == 0 {
-        return Ok(flags.clone());
+/// Their `times` go with them.
+pub fn put_roster_first(
+    roster: &mut Roster,
+    times: &mut [EngineTime],
+    listed: usize,
+    flags: &RuleArgs,
+) -> Result<RuleArgs> {
+    let mut flags = flags.clone();
+    if flags.schedule.challengers != Some(Challengers::Roster) || listed == 0 {
+        return Ok(flags);
     }
     if listed == roster.entries.len() {
         return Err(usage(
@@ -21,10 +29,9 @@ pub fn put_roster_first(roster: &mut Roster, listed: usize, flags: &RuleArgs) ->
         ));
     }
     roster.entries.rotate_right(listed);
-    Ok(RuleArgs {
-        challengers: Some(Challengers::First(listed)),
-        ..flags.clone()
-    })
+    times.rotate_right(listed);
+    flags.schedule.challengers = Some(Challengers::First(listed));
+    Ok(flags)
 }
 
 /// The names of the challengers, and none in any other format. A program that has no name yet goes by its command.
@@ -40,7 +47,11 @@ pub fn names(roster: &Roster, rules: &Rules) -> Vec<String> {
 /// Warns if the last `listed` entries, which came from the roster, seem to be the ones meant as challengers.
 pub fn warn_if_roster_was_meant(roster: &Roster, listed: usize, flags: &RuleArgs, rules: &Rules) {
     let given = roster.entries.len() - listed;
-    if rules.format != Format::Gauntlet || listed == 0 || given == 0 || flags.challengers == Some(Challengers::Roster) {
+    if rules.format != Format::Gauntlet
+        || listed == 0
+        || given == 0
+        || flags.schedule.challengers == Some(Challengers::Roster)
+    {
         return;
     }
     let is_house = |entry: &RosterEntry| matches!(entry.source, BotSource::House { .. });

@@ -54,7 +54,14 @@ pub fn print(tournament: &NewTournament, roster: &Roster, concurrency: usize, fo
         table.row(fields.values().map(cell));
         return table.print(format);
     }
-    say!("{}: {}, clock {}", rules.name, counted(bots as u64, "bot"), rules.clock)?;
+    let mut clocks = Vec::from_iter((0..bots).map(|rank| rules.time_control(rank).clock.to_string()));
+    clocks.truncate(if rules.has_time_odds() { bots } else { 1 });
+    say!(
+        "{}: {}, clock {}",
+        rules.name,
+        counted(bots as u64, "bot"),
+        clocks.join(" against ")
+    )?;
     if !plan.challengers.is_empty() {
         say!("Challengers: {}.", printable(&plan.challengers.join(", ")))?;
     }

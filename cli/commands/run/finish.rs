@@ -3,19 +3,41 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use fairply_competition::{Status, Tournament, wording::counted};
+use fairply_competition::{NewTournament, Status, Tournament, wording::counted};
 use fairply_protocol::{Reason, printable};
 use fairply_store::{Filter, History, ReportOptions, Viewer};
 
-use super::{args::Args, gate};
-use crate::{failure::Failure, hosting, notes::note, output::say, source::db_flag};
-use fairply_runner::{Builds, Host, ProbedRoster, RunEnd, StoredLaunch};
+use super::{args::ReportArgs, gate, host_args::HostArgs, test_command};
+use crate::{
+    failure::Failure,
+    hosting,
+    notes::note,
+    output::{json_line, say},
+    source::db_flag,
+};
+use fairply_runner::{Builds, Host, ProbedRoster, Referees, RunEnd, StoredLaunch};
 
 /// The most bots that the line on forfeits names.
 const MAX_NAMED: usize = 5;
 
+/// Stores a new tournament, plays it and reports it.
+pub async fn play_new(
+    host_args: &HostArgs,
+    args: &ReportArgs,
+    tournament: NewTournament,
+    bots: ProbedRoster,
+    mut launch: StoredLaunch,
+    referees: Referees,
+) -> Result<()> {
+    let host = host_args.start_host(&bots, referees, host_args.open_pgn(&mut launch.pgn)?)?;
+    let id = host.create(tournament, &bots, &launch).await?;
+    note(&format!("playing tournament {id}"));
+    play_and_report(&host_args.db, args, host, &id, bots, launch).await
+}
+
 pub async fn play_and_report(
-    args: &Args,
+    db: &Path,
+    args: &ReportArgs,
     mut host: Host,
     id: &str,
     bots: ProbedRoster,
@@ -31,14 +53,21 @@ pub async fn play_and_report(
         )
     });
     let reported = match end {
-        Ok(end) => report(args, host.history(), id, end, rebuilt).await,
+        Ok(end) => report(db, args, host.history(), id, end, rebuilt).await,
         Err(error) => Err(error),
     };
     host.stop().await.and(reported)
 }
 
 /// Prints what is stored of the tournament `id`, with one more `warning`, and fails unless it finished as expected.
-pub async fn report(args: &Args, history: &History, id: &str, end: RunEnd, warning: Option<String>) -> Result<()> {
+pub async fn report(
+    db: &Path,
+    args: &ReportArgs,
+    history: &History,
+    id: &str,
+    end: RunEnd,
+    warning: Option<String>,
+) -> Result<()> {
     let options = ReportOptions {
         anchor: args.anchor.clone(),
         ..ReportOptions::default()
@@ -52,9 +81,19 @@ pub async fn report(args: &Args, history: &History, id: &str, end: RunEnd, warni
     tournament
         .warnings
         .extend(too_many_forfeits.clone().filter(|_| args.output.json));
-    let forfeits = forfeits(history, &tournament, &args.db).await?;
+    let forfeits = forfeits(history, &tournament, db).await?;
     let for_programs = args.output.json || args.output.csv;
-    if for_programs || tournament.games_played > 0 {
+    let test = test_command::of(history, &tournament, db).await?;
+    if let Some((test, tuning)) = test
+        .as_ref()
+        .zip(tournament.tuning.as_ref())
+        .filter(|_| args.output.json)
+    {
+        let mut report = serde_json::to_value(&tournament)?;
+        report["params"] = tuning.options().into();
+        report["command"] = test.as_str().into();
+        json_line(&report)?;
+    } else if for_programs || tournament.games_played > 0 {
         crate::report::print(&tournament, args.output)?;
     }
     match forfeits {
@@ -62,7 +101,11 @@ pub async fn report(args: &Args, history: &History, id: &str, end: RunEnd, warni
         Some(line) => say!("{}", printable(&line))?,
         None => {}
     }
-    let resume = format!("finish it with: fairply run --resume {id}{}", db_flag(&args.db));
+    if let Some(test) = test.filter(|_| !for_programs && tournament.status == Status::Finished) {
+        say!("\nTest the result against the start:\n{}", printable(&test))?;
+    }
+    let command = if tournament.tuning.is_some() { "tune" } else { "run" };
+    let resume = format!("finish it with: fairply {command} --resume {id}{}", db_flag(db));
     match (end, tournament.status) {
         (RunEnd::TooFewBots(causes), Status::Running) => {
             bail!("too few bots can be started:\n{causes}\nMend them, and {resume}")

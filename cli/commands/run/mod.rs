@@ -1,48 +1,51 @@
-//! `fairply run`.
+//! `fairply run`, and `fairply tune`, which is a run of one bot against itself.
 
 mod args;
 mod challengers;
 mod dry_run;
 mod finish;
 mod gate;
+mod host_args;
 mod resume;
+mod test_command;
+pub mod tune;
 
 use anyhow::Result;
 pub use args::Args;
-use fairply_runner::{Roster, StoredLaunch};
+use fairply_runner::StoredLaunch;
 
-use crate::{bot_args::add_bot, game_args::choose_game, notes::note};
+use crate::{
+    bot_args::{EngineTime, add_bots_and_engines},
+    game_args::choose_game,
+};
 
 pub fn run(args: Args) -> Result<()> {
-    tokio::runtime::Runtime::new()?.block_on(async {
+    args.host.runtime()?.block_on(async {
         match &args.resume {
-            Some(id) => resume::resume(&args, id).await,
+            Some(id) => resume::resume(&args.host, &args.report, id).await,
             None => start(&args).await,
         }
     })
 }
 
 async fn start(args: &Args) -> Result<()> {
-    let mut roster = Roster {
-        entries: Vec::new(),
-        conditions: args.launch.conditions(),
-        referee: args.referee_source()?,
-    };
-    let referees = args.install_referee(&roster)?;
+    let Args { host, report, .. } = args;
+    let mut roster = host.new_roster()?;
+    let referees = host.install_referee(&roster)?;
     let game = choose_game(args.game.as_ref(), &referees)?;
-    for bot in &args.bots {
-        add_bot(&mut roster, bot, &game)?;
-    }
+    let mut times = add_bots_and_engines(&mut roster, &args.bots, &args.engines, &game)?;
     let listed = args.roster.add_to(&mut roster, &game)?;
-    let tournament = args.settle(&game, &referees, &mut roster, listed)?;
-    args.check_expectation(tournament.rules.sprt.is_some())?;
+    times.resize(roster.entries.len(), EngineTime::default());
+    let flags = challengers::put_roster_first(&mut roster, &mut times, listed, &args.rules)?;
+    let request = flags.request(game.key().as_str(), Vec::new())?;
+    let tournament = host.settle(request, &times, flags.games.book(game.key()), &referees)?;
+    challengers::warn_if_roster_was_meant(&roster, listed, &args.rules, &tournament.rules);
+    report.check_expectation(tournament.rules.sprt.is_some())?;
     if args.dry_run {
-        return dry_run::print(&tournament, &roster, args.concurrency(), args.output);
+        return dry_run::print(&tournament, &roster, host.concurrency(), report.output);
     }
-    let bots = args.probe(roster, &tournament.game).await?;
+    let bots = host.probe(roster, &tournament.game).await?;
+    report.check_anchor(&bots)?;
     let launch = StoredLaunch::of(&bots.roster);
-    let host = args.start_host(&bots, referees)?;
-    let id = host.create(tournament, &bots, &launch).await?;
-    note(&format!("playing tournament {id}"));
-    finish::play_and_report(args, host, &id, bots, launch).await
+    finish::play_new(host, report, tournament, bots, launch, referees).await
 }

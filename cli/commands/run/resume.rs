@@ -1,10 +1,12 @@
 //! Taking up an interrupted run.
 
+use std::path::Path;
+
 use anyhow::Result;
 use fairply_competition::{EntrantStatus, Status, Tournament};
 use fairply_store::{History, ReportOptions};
 
-use super::{args::Args, finish};
+use super::{args::ReportArgs, finish, host_args::HostArgs};
 use crate::{
     bot_args::check_stored,
     failure::usage,
@@ -13,21 +15,29 @@ use crate::{
 };
 use fairply_runner::{Builds, RefereeSource, Roster, RosterEntry, RunEnd, StoredLaunch};
 
-pub async fn resume(args: &Args, id: &str) -> Result<()> {
+pub async fn resume(args: &HostArgs, report: &ReportArgs, id: &str) -> Result<()> {
     let history = History::open(&args.db).await?;
     let (tournament, mut launch) = read(&history, id).await?;
-    args.check_expectation(tournament.sprt.is_some())?;
+    report.check_expectation(tournament.sprt.is_some())?;
     if tournament.status != Status::Running {
         note(&format!(
             "tournament {} is already {}",
             tournament.id, tournament.status
         ));
-        return finish::report(args, &history, &tournament.id, RunEnd::Finished, None).await;
+        // The run may have been killed between its last game and the last write.
+        if args.pgn.is_some() || launch.pgn.is_some() && args.yes {
+            if let Some(mut pgn) = args.open_pgn(&mut launch.pgn)? {
+                pgn.catch_up(&history, &tournament.id).await?;
+            }
+        } else if let Some(path) = &launch.pgn {
+            note(&format!("to write its games to {} again, add --yes", path.display()));
+        }
+        return finish::report(&args.db, report, &history, &tournament.id, RunEnd::Finished, None).await;
     }
     let rules = history.stored(history.find(&tournament.id).await?).await?.saved.rules;
     history.close().await;
     let mut roster = launch.roster.clone();
-    roster.conditions = args.launch.conditions().or(&roster.conditions);
+    roster.conditions = args.conditions().or(&roster.conditions);
     roster.entries.retain(|entry| !is_withdrawn(entry, &tournament));
     let changes = launch.builds.update(Builds::of(&roster));
     if !changes.is_empty() && !args.allow_changed {
@@ -41,7 +51,7 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
         roster.referee = Some(moved);
         launch.roster.referee.clone_from(&roster.referee);
     }
-    confirm(&roster, args.yes)?;
+    confirm(&roster, launch.pgn.as_deref().filter(|_| args.pgn.is_none()), args.yes)?;
     check_stored(&roster)?;
     let referees = args.install_referee(&roster)?;
     let game = rules
@@ -53,9 +63,10 @@ pub async fn resume(args: &Args, id: &str) -> Result<()> {
         ));
     }
     let bots = args.probe(roster, &game).await?;
-    let host = args.start_host(&bots, referees)?;
+    report.check_anchor(&bots)?;
+    let host = args.start_host(&bots, referees, args.open_pgn(&mut launch.pgn)?)?;
     host.resume(&tournament.id, &launch).await?;
-    finish::play_and_report(args, host, &tournament.id, bots, launch).await
+    finish::play_and_report(&args.db, report, host, &tournament.id, bots, launch).await
 }
 
 async fn read(history: &History, id: &str) -> Result<(Tournament, StoredLaunch)> {
@@ -81,10 +92,10 @@ fn is_withdrawn(entry: &RosterEntry, tournament: &Tournament) -> bool {
     withdrawn.any(|row| row.bot.parse().ok() == entry.player)
 }
 
-/// A database may have come from anyone, so its commands are shown before they run.
-fn confirm(roster: &Roster, yes: bool) -> Result<()> {
+/// A database may have come from anyone, so its commands and its PGN file are shown before they are used.
+fn confirm(roster: &Roster, pgn: Option<&Path>, yes: bool) -> Result<()> {
     let mut programs = roster.entries.iter().filter(|entry| entry.is_program()).peekable();
-    if programs.peek().is_none() && roster.referee.is_none() {
+    if programs.peek().is_none() && roster.referee.is_none() && pgn.is_none() {
         return Ok(());
     }
     note("resuming runs these stored commands, as you and without a sandbox:");
@@ -97,6 +108,12 @@ fn confirm(roster: &Roster, yes: bool) -> Result<()> {
         note(&format!(
             "  {name}: {}",
             fairply_protocol::printable(&entry.source.to_string())
+        ));
+    }
+    if let Some(path) = pgn {
+        note(&format!(
+            "  and it writes to {}",
+            fairply_protocol::printable(&path.to_string_lossy())
         ));
     }
     if yes || confirmed("Run them?")? {

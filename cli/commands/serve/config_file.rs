@@ -135,8 +135,8 @@ mod tests {
             ("\nclok = \"1s\"", "line 2, key `clok`: unknown field"),
             ("clock = 150", "line 1, key `clock`: `150` is not a clock"),
             (
-                "[[ladder]]\ngame = \"nim\"\n[[ladder]]\ngame = \"chess\"",
-                "line 4, key `ladder`: there is no game `chess`",
+                "[[ladder]]\ngame = \"nim\"\n[[ladder]]\ngame = \"shogi\"",
+                "line 4, key `ladder`: there is no game `shogi`",
             ),
             ("[limits]\nslots = 1\nerrors = \"many\"", "line 3, key `limits.errors`"),
             ("[limits]\nslot = 1", "line 2, key `limits.slot`"),

@@ -10,13 +10,14 @@ mod summary;
 pub(crate) mod tournament;
 
 use context::ReportContext;
-use tournament::{SprtReport, Standing, Status, Tournament};
+use tournament::{SprtReport, Standing, Status, Tournament, TuningReport};
 
 use crate::{
     competition::Competition,
     format::Format,
     pairing::{PairingStats, fit},
     schedule,
+    spsa::Spsa,
     state::TournamentState,
     warnings,
 };
@@ -96,6 +97,12 @@ impl Competition {
             rounds_planned: history.is_some().then_some(rules.rounds),
             sprt: sprt_report(state),
             summary: String::new(),
+            clocks: (0..players.len())
+                .filter(|_| rules.has_time_odds())
+                .map(|rank| (name(rank), rules.time_control(rank).clock.to_string()))
+                .collect(),
+            adjudication: rules.adjudication,
+            tuning: tuning_report(state),
         };
         let first_entrant = players.first().map_or("", |player| player.as_str());
         tournament.summary = summary::of(&tournament, first_entrant, &|first, second| {
@@ -107,6 +114,14 @@ impl Competition {
         });
         tournament
     }
+}
+
+fn tuning_report(state: &TournamentState) -> Option<TuningReport> {
+    Some(TuningReport {
+        pairs: state.all_stats().map(|stats| stats.counts.settled).sum(),
+        parameters: state.rules.tuning.as_ref()?.parameters.clone(),
+        values: state.tuned(Spsa::of(&state.rules)?),
+    })
 }
 
 fn sprt_report(state: &TournamentState) -> Option<SprtReport> {

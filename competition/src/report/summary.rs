@@ -26,7 +26,14 @@ type RatedGap<'a> = &'a dyn Fn(&Standing, &Standing) -> Option<Interval>;
 
 /// `first_entrant` is the bot that a test is of.
 pub(super) fn of(tournament: &Tournament, first_entrant: &str, rated_gap: RatedGap) -> String {
-    let finding = finding(tournament, first_entrant, rated_gap);
+    let finding = match &tournament.tuning {
+        Some(tuning) => format!(
+            "{} tuned over {}, which shows no gain until the result is tested against the start",
+            counted(tuning.parameters.len() as u64, "parameter"),
+            counted(tuning.pairs, "pair")
+        ),
+        None => finding(tournament, first_entrant, rated_gap),
+    };
     let forfeited = tournament.forfeits() as f64 / tournament.games_played as f64;
     if tournament.duel().is_some() && forfeited > TOLERATED_FORFEITS {
         return format!("{finding}; but {} of the games were forfeited", percent(forfeited));

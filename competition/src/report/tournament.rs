@@ -1,18 +1,21 @@
 //! A tournament as the API, the command line and the web pages show it.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeMap, fmt, str::FromStr};
 
-use fairply_protocol::{RankBy, excerpt};
+use fairply_match::Adjudication;
+use fairply_protocol::{BotOptions, RankBy, excerpt};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     format::Format,
+    parameters::Parameter,
     stats::{
         pentanomial::Pentanomial,
         scale::{Interval, SeatAdvantage},
         scoring::{Scoring, two_seats},
         sprt::{Sprt, Verdict},
     },
+    wording::{adjudication_rules, clocks},
 };
 
 /// A tournament's rules, progress and standings. Intervals are 95%, and every number is finite.
@@ -37,7 +40,7 @@ pub struct Tournament {
     pub duplicate: bool,
     /// Who meets whom.
     pub format: Format,
-    /// Each seat's time.
+    /// Each seat's time, unless there are `clocks`.
     pub clock: String,
     /// The seed. Null while it is secret.
     pub seed: Option<u64>,
@@ -89,6 +92,38 @@ pub struct Tournament {
     pub sprt: Option<SprtReport>,
     /// The result in one plain sentence.
     pub summary: String,
+    /// Each bot's time, by its name. It is left out if all have `clock`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub clocks: BTreeMap<String, String>,
+    /// What ends a game early: `resign`, `draw` and `max_moves`, as they were asked for. It is left out if nothing does.
+    #[serde(default, skip_serializing_if = "Adjudication::is_off")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Object, required = false))]
+    pub adjudication: Adjudication,
+    /// How far a tuning run has come, if it is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<TuningReport>,
+}
+
+/// How far a tuning run has come.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct TuningReport {
+    /// The pairs that have moved the values.
+    pub pairs: u64,
+    /// What is tuned.
+    pub parameters: Vec<Parameter>,
+    /// The value of each parameter now, not rounded.
+    pub values: Vec<f64>,
+}
+
+impl TuningReport {
+    /// Each parameter's value as the bot would be given it.
+    pub fn options(&self) -> BotOptions {
+        let values = self.parameters.iter().zip(&self.values);
+        values
+            .map(|(parameter, &value)| (parameter.name.clone(), parameter.rounded(value)))
+            .collect()
+    }
 }
 
 impl Tournament {
@@ -98,6 +133,15 @@ impl Tournament {
             seats: self.seats,
             rank_by: self.rank_by,
         }
+    }
+
+    /// Its clock, or each bot's if they differ, and any adjudication, each in a few words.
+    pub fn conditions(&self) -> Vec<String> {
+        let clock = clocks(&self.clock, self.clocks.iter());
+        [clock]
+            .into_iter()
+            .chain(adjudication_rules(&self.adjudication))
+            .collect()
     }
 
     /// Whether it is a contest of Sokoban's levels, and not of a referee's game.

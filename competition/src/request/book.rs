@@ -1,9 +1,12 @@
 //! Choosing a tournament's openings: a book, or a length for random ones.
 
 use fairply_protocol::excerpt;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::book_lines::{BookLine, book_lines, count_upwards, first_with_gap, start_with_a_cell};
+use super::{
+    book_lines::{BookLine, book_lines, count_upwards, first_with_gap, start_with_a_cell},
+    selection::{OpeningsOrder, Selection},
+};
 use crate::{
     error::{RulesError, refuse},
     opening_search::{OpeningPosition, PositionSearch, playable_length},
@@ -16,19 +19,62 @@ use crate::{
 pub(super) const ENOUGH: u64 = 5000;
 /// The longest that a default opening is made in order to have enough of them.
 const MAX_DEFAULT_PLIES: u32 = 8;
-/// How many repeated lines of a book are named one by one.
-const MAX_NAMED: usize = 10;
+/// The most bytes of a book that is held in memory whole.
+const MAX_HELD_SIZE: usize = 64 << 20;
+
+/// The lines of a book, each read when it is needed. An error says why the rest cannot be read.
+pub type BookLines<'a> = Box<dyn Iterator<Item = Result<String, String>> + 'a>;
 
 /// The openings that a request asks for.
-#[derive(Debug, Clone, Copy)]
 pub(super) enum OpeningChoice<'a> {
-    /// `numbered` says whether each line starts with its number, if the user has said so.
-    Book {
-        lines: &'a [String],
-        numbered: Option<bool>,
-    },
+    Book(GivenBook<'a>),
     /// With their length, if one is asked for.
     Random(Option<u32>),
+}
+
+/// A book that has yet to be read.
+pub(super) struct GivenBook<'a> {
+    pub lines: BookLines<'a>,
+    /// Whether each line starts with its number, if the user has said so.
+    pub numbered: Option<bool>,
+    pub order: OpeningsOrder,
+    /// How many of an opening's moves are kept.
+    pub max_plies: usize,
+}
+
+impl GivenBook<'_> {
+    /// Its first line that is neither blank nor a comment. No line is used up.
+    pub fn first_line(&mut self) -> Result<Option<String>, RulesError> {
+        let mut blank_lines = 0;
+        let mut first = None;
+        for line in &mut self.lines {
+            let line = line.map_err(RulesError)?;
+            if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
+                first = Some(line);
+                break;
+            }
+            blank_lines += 1;
+        }
+        let taken = std::iter::repeat_n(String::new(), blank_lines).chain(first.clone());
+        let rest = std::mem::replace(&mut self.lines, Box::new(std::iter::empty()));
+        self.lines = Box::new(taken.map(Ok).chain(rest));
+        Ok(first)
+    }
+}
+
+/// All of `lines`, unless they are too many to hold.
+pub fn hold_lines(lines: BookLines<'_>) -> Result<Vec<String>, RulesError> {
+    let mut held = Vec::new();
+    let mut size = 0;
+    for line in lines {
+        let line = line.map_err(RulesError)?;
+        size += line.len() + 1;
+        if size > MAX_HELD_SIZE {
+            refuse!("the openings are larger than 64 MiB, which only `run` takes, and only as EPD or PGN; give fewer");
+        }
+        held.push(line);
+    }
+    Ok(held)
 }
 
 impl Rules {
@@ -64,56 +110,53 @@ impl Rules {
         self.distinct_openings = complete.then_some(found.len() as u64);
     }
 
-    /// Takes the openings from `lines`, in their order, without those that reach a position again.
+    /// Takes the openings for this many `sets` from a book that has a list of moves on each line.
     pub(super) fn read_book(
         &mut self,
         start: &impl OpeningPosition,
-        lines: &[String],
-        numbered: Option<bool>,
+        book: GivenBook<'_>,
+        sets: Option<u64>,
     ) -> Result<Book, RulesError> {
-        let lines = book_lines(lines, numbered == Some(true))?;
-        let may_be_numbered = numbered.is_none() && count_upwards(&lines);
-        let mut book = Vec::new();
-        let mut first_lines = HashMap::default();
-        let mut repeats = Vec::new();
+        let lines = hold_lines(book.lines)?;
+        let lines = book_lines(&lines, book.numbered == Some(true))?;
+        let may_be_numbered = book.numbered.is_none() && count_upwards(&lines);
+        let mut selection = Selection::new(self, book.order, sets);
         for line in &lines {
-            let (position, moves) = match self.play_line(start, line) {
+            let (position, moves) = match self.play_line(start, line, book.max_plies) {
                 Err(why) if may_be_numbered => refuse!("{why}; if the lines are numbered, add --numbered-openings"),
                 played => played?,
             };
-            let first = *first_lines.entry(position.key()).or_insert(line.number);
-            if first == line.number {
-                self.opening_plies = self.opening_plies.max(moves.len() as u32);
-                book.push(BookEntry {
-                    start: None,
-                    moves: moves.join(" "),
-                });
-            } else {
-                repeats.push(format!("line {} (as line {first})", line.number));
-            }
+            selection.offer(line.number as u32, position.key(), moves.len(), || BookEntry {
+                start: None,
+                moves: moves.join(" "),
+            });
         }
-        if book.is_empty() {
+        if selection.is_empty() {
             refuse!("the openings hold no moves; write one opening to a line, with spaces between its moves");
         }
         if may_be_numbered {
             self.doubt_numbers(&lines)?;
         }
-        self.warn_of_repeats(&repeats);
+        let book = selection.finish(self);
         if let Some(line) = first_with_gap(&lines) {
             self.warnings.push(format!(
                 "line {line} of the openings has an empty cell, so its later moves come sooner"
             ));
         }
-        self.distinct_openings = Some(book.len() as u64);
-        Ok(book.into())
+        Ok(book)
     }
 
-    /// The position that `line` reaches, and its moves in their canonical form.
-    fn play_line<P: OpeningPosition>(&self, start: &P, line: &BookLine) -> Result<(P, Vec<String>), RulesError> {
+    /// The position that the first `max_plies` moves of `line` reach, and those moves in their canonical form.
+    fn play_line<P: OpeningPosition>(
+        &self,
+        start: &P,
+        line: &BookLine,
+        max_plies: usize,
+    ) -> Result<(P, Vec<String>), RulesError> {
         let mut position = start.clone();
         let mut canonical = Vec::new();
         let number = line.number;
-        for text in line.moves() {
+        for text in line.moves().take(max_plies) {
             match position.play(text) {
                 Ok(text) => canonical.push(text),
                 Err(why) => refuse!(
@@ -145,17 +188,5 @@ impl Rules {
         self.warnings
             .push(format!("{doubt}, which are played as moves; {remedy}"));
         Ok(())
-    }
-
-    fn warn_of_repeats(&mut self, repeats: &[String]) {
-        if repeats.is_empty() {
-            return;
-        }
-        self.warnings.push(format!(
-            "left out {} of the openings for reaching an earlier line's position: {}{}",
-            counted(repeats.len() as u64, "line"),
-            repeats[..repeats.len().min(MAX_NAMED)].join(", "),
-            if repeats.len() > MAX_NAMED { " and more" } else { "" }
-        ));
     }
 }

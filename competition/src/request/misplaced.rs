@@ -10,7 +10,7 @@ use crate::{
 
 impl Request {
     /// An option that would be ignored is refused, as whoever gave it expects something else.
-    pub(super) fn check_options_fit(&self, format: Format, game: &GameType) -> Result<(), RulesError> {
+    pub(super) fn check_options_fit(&self, format: Format, game: &GameType, has_book: bool) -> Result<(), RulesError> {
         use Format::{Contest, Gauntlet, Knockout, RoundRobin, Swiss};
         self.check_options_fit_game(game)?;
         let paired: &[Format] = &[RoundRobin, Gauntlet, Swiss, Knockout];
@@ -29,7 +29,7 @@ impl Request {
                 with_openings,
                 two_players,
             ),
-            ("openings", self.openings.is_some(), with_openings, two_players),
+            ("openings", has_book, with_openings, two_players),
             (
                 "count_repeats",
                 self.count_repeats == Some(true),
@@ -52,8 +52,19 @@ impl Request {
                 refuse!("`{option}` does not apply to a {format}; drop it, or choose {remedy}");
             }
         }
-        if self.numbered_openings.is_some() && self.openings.is_none() {
-            refuse!("`numbered_openings` describes a book; drop it, or give one as `openings`");
+        for (option, given) in [
+            ("numbered_openings", self.numbered_openings.is_some()),
+            ("openings_order", self.openings_order.is_some()),
+        ] {
+            if given && !has_book {
+                refuse!("`{option}` describes a book; drop it, or give one as `openings`");
+            }
+        }
+        if self.tuning.is_some() && game.seats() != 2 {
+            refuse!(
+                "tuning needs a game of two seats, and {game} has {}; choose another",
+                game.seats()
+            );
         }
         if self.levels.is_some() && self.count.is_some() {
             refuse!("`count` is for generated levels; drop it, and narrow a file with `level`, such as 1-20");

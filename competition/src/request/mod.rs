@@ -1,19 +1,27 @@
-//! What a user asks for, and how it is checked and settled into [`Rules`].
+//! How a [`Request`] is checked and settled into [`Rules`].
 
 mod book;
 mod book_lines;
+mod chess;
+mod fields;
 mod levels;
 mod misplaced;
 mod referee;
+mod selection;
+mod two_seats;
 
 use std::{fmt::Display, ops::RangeInclusive, time::Duration};
 
 use fairply_match::{Catalogue, GameKind, GameType};
 use fairply_protocol::{Clock, Player, excerpt, parse_duration};
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
 
-use self::book::OpeningChoice;
+use self::book::{GivenBook, OpeningChoice};
+pub use self::{
+    book::{BookLines, hold_lines},
+    fields::{BotTimeRequest, Request, SprtRequest},
+    selection::OpeningsOrder,
+};
 use crate::{
     competition::Competition,
     entrant::Entrant,
@@ -39,95 +47,6 @@ const OPENINGS_OF_TABLES: u64 = 1000;
 const MAX_DEALS: usize = 100_000;
 const MAX_NAME: usize = 200;
 
-/// A tournament as it is asked for. Only `game` and `bots` are needed.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Request {
-    /// The game and its options, such as `nim:heaps=7-6-5`.
-    pub game: String,
-    /// The entrants, as `name` or `name@version`, in the order of their starting ranks.
-    pub bots: Vec<String>,
-    /// `round-robin` (the default), `gauntlet`, `swiss` or `knockout`. A game of one seat has `contest`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub format: Option<String>,
-    /// The pairs, or sets, that two bots share (default 10), or the most that a test plays (default no limit).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pairs: Option<u64>,
-    /// A limit for each move (default `150ms`, and `10s` in Sokoban) or a bank such as `10s+100ms`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub clock: Option<String>,
-    /// How far past its time a move may come (default `25ms`).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub margin: Option<String>,
-    /// The most that a move is credited for network delay (default: a fifth of a move's time, up to `100ms`).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max_lag: Option<String>,
-    /// How long an owed game waits for an absent bot (default `60s`).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub absence: Option<String>,
-    /// The source of all randomness, below 2^53. Without one, one is drawn.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub seed: Option<u64>,
-    /// The length of the random openings.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub opening_plies: Option<u32>,
-    /// An opening book: each line is a list of moves.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub openings: Option<Vec<String>>,
-    /// Whether each line of the book starts with its number, which is then not a move.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub numbered_openings: Option<bool>,
-    /// The rounds of a Swiss (default: log2 of the number of bots, rounded up).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rounds: Option<u32>,
-    /// How many of the first bots meet the others in a gauntlet (default 1).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub challengers: Option<usize>,
-    /// Whether pairs on a repeated opening count as evidence, for bots that randomise their play.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub count_repeats: Option<bool>,
-    /// Whether all the games of a set have one deal, in a referee's game of chance. Only for bots that you trust.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub duplicate: Option<bool>,
-    /// A sequential test of the first of two bots against the second.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sprt: Option<SprtRequest>,
-    /// What people call the tournament.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// The text of a contest's level file.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub levels: Option<String>,
-    /// Which of the levels to play, such as `1-20,25`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub level: Option<String>,
-    /// How many levels to generate for a contest without a file, or deals to play in a referee's (default 20).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub count: Option<usize>,
-}
-
-/// A sequential test as it is asked for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
-pub struct SprtRequest {
-    /// The gap under H0.
-    pub elo0: f64,
-    /// The gap under H1.
-    pub elo1: f64,
-    /// The chance of accepting H1 when H0 holds (default 0.05).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub alpha: Option<f64>,
-    /// The chance of accepting H0 when H1 holds (default 0.05).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub beta: Option<f64>,
-    /// The scale of the two gaps (default `logistic` for two seats ranked by place; other games have only
-    /// `normalized`).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model: Option<SprtModel>,
-}
-
 /// A tournament that has been checked, and is ready to start.
 #[derive(Debug, Clone)]
 pub struct NewTournament {
@@ -148,7 +67,7 @@ impl NewTournament {
             refuse!("{game} has no ladder, as it is played alone; start a contest with `fairply tournament new`");
         }
         let mut rules = Rules::defaults(&game, Format::Ladder, drawn_seed);
-        let book = Request::default().settle_openings(&mut rules, &game, None)?;
+        let book = Request::default().settle_openings(&mut rules, &game, None, None)?;
         rules.book_size = book.len() as u64;
         Ok(Self {
             rules,
@@ -203,7 +122,10 @@ impl Rules {
             book_drawn: false,
             distinct_openings: None,
             count_repeats: false,
-
+            openings_in_file: None,
+            own_times: Vec::new(),
+            adjudication: Default::default(),
+            tuning: None,
             warnings: Vec::new(),
         }
     }
@@ -213,13 +135,28 @@ impl Request {
     /// Checks everything and fills in the defaults. `drawn_seed` is any random number, for a request without a seed.
     ///
     /// It counts openings or generates levels, and tries a referee's game, so it blocks for a while.
-    pub fn settle(self, games: &Catalogue, drawn_seed: u64) -> Result<NewTournament, RulesError> {
+    pub fn settle(mut self, games: &Catalogue, drawn_seed: u64) -> Result<NewTournament, RulesError> {
+        let book = self.openings.take();
+        let book = book.map(|lines| Box::new(lines.into_iter().map(Ok)) as BookLines);
+        self.settle_with_book(games, drawn_seed, book)
+    }
+
+    /// Like [`settle`](Self::settle), with a `book` in place of `openings`.
+    pub fn settle_with_book(
+        self,
+        games: &Catalogue,
+        drawn_seed: u64,
+        book: Option<BookLines<'_>>,
+    ) -> Result<NewTournament, RulesError> {
         let game = games.parse(&self.game).map_err(as_is)?;
         let format = self.format(&game)?;
-        self.check_options_fit(format, &game)?;
+        self.check_options_fit(format, &game, book.is_some())?;
         let entrants = self.entrants(format)?;
         let mut rules = Rules::defaults(&game, format, drawn_seed);
         self.settle_common(&mut rules)?;
+        self.settle_own_times(&mut rules, &entrants)?;
+        self.settle_adjudication(&mut rules)?;
+        rules.tuning.clone_from(&self.tuning);
         rules.duplicate = self.duplicate.unwrap_or(false);
         rules.count_repeats = self.count_repeats.unwrap_or(false);
         if format != Format::Contest {
@@ -234,7 +171,7 @@ impl Request {
                 .max(pairs),
             _ => pairs,
         });
-        let book = self.settle_openings(&mut rules, &game, sets)?;
+        let book = self.settle_openings(&mut rules, &game, book, sets)?;
         rules.book_size = book.len() as u64;
         Ok(NewTournament {
             rules,
@@ -245,29 +182,45 @@ impl Request {
     }
 
     /// `sets` is how many different openings are wanted, if there is a limit.
-    fn settle_openings(&self, rules: &mut Rules, game: &GameType, sets: Option<u64>) -> Result<Book, RulesError> {
+    fn settle_openings(
+        &self,
+        rules: &mut Rules,
+        game: &GameType,
+        book: Option<BookLines<'_>>,
+        sets: Option<u64>,
+    ) -> Result<Book, RulesError> {
         let asked = self.opening_plies.map(|plies| within("opening_plies", plies, 0..=500));
-        let choice = match (&self.openings, asked) {
-            (Some(_), Some(_)) => refuse!("`openings` is a book, which has its own lengths; drop `opening_plies`"),
-            (Some(lines), None) => OpeningChoice::Book {
+        let asked = asked.transpose()?;
+        let mut choice = match book {
+            Some(lines) => OpeningChoice::Book(GivenBook {
                 lines,
                 numbered: self.numbered_openings,
-            },
-            (None, asked) => OpeningChoice::Random(asked.transpose()?),
+                order: self.openings_order.unwrap_or_default(),
+                max_plies: asked.map_or(usize::MAX, |plies| plies as usize),
+            }),
+            None => OpeningChoice::Random(asked),
         };
-        match (game.kind(), choice) {
-            (GameKind::Sokoban, _) => {
+        let of_chess = match (game.key().chess(), &mut choice) {
+            (Some(chess), OpeningChoice::Book(book)) => rules.read_chess_book(&chess, book, sets)?,
+            (Some(chess), _) if chess.is_960() => Some(rules.draw_960_openings(&chess, asked, sets)),
+            _ => None,
+        };
+        if let Some(book) = of_chess {
+            return Ok(book);
+        }
+        match game.kind() {
+            GameKind::Sokoban => {
                 let count = within("count", self.count.unwrap_or(20), 1..=1000)?;
                 rules.choose_levels(self.levels.as_deref(), count, self.level.as_deref())
             }
-            (GameKind::Referee(game), _) => rules.choose_referee_openings(game, choice, sets),
-            (GameKind::Compiled { start, .. }, OpeningChoice::Book { lines, numbered }) => {
-                rules.read_book(start, lines, numbered)
-            }
-            (GameKind::Compiled { start, default_plies }, OpeningChoice::Random(asked)) => {
-                rules.choose_length(start, *default_plies, asked, sets);
-                Ok(Book::default())
-            }
+            GameKind::Referee(game) => rules.choose_referee_openings(game, choice, sets),
+            GameKind::Compiled { start, default_plies } => match choice {
+                OpeningChoice::Book(book) => rules.read_book(start, book, sets),
+                OpeningChoice::Random(asked) => {
+                    rules.choose_length(start, *default_plies, asked, sets);
+                    Ok(Book::default())
+                }
+            },
         }
     }
 

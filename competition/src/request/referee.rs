@@ -46,10 +46,10 @@ impl Rules {
         let hello = game.hello();
         let name = &self.game;
         match choice {
-            OpeningChoice::Book { .. } if hello.chance => {
+            OpeningChoice::Book(_) if hello.chance => {
                 refuse!("chance decides which moves of {name} are legal, so it has no book; drop `openings`")
             }
-            OpeningChoice::Book { lines, numbered } => self.read_book(start, lines, numbered),
+            OpeningChoice::Book(book) => self.read_book(start, book, sets),
             OpeningChoice::Random(Some(1..)) if !hello.lists_moves => {
                 refuse!("{name} does not list its moves, so none can be drawn; drop `opening_plies`")
             }

@@ -37,7 +37,7 @@ fn a_bare_request_gets_the_defaults_in_the_form_that_is_stored() {
 fn a_bad_request_is_refused_with_its_cause() {
     let test = json!({"elo0": 0, "elo1": 5});
     for (options, cause) in [
-        (json!({"game": "chess"}), "chess"),
+        (json!({"game": "shogi"}), "shogi"),
         (json!({"bots": ["ada"]}), "not 1"),
         (json!({"bots": ["ada", "ADA"]}), "`ADA` is entered twice"),
         (json!({"bots": ["ada", ""]}), "is empty"),
@@ -54,7 +54,6 @@ fn a_bad_request_is_refused_with_its_cause() {
         (json!({"format": "swiss", "rounds": 0}), "`rounds` is 0"),
         (json!({"format": "gauntlet", "challengers": 2}), "from 1 to 1"),
         (json!({"opening_plies": 100_000}), "`opening_plies`"),
-        (json!({"openings": ["4"], "opening_plies": 2}), "drop `opening_plies`"),
         (json!({"openings": ["4", "", "4 9"]}), "line 3 of the openings: `9`"),
         (
             json!({"openings": ["1 2 1 2 1 2 1"]}),

@@ -17,6 +17,7 @@ fn specs() -> Vec<Spec> {
         "tictactoe:width=8,height=3,k=8",
         "tictactoe:width=15,height=15,k=5",
         "connect4:width=10,height=10",
+        "chess:variant=960",
         "nim:heaps=1-20-300,misere=true",
         "isolation:width=7,height=8",
         "isolation:width=15,height=15",
@@ -111,7 +112,12 @@ fn keys_are_equal_exactly_when_state_and_seat_are() {
         let mut by_state = HashMap::new();
         for (label, position) in positions(&spec) {
             let key = position.key();
-            let state = (position.state().to_string(), position.to_move());
+            let mut state = position.state();
+            if let Some(fen) = state["fen"].as_str() {
+                // A key leaves out the two counters.
+                state["fen"] = fen.rsplitn(3, ' ').last().into();
+            }
+            let state = (state.to_string(), position.to_move());
             assert_eq!(by_key.entry(key).or_insert(state.clone()), &state, "{label}");
             assert_eq!(by_state.entry(state).or_insert(key), &key, "{label}");
         }

@@ -1,5 +1,7 @@
 //! The rules, specs and level files, through the public interface.
 
+mod chess;
+mod chess_books;
 mod conformance;
 mod golden;
 mod sokoban_files;

@@ -44,7 +44,7 @@ fn every_way_of_writing_a_spec_has_one_canonical_text() {
 fn a_bad_spec_is_refused_with_the_fault_and_what_is_allowed() {
     let layout = |text: &str| format!("sith-vs-rebels:layout={text}");
     for (typed, fault, allowed) in [
-        ("chess", "`chess`", "sith-vs-rebels, sokoban"),
+        ("shogi", "`shogi`", "sith-vs-rebels, chess, sokoban"),
         ("", "no game", "tictactoe"),
         ("nim:", "an empty option", "key=value"),
         ("nim:misere", "`misere`", "key=value"),

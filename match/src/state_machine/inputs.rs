@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::state::{Fault, Match, Opening, Phase, Reply, SeatState};
 use crate::{
+    adjudication::Adjudicator,
     clock::{Moment, SeatClock},
     info::Info,
     key::GameKey,
@@ -72,6 +73,8 @@ impl Match {
             properties: rules.properties(),
             seats: seats.collect(),
             limits: setup.limits,
+            adjudicator: Adjudicator::new(setup.adjudication),
+            options: setup.options,
             phase: Phase::NotStarted,
             asked: SeatSet::EMPTY,
             waiting: SeatSet::EMPTY,
@@ -340,7 +343,7 @@ impl Match {
             }
             Step::Ask(seats) => {
                 self.record_step();
-                match self.ending_at_ply_limit() {
+                match self.adjudicate().or_else(|| self.ending_at_ply_limit()) {
                     Some(ending) => self.end(now, Some(ending)),
                     None => self.ask(now, seats),
                 }

@@ -27,6 +27,9 @@ impl Match {
             seed: self.seed(seat),
             seats: self.seats.len() as u8,
             players: self.seats.iter().map(|seat| seat.player.clone()).collect(),
+            start: self.rules.start().map(str::to_owned),
+            clocks: self.differing_clocks(),
+            options: self.options.get(seat.index()).cloned().unwrap_or_default(),
         })
         .to_json()
     }
@@ -64,7 +67,11 @@ impl Match {
         if !self.is_hidden() {
             self.write_new_moves(seat, &mut out);
         }
-        out.extend_from_slice(b"]}");
+        out.push(b']');
+        if let Some(moves) = self.clock(seat).moves_to_go(self.seats[seat.index()].clock.moves) {
+            write_member(&mut out, r#","moves_to_go":"#, &moves);
+        }
+        out.push(b'}');
         String::from_utf8(out).expect("only text and JSON were written")
     }
 

@@ -83,6 +83,15 @@ impl Match {
         self.seats[seat.index()].clock.control.clock
     }
 
+    /// The time control of each seat, or nothing if all are the same.
+    pub fn differing_clocks(&self) -> Vec<Clock> {
+        let clocks = self.seats().map(|seat| self.clock(seat));
+        if clocks.clone().all(|clock| clock == self.clock(SeatId(0))) {
+            return Vec::new();
+        }
+        clocks.collect()
+    }
+
     /// The most that the next move of `seat` may take, counted from the start of its turn.
     pub fn time_allowed(&self, seat: SeatId) -> Duration {
         self.seats[seat.index()].clock.allowed

@@ -4,6 +4,7 @@ use fairply_protocol::Reason;
 
 use super::state::{Match, Phase};
 use crate::{
+    adjudication::Ruling,
     properties::Properties,
     result::{GameResult, ResultLabel, SeatResult, Stats},
     rules::Ending,
@@ -40,6 +41,39 @@ impl Match {
         })
     }
 
+    /// Shows the adjudicator the step that has just been recorded, and gives the ending that it rules.
+    pub(super) fn adjudicate(&mut self) -> Option<Ending> {
+        let adjudicator = self.adjudicator.as_mut()?;
+        let facts = self.rules.draw_facts(self.transcript.plies());
+        let first_turn = self.transcript.timings.len() - self.asked.len();
+        for (seat, turn) in self.asked.iter().zip(first_turn..) {
+            adjudicator.record(seat, self.transcript.info(turn), facts);
+        }
+        let Ruling { loser, why } = adjudicator.ruling(self.asked.iter(), facts)?;
+        let losing_score = self.properties.worst_score.unwrap_or(0.0);
+        let score = |seat| match loser {
+            Some(loser) if seat == loser => losing_score,
+            Some(_) => self.level_score().max(losing_score + 1.0),
+            None => self.level_score(),
+        };
+        Some(Ending {
+            scores: self.seats().map(score).collect(),
+            reason: Reason::Adjudication,
+            detail: loser.map_or_else(|| why.clone(), |loser| format!("{} {why}", self.player(loser))),
+            stats: Stats::new(),
+            states: Vec::new(),
+        })
+    }
+
+    /// Whether the game ended on time, and the seat that was not late has nothing to win with.
+    fn is_drawn_on_time(&self) -> bool {
+        let bare_king = self.rules.draw_facts(self.transcript.plies()).bare_king;
+        bare_king.is_some_and(|seat| {
+            let [bare, other] = [seat, seat.other()].map(|seat| self.fault(SeatId(seat.index() as u8)));
+            bare.is_none() && other == Some(Reason::Timeout)
+        })
+    }
+
     fn level_score(&self) -> f64 {
         self.properties.level_score(self.seats.len())
     }
@@ -69,17 +103,25 @@ impl Match {
             fault: self.fault(seat),
             truncated: self.seats[seat.index()].truncated,
         };
-        let seats: Vec<_> = self.seats().map(seat_result).collect();
+        let mut seats: Vec<_> = self.seats().map(seat_result).collect();
         let faults = self.seats.iter().filter_map(|seat| seat.fault.as_ref());
         let (reason, detail) = match faults.min_by_key(|fault| fault.plies) {
             Some(fault) => (fault.reason, &fault.detail),
             None => ending.map(|ending| (ending.reason, &ending.detail))?,
         };
+        let mut detail = detail.clone();
+        if reason == Reason::Timeout && self.is_drawn_on_time() {
+            detail += " Its opponent has only its king, so the game is drawn.";
+            for seat in &mut seats {
+                seat.place = 1;
+                seat.score = self.level_score();
+            }
+        }
         Some(GameResult {
             label: ResultLabel::of(&seats, self.properties.is_puzzle),
             seats,
             reason,
-            detail: detail.clone(),
+            detail,
             stats: ending.map(|ending| ending.stats.clone()).unwrap_or_default(),
         })
     }

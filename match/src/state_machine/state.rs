@@ -1,9 +1,10 @@
 //! What a match consists of.
 
 use fairply_games::Rng;
-use fairply_protocol::Reason;
+use fairply_protocol::{BotOptions, Reason};
 
 use crate::{
+    adjudication::Adjudicator,
     clock::{SeatClock, Timing},
     info::Info,
     key::GameKey,
@@ -76,6 +77,9 @@ pub struct Match {
     pub(super) properties: Properties,
     pub(super) seats: Vec<SeatState>,
     pub(super) limits: LengthLimits,
+    pub(super) adjudicator: Option<Box<Adjudicator>>,
+    /// By seat, or empty.
+    pub(super) options: Vec<BotOptions>,
     pub(super) phase: Phase,
     /// The seats that move in the present step.
     pub(super) asked: SeatSet,

@@ -398,3 +398,23 @@ fn seats_that_are_late_together_tie() {
 fn deadline(game: &Match) -> Option<Duration> {
     game.seats().filter_map(|seat| game.seat_deadline(seat)).min()
 }
+
+#[test]
+fn a_loss_on_time_against_a_bare_king_is_a_draw() {
+    for (fen, label) in [
+        ("4k3/8/8/8/8/8/8/Q3K3 w - - 0 1", ResultLabel::Draw),
+        ("4k3/8/8/8/8/8/8/Q3K3 b - - 0 1", ResultLabel::FirstWins),
+        ("4k3/p7/8/8/8/8/8/Q3K3 w - - 0 1", ResultLabel::SecondWins),
+    ] {
+        let start = Start::at(fen.into());
+        let setup = Setup {
+            start: Some(&start),
+            ..setup(&["100ms"; 2])
+        };
+        let mut game = started("chess".parse::<GameType>().unwrap().new_match(setup).unwrap());
+        assert_eq!(game.on_deadline(at(200), |_| Some(Silence::Connected)), Next::Over);
+        let result = game.result().unwrap();
+        assert_eq!((result.label, result.reason), (label, Reason::Timeout), "{fen}");
+        assert_eq!(result.seats[0].score + result.seats[1].score, 1.0);
+    }
+}

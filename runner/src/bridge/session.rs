@@ -3,15 +3,20 @@
 use std::time::Duration;
 
 use fairply_match::{ResultLabel, SeatId};
-use fairply_protocol::{ErrorCode, Feature, FromArbiter, FromBot, GameOver, Hello, Reason, Resign, Unreadable};
-use fairply_sdk::link::{Socket, new_instance, permanent_refusal};
+use fairply_protocol::{ErrorCode, Feature, FromArbiter, FromBot, GameOver, Hello, Reason, Resign, Turn, Unreadable};
+use fairply_sdk::link::{new_instance, permanent_refusal};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::settings::{Bridge, Notice};
+use super::{
+    link::Link,
+    settings::{Bridge, Notice},
+};
 use crate::{
     controls::{Busy, Controls, Exit, GiveUp},
+    handshake::ReadyProcess,
     pipes::type_of,
-    process::{Process, ProcessError, ReadyProcess},
+    process::Process,
+    process_error::ProcessError,
 };
 
 /// How long a dead program's connection waits for the result of its resignation.
@@ -56,11 +61,10 @@ struct ProcessSession<'a> {
     process: Process,
     hello: Hello,
     game: Option<CurrentGame>,
-    /// When the pace lets the next move go.
-    answer_at: Instant,
-    /// The ply of the last turn, and the moves to choose from in it.
-    ply: u32,
-    legal: Vec<String>,
+    /// When the pace lets the next move go, if there is one.
+    answer_at: Option<Instant>,
+    /// It is read only if it is needed, which for most moves it is not.
+    last_turn: String,
     /// Whether the arbiter takes reports of unreadable lines.
     reports_unreadable: bool,
     played: bool,
@@ -80,18 +84,17 @@ impl<'a> ProcessSession<'a> {
             slots: Some(1),
             instance: Some(new_instance()),
             launched: Some(true),
+            one_game: bridge.launch.engine.restart.then_some(true),
             ..hello
         };
-        let answer_at = Instant::now();
         Self {
             bridge,
             controls,
             process,
             hello,
             game: None,
-            answer_at,
-            ply: 0,
-            legal: Vec::new(),
+            answer_at: None,
+            last_turn: String::new(),
             reports_unreadable: false,
             played: false,
             hung: false,
@@ -114,12 +117,12 @@ impl<'a> ProcessSession<'a> {
     async fn connect(&mut self, starting: &mut Option<Busy>) -> Result<Exit, GiveUp> {
         let mut in_a_game = false;
         loop {
-            let (mut socket, welcome) = tokio::select! {
+            let (mut link, welcome) = tokio::select! {
                 biased;
                 () = self.controls.retire.cancelled(), if !in_a_game => return Ok(Exit::Done),
                 // In a game the program's messages are left waiting, as one may be its move.
                 error = self.process.end(), if !in_a_game => return Ok(self.exit_for(error)),
-                welcomed = self.bridge.dialer.dial(&self.hello) => welcomed?,
+                welcomed = self.bridge.endpoint.connect(&self.hello) => welcomed?,
             };
             *starting = None;
             if in_a_game && welcome.resumed.is_empty() {
@@ -129,11 +132,11 @@ impl<'a> ProcessSession<'a> {
             self.notify(Notice::Connection(format!(
                 "{} is connected to {}",
                 welcome.name,
-                self.bridge.dialer.address()
+                self.bridge.endpoint.describe()
             )));
             self.reports_unreadable = welcome.offers(Feature::Unreadable);
             self.process.send(FromArbiter::Welcome(welcome).to_json());
-            if let Some(exit) = self.relay(&mut socket).await? {
+            if let Some(exit) = self.relay(&mut link).await? {
                 return Ok(exit);
             }
             in_a_game = true;
@@ -145,33 +148,34 @@ impl<'a> ProcessSession<'a> {
     }
 
     /// Relays until the program or the connection ends. `None` is a connection that dropped in a game.
-    async fn relay(&mut self, socket: &mut Socket) -> Result<Option<Exit>, GiveUp> {
+    async fn relay(&mut self, link: &mut Link) -> Result<Option<Exit>, GiveUp> {
         let mut left = false;
         let stray_lines = self.process.stray_lines.clone();
         loop {
             tokio::select! {
-                message = socket.receive() => {
+                message = link.receive() => {
                     let Some(text) = message else { return Ok(self.game.is_none().then(|| self.after_close(left))) };
-                    self.process.send(text.as_str().to_owned());
                     self.track(&text)?;
+                    self.process.send(text);
                     if self.hung && self.game.is_some() {
                         self.process.kill().await;
                         let error = self.process.error("the program was ended, as it had lost on time".into());
-                        return self.resign_after_exit(error, socket).await.map(Some);
+                        return self.resign_after_exit(error, link).await.map(Some);
                     }
                 }
                 message = self.process.receive() => match message {
-                    Ok(text) => left |= self.forward(text, socket).await,
-                    Err(error) => return self.resign_after_exit(error, socket).await.map(Some),
+                    Ok(text) => left |= self.forward(text, link).await,
+                    Err(error) => return self.resign_after_exit(error, link).await.map(Some),
                 },
                 () = stray_lines.arrived() => {
-                    if let Some(why) = stray_lines.take(self.ply, &self.legal).filter(|_| self.reports_unreadable) {
-                        socket.send(FromBot::Unreadable(Unreadable { why }).to_json()).await;
+                    let (ply, legal) = self.last_turn().map(|turn| (turn.ply, turn.legal.unwrap_or_default())).unwrap_or_default();
+                    if let Some(why) = stray_lines.take(ply, &legal).filter(|_| self.reports_unreadable) {
+                        link.send(FromBot::Unreadable(Unreadable { why }).to_json()).await;
                     }
                 }
                 () = self.controls.retire.cancelled(), if !left => {
                     left = true;
-                    socket.send(FromBot::Leave.to_json()).await;
+                    link.send(FromBot::Leave.to_json()).await;
                 }
             }
         }
@@ -186,27 +190,35 @@ impl<'a> ProcessSession<'a> {
     }
 
     /// Sends on a message of the program's, and tells whether it was a `leave`.
-    async fn forward(&mut self, text: String, socket: &mut Socket) -> bool {
+    async fn forward(&mut self, text: String, link: &mut Link) -> bool {
         let leaves = type_of(&text).is_some_and(|kind| kind == "leave");
         if leaves && !self.bridge.may_leave {
             return false;
         }
-        if self.answer_at > Instant::now() {
-            sleep_until(self.answer_at).await;
+        if let Some(answer_at) = self.answer_at {
+            sleep_until(answer_at).await;
         }
-        socket.send(text).await;
+        link.send(text).await;
+        while let Some(warning) = self.process.take_warning() {
+            self.notify(Notice::Warning(warning));
+        }
         leaves
     }
 
     /// Notes what a message from the arbiter means for the program.
     fn track(&mut self, text: &str) -> Result<(), GiveUp> {
+        if type_of(text).is_some_and(|kind| kind == "turn") {
+            text.clone_into(&mut self.last_turn);
+            let pace = self.bridge.pace;
+            let paced = if pace.is_zero() { None } else { self.last_turn() };
+            self.answer_at = paced.map(|turn| Instant::now() + pace.min(Duration::from_millis(turn.time_ms / 2)));
+            return Ok(());
+        }
         match FromArbiter::parse(text) {
-            Ok(Some(FromArbiter::Turn(turn))) => {
-                self.answer_at = Instant::now() + self.bridge.pace.min(Duration::from_millis(turn.time_ms / 2));
-                self.ply = turn.ply;
-                self.legal = turn.legal.unwrap_or_default();
-            }
             Ok(Some(FromArbiter::GameStart(start))) => {
+                if let Some((cores, process)) = self.bridge.cores.as_ref().zip(self.process.id()) {
+                    cores.pin(&start.game_id, process);
+                }
                 self.game = Some(CurrentGame {
                     id: start.game_id,
                     seat: SeatId(start.seat),
@@ -228,6 +240,10 @@ impl<'a> ProcessSession<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn last_turn(&self) -> Option<Turn> {
+        serde_json::from_str(&self.last_turn).ok()
     }
 
     fn end_game(&mut self, over: &GameOver) {
@@ -262,7 +278,7 @@ impl<'a> ProcessSession<'a> {
     }
 
     /// Resigns the dead program's game, so that it is lost at once and with the true reason.
-    async fn resign_after_exit(&mut self, error: ProcessError, socket: &mut Socket) -> Result<Exit, GiveUp> {
+    async fn resign_after_exit(&mut self, error: ProcessError, link: &mut Link) -> Result<Exit, GiveUp> {
         // If this machine is shutting down, the game is left for another of the player's connections to adopt.
         if self.process.was_told_to_stop() && self.bridge.may_leave && self.retires_soon().await {
             return Ok(Exit::Done);
@@ -279,7 +295,7 @@ impl<'a> ProcessSession<'a> {
                     log: Some(error.with_log()),
                     signalled,
                 };
-                socket.send(FromBot::Resign(resign).to_json()).await;
+                link.send(FromBot::Resign(resign).to_json()).await;
             }
             let max_wait = if game.is_some() {
                 RESULT_TIMEOUT
@@ -287,7 +303,7 @@ impl<'a> ProcessSession<'a> {
                 GAME_START_TIMEOUT
             };
             resigned = game;
-            let Ok(Some(text)) = timeout(max_wait, socket.receive()).await else {
+            let Ok(Some(text)) = timeout(max_wait, link.receive()).await else {
                 return Ok(self.exit_for(error));
             };
             self.track(&text)?;

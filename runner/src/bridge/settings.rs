@@ -4,9 +4,9 @@ use std::{fmt, sync::Arc, time::Duration};
 
 use fairply_match::SeatId;
 use fairply_protocol::Player;
-use fairply_sdk::link::Dialer;
 
-use crate::{launch::Launch, process::ProcessError};
+use super::link::Endpoint;
+use crate::{cores::Cores, launch::Launch, process_error::ProcessError};
 
 /// A program, and the arbiter that it plays at.
 #[derive(Clone)]
@@ -14,7 +14,9 @@ pub struct Bridge {
     /// How to start it.
     pub launch: Launch,
     /// How to reach the arbiter.
-    pub dialer: Dialer,
+    pub endpoint: Endpoint,
+    /// The cores that its games are pinned to, if they are.
+    pub cores: Option<Arc<Cores>>,
     /// Who it plays as, whatever its `hello` says.
     pub player: Player,
     /// The name's token.
@@ -36,6 +38,8 @@ pub enum Notice {
     Connection(String),
     /// The program crashed or sent something wrong. This may hold the end of its output.
     Trouble(String),
+    /// Its settings may not do what was meant.
+    Warning(String),
     /// It forfeited a game and is still alive, so that the arbiter has none of its output.
     Forfeit {
         /// The game.
@@ -50,7 +54,7 @@ pub enum Notice {
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Connection(text) | Self::Trouble(text) => f.write_str(text),
+            Self::Connection(text) | Self::Trouble(text) | Self::Warning(text) => f.write_str(text),
             Self::Forfeit { error, .. } => f.write_str(&error.with_log()),
         }
     }

@@ -25,11 +25,22 @@ pub struct Check {
 impl Check {
     /// Takes the steps until one fails, and has each one reported as it ends. Gives the number of steps.
     pub fn run(&self, report: &dyn Fn(&CheckStep) -> Result<()>, observer: &dyn Observer) -> Result<usize> {
-        let mut steps = Steps::new(Role::Bot, report);
+        let (role, greeting, leaving) = match self.launch.is_uci() {
+            true => (
+                Role::Engine,
+                "answers uci and isready, and has its options",
+                "exits on quit",
+            ),
+            false => (Role::Bot, "says hello", "exits at end of input"),
+        };
+        let mut steps = Steps::new(role, report);
         let mut checker = steps.launch("starts", &self.launch)?;
         steps.take("starts", &mut checker, |_| Ok(String::new()))?;
-        let games = steps.take_for("says hello", &mut checker, |checker| {
+        let games = steps.take_for(greeting, &mut checker, |checker| {
             let (hello, player) = checker.hello(&self.launch, observer)?;
+            if let Some(warning) = checker.take_warning() {
+                observer.warn(&warning);
+            }
             Ok((games_to_check(&hello, &self.games)?, format!("as {player}")))
         })?;
         let exercise = |game, second_seat| Exercise {
@@ -49,7 +60,12 @@ impl Check {
         steps.take(SECOND_GAME, &mut checker, |checker| {
             exercise(&games[0], true).check_moves(checker)
         })?;
-        steps.take("exits at end of input", &mut checker, Checker::finish)?;
+        if let Some(nodes) = self.launch.engine.nodes {
+            steps.take("keeps to its limit on nodes", &mut checker, |checker| {
+                checker.take_warning().map_or(Ok(format!("go nodes {nodes}")), Err)
+            })?;
+        }
+        steps.take(leaving, &mut checker, Checker::finish)?;
         Ok(steps.taken)
     }
 }

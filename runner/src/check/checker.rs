@@ -10,29 +10,32 @@ use fairply_match::SeatId;
 use fairply_protocol::{FromArbiter, FromBot, Hello, Player, Resign, Welcome, format_duration, shortened};
 
 use crate::{
+    handshake::read_hello,
+    handshake::{IS_AN_ENGINE, SILENCE_THRESHOLD, as_engine},
     launch::Launch,
     local::BlockingProcess,
     local::LocalMatch,
     log::Log,
     observer::Observer,
-    process::{EXIT_GRACE, ProcessError, read_hello},
+    process::EXIT_GRACE,
+    process_error::ProcessError,
 };
 
 /// A step's note if it passed, or the likely cause if it failed.
 pub type StepResult = Result<String, String>;
 
 const LINES_SHOWN: usize = 8;
-/// How long a program is silent before the reason is looked for.
-const SILENCE_THRESHOLD: Duration = Duration::from_millis(1500);
 /// How long each of two programs is listened to in turn.
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const UNFLUSHED: &str = "its output was never flushed, and came out only when it exited. Flush after every line: \
     print(..., flush=True) in Python, std::endl in C++, fflush(stdout) in C";
 
 /// What a program under test is.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Bot,
+    /// A bot that is spoken to in UCI.
+    Engine,
     Referee,
 }
 
@@ -40,6 +43,7 @@ impl Role {
     pub fn noun(self) -> &'static str {
         match self {
             Self::Bot => "bot",
+            Self::Engine => "engine",
             Self::Referee => "referee",
         }
     }
@@ -69,10 +73,21 @@ impl Checker {
     }
 
     pub fn hello(&mut self, launch: &Launch, observer: &dyn Observer) -> Result<(Hello, Player), String> {
-        let (hello, player) = read_hello(&self.first_message(launch, observer)?)?;
+        let (hello, player) = match self.role {
+            Role::Engine => self.process.hello().map_err(|error| error.cause)?,
+            _ => read_hello(&self.first_message(launch, observer)?)?,
+        };
         self.says_ready = hello.ready == Some(true);
         self.send(FromArbiter::Welcome(Welcome::new(player.to_string(), Vec::new())).to_json());
         Ok((hello, player))
+    }
+
+    pub fn is_engine(&self) -> bool {
+        self.role == Role::Engine
+    }
+
+    pub fn take_warning(&mut self) -> Option<String> {
+        self.process.take_warning()
     }
 
     /// Sends `game_start`, and waits for the `ready` that the bot's `hello` promised. If the program ends meanwhile, the
@@ -87,6 +102,10 @@ impl Checker {
             "Its hello has `\"ready\": true`, so answer each `game_start` with a `ready` that has its `game_id`";
         match self.receive(Instant::now() + limit) {
             Ok(Some(line)) if is_ready(&line, game.state().id()) => Ok(()),
+            Ok(_) if self.is_engine() => Err(format!(
+                "no `readyok` came within {} of `ucinewgame`. Answer every `isready`, and flush the output",
+                format_duration(limit)
+            )),
             Ok(Some(_)) => Err(format!("it answered `game_start` with something else. {remedy}")),
             Ok(None) => Err(format!(
                 "no `ready` came within {}. {remedy}, and flush the output",
@@ -124,6 +143,9 @@ impl Checker {
             if cause.is_some() || began.elapsed() < SILENCE_THRESHOLD {
                 continue;
             }
+            if self.role == Role::Bot && probe.is_none() && self.garbled().is_none() && answers_as_engine(launch) {
+                return Err(IS_AN_ENGINE.to_owned());
+            }
             cause = self.garbled().or_else(|| {
                 probe
                     .get_or_insert_with(|| FlushProbe::launch(launch))
@@ -156,6 +178,12 @@ impl Checker {
 
     /// Why a turn got no answer within `waited`. Finding out ends the program.
     pub fn explain_silence(&mut self, waited: Duration, ply: u32, legal: &[String]) -> String {
+        if self.is_engine() {
+            return format!(
+                "no `bestmove` came within {}. Answer every `go` inside its limits, and flush the output",
+                format_duration(waited)
+            );
+        }
         let cause = self.process.take_unreadable(ply, legal);
         cause.or_else(|| self.find_unsent_answer()).unwrap_or_else(|| {
             format!(
@@ -202,6 +230,11 @@ impl Checker {
             return Ok(String::new());
         }
         let grace = format_duration(EXIT_GRACE);
+        if self.is_engine() {
+            return Err(format!(
+                "it was still running {grace} after `quit`. Exit on that command"
+            ));
+        }
         Err(format!(
             "it was still running {grace} after its input ended. Leave the loop when there is no more to read"
         ))
@@ -212,11 +245,18 @@ impl Checker {
     }
 
     pub fn last_lines(&self) -> Vec<String> {
-        self.lines.iter().cloned().collect()
+        match self.role {
+            Role::Engine => self.process.log().dialogue.lines().map(str::to_owned).collect(),
+            _ => self.lines.iter().cloned().collect(),
+        }
     }
 
+    /// Its output other than the lines exchanged.
     pub fn log(&self) -> Log {
-        self.process.log()
+        Log {
+            dialogue: Box::default(),
+            ..self.process.log()
+        }
     }
 
     fn remember_sent(&mut self, line: &str) {
@@ -229,6 +269,12 @@ impl Checker {
             self.lines.pop_front();
         }
     }
+}
+
+/// Whether a second copy of the program answers in UCI.
+fn answers_as_engine(launch: &Launch) -> bool {
+    let copy = BlockingProcess::launch(&as_engine(launch));
+    copy.is_ok_and(|mut copy| matches!(copy.receive(Instant::now() + SILENCE_THRESHOLD), Ok(Some(_))))
 }
 
 fn is_ready(line: &str, game_id: &str) -> bool {

@@ -19,6 +19,8 @@ const MAX_GAME_TIME: Duration = Duration::from_millis(400);
 
 /// How long past its time an answer is waited for, to tell slowness from silence.
 const TOLERANCE: Duration = Duration::from_secs(3);
+/// Black is to move, may capture in passing, and may castle on one side only.
+const FEN: &str = "r3k2r/ppp1qppp/2n2n2/8/3pP3/2N2N2/PPPB1PPP/R2QK2R b Kq e3 0 12";
 const LEVEL: &str = "######\n#@   #\n# $ .#\n######";
 
 /// One game against random opponents, or one small level.
@@ -35,6 +37,8 @@ pub struct Exercise<'a> {
 struct Performance {
     moves: u32,
     slowest: Duration,
+    /// Whether any move came with a `score` or a `mate`.
+    has_score: bool,
     /// The account of a move that a tournament would have counted as late.
     lateness: Option<String>,
 }
@@ -42,11 +46,15 @@ struct Performance {
 impl Exercise<'_> {
     /// Passes if the bot moves legally, in time or not.
     pub fn check_moves(self, checker: &mut Checker) -> StepResult {
-        let moves = self.play(checker)?.moves;
+        let Performance { moves, has_score, .. } = self.play(checker)?;
+        let remark = match checker.is_engine() && !has_score {
+            true => ", with no exact score, which adjudication needs",
+            false => "",
+        };
         Ok(match (self.game.kind(), moves) {
             (GameKind::Sokoban, _) => "solved".to_owned(),
-            (_, 1) => "1 move".to_owned(),
-            _ => format!("{moves} moves"),
+            (_, 1) => format!("1 move{remark}"),
+            _ => format!("{moves} moves{remark}"),
         })
     }
 
@@ -99,7 +107,7 @@ impl Exercise<'_> {
         }
         let result = game.state().result().expect("a match that waits for no seat is over");
         if game.state().fault(bot).is_some() {
-            let remedy = if self.game.lists_moves() && result.reason == Reason::IllegalMove {
+            let remedy = if self.game.lists_moves() && result.reason == Reason::IllegalMove && !checker.is_engine() {
                 ". Send one of `legal`"
             } else {
                 ""
@@ -113,7 +121,9 @@ impl Exercise<'_> {
     /// The game with this `number`, and the bot's seat in it.
     fn set_up(self, number: u32, rng: &mut Rng) -> anyhow::Result<(LocalMatch, SeatId)> {
         let plies = self.game.referee().map_or(1, RefereeGame::default_opening_plies);
-        let (opening, random_opening) = draw_opening(self.game, if self.second_seat { plies } else { 0 }, rng);
+        let fen = (self.second_seat && self.game.key().is_chess()).then(|| Start::at(FEN.to_owned()));
+        let plies = if self.second_seat && fen.is_none() { plies } else { 0 };
+        let (opening, random_opening) = draw_opening(self.game, plies, rng);
         let level = matches!(self.game.kind(), GameKind::Sokoban).then(|| Start {
             number: 1,
             title: "check".into(),
@@ -121,6 +131,7 @@ impl Exercise<'_> {
         });
         let bot = SeatId(match self.game.referee() {
             Some(_) if self.second_seat => self.game.seats() - 1,
+            _ if fen.is_some() => 1,
             _ => opening.len(),
         } as u8);
         let seat = |seat: SeatId| SeatSetup {
@@ -134,7 +145,7 @@ impl Exercise<'_> {
         let setup = Setup {
             id: format!("check-{number}"),
             seats: SeatId::all(self.game.seats()).map(seat).collect(),
-            start: level.as_ref(),
+            start: level.as_ref().or(fen.as_ref()),
             opening: &opening,
             random_opening,
             deal: self
@@ -189,11 +200,13 @@ fn take_turn(
     let text = read_move(&line, game.state().id(), ply)?;
     game.play(seat, ply, &text, None)?;
     performance.moves += 1;
+    performance.has_score |= line.contains(r#""score":"#) || line.contains(r#""mate":"#);
     performance.slowest = performance.slowest.max(used);
     if used > allowed + DEFAULT_MARGIN {
         performance.lateness = Some(format!(
-            "a move took {} ms where `time_ms` allowed {}. Stop thinking a little before that has passed",
+            "a move took {} ms where `{}` allowed {}. Stop thinking a little before that has passed",
             used.as_millis(),
+            if checker.is_engine() { "go" } else { "time_ms" },
             format_duration(allowed)
         ));
     }

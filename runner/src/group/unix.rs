@@ -52,6 +52,10 @@ impl Group {
         ))
     }
 
+    pub fn id(&self) -> Option<u32> {
+        self.child.id()
+    }
+
     /// Waits for the child alone. Safe to cancel.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         self.child.wait().await

@@ -29,6 +29,10 @@ impl Group {
         Ok((Self(child), (stdin, stdout, stderr)))
     }
 
+    pub fn id(&self) -> Option<u32> {
+        self.0.id()
+    }
+
     /// Waits for the child alone. Safe to cancel.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         self.0.inner_mut().wait().await

@@ -1,24 +1,26 @@
 //! The processes that play a tournament: one for each house bot, and for each program as many as its games need.
 
 use std::{
-    collections::HashMap,
-    sync::{Arc, Once},
+    collections::{HashMap, HashSet},
+    sync::{Arc, Mutex, Once},
     time::Duration,
 };
 
 use anyhow::{Result, ensure};
 use fairply_arbiter::{Arbiter, Demand};
 use fairply_protocol::Player;
-use fairply_sdk::link::Dialer;
 use fairply_server::Server;
 
 use super::roster::BotSource;
 use crate::{
-    bridge::{Bridge, Notice},
+    bridge::{Bridge, Endpoint, Notice},
+    cores::Cores,
+    handshake::ReadyProcess,
     house::HouseProcess,
     launch::Launch,
     observer::Observer,
-    process::{EXIT_GRACE, ProcessError, ReadyProcess},
+    process::EXIT_GRACE,
+    process_error::{Culprit, ProcessError},
     referee::installed::Referees,
     supervisor::{Job, JobId, Supervisor},
 };
@@ -63,7 +65,7 @@ impl FailedBot {
     /// Fails if the machine is why it cannot play, since that must not put a bot out.
     pub fn check_machine(&self) -> Result<()> {
         ensure!(
-            !self.error.is_machine_fault,
+            self.error.culprit != Culprit::Machine,
             "cannot launch {}: {}",
             self.player,
             self.error
@@ -98,12 +100,12 @@ impl BotProcesses {
         token: &str,
         slots: usize,
         referees: &Referees,
+        cores: Option<Arc<Cores>>,
         observer: &Arc<dyn Observer>,
     ) -> Result<Self> {
         let mut supervisor = Supervisor::new(Self::max_spare(slots));
         let mut connected = HashMap::new();
         let address = server.address();
-        let dialer = Dialer::new(address.clone(), None, None)?;
         for ProbedBot {
             player,
             source,
@@ -126,7 +128,8 @@ impl BotProcesses {
                 Readiness::Works(launch, ready) => {
                     let bridge = Bridge {
                         launch,
-                        dialer: dialer.clone(),
+                        endpoint: Endpoint::Local(server.arbiter()),
+                        cores: cores.clone(),
                         listener: listener(player.clone(), server.arbiter(), observer.clone()),
                         player: player.clone(),
                         token: Some(token.to_owned()),
@@ -201,13 +204,22 @@ impl BotProcesses {
 
 /// Stores a program's output with each forfeit, and shows its first trouble. The rest would flood the terminal.
 fn listener(player: Player, arbiter: Arbiter, observer: Arc<dyn Observer>) -> Arc<dyn Fn(Notice) + Send + Sync> {
-    let first = Once::new();
+    let first_trouble = Once::new();
+    let warnings = Mutex::new(HashSet::new());
     Arc::new(move |notice| {
+        let show = || observer.warn(&format!("{player}: {notice}"));
         match &notice {
-            Notice::Connection(_) => return,
-            Notice::Forfeit { game_id, seat, error } => arbiter.attach_log(game_id, *seat, &error.log.text()),
-            Notice::Trouble(_) => {}
+            Notice::Connection(_) => {}
+            Notice::Warning(text) => {
+                if warnings.lock().is_ok_and(|mut shown| shown.insert(text.clone())) {
+                    show();
+                }
+            }
+            Notice::Forfeit { game_id, seat, error } => {
+                arbiter.attach_log(game_id, *seat, &error.log.text());
+                first_trouble.call_once(show);
+            }
+            Notice::Trouble(_) => first_trouble.call_once(show),
         }
-        first.call_once(|| observer.warn(&format!("{player}: {notice}")));
     })
 }

@@ -27,6 +27,21 @@ pub struct StoredLaunch {
     /// Empty if its game is built in.
     #[serde(default)]
     pub referee_build: Builds,
+    /// The file that its games are written to as PGN.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pgn: Option<PathBuf>,
+    /// For a tuning run, the words that a test of its result needs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<TestWords>,
+}
+
+/// What a test of a tuned bot against its start has in common with the tuning run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TestWords {
+    /// The flags of the game, the time and the openings.
+    pub flags: Vec<String>,
+    /// The keys of the bot as an engine, without its name and the tuned options.
+    pub keys: Vec<String>,
 }
 
 impl StoredLaunch {
@@ -36,6 +51,8 @@ impl StoredLaunch {
             builds: Builds::of(roster),
             referee_build: Builds::of_referee(roster),
             roster: roster.clone(),
+            pgn: None,
+            test: None,
         }
     }
 
@@ -81,7 +98,24 @@ impl Builds {
                     id: spec.to_ascii_lowercase(),
                     files: Vec::new(),
                 },
-                BotSource::Program { command, folder } => hashes.build(player, command, folder),
+                BotSource::Program {
+                    command,
+                    folder,
+                    engine,
+                } => {
+                    // An option is part of the build as an argument is, and may name a file too.
+                    let mut command = command.clone();
+                    command
+                        .args
+                        .extend(engine.options.iter().map(|(name, value)| format!("{name}={value}")));
+                    command
+                        .args
+                        .extend(engine.nodes.map(|nodes| format!("go nodes {nodes}")));
+                    command
+                        .args
+                        .extend(engine.depth.map(|depth| format!("go depth {depth}")));
+                    hashes.build(player, &command, folder)
+                }
             });
         }
         Self(builds)

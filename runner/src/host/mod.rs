@@ -3,25 +3,31 @@
 mod active;
 mod bot_processes;
 mod builds;
+mod pgn_file;
 mod probe;
 mod roster;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use active::ActiveEntrants;
 use anyhow::{Result, anyhow, bail};
 use bot_processes::{BotProcesses, FailedBot};
-pub use builds::{Builds, StoredLaunch};
+pub use builds::{Builds, StoredLaunch, TestWords};
 use fairply_arbiter::{Access, Arbiter};
 use fairply_competition::{MAX_ENTRANTS, NewTournament, Status, Tournament};
 use fairply_match::MAX_SEATS;
 use fairply_server::{Config, Server};
 use fairply_store::{History, ReportOptions, new_token};
+pub use pgn_file::PgnFile;
 pub use probe::ProbedRoster;
 pub use roster::{BotSource, RefereeSource, Roster, RosterEntry};
 use tokio::time::sleep;
 
 use crate::{
+    cores::Cores,
     interrupts::{Interrupts, start_server},
     observer::Observer,
     referee::{installed::Referees, processes::RefereeProcesses},
@@ -30,6 +36,8 @@ use crate::{
 /// How often the progress and the processes are brought up to date while games end faster than that, and while none ends.
 const MIN_UPDATE_INTERVAL: Duration = Duration::from_millis(4);
 const MAX_UPDATE_INTERVAL: Duration = Duration::from_millis(100);
+/// How often the PGN file is brought up to date. Reading many games at once costs less for each.
+const PGN_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Why [`Host::play`] returned.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,6 +62,7 @@ pub struct Host {
     referee_processes: RefereeProcesses,
     /// The bots of the last tournament, for as long as they are connected.
     processes: Option<BotProcesses>,
+    pgn: Option<PgnFile>,
 }
 
 /// The tournament that a host is playing.
@@ -83,7 +92,13 @@ impl Host {
             concurrency,
             interrupts,
             processes: None,
+            pgn: None,
         })
+    }
+
+    /// The same host, which writes the games of its one tournament to `pgn` too.
+    pub fn with_pgn(self, pgn: Option<PgnFile>) -> Self {
+        Self { pgn, ..self }
     }
 
     /// Stores a new tournament of `bots`, with what is needed to launch them again, and gives its id.
@@ -110,6 +125,7 @@ impl Host {
     /// Connects `bots` and plays the tournament `id`. The `observer` is told how many games have been played.
     pub async fn play(&mut self, id: &str, bots: ProbedRoster, observer: Arc<dyn Observer>) -> Result<RunEnd> {
         self.disconnect_bots().await;
+        self.update_pgn(id).await?;
         let tournament = self.standings(id).await?;
         let mut run = Run {
             id,
@@ -125,6 +141,11 @@ impl Host {
         }
         // The last of too few entrants fills the seats that are left.
         let most_seats = 1 + bots.seats.saturating_sub(tournament.standings.len());
+        let cores = bots
+            .roster
+            .conditions
+            .pin
+            .then(|| Arc::new(Cores::new(self.arbiter.clone())));
         let mut bots = bots.bots;
         let filler = bots.last().map(|bot| (bot.player.clone(), most_seats));
         bots.retain(|bot| run.active.contains(&bot.player));
@@ -134,6 +155,7 @@ impl Host {
             &self.secret,
             self.concurrency * most_seats,
             &self.referees,
+            cores,
             &observer,
         )?
         .with_filler(filler);
@@ -142,7 +164,15 @@ impl Host {
             processes.drain().await;
         }
         self.processes = Some(processes);
-        end
+        let end = end?;
+        self.update_pgn(id).await?;
+        Ok(end)
+    }
+
+    async fn update_pgn(&mut self, id: &str) -> Result<()> {
+        let Some(pgn) = &mut self.pgn else { return Ok(()) };
+        let written = pgn.catch_up(&self.history, id).await;
+        written.map_err(|why| anyhow!("{why:#}; mend that, and go on with `fairply run --resume {id}`"))
     }
 
     async fn run(&mut self, run: &mut Run<'_>, processes: &mut BotProcesses) -> Result<RunEnd> {
@@ -151,7 +181,12 @@ impl Host {
         let mut winding_down = false;
         let mut store_error = None;
         let mut has_told_of_void = false;
+        let mut pgn_updated = Instant::now();
         loop {
+            if pgn_updated.elapsed() >= PGN_INTERVAL {
+                self.update_pgn(id).await?;
+                pgn_updated = Instant::now();
+            }
             let progress = self.arbiter.progress(id).await?;
             if progress.status != Status::Running {
                 return Ok(RunEnd::Finished);

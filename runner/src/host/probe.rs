@@ -14,9 +14,11 @@ use super::{
     roster::{BotSource, Roster},
 };
 use crate::{
+    engine::Protocol,
     launch::{Launch, games_within_file_limit},
     observer::Observer,
-    process::{Process, ProcessError},
+    process::Process,
+    process_error::{Culprit, ProcessError},
 };
 
 /// How many programs load at once, however few games are played at once.
@@ -85,6 +87,16 @@ impl ProbedRoster {
         Ok(probed)
     }
 
+    /// What is wrong with the settings of any of its bots, such as an option that an engine does not have.
+    pub fn wrong_settings(&self) -> Option<String> {
+        let failed = self.failed_bots();
+        let wrong = failed.iter().filter(|bot| bot.error.culprit == Culprit::Settings);
+        let causes: Vec<_> = wrong
+            .map(|bot| format!("{} cannot play: {}", bot.player, bot.error))
+            .collect();
+        (!causes.is_empty()).then(|| causes.join("\n"))
+    }
+
     /// The bots' names, by starting rank.
     pub fn names(&self) -> Vec<String> {
         self.bots.iter().map(|bot| bot.player.to_string()).collect()
@@ -113,8 +125,14 @@ async fn probe_entry(roster: &Roster, index: usize, game: &GameType, keep: bool)
     let entry = &roster.entries[index];
     let launch = match &entry.source {
         BotSource::House { spec } => return unnamed(Readiness::House { spec: spec.clone() }),
-        BotSource::Program { command, folder } => Launch {
+        BotSource::Program {
+            command,
+            folder,
+            engine,
+        } => Launch {
             folder: folder.clone(),
+            engine: engine.clone(),
+            may_be_engine: game.key().is_chess() && engine.protocol != Protocol::Uci,
             ..Launch::new(command.clone())
         },
     };
@@ -124,6 +142,10 @@ async fn probe_entry(roster: &Roster, index: usize, game: &GameType, keep: bool)
     let mut ready = match Process::start_with_retries(&launch).await {
         Ok(ready) => ready,
         Err(error) => return unnamed(Readiness::Broken(error)),
+    };
+    let launch = Launch {
+        may_be_engine: false,
+        ..launch
     };
     let own_name = Some(ready.player.clone());
     let readiness = if !game.is_played_by(ready.hello.games.as_deref()) {

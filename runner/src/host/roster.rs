@@ -5,7 +5,7 @@ use std::{fmt, path::PathBuf};
 use fairply_protocol::Player;
 use serde::{Deserialize, Serialize};
 
-use crate::{command_line::CommandLine, conditions::Conditions, launch::Launch};
+use crate::{command_line::CommandLine, conditions::Conditions, engine::EngineSettings, launch::Launch};
 
 /// Who plays, in the order of their starting ranks, and under which conditions.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -66,6 +66,9 @@ pub enum BotSource {
         command: CommandLine,
         /// Where. The path is absolute, so that a run can be resumed from anywhere.
         folder: PathBuf,
+        /// How it is spoken to.
+        #[serde(default, skip_serializing_if = "EngineSettings::is_default")]
+        engine: EngineSettings,
     },
 }
 
@@ -80,7 +83,15 @@ impl fmt::Display for BotSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::House { spec } => write!(f, "`{spec}`"),
-            Self::Program { command, folder } => write!(f, "`{command}` in {}", folder.display()),
+            Self::Program {
+                command,
+                folder,
+                engine,
+            } => {
+                write!(f, "`{command}` in {}", folder.display())?;
+                let mut options = engine.options.iter();
+                options.try_for_each(|(name, value)| write!(f, ", option.{name}={value}"))
+            }
         }
     }
 }

@@ -8,16 +8,12 @@ use tokio::{
     time::{sleep, timeout_at},
 };
 
-use crate::{
-    launch::Launch,
-    log::Log,
-    process::{Process, ProcessError},
-};
+use crate::{launch::Launch, log::Log, process::Process, process_error::ProcessError};
 
 /// A launched program that is spoken to one message at a time. Dropping it kills the program and all that it started.
 pub struct BlockingProcess {
     process: Process,
-    start_timeout: Duration,
+    launch: Launch,
     runtime: Runtime,
 }
 
@@ -38,19 +34,19 @@ impl BlockingProcess {
         let process = runtime.block_on(async { Process::spawn(launch) })?;
         Ok(Self {
             process,
-            start_timeout: launch.start_timeout,
+            launch: launch.clone(),
             runtime,
         })
     }
 
     /// Waits for its `hello`, for as long as the launch allows.
     pub fn hello(&mut self) -> Result<(Hello, Player), ProcessError> {
-        self.runtime.block_on(self.process.hello(self.start_timeout))
+        self.runtime.block_on(self.process.hello(&self.launch))
     }
 
     /// Waits for its first message, for as long as the launch allows.
     pub(crate) fn first_message(&mut self) -> Result<String, ProcessError> {
-        self.runtime.block_on(self.process.first_message(self.start_timeout))
+        self.runtime.block_on(self.process.first_message(&self.launch))
     }
 
     /// Reads what it has just written to its log.
@@ -59,7 +55,7 @@ impl BlockingProcess {
     }
 
     /// Sends one message.
-    pub fn send(&self, message: String) {
+    pub fn send(&mut self, message: String) {
         // What it printed before this message cannot be its answer to it.
         self.process.stray_lines.clear();
         self.process.send(message);
@@ -78,6 +74,11 @@ impl BlockingProcess {
     /// The last line since the last message that seems to hold a move but is no message, and what is wrong with it.
     pub fn take_unreadable(&self, ply: u32, legal: &[String]) -> Option<String> {
         self.process.stray_lines.take(ply, legal)
+    }
+
+    /// Something about an engine that its user should know.
+    pub fn take_warning(&mut self) -> Option<String> {
+        self.process.take_warning()
     }
 
     /// The end of its log output so far.

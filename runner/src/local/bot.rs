@@ -9,7 +9,7 @@ use fairply_protocol::{
 };
 
 use super::{blocking::BlockingProcess, timed_match::LocalMatch};
-use crate::{launch::Launch, observer::Observer, process::ProcessError};
+use crate::{launch::Launch, observer::Observer, process_error::ProcessError};
 
 /// A bot that has said `hello`. Dropping it ends its process.
 pub struct LocalBot {
@@ -61,7 +61,7 @@ impl LocalBot {
                 Err(error) => return crash(game, seat, &error.cause, &error.log.text(), observer),
             };
             match answer_turn(game, seat, &line, observer) {
-                Ok(true) => return,
+                Ok(true) => return self.pass_on_warnings(observer),
                 Ok(false) => {}
                 Err((code, message)) => {
                     remark = format!(" Its last message was refused: {message}.");
@@ -82,8 +82,14 @@ impl LocalBot {
         game.forfeit(seat, Reason::Timeout, detail);
     }
 
+    fn pass_on_warnings(&mut self, observer: &dyn Observer) {
+        while let Some(warning) = self.process.take_warning() {
+            observer.warn(&format!("{}: {warning}", self.name));
+        }
+    }
+
     /// Tells it how `game` ended for `seat`.
-    pub(crate) fn tell_result(&self, game: &LocalMatch, seat: SeatId) {
+    pub(crate) fn tell_result(&mut self, game: &LocalMatch, seat: SeatId) {
         if let Some(result) = game.state().result() {
             self.process.send(game.state().over_message(&result, seat));
         }

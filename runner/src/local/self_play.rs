@@ -114,7 +114,7 @@ impl SelfPlay {
             bots[seat.index()].take_turn(&mut game, seat, &HeldNotes::default());
         }
         let state = game.state();
-        for (seat, bot) in state.seats().zip(bots) {
+        for (seat, mut bot) in state.seats().zip(bots) {
             bot.tell_result(&game, seat);
             table.bots.push(state.fault(seat).is_none().then_some(bot));
         }

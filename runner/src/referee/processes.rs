@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{bridge::RefereeBridge, installed::Referees};
 use crate::{
-    process::ProcessError,
+    process_error::ProcessError,
     supervisor::{Job, Supervisor},
 };
 

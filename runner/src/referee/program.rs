@@ -5,11 +5,7 @@ use std::time::Instant;
 use fairply_match::{REFEREE_TIMEOUT, RefereeFault, RefereeLink, RefereeProgram, read_referee_hello};
 use fairply_protocol::{RefereeHello, format_duration};
 
-use crate::{
-    launch::Launch,
-    local::BlockingProcess,
-    process::{Process, ProcessError},
-};
+use crate::{launch::Launch, local::BlockingProcess, process::Process, process_error::ProcessError};
 
 /// A referee's command, and the `hello` that each of its processes must say.
 #[derive(Debug, Clone)]
@@ -32,7 +28,7 @@ impl RefereeLaunch {
     /// A new process that has said the same `hello`.
     pub(crate) async fn start(&self) -> Result<Process, ProcessError> {
         let mut process = Process::spawn(&self.launch)?;
-        let line = process.first_message(self.launch.start_timeout).await?;
+        let line = process.first_message(&self.launch).await?;
         self.check_hello(&line).map_err(|cause| process.error(cause))?;
         Ok(process)
     }

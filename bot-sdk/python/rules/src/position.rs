@@ -5,7 +5,7 @@ use pyo3::{prelude::*, pybacked::PyBackedStr, types::PyBytes};
 
 use crate::{IllegalMove, value_error};
 
-/// The position of the two-player game `game` after `moves`.
+/// The position of the two-player game `game` after `moves`. In chess they may be played from the FEN `start`.
 #[pyclass(module = "fairply_rules", eq)]
 #[derive(Clone)]
 pub struct Position {
@@ -16,14 +16,17 @@ pub struct Position {
 #[pymethods]
 impl Position {
     #[new]
-    #[pyo3(signature = (game, moves = Vec::new()), text_signature = "(game, moves=())")]
-    fn new(game: &str, moves: Vec<PyBackedStr>) -> PyResult<Self> {
+    #[pyo3(signature = (game, moves = Vec::new(), start = None), text_signature = "(game, moves=(), start=None)")]
+    fn new(game: &str, moves: Vec<PyBackedStr>, start: Option<&str>) -> PyResult<Self> {
         let spec: Spec = game.parse().map_err(value_error)?;
-        let position = spec.start().ok_or_else(|| {
+        let mut position = spec.start().ok_or_else(|| {
             value_error(format!(
                 "{spec} is not a two-player game; use turn.level() or Sokoban(rows)"
             ))
         })?;
+        if let Some(start) = start {
+            position = position.starting_at(start).map_err(value_error)?;
+        }
         let mut this = Self { spec, position };
         moves.iter().try_for_each(|text| this.play(text))?;
         Ok(this)

@@ -25,6 +25,8 @@ class Clock:
     initial: float
     #: What each move adds to the bank. It is `None` if there is no bank.
     increment: float | None = None
+    #: After every so many of the bot's moves, `initial` is added to the bank. It is `None` if that never happens.
+    moves: int | None = None
 
 
 class Turn:
@@ -71,7 +73,15 @@ class Turn:
         self.opponent_time: float | None = _seconds(message.get("opponent_time_ms"))
         clock = start.get("clock", {})
         #: The time control.
-        self.clock = Clock(_seconds(clock.get("initial_ms")) or self.time, _seconds(clock.get("increment_ms")))
+        self.clock = Clock(
+            _seconds(clock.get("initial_ms")) or self.time, _seconds(clock.get("increment_ms")), clock.get("moves")
+        )
+        #: Under a clock with `moves`, how many moves `time` has to last for, this one included.
+        self.moves_to_go: int | None = message.get("moves_to_go")
+        #: The position that `moves` are played from, unless it is the game's own. In chess it is a FEN.
+        self.start: str | None = start.get("start")
+        #: The settings to play this game with, from `--engine option.NAME=...` or `fairply tune`.
+        self.options: dict[str, Any] = dict(start.get("options") or {})
         #: Stored with the move: set `depth`, `score`, `nodes`, `note` or any other field.
         self.info: dict[str, Any] = {}
         #: The bot's own. It is empty at a game's first turn, and is kept until the game is over.
@@ -103,7 +113,9 @@ class Turn:
         if len(self.moves) != self.ply:
             remedy = "send game_start first, as `fairply show` does with --with-start"
             raise ValueError(f"the moves before ply {self.ply} are not known; {remedy}")
-        position: Position = _rules().Position(self.game, self.moves)
+        # An earlier `fairply-rules` takes no start, and has no game that needs one.
+        start = () if self.start is None else (self.start,)
+        position: Position = _rules().Position(self.game, self.moves, *start)
         return position
 
     def level(self) -> Sokoban:

@@ -11,7 +11,7 @@ use fairply_competition::RatingList;
 use futures::{StreamExt, stream};
 use serde::Serialize;
 
-use fairply_store::{Attempt, Error, Filter, Game, GamePage, PAGE_LIMIT, Record, Viewer, games_csv};
+use fairply_store::{Attempt, Error, Filter, Game, GamePage, PAGE_LIMIT, Record, Viewer, games_csv, games_pgn};
 
 use crate::http::{error::ApiError, params::Params, state::AppState};
 
@@ -42,37 +42,63 @@ pub(super) async fn list(
     (status = 200, body = String, content_type = "text/csv", description = "A line for each game"),
     (status = "4XX", body = ApiError, description = "Refused"),
 )))]
-pub(super) async fn export(State(app): State<AppState>, mut params: Params) -> Result<impl IntoResponse, ApiError> {
+pub(super) async fn export(State(app): State<AppState>, params: Params) -> Result<impl IntoResponse, ApiError> {
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"games.csv\""),
+    ];
+    let write = |games: &[Game], is_first| Ok(games_csv(games, is_first));
+    Ok((headers, download(app, params, write).await?))
+}
+
+/// Every matching game of chess as PGN, newest first.
+#[cfg_attr(test, utoipa::path(get, path = "/games.pgn", operation_id = "export_pgn", params(Filter), responses(
+    (status = 200, body = String, content_type = "application/x-chess-pgn", description = "Other games are left out"),
+    (status = "4XX", body = ApiError, description = "Refused"),
+)))]
+pub(super) async fn export_pgn(State(app): State<AppState>, params: Params) -> Result<impl IntoResponse, ApiError> {
+    let headers = [
+        (header::CONTENT_TYPE, "application/x-chess-pgn; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"games.pgn\""),
+    ];
+    Ok((headers, download(app, params, |games, _| games_pgn(games)).await?))
+}
+
+/// Gives the bytes of one page of games, and is told whether that is the first.
+type WritePage = fn(&[Game], bool) -> Result<Vec<u8>, Error>;
+
+/// Sends a page at a time, so that neither memory nor a read transaction lasts as long as the download.
+async fn download(app: AppState, mut params: Params, write: WritePage) -> Result<Body, ApiError> {
     let filter = params.filter()?;
     params.finish()?;
-    // A page at a time, so that neither memory nor a read transaction lasts as long as the download.
-    let (first, next) = csv_page(&app, &filter, None).await?;
+    let (first, next) = export_page(&app, &filter, None, write).await?;
     let rest = stream::try_unfold(next, move |cursor| {
         let app = app.clone();
         let filter = filter.clone();
         async move {
             match cursor {
-                Some(_) => csv_page(&app, &filter, cursor).await.map(Some),
+                Some(_) => export_page(&app, &filter, cursor, write).await.map(Some),
                 None => Ok(None),
             }
         }
     });
-    let headers = [
-        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=\"games.csv\""),
-    ];
-    Ok((headers, Body::from_stream(stream::iter([Ok(first)]).chain(rest))))
+    Ok(Body::from_stream(stream::iter([Ok(first)]).chain(rest)))
 }
 
-/// One page of an export, with the header if it is the first, and the cursor of the next.
-async fn csv_page(app: &AppState, filter: &Filter, cursor: Option<String>) -> Result<(Vec<u8>, Option<String>), Error> {
+/// One page of an export, and the cursor of the next.
+async fn export_page(
+    app: &AppState,
+    filter: &Filter,
+    cursor: Option<String>,
+    write: WritePage,
+) -> Result<(Vec<u8>, Option<String>), Error> {
     let history = app.history.clone();
     let filter = filter.clone();
     let work = async move {
         let page = history
             .games(&filter, cursor.as_deref(), PAGE_LIMIT, &Viewer::Public)
             .await?;
-        Ok((games_csv(&page.games, cursor.is_none()), page.next))
+        Ok((write(&page.games, cursor.is_none())?, page.next))
     };
     app.readers.run(work).await?
 }

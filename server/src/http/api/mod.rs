@@ -45,6 +45,7 @@ pub(super) fn routes(app: &AppState) -> Router<AppState> {
         .route("/health", get(status::health))
         .route("/api/v1/health", get(status::health))
         .route("/api/v1/games.csv", get(games::export))
+        .route("/api/v1/games.pgn", get(games::export_pgn))
         .route("/api/v1/events", get(events::events))
         .route("/api/v1/openapi.json", get(openapi_document))
         .route("/api/{*unknown}", any(StatusCode::NOT_FOUND))

@@ -32,6 +32,7 @@ struct Document;
     tournaments::rating_history,
     games::list,
     games::export,
+    games::export_pgn,
     games::show,
     games::ratings,
     games::record,

@@ -68,7 +68,8 @@ impl Frame {
     fn of_replay(game: &Game, replay: &Replay<'_>) -> Result<Self> {
         let moves = &game.moves[..replay.plies()];
         let step = moves.len().saturating_sub(1);
-        let mut frame = Self::new(&game.game, &game.bots, Board::after(&game.game, moves)?, moves, step);
+        let board = Board::after(&game.game, game.start.as_deref(), moves)?;
+        let mut frame = Self::new(&game.game, &game.bots, board, moves, step);
         frame.set_clocks(|seat| replay.time_left(seat), replay.next_seat().as_slice());
         frame.describe(game, step);
         Ok(frame)
@@ -81,9 +82,10 @@ impl Frame {
         let at = |ply| game.frames[..game.frames.partition_point(|frame| frame.ply as usize <= ply)].last();
         let board = Board::of_frame(at(ply), at(step));
         let mut frame = Self::new(&game.game, &game.bots, board, &game.moves[..ply], step);
-        let clock: Clock = game.clock.parse().map_err(|why| Error::Unreadable(format!("{why}")))?;
+        let clocks: Result<Vec<Clock>, _> = game.seats().map(|seat| game.clock_of(seat).parse()).collect();
+        let clocks = clocks.map_err(|why| Error::Unreadable(format!("{why}")))?;
         let next_step = &game.movers[ply..stops.get(index + 1).copied().unwrap_or(ply)];
-        frame.set_clocks(|seat| time_left(game, clock, seat, ply), next_step);
+        frame.set_clocks(|seat| time_left(game, clocks[seat.index()], seat, ply), next_step);
         frame.describe(game, step);
         Ok(frame)
     }
@@ -133,8 +135,8 @@ impl Frame {
 fn time_left(game: &Game, clock: Clock, seat: SeatId, plies: usize) -> Duration {
     let turns = game.movers.iter().zip(&game.times_ms).take(plies);
     let used = turns.filter(|(mover, _)| **mover == seat).filter_map(|(_, ms)| *ms);
-    used.fold(clock.initial(), |left, ms| {
-        clock.after_move(left, Duration::from_secs_f64(ms / 1000.0))
+    used.zip(0..).fold(clock.initial(), |left, (ms, made)| {
+        clock.after_nth_move(made, left, Duration::from_secs_f64(ms / 1000.0))
     })
 }
 
@@ -143,7 +145,7 @@ pub(super) fn live_board(game: &LiveGame) -> Result<Board> {
     if game.withheld {
         Ok(Board::withheld())
     } else if game.game.is_built_in() {
-        Board::after(&game.game, &game.moves)
+        Board::after(&game.game, game.start.as_deref(), &game.moves)
     } else {
         Ok(Board::of_frame(game.frame.as_deref(), None))
     }

@@ -72,7 +72,7 @@ impl Card {
         let board = if game.withheld {
             Board::withheld()
         } else if game.game.is_built_in() {
-            Board::after(&game.game, &game.moves)?
+            Board::after(&game.game, game.start.as_deref(), &game.moves)?
         } else {
             Board::of_frame(history.last_frame(game).await?.as_ref(), None).picture_only()
         };

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use fairply_competition::{Format, Status, Tournament, sprt_path, wording};
+use fairply_competition::{Format, Spsa, Status, Tournament, sprt_path, wording};
 
 use fairply_store::{RatingPoint, ReportOptions, Result, TournamentEntry, TournamentSeq, Viewer};
 
@@ -57,6 +57,8 @@ pub(super) struct Report {
     pub levels: Vec<u32>,
     /// Pairs and log-likelihood ratios. Empty without a test, and for a very long one.
     pub test_path: Vec<(u64, f64)>,
+    /// Pairs and the parameters' values. Empty unless it is a tuning run, and for a very long one.
+    pub tuning_path: Vec<(u64, Vec<f64>)>,
     /// The past ratings of a ladder's leaders.
     pub past_ratings: Vec<RatingPoint>,
 }
@@ -78,17 +80,19 @@ impl Report {
                 attendance,
             )
             .await?;
+        let tuned_pairs = tournament.tuning.as_ref().map(|tuning| tuning.pairs);
+        let pairs = tournament.sprt.map(|test| test.pairs).or(tuned_pairs);
         let mut test_path = Vec::new();
-        if let Some((test, first)) = tournament
-            .sprt
-            .filter(|test| test.pairs <= MAX_PAIRS_IN_A_PATH)
-            .zip(first)
-        {
+        let mut tuning_path = Vec::new();
+        if let Some((pairs, first)) = pairs.filter(|&pairs| pairs <= MAX_PAIRS_IN_A_PATH).zip(first) {
             let advantages = app
                 .history
-                .test_advantages(seq, rules.scoring(), &first, test.pairs as u32)
+                .test_advantages(seq, rules.scoring_of_advantages(), &first, pairs as u32)
                 .await?;
-            test_path = sprt_path(&rules, advantages.into_iter(), POINTS_IN_A_PATH);
+            match Spsa::of(&rules) {
+                Some(spsa) => tuning_path = spsa.path(&advantages, POINTS_IN_A_PATH),
+                None => test_path = sprt_path(&rules, advantages.into_iter(), POINTS_IN_A_PATH),
+            }
         }
         let mut past_ratings = Vec::new();
         for row in tournament
@@ -116,6 +120,7 @@ impl Report {
             is_played_here,
             levels,
             test_path,
+            tuning_path,
             past_ratings,
         })
     }

@@ -33,6 +33,21 @@ struct Piece {
     shape: Option<&'static str>,
 }
 
+const CHESS_PIECES: [&str; 12] = [
+    "white-pawn",
+    "white-knight",
+    "white-bishop",
+    "white-rook",
+    "white-queen",
+    "white-king",
+    "black-pawn",
+    "black-knight",
+    "black-bishop",
+    "black-rook",
+    "black-queen",
+    "black-king",
+];
+
 /// The shape that stands for `seat` in the game called `name`.
 pub(in crate::http::web) fn token(name: &str, seat: usize) -> String {
     own_tokens(name).map_or_else(|| format!("seat-{seat}"), |tokens| tokens[seat].to_owned())
@@ -44,6 +59,7 @@ fn own_tokens(name: &str) -> Option<[&'static str; 2]> {
         "connect4" => Some(["disc-x", "disc-o"]),
         "isolation" => Some(["knight-0", "knight-1"]),
         "sith-vs-rebels" => Some(["rebel", "sith"]),
+        "chess" => Some(["white-king", "black-king"]),
         _ => None,
     }
 }
@@ -55,6 +71,7 @@ fn shape(game: &str, letter: char) -> Option<&'static str> {
         ("tictactoe" | "connect4", 'O') | ("isolation", '1') | ("sith-vs-rebels", 'S') => Some(second),
         ("isolation", '#') => Some("used"),
         ("sith-vs-rebels", 'J') => Some("jedi"),
+        ("chess", _) => Some(CHESS_PIECES["PNBRQKpnbrqk".find(letter)?]),
         _ => None,
     }
 }

@@ -9,7 +9,7 @@ mod level;
 
 use askama::{Template, filters::HtmlSafe};
 use fairply_match::{
-    GameKey, GameType, LengthLimits, Match, Moment, PlyFrame, ResultLabel, SeatId, SeatSetup, Setup, TimeControl,
+    GameKey, GameType, LengthLimits, Match, Moment, PlyFrame, ResultLabel, SeatId, SeatSetup, Setup, Start, TimeControl,
 };
 use fairply_protocol::Clock;
 use fairply_store::{Error, Result};
@@ -85,8 +85,8 @@ impl Board {
         Self { text: None, ..self }
     }
 
-    /// The position of `game` after `moves`, with what the last of them changed marked.
-    pub fn after(game: &GameKey, moves: &[String]) -> Result<Self> {
+    /// The position of `game` after `moves` from `start` or its own, with what the last of them changed marked.
+    pub fn after(game: &GameKey, start: Option<&str>, moves: &[String]) -> Result<Self> {
         let unreadable = |why: String| Error::Unreadable(format!("this release cannot replay the game: {why}"));
         let game_type = GameType::find(game).map_err(|error| unreadable(error.to_string()))?;
         let seat = |_| SeatSetup {
@@ -94,8 +94,9 @@ impl Board {
             time: TimeControl::unenforced(Clock::PerMove { move_ms: 1 }),
             seed: 0,
         };
+        let start = start.map(|position| Start::at(position.to_owned()));
         let setup = Setup {
-            id: String::new(),
+            start: start.as_ref(),
             seats: (0..game_type.seats()).map(seat).collect(),
             limits: LengthLimits::NONE,
             ..Setup::default()
@@ -178,10 +179,10 @@ mod tests {
             let mut position = game.parse::<Spec>().unwrap().start().unwrap();
             let mut rng = Rng::new(1);
             let mut moves = Vec::new();
-            let mut shown = Board::after(&GameKey::new(game), &[]).unwrap().to_string();
+            let mut shown = Board::after(&GameKey::new(game), None, &[]).unwrap().to_string();
             while let Some(text) = position.play_random(&mut rng) {
                 moves.push(text);
-                let board = Board::after(&GameKey::new(game), &moves).unwrap();
+                let board = Board::after(&GameKey::new(game), None, &moves).unwrap();
                 assert_ne!(board.to_string(), shown, "{game}: {moves:?}");
                 shown = board.to_string();
             }

@@ -4,6 +4,7 @@ mod contest;
 mod crosstable;
 mod rounds;
 mod standings;
+mod tuning;
 mod window;
 
 use std::sync::Arc;
@@ -16,8 +17,10 @@ use fairply_competition::{
     Format, SprtModel, Tournament,
     wording::{counted, fitted_gap, grouped},
 };
+use fairply_match::GameKey;
 use rounds::Rounds;
 pub(super) use standings::Standings;
+use tuning::ParameterPlot;
 
 use fairply_store::{TournamentEntry, TournamentSeq, Viewer};
 
@@ -148,7 +151,7 @@ impl TournamentTemplate {
             (it.seats > 1 && scoring.is_by_score()).then(|| "ranked by score".to_owned()),
             it.duplicate.then(|| "duplicate deals".to_owned()),
             it.rounds_planned.map(|rounds| counted(rounds.into(), "round")),
-            Some(format!("clock {}", it.clock)),
+            Some(it.conditions().join(", ")),
             it.pairs.filter(|_| of_games).map(pairs),
             of_games.then_some(openings),
             it.seed.map(|seed| format!("seed {seed}")),
@@ -181,6 +184,15 @@ impl TournamentTemplate {
             &record.a,
             Histogram::new(labels.into_iter().zip(record.pentanomial.0).rev().collect()),
         ))
+    }
+
+    fn is_chess(&self) -> bool {
+        GameKey::new(&self.report.tournament.game).is_chess()
+    }
+
+    fn parameters(&self) -> Vec<ParameterPlot> {
+        let tuning = self.report.tournament.tuning.as_ref();
+        tuning.map_or_else(Vec::new, |tuning| tuning::plots(tuning, &self.report.tuning_path))
     }
 
     fn past_ratings(&self) -> Option<Chart> {

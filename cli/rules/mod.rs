@@ -1,15 +1,28 @@
 //! The flags that set the rules of a tournament.
 
+mod games;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 use fairply_competition::{Request, SprtModel, SprtRequest};
 
-use crate::{failure::usage, level_file, text_file};
+pub use games::GameRuleArgs;
+
+use crate::{failure::usage, level_file};
 
 /// The rules of a tournament, as `run` and `tournament new` take them.
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct RuleArgs {
+    #[command(flatten)]
+    pub schedule: ScheduleArgs,
+    #[command(flatten)]
+    pub games: GameRuleArgs,
+}
+
+/// Who meets whom, and for how long.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct ScheduleArgs {
     /// Who meets whom: round-robin, gauntlet, swiss or knockout [default: round-robin]
     #[arg(long, help_heading = "Rules")]
     pub format: Option<String>,
@@ -22,48 +35,9 @@ pub struct RuleArgs {
     /// How many of the first bots meet all the others in a gauntlet [default: 1]; in run, `roster` for the roster's bots
     #[arg(long, value_name = "N", value_parser = challengers, help_heading = "Rules")]
     pub challengers: Option<Challengers>,
-    /// The source of all randomness, to repeat a tournament [default: random, and recorded]
-    #[arg(long, value_name = "N", help_heading = "Rules")]
-    pub seed: Option<u64>,
-    /// What to call the tournament
-    #[arg(long, help_heading = "Rules")]
-    pub name: Option<String>,
-
-    /// A limit for each move, or a bank with an increment such as 10s+100ms [default: 150ms; sokoban: 10s]
-    #[arg(long, help_heading = "Time")]
-    pub clock: Option<String>,
-    /// How far past its time a move may come [default: 25ms]
-    #[arg(long, value_name = "TIME", help_heading = "Time")]
-    pub margin: Option<String>,
-    /// The most that a move is credited for network delay [default: a fifth of its time up to 100ms; 0 on this machine]
-    #[arg(long, value_name = "TIME", help_heading = "Time")]
-    pub max_lag: Option<String>,
-    /// How long the second game of a pair waits for an absent bot [default: 60s]
-    #[arg(long, value_name = "TIME", help_heading = "Time")]
-    pub absence: Option<String>,
-
-    /// The length of the random openings [default: the game's own, or more if the pairs need more openings]
-    #[arg(long, value_name = "N", help_heading = "Openings")]
-    pub opening_plies: Option<u32>,
-    /// An opening book: one list of moves to a line
-    #[arg(
-        long,
-        value_name = "FILE",
-        conflicts_with = "opening_plies",
-        help_heading = "Openings"
-    )]
-    pub openings: Option<PathBuf>,
-    /// Each line of the book starts with its number; =false says that a leading 1, 2, 3 are moves
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    #[arg(requires = "openings", help_heading = "Openings")]
-    pub numbered_openings: Option<bool>,
     /// Count pairs on a repeated opening as evidence; only for bots that randomise their play
     #[arg(long, help_heading = "Openings")]
     pub count_repeats: bool,
-    /// In a referee's game of chance, give all the games of a set one deal; only for bots that you trust to forget it
-    #[arg(long, help_heading = "Openings")]
-    pub duplicate: bool,
-
     /// Test whether the first of two bots is ELO1 stronger than the second or only ELO0, and stop once that is clear
     #[arg(long, value_name = "ELO0,ELO1", value_parser = elo_bounds, allow_hyphen_values = true)]
     #[arg(help_heading = "Sequential test")]
@@ -97,12 +71,17 @@ pub enum Challengers {
 }
 
 impl RuleArgs {
-    /// The request for a tournament of `bots` at `game`, with the files that the flags name read into it.
-    pub fn into_request(self, game: &str, bots: Vec<String>) -> Result<Request> {
-        let book = self
-            .openings
-            .map(|path| text_file::read("opening book", &path))
-            .transpose()?;
+    /// The request for a tournament of `bots` at `game`, with its levels read into it, but not its book.
+    pub fn request(&self, game: &str, bots: Vec<String>) -> Result<Request> {
+        self.schedule.clone().add_to(Request {
+            bots,
+            ..self.games.request(game)?
+        })
+    }
+}
+
+impl ScheduleArgs {
+    fn add_to(self, request: Request) -> Result<Request> {
         let levels = self
             .levels
             .map(|path| level_file::read_with_text(&path))
@@ -130,22 +109,11 @@ impl RuleArgs {
         let beta = self.beta;
         let model = self.sprt_model;
         Ok(Request {
-            game: game.to_owned(),
-            bots,
             format: self.format,
             pairs: self.pairs,
-            clock: self.clock,
-            margin: self.margin,
-            max_lag: self.max_lag,
-            absence: self.absence,
-            seed: self.seed,
-            opening_plies: self.opening_plies,
-            openings: book.map(|text| text.lines().map(str::to_owned).collect()),
-            numbered_openings: self.numbered_openings,
             rounds: self.rounds,
             challengers,
             count_repeats: self.count_repeats.then_some(true),
-            duplicate: self.duplicate.then_some(true),
             sprt: self.sprt.map(|(elo0, elo1)| SprtRequest {
                 elo0,
                 elo1,
@@ -153,10 +121,10 @@ impl RuleArgs {
                 beta,
                 model,
             }),
-            name: self.name,
             levels,
             level: self.level,
             count: self.count,
+            ..request
         })
     }
 }

@@ -1,0 +1,199 @@
+//! The flags that `run` and `tune` share: where the games are played and kept.
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::Result;
+use fairply_arbiter::{Limits, draw_seed};
+use fairply_competition::{BookLines, BotTimeRequest, NewTournament, Request};
+use fairply_match::GameType;
+use fairply_protocol::format_duration;
+use fairply_runner::{
+    BotSource, Conditions, DEFAULT_START_TIMEOUT, Host, PgnFile, ProbedRoster, Protocol, RefereeSource, Referees,
+    Roster, max_restart_time,
+};
+use tokio::runtime::Runtime;
+
+use crate::{
+    bot_args::{EngineTime, LaunchArgs, needs_cores},
+    failure::usage,
+    game_args::{RefereeArg, install_referees},
+    hosting,
+    limits::Limit,
+    notes::{note, warn},
+};
+
+/// A referee that is slow can take a while over thousands of openings.
+const SLOW_SETTLING: Duration = Duration::from_secs(3);
+/// The games whose programs one thread serves. With fewer threads, a move more seldom has to wake another.
+const GAMES_PER_THREAD: usize = 32;
+
+/// How a tournament is hosted.
+#[derive(Debug, clap::Args)]
+pub struct HostArgs {
+    #[command(flatten)]
+    pub referee: RefereeArg,
+    /// How many games to play at once [default: the number of cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    concurrency: Option<u16>,
+    /// Give each game in play a core of its own, which its programs share (Linux only)
+    #[arg(long)]
+    pin: bool,
+    /// The database, which is created if need be
+    #[arg(long, value_name = "FILE", env = "FAIRPLY_DB", default_value = "fairply.db")]
+    pub db: PathBuf,
+    /// Add the games of chess to this file too, as PGN
+    #[arg(long, value_name = "FILE")]
+    pub pgn: Option<PathBuf>,
+    /// Run the stored commands of --resume without asking
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Resume although a program has changed since the run began
+    #[arg(long, requires = "resume")]
+    pub allow_changed: bool,
+    /// Set one of the arbiter's limits, as `serve` does, such as plies=50000 or ready_timeout=30s (repeatable)
+    #[arg(long = "limit", value_name = "NAME=VALUE")]
+    limits: Vec<Limit>,
+    #[command(flatten)]
+    launch: LaunchArgs,
+}
+
+impl HostArgs {
+    pub fn concurrency(&self) -> usize {
+        self.concurrency.map_or_else(hosting::cores, usize::from)
+    }
+
+    /// The runtime in which the programs are bridged.
+    pub fn runtime(&self) -> Result<Runtime> {
+        let threads = self.concurrency().div_ceil(GAMES_PER_THREAD).min(hosting::cores());
+        let mut builder = tokio::runtime::Builder::new_multi_thread();
+        Ok(builder.worker_threads(threads).enable_all().build()?)
+    }
+
+    pub fn conditions(&self) -> Conditions {
+        Conditions {
+            pin: self.pin,
+            ..self.launch.conditions()
+        }
+    }
+
+    /// A roster with no bot yet.
+    pub fn new_roster(&self) -> Result<Roster> {
+        Ok(Roster {
+            entries: Vec::new(),
+            conditions: self.conditions(),
+            referee: self.referee_source()?,
+        })
+    }
+
+    /// The referee that --referee names, if any.
+    pub fn referee_source(&self) -> Result<Option<RefereeSource>> {
+        let folder = std::path::absolute(".")?;
+        let command = self.referee.referee.clone();
+        Ok(command.map(|command| RefereeSource { command, folder }))
+    }
+
+    /// Starts the referee of `roster` once, if it has one.
+    pub fn install_referee(&self, roster: &Roster) -> Result<Referees> {
+        let launch = roster.referee_launch();
+        if launch.is_some() {
+            self.launch.make_log_folder()?;
+        }
+        tokio::task::block_in_place(|| install_referees(launch))
+    }
+
+    /// Checks the rules before a bot is launched or a file created. The entrants, which have these `times`, are
+    /// numbered, as their names may not be known yet.
+    pub fn settle(
+        &self,
+        mut request: Request,
+        times: &[EngineTime],
+        book: Option<BookLines<'_>>,
+        referees: &Referees,
+    ) -> Result<NewTournament> {
+        let common = request.clock.as_deref().map(str::parse).transpose().map_err(usage)?;
+        request.bots = (0..times.len()).map(|number| number.to_string()).collect();
+        for (bot, time) in request.bots.iter().zip(times) {
+            let own = BotTimeRequest {
+                clock: time.clock_or(common)?.map(|clock| clock.to_string()),
+                margin: time.margin.map(format_duration),
+            };
+            request.bot_times.get_or_insert_default().insert(bot.clone(), own);
+        }
+        request.max_lag.get_or_insert_with(|| "0".into());
+        // A program that is being restarted is not absent by its own choice.
+        let absence = max_restart_time(self.launch.start_timeout).min(Duration::from_secs(24 * 3600));
+        request.absence.get_or_insert_with(|| format_duration(absence));
+        let has_referee = self.referee.referee.is_some();
+        let slow_note = tokio::spawn(async move {
+            tokio::time::sleep(SLOW_SETTLING).await;
+            if has_referee {
+                note("the referee is playing the openings; fewer --pairs would need fewer");
+            }
+        });
+        let settle = || request.settle_with_book(referees.catalogue(), draw_seed(), book);
+        let tournament = tokio::task::block_in_place(settle);
+        slow_note.abort();
+        tournament.map_err(usage)
+    }
+
+    /// Starts each program once.
+    pub async fn probe(&self, roster: Roster, game: &GameType) -> Result<ProbedRoster> {
+        if self.pgn.is_some() && !game.key().is_chess() {
+            return Err(usage(format!(
+                "PGN is for chess, not {game}; drop --pgn, and export with `fairply history`"
+            )));
+        }
+        let concurrency = self.concurrency();
+        let cores = hosting::cores();
+        if roster.conditions.pin {
+            check_pinning(&roster, concurrency, cores)?;
+        } else if concurrency > cores && needs_cores(&roster) {
+            warn(&format!(
+                "--concurrency {concurrency} is more than the cores available ({cores}), so bots that think will get \
+                 less done and may lose on time; use --concurrency {cores}"
+            ));
+        }
+        self.launch.prepare()?;
+        let bots = hosting::probe(roster, game, concurrency).await?;
+        bots.wrong_settings().map_or(Ok(bots), |causes| Err(usage(causes)))
+    }
+
+    /// Opens the file of --pgn, or else the `stored` one, and stores which it is.
+    pub fn open_pgn(&self, stored: &mut Option<PathBuf>) -> Result<Option<PgnFile>> {
+        let Some(path) = self.pgn.as_ref().or(stored.as_ref()) else {
+            return Ok(None);
+        };
+        let file = PgnFile::open(path);
+        let file = file.map_err(|why| usage(format!("cannot write {}: {why}; give another --pgn", path.display())))?;
+        *stored = Some(file.path().to_owned());
+        Ok(Some(file))
+    }
+
+    pub fn start_host(&self, bots: &ProbedRoster, referees: Referees, pgn: Option<PgnFile>) -> Result<Host> {
+        let mut limits = Limits::default();
+        let is_uci = |source: &BotSource| matches!(source, BotSource::Program { engine, .. } if engine.protocol == Protocol::Uci);
+        if bots.roster.entries.iter().any(|entry| is_uci(&entry.source)) {
+            // `ucinewgame` clears an engine's tables, which for large ones takes as long as starting does.
+            let start_timeout = bots.roster.conditions.start_timeout.unwrap_or(DEFAULT_START_TIMEOUT);
+            limits.ready_timeout = limits.ready_timeout.max(start_timeout);
+        }
+        for limit in &self.limits {
+            limit.apply(&mut limits);
+        }
+        Ok(hosting::start_host(&self.db, bots.concurrency, limits, referees)?.with_pgn(pgn))
+    }
+}
+
+fn check_pinning(roster: &Roster, concurrency: usize, cores: usize) -> Result<()> {
+    if concurrency > cores {
+        return Err(usage(format!(
+            "--pin needs a core for each of {concurrency} games at once, and there are {cores}; use --concurrency {cores}"
+        )));
+    }
+    if !cfg!(target_os = "linux") {
+        warn("--pin works only on Linux");
+    } else if !roster.entries.iter().all(|entry| entry.is_program()) {
+        warn("--pin leaves house bots alone, as one process plays all their games");
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! The command that tests the result of a tuning run against its start.
+
+use std::path::Path;
+
+use anyhow::Result;
+use fairply_competition::Tournament;
+use fairply_protocol::BotOptions;
+use fairply_runner::{StoredLaunch, TestWords};
+use fairply_store::History;
+
+use crate::source::db_flag;
+
+/// `None` unless `tournament` is a tuning run.
+pub async fn of(history: &History, tournament: &Tournament, db: &Path) -> Result<Option<String>> {
+    let Some(tuning) = &tournament.tuning else {
+        return Ok(None);
+    };
+    let (_, launch) = history.launch(&tournament.id).await?;
+    let launch: Option<StoredLaunch> = launch.map(serde_json::from_value).transpose()?;
+    let Some(TestWords { flags, keys }) = launch.and_then(|launch| launch.test) else {
+        return Ok(None);
+    };
+    let start = tuning
+        .parameters
+        .iter()
+        .map(|it| (it.name.clone(), it.rounded(it.start)));
+    let engine = |name: &str, options: BotOptions| {
+        let options = options
+            .into_iter()
+            .map(|(name, value)| quoted(&format!("option.{name}={value}")));
+        format!("--engine name={name} {}", Vec::from_iter(options).join(" "))
+    };
+    let joined = |words: &[String]| Vec::from_iter(words.iter().map(|word| quoted(word))).join(" ");
+    Ok(Some(format!(
+        "fairply run {} {} {} --each {} --sprt 0,5{}",
+        joined(&flags),
+        engine("tuned", tuning.options()),
+        engine("start", start.collect()),
+        joined(&keys),
+        db_flag(db)
+    )))
+}
+
+/// `word` for a shell. An `=` needs no quotes anywhere but in a command's first word.
+fn quoted(word: &str) -> String {
+    let plain = word.replace('=', "");
+    if shell_words::quote(&plain) == plain {
+        word.to_owned()
+    } else {
+        shell_words::quote(word).into_owned()
+    }
+}
