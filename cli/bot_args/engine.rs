@@ -52,6 +52,14 @@ impl EngineTime {
         }
         Ok(clock)
     }
+
+    /// The same, for a command that has no `--margin`.
+    pub fn clock_without_margin(self, common: Option<Clock>) -> Result<Option<Clock>> {
+        if self.margin.is_some() {
+            return Err(usage("only `run` and `tune` take timemargin=; drop it"));
+        }
+        self.clock_or(common)
+    }
 }
 
 impl Engine {

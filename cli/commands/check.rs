@@ -16,6 +16,8 @@ use crate::{
     output::{json_line, say},
 };
 
+const DEFAULT_CLOCK: Clock = Clock::PerMove { move_ms: 150 };
+
 /// Test a bot, a UCI engine or a referee against the protocol, step by step
 ///
 /// The program is launched as `run` would launch it. A step that fails shows the lines exchanged and the likely cause.
@@ -36,9 +38,9 @@ pub struct Args {
     /// Check this game, in place of all that the program claims (repeatable)
     #[arg(long = "game", value_name = "GAME")]
     games: Vec<GameArg>,
-    /// The short clock that a bot must keep
-    #[arg(long, default_value = "150ms")]
-    clock: Clock,
+    /// The short clock that a bot must keep [default: 150ms]
+    #[arg(long)]
+    clock: Option<Clock>,
     /// How long it has to say hello
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = parse_duration)]
     start_timeout: Duration,
@@ -56,10 +58,8 @@ pub fn run(args: Args) -> Result<()> {
         (games, _) => game_of_engine(games),
     };
     let engine = args.engines.read_one(&game)?;
-    let clock = engine
-        .as_ref()
-        .and_then(|engine| engine.time.clock)
-        .unwrap_or(args.clock);
+    let time = engine.as_ref().map(|engine| engine.time).unwrap_or_default();
+    let clock = time.clock_without_margin(args.clock)?.unwrap_or(DEFAULT_CLOCK);
     let steps = match (
         engine.as_ref().map(|engine| &engine.bot).or(args.bot.as_ref()),
         &args.referee.referee,

@@ -176,6 +176,12 @@ pub trait Game: Registered + Clone + Eq + Hash + Debug + Display + Send + Sync +
         None
     }
 
+    /// The count of [`perft`](crate::perft), if the game's published counts go on past some of its endings.
+    #[doc(hidden)]
+    fn customary_perft(&self, _depth: u32) -> Option<u64> {
+        None
+    }
+
     /// What adjudication and the clock need to know beside the result.
     #[doc(hidden)]
     fn draw_facts(&self) -> DrawFacts {

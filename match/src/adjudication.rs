@@ -3,7 +3,7 @@
 use fairply_games::DrawFacts;
 use serde::{Deserialize, Serialize};
 
-use crate::seat::SeatId;
+use crate::{evaluation::Evaluation, seat::SeatId};
 
 /// The rules that may end a game early. Scores are in the bots' own units, which in chess are centipawns.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -83,7 +83,7 @@ impl Adjudicator {
 
     /// Notes a move of `seat`, which came with `info` and has led to `facts`.
     pub fn record(&mut self, seat: SeatId, info: Option<&str>, facts: DrawFacts) {
-        let score = info.and_then(reported_score);
+        let score = info.and_then(|info| Evaluation::of(info).score_or_mate());
         let resign = self.rules.resign.zip(score);
         let is_level = self
             .rules
@@ -139,20 +139,6 @@ impl Adjudicator {
 
 fn moves(count: u32) -> String {
     format!("{count} move{}", if count == 1 { "" } else { "s" })
-}
-
-/// The `score` of an `info`. A `mate` counts as an infinite one.
-fn reported_score(info: &str) -> Option<f64> {
-    #[derive(Deserialize)]
-    struct Reported {
-        score: Option<f64>,
-        mate: Option<f64>,
-    }
-    match serde_json::from_str(info).ok()? {
-        Reported { mate: Some(mate), .. } if mate > 0.0 => Some(f64::INFINITY),
-        Reported { mate: Some(_), .. } => Some(f64::NEG_INFINITY),
-        Reported { score, .. } => score,
-    }
 }
 
 #[cfg(test)]

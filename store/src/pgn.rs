@@ -3,9 +3,8 @@
 use std::{fmt::Write, time::Duration};
 
 use fairply_games::{Game as _, chess::SanWriter};
-use fairply_match::SeatId;
+use fairply_match::{Evaluation, SeatId};
 use fairply_protocol::{Clock, Reason};
-use serde::Deserialize;
 
 use crate::{
     columns::parse,
@@ -132,22 +131,14 @@ fn write_moves(pgn: &mut String, game: &Game, mut san: SanWriter) -> Result<()> 
 
 /// As other runners write it: the score in pawns or the plies to mate, the depth, and the time.
 fn write_comment(out: &mut String, game: &Game, ply: usize) -> std::fmt::Result {
-    #[derive(Default, Deserialize)]
-    struct Reported {
-        score: Option<f64>,
-        mate: Option<i32>,
-        depth: Option<u32>,
-    }
     let Some(time_ms) = game.times_ms.get(ply).copied().flatten() else {
         return out.write_str(" {book}");
     };
     let info = game.info.get(ply).and_then(Option::as_deref);
-    let reported: Reported = info
-        .and_then(|info| serde_json::from_str(info.get()).ok())
-        .unwrap_or_default();
-    let depth = reported.depth.unwrap_or(0);
+    let reported = info.map(|info| Evaluation::of(info.get())).unwrap_or_default();
+    let depth = reported.depth.unwrap_or_default() as u32;
     out.write_str(" {")?;
-    match (reported.mate.map(i64::from), reported.score) {
+    match (reported.mate.map(|moves| i64::from(moves as i32)), reported.score) {
         (Some(moves @ 1..), _) => write!(out, "+M{}/{depth} ", 2 * moves - 1)?,
         (Some(moves), _) => write!(out, "-M{}/{depth} ", -2 * moves)?,
         (None, Some(score)) => write!(out, "{:+.2}/{depth} ", score.clamp(-1e9, 1e9) / 100.0 + 0.0)?,

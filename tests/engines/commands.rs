@@ -43,6 +43,12 @@ fn check_shows_an_engines_dialogue_and_knows_one_that_is_given_as_a_bot() {
             "cannot go there",
         ],
     );
+    for (keys, remedy) in [("tc=inf", "give it a depth="), ("timemargin=5", "drop it")] {
+        assert_has(
+            &scratch.fails(2, &words(&format!("check --engine cmd=./new {keys}"))),
+            &[remedy],
+        );
+    }
     let output = scratch.output(&words("check ./old"));
     assert_has(
         &String::from_utf8_lossy(&output.stdout),

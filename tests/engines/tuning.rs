@@ -49,6 +49,9 @@ fn tuning_finds_a_planted_optimum_and_a_kill_changes_nothing() {
 
     let report = scratch.ok(&["tune", "--resume", id]);
     assert_eq!(report.lines().last(), result["command"].as_str());
+    let db = scratch.dir().join("fairply.db");
+    let elsewhere = Scratch::new().ok(&["tune", "--resume", id, "--db", db.to_str().unwrap()]);
+    assert_has(&elsewhere, &["\ncd /", " && fairply run "]);
     let command = result["command"].as_str().unwrap().strip_prefix("fairply ").unwrap();
     assert_has(
         command,
@@ -91,6 +94,25 @@ fn an_engine_gets_its_values_by_setoption_and_must_allow_their_range() {
     ] {
         scratch.write("params", params);
         assert_has(&scratch.fails(2, &words(tune)), &[remedy]);
+    }
+}
+
+#[test]
+fn a_forfeit_names_the_values_that_the_engine_had() {
+    for fault in ["exit 3", "echo bestmove e2e5"] {
+        let scratch = with_engines(&format!("on_go() {{ {fault}; }}"));
+        scratch.write("params", "Hash,16,1,64,4,0.002");
+        run(
+            &scratch,
+            "tune --game chess --engine cmd=./new st=60 --params params --pairs 1 --opening-plies 0",
+        );
+        let shown = super::games(&scratch)
+            .into_iter()
+            .map(|game| scratch.ok(&["show", game["id"].as_str().unwrap()]));
+        assert_has(
+            &String::from_iter(shown),
+            &["options of this game: Hash=12", "options of this game: Hash=20"],
+        );
     }
 }
 

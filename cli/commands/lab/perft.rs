@@ -17,8 +17,8 @@ use crate::{
 
 /// Count the move sequences of a given length, to check an implementation of the rules
 ///
-/// A finished game is not extended. The count is the last line of the output. A referee's game must list its moves,
-/// and have no chance and nothing hidden.
+/// A finished game is not extended, but chess goes on while there is a move. The count is the last line of the output.
+/// A referee's game must list its moves, and have no chance and nothing hidden.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply lab perft connect4 8
@@ -93,7 +93,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut root = Root::new(&game, args.start.as_deref(), args.moves.as_deref().unwrap_or_default())?;
     let began = Instant::now();
     let mut divided = serde_json::Map::new();
-    let nodes = if args.divide && args.depth > 0 {
+    let nodes = if args.divide && args.depth > 0 && !root.legal().is_empty() {
         let mut total = 0;
         for mv in root.legal() {
             let nodes = root.perft(Some(&mv), args.depth - 1)?;

@@ -125,7 +125,7 @@ fn add_engines(args: &mut Args, game: &GameType) -> Result<()> {
         if is_before_me {
             args.players.insert(after, Who::Person);
         }
-        let clock = engine.time.clock_or(args.clock.map(|clock| clock.0))?;
+        let clock = engine.time.clock_without_margin(args.clock.map(|clock| clock.0))?;
         args.players.insert(after, Who::Bot(Box::new(engine.bot), clock));
     }
     Ok(())

@@ -17,7 +17,7 @@ pub async fn of(history: &History, tournament: &Tournament, db: &Path) -> Result
     };
     let (_, launch) = history.launch(&tournament.id).await?;
     let launch: Option<StoredLaunch> = launch.map(serde_json::from_value).transpose()?;
-    let Some(TestWords { flags, keys }) = launch.and_then(|launch| launch.test) else {
+    let Some(TestWords { folder, flags, keys }) = launch.and_then(|launch| launch.test) else {
         return Ok(None);
     };
     let start = tuning
@@ -31,13 +31,18 @@ pub async fn of(history: &History, tournament: &Tournament, db: &Path) -> Result
         format!("--engine name={name} {}", Vec::from_iter(options).join(" "))
     };
     let joined = |words: &[String]| Vec::from_iter(words.iter().map(|word| quoted(word))).join(" ");
+    let (change_folder, db) = if std::env::current_dir()? == Path::new(&folder) {
+        (String::new(), db.to_owned())
+    } else {
+        (format!("cd {} && ", quoted(&folder)), std::path::absolute(db)?)
+    };
     Ok(Some(format!(
-        "fairply run {} {} {} --each {} --sprt 0,5{}",
+        "{change_folder}fairply run {} {} {} --each {} --sprt 0,5{}",
         joined(&flags),
         engine("tuned", tuning.options()),
         engine("start", start.collect()),
         joined(&keys),
-        db_flag(db)
+        db_flag(&db)
     )))
 }
 

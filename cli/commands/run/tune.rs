@@ -167,6 +167,7 @@ impl Args {
             }
             (None, None) => Vec::new(),
         };
-        Ok(TestWords { flags, keys })
+        let folder = std::env::current_dir()?.display().to_string();
+        Ok(TestWords { folder, flags, keys })
     }
 }

@@ -43,7 +43,9 @@ impl Competition {
         warnings.extend(warnings::forfeits_warning(state, &table.rows));
         warnings.extend(rating_warnings);
         warnings.extend(history.iter().flat_map(|history| rounds::tie_breaks(state, history)));
-        warnings.extend(table.ties.into_iter().filter(|_| context.status == Status::Finished));
+        if context.status == Status::Finished && state.rules.tuning.is_none() {
+            warnings.extend(table.ties);
+        }
 
         let running = context.status == Status::Running;
         let presence = context.presence.as_ref().filter(|_| running);

@@ -76,6 +76,8 @@ fn take_word<'a>(rest: &mut &'a str, length: usize) -> Option<Token<'a>> {
         "1-0" | "0-1" | "1/2-1/2" | "½-½" | "*" => Some(Token::Result),
         "e.p." => None,
         _ if word.starts_with(['$', '!', '?']) => None,
+        // A judgement such as `+-`, but not the null move `--`.
+        _ if word != "--" && word.chars().all(|c| "+-=/~±∓∞⩲⩱".contains(c)) => None,
         _ => Some(Token::Move(word)),
     }
 }

@@ -150,6 +150,28 @@ fn has_dead_material(board: &Board) -> bool {
     }
 }
 
+/// The number of sequences of `depth` moves, whatever draws they pass through.
+fn count_sequences(board: &Board, depth: u32) -> u64 {
+    if depth == 0 {
+        return 1;
+    }
+    let after = |mv| {
+        let mut next = board.clone();
+        next.play_unchecked(mv);
+        count_sequences(&next, depth - 1)
+    };
+    let mut count = 0;
+    board.generate_moves(|moves| {
+        count += if depth == 1 {
+            moves.len() as u64
+        } else {
+            moves.into_iter().map(after).sum()
+        };
+        false
+    });
+    count
+}
+
 impl Game for Chess {
     const NAME: &'static str = "chess";
     const OPENING_PLIES: u32 = 4;
@@ -170,6 +192,15 @@ impl Game for Chess {
 
     fn as_start(&self) -> Option<String> {
         Some(self.fen())
+    }
+
+    fn customary_perft(&self, depth: u32) -> Option<u64> {
+        let is_within_limit = depth <= self.plies_left();
+        Some(if is_within_limit {
+            count_sequences(&self.board, depth)
+        } else {
+            0
+        })
     }
 
     fn draw_facts(&self) -> DrawFacts {

@@ -29,6 +29,20 @@ fn every_move_count_matches() {
         let position = game(cells[0]).starting_at(cells[1]).unwrap();
         let counts = [1, 2, 3, 4, 5].map(|depth| perft(&position, depth).to_string());
         assert_eq!(counts[..], cells[2..], "{row}");
+        // That count is cozy-chess's own, so the moves that a bot is given are counted too.
+        let children = |position: Chess| position.legal_moves().into_iter().map(move |mv| position.after(mv));
+        let leaves = children(position).flat_map(children).flat_map(children);
+        assert_eq!(leaves.count().to_string(), cells[4], "{row}");
+    }
+}
+
+#[test]
+fn move_counts_go_on_through_dead_material_as_published_ones_do() {
+    for (fen, count) in [
+        ("K1k5/8/P7/8/8/8/8/8 w - -", 2217),
+        ("8/P1k5/K7/8/8/8/8/8 w - -", 92_683),
+    ] {
+        assert_eq!(perft(&game("chess").starting_at(fen).unwrap(), 6), count);
     }
 }
 

@@ -44,7 +44,7 @@ e4 {a comment [with
 
 [SetUp "1"]
 [FEN "4k3/8/8/8/3pP3/8/1P6/4K3 b - e3"]
-1... dxe3 e.p. 2. b4
+1... dxe3 e.p. +/- 2. b4 ∞
 [Event "only tags"]
 [FEN "4k3/8/8/8/8/8/1P6/4K3 w - - 0 1"]
 *

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use fairply_match::{ResultLabel, SeatId};
-use fairply_protocol::{ErrorCode, Feature, FromArbiter, FromBot, GameOver, Hello, Reason, Resign, Turn, Unreadable};
+use fairply_protocol::{
+    BotOptions, ErrorCode, Feature, FromArbiter, FromBot, GameOver, Hello, Reason, Resign, Turn, Unreadable, head,
+};
 use fairply_sdk::link::{new_instance, permanent_refusal};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -24,6 +26,8 @@ const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long it waits for a game that the arbiter had already begun when the program died.
 const GAME_START_TIMEOUT: Duration = Duration::from_millis(50);
 
+/// In bytes. More would leave too little of the log that an arbiter keeps.
+const MAX_LOGGED_OPTIONS: usize = 1000;
 /// A shutdown may reach a program this much sooner than its launcher.
 const SIGNAL_DELAY: Duration = Duration::from_millis(100);
 
@@ -52,7 +56,19 @@ pub(crate) async fn run_process(
 struct CurrentGame {
     id: String,
     seat: SeatId,
+    options: BotOptions,
     _busy: Busy,
+}
+
+impl CurrentGame {
+    /// `log`, with the options that a tuning run gave the program for this game. Nothing else keeps them.
+    fn with_options(&self, log: String) -> String {
+        if self.options.is_empty() {
+            return log;
+        }
+        let options = Vec::from_iter(self.options.iter().map(|(name, value)| format!("{name}={value}"))).join(" ");
+        format!("{log}\noptions of this game: {}", head(&options, MAX_LOGGED_OPTIONS))
+    }
 }
 
 struct ProcessSession<'a> {
@@ -222,6 +238,7 @@ impl<'a> ProcessSession<'a> {
                 self.game = Some(CurrentGame {
                     id: start.game_id,
                     seat: SeatId(start.seat),
+                    options: start.options,
                     _busy: self.controls.activity.begin(),
                 });
                 self.played = true;
@@ -272,6 +289,7 @@ impl<'a> ProcessSession<'a> {
             self.notify(Notice::Forfeit {
                 game_id: game.id.clone(),
                 seat: game.seat,
+                log: game.with_options(error.log.text()),
                 error,
             });
         }
@@ -292,7 +310,7 @@ impl<'a> ProcessSession<'a> {
                 let resign = Resign {
                     game_id,
                     crashed: Some(true),
-                    log: Some(error.with_log()),
+                    log: self.game.as_ref().map(|game| game.with_options(error.with_log())),
                     signalled,
                 };
                 link.send(FromBot::Resign(resign).to_json()).await;

@@ -46,6 +46,8 @@ pub enum Notice {
         game_id: String,
         /// The program's seat in it.
         seat: SeatId,
+        /// What is stored with the game.
+        log: String,
         /// How it lost, and the end of its output.
         error: ProcessError,
     },

@@ -215,8 +215,8 @@ fn listener(player: Player, arbiter: Arbiter, observer: Arc<dyn Observer>) -> Ar
                     show();
                 }
             }
-            Notice::Forfeit { game_id, seat, error } => {
-                arbiter.attach_log(game_id, *seat, &error.log.text());
+            Notice::Forfeit { game_id, seat, log, .. } => {
+                arbiter.attach_log(game_id, *seat, log);
                 first_trouble.call_once(show);
             }
             Notice::Trouble(_) => first_trouble.call_once(show),

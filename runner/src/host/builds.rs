@@ -38,6 +38,8 @@ pub struct StoredLaunch {
 /// What a test of a tuned bot against its start has in common with the tuning run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TestWords {
+    /// The folder in which the words were typed.
+    pub folder: String,
     /// The flags of the game, the time and the openings.
     pub flags: Vec<String>,
     /// The keys of the bot as an engine, without its name and the tuned options.

@@ -172,7 +172,7 @@ impl Host {
     async fn update_pgn(&mut self, id: &str) -> Result<()> {
         let Some(pgn) = &mut self.pgn else { return Ok(()) };
         let written = pgn.catch_up(&self.history, id).await;
-        written.map_err(|why| anyhow!("{why:#}; mend that, and go on with `fairply run --resume {id}`"))
+        written.map_err(|why| anyhow!("{why:#}; mend that, and go on with --resume {id}"))
     }
 
     async fn run(&mut self, run: &mut Run<'_>, processes: &mut BotProcesses) -> Result<RunEnd> {

@@ -1,7 +1,7 @@
 //! The dialogue with one process of an engine.
 
 use fairply_match::GameKey;
-use fairply_protocol::{FromArbiter, FromBot, GameStart, Hello, Move, PROTOCOL, Player, Ready, Resign};
+use fairply_protocol::{FromArbiter, FromBot, GameStart, Hello, Move, PROTOCOL, Player, Ready, Resign, excerpt};
 
 use super::{
     go::{EngineGame, Turn},
@@ -133,6 +133,9 @@ impl UciDialect {
         for (name, value) in threads.iter().chain(&others) {
             self.commands.extend(self.options.set(name, value)?);
         }
+        self.is_set_to_960 = others
+            .iter()
+            .any(|(name, value)| name.eq_ignore_ascii_case(CHESS960) && value.eq_ignore_ascii_case("true"));
         let default_threads = self
             .options
             .default_of(THREADS)
@@ -239,17 +242,25 @@ impl UciDialect {
     fn start_game(&mut self, start: &GameStart) {
         self.end_game();
         let game_id = start.game_id.clone();
-        let message = match self.set_options_for(start) {
+        let game = EngineGame::new(start);
+        let message = match game
+            .check_limits(&self.settings)
+            .and_then(|()| self.set_options_for(start))
+        {
             Ok(()) => {
-                self.game = Some(EngineGame::new(start));
+                self.game = Some(game);
                 self.send("ucinewgame".to_owned());
                 FromBot::Ready(Ready { game_id })
             }
-            Err(why) => FromBot::Resign(Resign {
-                game_id,
-                log: Some(format!("the engine cannot play this game: {why}")),
-                ..Resign::default()
-            }),
+            Err(why) => {
+                self.warnings
+                    .push(format!("it resigns a game of {}: {why}", excerpt(&start.game)));
+                FromBot::Resign(Resign {
+                    game_id,
+                    log: Some(format!("the engine cannot play this game: {why}")),
+                    ..Resign::default()
+                })
+            }
         };
         self.ask_if_ready(message);
     }

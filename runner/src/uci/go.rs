@@ -60,6 +60,14 @@ impl EngineGame {
         game
     }
 
+    /// Refuses a game in which nothing would end a search.
+    pub fn check_limits(&self, settings: &EngineSettings) -> Result<(), String> {
+        if self.own_clock == Clock::UNLIMITED && settings.nodes.is_none() && settings.depth.is_none() {
+            return Err("without a clock it would think for ever; give it a depth= or nodes=".to_owned());
+        }
+        Ok(())
+    }
+
     /// An arbiter must not be able to slip in a command of its own.
     fn append(&mut self, words: &str) {
         self.position.push(' ');

@@ -98,6 +98,27 @@ fn options_are_set_under_their_declared_names_before_the_hello() {
 }
 
 #[test]
+fn chess960_is_switched_off_for_plain_chess_even_if_the_user_set_it() {
+    let mut engine = Engine::playing(json!({"options": [["uci_chess960", "True"]]}), json!({}));
+    assert_eq!(
+        engine.heard(),
+        "setoption name UCI_Chess960 value false\nucinewgame\nisready"
+    );
+}
+
+#[test]
+fn a_game_in_which_nothing_would_end_a_search_is_resigned_with_a_warning() {
+    let no_clock = || json!({"clock": fairply_protocol::Clock::UNLIMITED});
+    let mut engine = Engine::playing(json!({}), no_clock());
+    assert_eq!(engine.says("readyok")["type"], "resign");
+    assert!(engine.0.take_warning().unwrap().contains("give it a depth="));
+    assert_eq!(
+        Engine::playing(json!({"depth": 1}), no_clock()).says("readyok")["type"],
+        "ready"
+    );
+}
+
+#[test]
 fn a_wrong_option_is_refused_with_the_nearest() {
     for (name, value, remedy) in [
         ("Hsah", "1", "is `Hash`"),
