@@ -10,14 +10,14 @@ use crate::failure::usage;
 /// The words of one such flag. A reader takes each key that it knows, and then calls [`finish`](Self::finish).
 #[derive(Debug, Clone)]
 pub struct Keys {
-    flag: &'static str,
+    flag: String,
     given: Vec<(String, String)>,
 }
 
 impl Keys {
-    pub fn new(flag: &'static str, words: &[String]) -> Result<Self> {
+    pub fn new(flag: &str, words: &[String]) -> Result<Self> {
         let mut keys = Self {
-            flag,
+            flag: flag.to_owned(),
             given: Vec::new(),
         };
         for word in words {
@@ -51,6 +51,9 @@ impl Keys {
             .filter(|(key, _)| !self.has(key))
             .cloned()
             .collect();
+        if !missing.is_empty() {
+            self.flag = format!("{} or {}", self.flag, defaults.flag);
+        }
         self.given.splice(..0, missing);
     }
 

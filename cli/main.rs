@@ -6,6 +6,7 @@
 mod bot_args;
 mod commands;
 mod failure;
+mod fastchess_flags;
 mod game_args;
 mod hosting;
 mod keys;
@@ -41,7 +42,14 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().command.run(Cli::command) {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        let args = Vec::from_iter(std::env::args_os().map(|arg| arg.to_string_lossy().into_owned()));
+        if let Some(advice) = fastchess_flags::advice(&args).filter(|_| error.use_stderr()) {
+            notes::note(&advice);
+        }
+        error.exit()
+    });
+    match cli.command.run(Cli::command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => failure::report(&error),
     }

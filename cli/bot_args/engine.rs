@@ -13,9 +13,10 @@ use fairply_protocol::{Clock, Player, excerpt, parse_duration};
 use fairply_runner::{CommandLine, EngineSettings, Protocol};
 
 use super::bot_arg::{BotArg, BotKind, Program};
-use crate::{failure::usage, keys::Keys};
+use crate::{failure::usage, keys::Keys, notes::warn};
 
-const KNOWN_KEYS: &str = "cmd, args, dir, name, proto, option.NAME, tc, st, nodes, depth, timemargin or restart";
+const KNOWN_KEYS: &str =
+    "cmd, args, dir, name, proto, tc, st, nodes, depth, timemargin, restart, or option.NAME as in option.Threads=1";
 /// Where Debian installs engines, which is not in root's `PATH`.
 const GAMES_FOLDER: &str = "/usr/games";
 /// The clock of an engine that has only `nodes` or `depth`, so that it still loses if it hangs.
@@ -53,7 +54,12 @@ impl EngineTime {
         Ok(clock)
     }
 
-    /// The same, for a command that has no `--margin`.
+    /// Whether it is a UCI engine with no key that limits its search.
+    pub fn is_engine_without_time(self) -> bool {
+        self.is_uci && self.clock.is_none() && !self.has_limits
+    }
+
+    /// Its clock in a command that has no `--margin`.
     pub fn clock_without_margin(self, common: Option<Clock>) -> Result<Option<Clock>> {
         if self.margin.is_some() {
             return Err(usage("only `run` and `tune` take timemargin=; drop it"));
@@ -161,9 +167,14 @@ fn read_settings(keys: &mut Keys, is_uci_by_default: bool) -> Result<EngineSetti
 
 /// A bare number is a bank of seconds in `tc`, and the seconds of one move in `st`.
 fn read_clock(keys: &mut Keys) -> Result<Option<Clock>> {
-    let bank = keys.take_with("tc", "a clock such as 10+0.1, 1:30+1, 40/60, 0+1 or inf", |text| {
+    let bank: Option<Clock> = keys.take_with("tc", "a clock such as 10+0.1, 1:30+1, 40/60, 0+1 or inf", |text| {
         text.parse().or_else(|_| format!("{text}+0").parse()).ok()
     })?;
+    if let Some(clock) = bank.filter(|&clock| clock.increment().is_none() && clock != Clock::UNLIMITED) {
+        warn(&format!(
+            "tc={clock} is the time for each move; for a whole game, give the seconds without a unit"
+        ));
+    }
     let per_move = keys.take_with("st", "the seconds for a move, such as 0.1", |text| {
         let clock = format!("{text}s").parse().or_else(|_| text.parse()).ok();
         clock.filter(|clock: &Clock| clock.increment().is_none())

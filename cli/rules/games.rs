@@ -37,7 +37,7 @@ pub struct GameRuleArgs {
     #[arg(long, value_name = "N", help_heading = "Openings")]
     pub opening_plies: Option<u32>,
     /// An opening book: one list of moves to a line, or in chess EPD, FEN or PGN. It may be zipped or gzipped
-    #[arg(long, value_name = "FILE", help_heading = "Openings")]
+    #[arg(long, value_name = "FILE", value_parser = crate::fastchess_flags::path(), help_heading = "Openings")]
     pub openings: Option<PathBuf>,
     /// The order of the book's openings: sequential, or random by the seed [default: sequential]
     #[arg(long, value_name = "ORDER", requires = "openings", help_heading = "Openings")]

@@ -22,7 +22,7 @@ pub struct FilterArgs {
     /// 1-0, 0-1, 1/2-1/2, draw, solved or unsolved; with a bot, also win or loss
     #[arg(long)]
     result: Option<String>,
-    /// normal, max_plies, timeout, illegal_move, resign, crash, disconnect or incomplete
+    /// normal, max_plies, timeout, illegal_move, resign, crash, disconnect, adjudication or incomplete
     #[arg(long)]
     reason: Option<String>,
     /// Finished at or after: 2026-01-31, 2026-01-31T09:00:00Z, or an age such as 2h or 7d

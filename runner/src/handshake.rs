@@ -75,8 +75,8 @@ impl Process {
             let limit = format_duration(launch.start_timeout);
             return Err(self.error(match launch.is_uci() {
                 true => format!(
-                    "the program did not answer `uci` and `isready` within {limit}; flush its output, or if it is a \
-                     fairply bot, add proto=fairply"
+                    "the program did not answer `uci` and `isready` within {limit}; flush its output, give it any args= \
+                     that it needs to speak UCI, or if it is a fairply bot, add proto=fairply"
                 ),
                 false => format!("the program did not say hello within {limit}; is its output flushed?"),
             }));

@@ -94,7 +94,7 @@ fn a_bad_line_stops_the_run_even_if_it_would_not_be_played() {
         ),
         (
             "\n[Event \"Caf\u{e9}\"]\n\n1. e4 e5 *\n\n1. d4\nd4 *".into(),
-            "line 7 of the openings: `d4` is not one legal",
+            "line 7 of the openings: `d4` is illegal",
         ),
     ] {
         scratch.write("book", Vec::from_iter(book.chars().map(|latin1| latin1 as u8)));

@@ -57,6 +57,31 @@ fn check_shows_an_engines_dialogue_and_knows_one_that_is_given_as_a_bot() {
 }
 
 #[test]
+fn habits_from_fastchess_are_told_what_to_type() {
+    let scratch = with_engines("");
+    let run = "run --game chess --pairs 1 --max-moves 1 --opening-plies 0 --engine cmd=./new --engine cmd=./old";
+    for (more, status, remedy) in [
+        ("-rounds 2", 2, "for -rounds write --pairs N"),
+        ("--sprt elo0=0 elo1=5", 2, "--sprt 0,5 --sprt-model normalized"),
+        ("--pgn file=games.pgn", 2, "without file="),
+        ("--openings file=book.epd format=epd", 2, "format=epd"),
+        ("--each Threads=1", 2, "--engine or --each has no key `Threads`"),
+        ("--each tc=10s", 0, "tc=10s is the time for each move"),
+        ("tc=10", 0, "gets the default --clock"),
+    ] {
+        let output = scratch.output(&words(&format!("{run} {more}")));
+        assert_has(&String::from_utf8_lossy(&output.stderr), &[remedy]);
+        assert_eq!(output.status.code(), Some(status), "{more}");
+    }
+    scratch.write("params", "Hash,16,1,64,0.002,4");
+    let tune = "tune --game chess --engine cmd=./new st=60 --params params --pairs 1 --opening-plies 0";
+    assert_has(
+        &String::from_utf8_lossy(&scratch.output(&words(tune)).stderr),
+        &["`Hash` is whole"],
+    );
+}
+
+#[test]
 fn play_seats_engines_in_the_order_in_which_they_are_typed() {
     let scratch = with_engines("");
     let game = run(

@@ -100,3 +100,28 @@ def test_a_forfeit_can_be_traced_to_its_line(cli):
     )
     lost = cli.json("history", "--reason=crash")[0]
     assert "turn.legal[999]" in cli.text("show", lost["id"])
+
+
+CHESS_BOT = """
+import fairply
+
+
+def choose(turn):
+    position = turn.position()
+    turn.info["note"] = [position.state() == turn.state, turn.start, turn.options, turn.moves_to_go]
+    return position.legal()[0]
+
+
+fairply.run(choose, "py")
+"""
+
+
+def test_a_chess_bot_is_told_its_start_its_options_and_the_moves_of_its_period(cli, tmp_path):
+    fen = "r5k1/8/8/8/8/8/5PPP/R5K1 b - - 0 30"
+    (tmp_path / "book.epd").write_text(fen)
+    (tmp_path / "bot.py").write_text(CHESS_BOT)
+    engine = [f"cmd={sys.executable}", "args=bot.py", "proto=fairply", "option.Margin=7", "tc=40/60"]
+    rules = ["--game=chess", "--openings=book.epd", "--pairs=1", "--max-moves=1", "--clock=1m"]
+    cli.text("run", *rules, "--bot=random", "--engine", *engine)
+    notes = [info["note"] for game in cli.json("history") for info in game["info"] if info and "note" in info]
+    assert notes == [[True, fen, {"Margin": 7}, 40]] * 2

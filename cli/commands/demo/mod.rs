@@ -26,7 +26,7 @@ const SOLVERS: [&str; 2] = ["astar", "quick"];
 
 /// See fairply work: house bots play a tournament in every game
 ///
-/// An arbiter starts, and the bots join it as separate processes over WebSockets. Every game is kept in the database.
+/// An arbiter starts, and the bots join it as separate processes. Every game is kept in the database.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply demo

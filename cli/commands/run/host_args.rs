@@ -42,7 +42,7 @@ pub struct HostArgs {
     #[arg(long, value_name = "FILE", env = "FAIRPLY_DB", default_value = "fairply.db")]
     pub db: PathBuf,
     /// Add the games of chess to this file too, as PGN
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::fastchess_flags::path())]
     pub pgn: Option<PathBuf>,
     /// Run the stored commands of --resume without asking
     #[arg(long, short)]
@@ -118,6 +118,9 @@ impl HostArgs {
                 margin: time.margin.map(format_duration),
             };
             request.bot_times.get_or_insert_default().insert(bot.clone(), own);
+        }
+        if common.is_none() && times.iter().any(|time| time.is_engine_without_time()) {
+            warn("an engine has no tc=, st=, depth= or nodes=, and so gets the default --clock of 150ms a move");
         }
         request.max_lag.get_or_insert_with(|| "0".into());
         // A program that is being restarted is not absent by its own choice.

@@ -14,12 +14,14 @@ use crate::{
     bot_args::{BotArg, BotKind, Engine, EngineArgs, EngineTime, entry},
     failure::usage,
     game_args::{GameArg, choose_game},
+    notes::warn,
     output::Format,
     rules::GameRuleArgs,
     text_file,
 };
 
 const PARAMETERS: &str = "file of parameters";
+const MIN_WHOLE_NUDGE: f64 = 0.25;
 
 /// Tune a bot's options by SPSA, in any game of two seats
 ///
@@ -75,6 +77,16 @@ async fn start(args: &Args, params: &Path, report: &ReportArgs) -> Result<()> {
     let host = &args.host;
     let tuning = text_file::read(PARAMETERS, params)?.parse::<Tuning>();
     let tuning = tuning.map_err(|why| text_file::unreadable(PARAMETERS, params, why))?;
+    for Parameter { name, c_end, .. } in tuning
+        .parameters
+        .iter()
+        .filter(|it| it.whole && it.c_end < MIN_WHOLE_NUDGE)
+    {
+        warn(&format!(
+            "`{name}` is whole, so with a c_end of {c_end} both copies will mostly have the same value; use \
+             {MIN_WHOLE_NUDGE} or more"
+        ));
+    }
     let mut roster = host.new_roster()?;
     let referees = host.install_referee(&roster)?;
     let game = choose_game(args.game.as_ref(), &referees)?;

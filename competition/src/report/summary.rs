@@ -28,7 +28,7 @@ type RatedGap<'a> = &'a dyn Fn(&Standing, &Standing) -> Option<Interval>;
 pub(super) fn of(tournament: &Tournament, first_entrant: &str, rated_gap: RatedGap) -> String {
     let finding = match &tournament.tuning {
         Some(tuning) => format!(
-            "{} tuned over {}, which shows no gain until the result is tested against the start",
+            "{} tuned over {}; only a test against the start can tell whether that is a gain",
             counted(tuning.parameters.len() as u64, "parameter"),
             counted(tuning.pairs, "pair")
         ),

@@ -132,7 +132,9 @@ impl Rules {
             });
         }
         if selection.is_empty() {
-            refuse!("the openings hold no moves; write one opening to a line, with spaces between its moves");
+            refuse!(
+                "the openings hold no moves; write one opening to a line, with spaces between its moves, or in chess a FEN"
+            );
         }
         if may_be_numbered {
             self.doubt_numbers(&lines)?;

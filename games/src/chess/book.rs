@@ -171,7 +171,10 @@ impl BookReader {
         let as_uci = || Some(ChessMove::parse(text)?.to_cozy(board, is_960)).filter(|&mv| board.is_legal(mv));
         let mv = as_uci().or_else(|| san::read(board, text)).ok_or_else(|| {
             let position = opening.position.with_board(board.clone()).fen();
-            format!("`{}` is not one legal move in {position}; mend it", short_excerpt(text))
+            format!(
+                "`{}` is illegal or ambiguous in {position}; mend it",
+                short_excerpt(text)
+            )
         })?;
         if opening.moves.len() < max_plies && !opening.position.is_over() {
             let mv = ChessMove::of(mv, board, is_960);

@@ -87,7 +87,7 @@ fn a_fault_is_named_with_its_line_even_past_the_cut() {
         (
             "1. e4 e5 2. Nf3\nNc6 3. Nf3",
             2,
-            "`Nf3` is not one legal move in r1bqkbnr/",
+            "`Nf3` is illegal or ambiguous in r1bqkbnr/",
         ),
         ("1. e4 d5\n2. d5", 2, "`d5`"),
         ("1. e4 *\n1. d4 {open\nd5", 2, "never closed"),

@@ -14,6 +14,8 @@ const CHESS960: &str = "UCI_Chess960";
 const THREADS: &str = "Threads";
 /// An engine that keeps to `go nodes` may pass twice its limit by this much, as it counts only now and then.
 const NODES_TOLERANCE: u64 = 20_000;
+/// A few searches running may rightly end at once, for a forced move or a mate.
+const SHALLOW_SEARCHES: u64 = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -46,6 +48,8 @@ pub(crate) struct UciDialect {
     held: Option<Vec<String>>,
     warnings: Vec<String>,
     has_ignored_nodes: bool,
+    /// How many of its last searches ended at depth 1, far short of their nodes.
+    shallow_searches: u64,
 }
 
 impl UciDialect {
@@ -64,6 +68,7 @@ impl UciDialect {
             held: None,
             warnings: Vec::new(),
             has_ignored_nodes: false,
+            shallow_searches: 0,
         }
     }
 
@@ -117,10 +122,8 @@ impl UciDialect {
 
     fn configure(&mut self) -> Result<(), String> {
         let EngineSettings { options, tuned, .. } = &self.settings;
-        if self.settings.needs_960 && self.options.default_of(CHESS960).is_none() {
-            return Err(format!(
-                "it has no option `{CHESS960}`, so it cannot play Chess960; play plain chess"
-            ));
+        if self.settings.needs_960 {
+            self.check_960()?;
         }
         for (name, ends) in tuned {
             for end in ends {
@@ -156,6 +159,15 @@ impl UciDialect {
         Ok(())
     }
 
+    fn check_960(&self) -> Result<(), String> {
+        match self.options.default_of(CHESS960) {
+            Some(_) => Ok(()),
+            None => Err(format!(
+                "it has no option `{CHESS960}`, so it cannot play Chess960; play plain chess"
+            )),
+        }
+    }
+
     fn on_ready(&mut self) -> Option<String> {
         self.unanswered -= 1;
         if self.phase == Phase::Configuring {
@@ -169,6 +181,7 @@ impl UciDialect {
     fn on_best_move(&mut self, ply: u32, text: Option<&str>) -> Option<String> {
         self.phase = Phase::Idle;
         let report = std::mem::take(&mut self.report);
+        self.notice_shallow_search(&report);
         let info = (report != SearchReport::default()).then(|| serde_json::value::to_raw_value(&report).ok());
         let info = info.flatten();
         let reply = Move {
@@ -178,6 +191,21 @@ impl UciDialect {
             info: info.as_deref(),
         };
         Some(FromBot::Move(reply).to_json())
+    }
+
+    /// Some engines take `go nodes` for a search with no time at all, and so play far below their strength.
+    fn notice_shallow_search(&mut self, report: &SearchReport) {
+        let Some((nodes, limit)) = report.nodes.zip(self.settings.nodes) else {
+            return;
+        };
+        let is_shallow = report.depth == Some(1) && nodes < limit / 4 && self.settings.depth.is_none();
+        self.shallow_searches = if is_shallow { self.shallow_searches + 1 } else { 0 };
+        if self.shallow_searches == SHALLOW_SEARCHES && !std::mem::replace(&mut self.has_ignored_nodes, true) {
+            self.warnings.push(format!(
+                "it stops at depth 1, far short of `go nodes {limit}`, and so seems to ignore that; give it a depth or \
+                 a clock"
+            ));
+        }
     }
 
     /// An engine that ignores `go nodes` would think until it lost on time.
@@ -269,6 +297,7 @@ impl UciDialect {
         let is_960 = GameKey::new(&start.game).option("variant") == Some("960");
         let mut commands = Vec::new();
         if is_960 != self.is_set_to_960 {
+            self.check_960()?;
             commands.extend(self.options.set(CHESS960, &is_960.to_string())?);
         }
         for (name, _) in &self.settings.tuned {

@@ -6,7 +6,7 @@ use serde::Serialize;
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 pub(super) struct SearchReport {
     #[serde(skip_serializing_if = "Option::is_none")]
-    depth: Option<u32>,
+    pub depth: Option<u32>,
     /// In centipawns for the mover.
     #[serde(skip_serializing_if = "Option::is_none")]
     score: Option<i64>,

@@ -224,6 +224,18 @@ fn an_engine_that_ignores_its_nodes_is_stopped_with_a_warning() {
     assert!(engine.0.take_warning().unwrap().contains("ignores `go nodes 100`"));
 }
 
+#[test]
+fn an_engine_that_always_stops_far_short_of_its_nodes_gets_one_warning() {
+    let mut engine = Engine::playing(json!({"nodes": 4000, "options": [["Threads", "1"]]}), json!({}));
+    let warned_at = (1..20).filter(|&search| {
+        let depth = if search == 3 { 2 } else { 1 };
+        engine.turn(json!({}));
+        engine.says(&format!("info depth {depth} score cp 83 nodes 6\nbestmove g1f3"));
+        engine.0.take_warning().is_some()
+    });
+    assert_eq!(Vec::from_iter(warned_at), [11]);
+}
+
 /// `FAIRPLY_FUZZ_ROUNDS` makes it a fuzzing run.
 #[test]
 fn any_lines_give_well_formed_messages_and_at_most_one_move_for_a_turn() {
