@@ -1,4 +1,4 @@
-//! What a new bot author meets: `new`, the four starters, the guides, the JSON Schema and completions.
+//! What a new bot author meets: `new`, the starters, the guides, the JSON Schema and completions.
 
 #[cfg(unix)]
 mod guides;

@@ -10,12 +10,17 @@ use crate::{
 #[test]
 fn each_starter_has_its_name_and_a_readme_of_three_commands() {
     let scratch = Scratch::new();
-    for lang in ["python", "rust", "javascript", "cpp"] {
-        let written = scratch
-            .json(&["new", &format!("bots/{lang}/my bot"), "--lang", lang])
-            .remove(0);
+    for (kind, flag) in [
+        ("python", "--lang=python"),
+        ("rust", "--lang=rust"),
+        ("javascript", "--lang=javascript"),
+        ("cpp", "--lang=cpp"),
+        ("java", "--lang=java"),
+        ("sokoban", "--sokoban"),
+    ] {
+        let written = scratch.json(&["new", &format!("bots/{kind}/my bot"), flag]).remove(0);
         let source = scratch.dir().join(written["source"].as_str().unwrap());
-        assert_eq!(read(source).matches(r#""my bot""#).count(), 1, "{lang}");
+        assert_eq!(read(source).matches(r#""my bot""#).count(), 1, "{kind}");
         let commands: Vec<_> = written["commands"]
             .as_array()
             .unwrap()
@@ -23,12 +28,36 @@ fn each_starter_has_its_name_and_a_readme_of_three_commands() {
             .map(|c| c.as_str().unwrap())
             .collect();
         assert_eq!(commands.len(), 3);
-        let readme = read(scratch.dir().join("bots").join(lang).join("my bot/README.md"));
+        let readme = read(scratch.dir().join("bots").join(kind).join("my bot/README.md"));
         assert!(
             readme.contains(&format!("```sh\n{}\n```", commands.join("\n"))),
             "{readme}"
         );
     }
+}
+
+#[test]
+fn java_source_is_ascii_whatever_the_name() {
+    let scratch = Scratch::new();
+    scratch.ok(&["new", "java", "--lang", "java", "--name", "Zoé \"🙂\""]);
+    let source = read(scratch.dir().join("java/Bot.java"));
+    assert!(source.contains(r#""Zo\u00e9 \"\ud83d\ude42\"""#), "{source}");
+    assert!(source.is_ascii() && read(scratch.dir().join("java/Json.java")).is_ascii());
+}
+
+#[test]
+fn the_solver_is_only_in_python_and_is_no_referee() {
+    let scratch = Scratch::new();
+    for (flag, remedy) in [("--lang=java", "--lang python"), ("--referee", "--referee")] {
+        let stderr = scratch.fails(2, &["new", "ada", "--sokoban", flag]);
+        assert!(stderr.contains(remedy), "{stderr}");
+    }
+    assert_eq!(fs::read_dir(scratch.dir()).unwrap().count(), 0);
+    let stdout = scratch.ok(&["new", "ada", "--sokoban", "--lang", "python"]);
+    assert!(
+        stdout.contains("the solver ada") && stdout.contains("fairply run --game sokoban"),
+        "{stdout}"
+    );
 }
 
 #[test]
@@ -91,7 +120,7 @@ fn an_unusable_name_or_language_is_refused_with_the_remedy() {
     assert!(
         scratch
             .fails(2, &["new", "ada", "--lang", "cobol"])
-            .contains("python, rust, javascript, cpp")
+            .contains("python, rust, javascript, cpp, java")
     );
     assert_eq!(fs::read_dir(scratch.dir()).unwrap().count(), 0);
     scratch.ok(&["new", "ada@2", "--lang", "js", "--name", "ada"]);

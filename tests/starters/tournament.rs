@@ -1,4 +1,4 @@
-//! Every way of writing a bot, in one tournament.
+//! Every way of writing a bot, in one tournament, and the starter solver in a contest.
 
 use std::{fs, path::Path};
 
@@ -10,11 +10,12 @@ use crate::{
 };
 
 /// Each starter's language, and the BOT that it becomes.
-const STARTERS: [(&str, &str); 4] = [
+const STARTERS: [(&str, &str); 5] = [
     ("python", "'python3 bot.py'"),
     ("rust", "target/release/bot"),
     ("javascript", "'node bot.mjs'"),
     ("cpp", "./bot"),
+    ("java", "'java -cp classes Bot'"),
 ];
 
 /// It has to survive as a literal in each language, and in every bot's reading of its opponent's name.
@@ -22,15 +23,17 @@ fn odd_name(lang: &str) -> String {
     format!("{lang} \"\\u0041\" {{é}} 将🙂\u{2028}${{x}}")
 }
 
+/// Runs the commands of the README in `dir`, and gives their output.
+fn run_the_readme(dir: &Path) -> String {
+    let readme = read(dir.join("README.md"));
+    let lines = shell::blocks(&readme).flat_map(|block| block.1.lines());
+    lines.map(|line| shell::run(dir, line)).collect()
+}
+
 /// Makes a starter, and runs the commands of its README.
 fn follow_the_readme(scratch: &Scratch, lang: &str) {
     scratch.ok(&["new", lang, "--lang", lang, "--name", &odd_name(lang)]);
-    let dir = scratch.dir().join(lang);
-    let readme = read(dir.join("README.md"));
-    let output: String = shell::blocks(&readme)
-        .flat_map(|block| block.1.lines())
-        .map(|l| shell::run(&dir, l))
-        .collect();
+    let output = run_the_readme(&scratch.dir().join(lang));
     assert!(
         output.contains("steps passed") && output.contains("finished, 20 games"),
         "{output}"
@@ -62,7 +65,7 @@ fn install_python_bot(dir: &Path) {
 }
 
 #[test]
-#[ignore = "needs Python with pip, Node.js, a C++ compiler and the package registries"]
+#[ignore = "needs Python with pip, Node.js, a C++ compiler, a JDK and the package registries"]
 fn the_starters_and_both_sdks_finish_a_tournament_without_a_forfeit() {
     let scratch = Scratch::new();
     std::thread::scope(|scope| {
@@ -84,8 +87,8 @@ fn the_starters_and_both_sdks_finish_a_tournament_without_a_forfeit() {
         Process(command.env("FAIRPLY_SERVER", &arbiter.url).spawn().unwrap())
     };
     let _bots: Vec<_> = carried.into_iter().chain(direct).map(connect).collect();
-    eventually("six bots", || {
-        (arbiter.get("/bots")["bots"].as_array().unwrap().len() == 6).then_some(())
+    eventually("seven bots", || {
+        (arbiter.get("/bots")["bots"].as_array().unwrap().len() == 7).then_some(())
     });
 
     let names = STARTERS
@@ -95,13 +98,48 @@ fn the_starters_and_both_sdks_finish_a_tournament_without_a_forfeit() {
     let id = arbiter.create(json!({"game": "connect4", "bots": names.collect::<Vec<_>>(), "pairs": 2, "clock": "30s"}));
     let tournament = arbiter.finished(&id);
     let standings = tournament["standings"].as_array().unwrap();
-    assert_eq!(standings.len(), 6);
+    assert_eq!(standings.len(), 7);
     assert!(
-        standings.iter().all(|row| row["games"] == 20 && row["forfeits"] == 0),
+        standings.iter().all(|row| row["games"] == 24 && row["forfeits"] == 0),
         "{tournament}"
     );
     assert_eq!(
         scratch.sql("select distinct reason from games"),
         [json!({"reason": "normal"})]
+    );
+    // The moves of an opening have no time. Only the two bots that are not starters send no note.
+    let without_info = scratch.sql(
+        "select distinct bot from results join moves using (game_id, seat) \
+         where time_ms is not null and info ->> 'note' is null order by bot",
+    );
+    assert_eq!(without_info, [json!({"bot": "greedy"}), json!({"bot": "socket"})]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_starter_solver_solves_small_levels_and_gives_a_large_one_up_in_time() {
+    let scratch = Scratch::new();
+    scratch.ok(&["new", ".", "--sokoban", "--name", "ada"]);
+    let output = run_the_readme(scratch.dir());
+    assert!(
+        output.contains("steps passed") && output.contains("finished, 12 attempts"),
+        "{output}"
+    );
+    let solutions = scratch.sql(
+        "select distinct info ->> 'nodes' > 0 as has_info from attempts join all_moves on game_id = id \
+         where bot = 'ada@1' and solved",
+    );
+    assert_eq!(solutions, [json!({"has_info": 1})]);
+
+    // With -S, Python sees no installed package.
+    let mut contest = shell::command(
+        scratch.dir(),
+        r#"fairply run --game sokoban --bot "python3 -S bot.py" --levels "$LEVELS" --level 3 --clock 1s"#,
+    );
+    contest.env("LEVELS", in_project("levels/examples.xsb"));
+    shell::ok(contest);
+    assert_eq!(
+        scratch.sql("select reason from attempts where title = 'Warehouse'"),
+        [json!({"reason": "resign"})]
     );
 }

@@ -26,23 +26,27 @@ use crate::{
 /// What stands for the name of the bot or the game in a starter's source. With its quotes it is a string in each language.
 const NAME_MARK: &str = "\"starter\"";
 
-/// Write a starter bot that plays at random, or the referee of a game of your own
+/// Write a starter bot that plays at random, a Sokoban solver, or the referee of a game of your own
 ///
-/// The Python and Rust starters carry a copy of their SDK, and the other two need no library. No file is overwritten.
+/// The Python and Rust starters carry a copy of their SDK, and the others need no library. No file is overwritten.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply new ada --lang python
   fairply new . --lang cpp --name ada
+  fairply new my-solver --sokoban
   fairply new my-game --referee")]
 pub struct Args {
     /// The folder to write it in, which is made if need be
     dir: PathBuf,
-    /// The language [default with --referee: python]
-    #[arg(long, ignore_case = true, required_unless_present = "referee")]
+    /// The language [default with --referee or --sokoban: python]
+    #[arg(long, ignore_case = true, required_unless_present_any = ["referee", "sokoban"])]
     lang: Option<Language>,
     /// Write a referee, in Python or JavaScript
     #[arg(long)]
     referee: bool,
+    /// Write a Sokoban solver, in Python
+    #[arg(long, conflicts_with = "referee")]
+    sokoban: bool,
     /// The name of the bot, or of the referee's game [default: the folder's]
     #[arg(long)]
     name: Option<String>,
@@ -58,11 +62,14 @@ pub fn run(args: Args) -> Result<()> {
             || usage("the starter referees are in Python and JavaScript; use --lang python or --lang javascript");
         let starter = language.referee().ok_or_else(no_starter)?;
         ("referee of", game_name(args.name, &args.dir)?, starter)
+    } else if args.sokoban {
+        let no_starter = || usage("the starter solver is in Python only; use --lang python, or leave --lang out");
+        let starter = language.solver().ok_or_else(no_starter)?;
+        ("solver", bot_name(args.name, &args.dir)?, starter)
     } else {
         ("bot", bot_name(args.name, &args.dir)?, language.bot())
     };
-    // A name has no control character, so its JSON is a string literal in all four languages.
-    let literal = serde_json::to_string(&name)?;
+    let literal = language.literal(&name);
     let own = starter
         .files
         .iter()

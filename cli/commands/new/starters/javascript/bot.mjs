@@ -10,11 +10,16 @@ import process from "node:process";
  */
 
 /**
- * Returns one of `turn.legal`, before `turn.time_ms` has passed.
+ * Returns one of `turn.legal`.
  * @param {Turn} turn
+ * @param {Record<string, unknown>} info
  * @returns {string}
  */
-function choose(turn) {
+function choose(turn, info) {
+  // The most that this move may take. Under a clock such as 10s+100ms, it has to last the whole game.
+  const timeMs = turn.time_ms;
+  // The info is stored with the move. A search would add `depth`, `score` and `nodes`.
+  info.note = `a random move, with ${timeMs} ms left`;
   return turn.legal[Math.floor(Math.random() * turn.legal.length)];
 }
 
@@ -36,7 +41,10 @@ for await (const chunk of process.stdin.setEncoding("utf8")) {
       // No clock runs until this is sent, so get ready for the game here.
       send({ type: "ready", game_id: message.game_id });
     } else if (message.type === "turn") {
-      send({ type: "move", game_id: message.game_id, ply: message.ply, move: choose(message) });
+      /** @type {Record<string, unknown>} */
+      const info = {};
+      const move = choose(message, info);
+      send({ type: "move", game_id: message.game_id, ply: message.ply, move, info });
     }
   }
 }
