@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use anyhow::Result;
 use fairply_arbiter::Limits;
 use fairply_match::GameType;
-use fairply_runner::{Host, ProbedRoster, Referees, Roster, RunEnd};
+use fairply_runner::{Host, ProbedRoster, Referees, Roster, RunEnd, Sandboxing};
 use fairply_server::Config;
 
 use crate::notes::{Terminal, note};
@@ -23,9 +23,14 @@ pub fn start_host(db: &Path, concurrency: usize, limits: Limits, referees: Refer
     Host::start(config, concurrency, referees)
 }
 
-pub async fn probe(roster: Roster, game: &GameType, concurrency: usize) -> Result<ProbedRoster> {
+pub async fn probe(
+    roster: Roster,
+    game: &GameType,
+    concurrency: usize,
+    sandboxing: Option<Sandboxing>,
+) -> Result<ProbedRoster> {
     let terminal = Terminal::counting("programs started");
-    let probed = ProbedRoster::probe(roster, game, concurrency, &terminal).await;
+    let probed = ProbedRoster::probe(roster, game, concurrency, sandboxing, &terminal).await;
     terminal.clear();
     probed
 }

@@ -12,7 +12,7 @@ enum Field {
     Time(fn(&mut Limits) -> &mut Duration),
 }
 
-const FIELDS: [(&str, Field); 24] = [
+const FIELDS: [(&str, Field); 27] = [
     ("message_size", Field::Size(|limits| &mut limits.message_size)),
     ("hello_timeout", Field::Time(|limits| &mut limits.hello_timeout)),
     ("ping_timeout", Field::Time(|limits| &mut limits.ping_timeout)),
@@ -40,6 +40,9 @@ const FIELDS: [(&str, Field); 24] = [
         Field::Count(|limits| &mut limits.referee_processes),
     ),
     ("frames_size", Field::Size(|limits| &mut limits.frames_size)),
+    ("submission_size", Field::Size(|limits| &mut limits.submission_size)),
+    ("upload_timeout", Field::Time(|limits| &mut limits.upload_timeout)),
+    ("worker_timeout", Field::Time(|limits| &mut limits.worker_timeout)),
 ];
 
 fn names() -> String {

@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod bot_args;
+mod class_list;
 mod commands;
 mod failure;
 mod fastchess_flags;
@@ -19,6 +20,7 @@ mod prompt;
 mod reference;
 mod report;
 mod rules;
+mod sandbox;
 mod sheet;
 mod source;
 mod text_file;

@@ -86,6 +86,37 @@ CREATE TABLE referee_game (
     frames     TEXT NOT NULL -- JSON array of the others
 );
 
+-- Code that was handed in.
+CREATE TABLE submission (
+    id          TEXT PRIMARY KEY,
+    name        TEXT NOT NULL COLLATE NOCASE,
+    version     INTEGER NOT NULL,
+    filename    TEXT,
+    sha256      TEXT NOT NULL,
+    size        INTEGER NOT NULL,
+    status      TEXT NOT NULL,
+    created_at  TEXT NOT NULL,
+    finished_at TEXT, -- when it became ready, or failed
+    games       TEXT, -- JSON array: the games in its hello, if it named any
+    log         TEXT NOT NULL,
+    UNIQUE (name, version)
+);
+
+-- Apart, so that a change of status does not write the archive again.
+CREATE TABLE archive (
+    submission TEXT PRIMARY KEY REFERENCES submission,
+    bytes      BLOB NOT NULL
+);
+
+-- The class list, in its order. It is private to the operator.
+CREATE TABLE person (
+    name    TEXT NOT NULL COLLATE NOCASE UNIQUE, -- that of the person's bot
+    columns TEXT NOT NULL -- JSON array of [header, cell]
+);
+
+ALTER TABLE token ADD COLUMN is_worker INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE player ADD COLUMN is_house INTEGER NOT NULL DEFAULT 0;
+
 INSERT INTO game
 SELECT seq, id, tournament, encounter, pair, leg, pair_id, 2, result, reason, opening_plies, opening_key, repeat, plies,
        started_at, finished_at, detail, NULL, times_us, credits_us, infos, NULL,
@@ -224,5 +255,10 @@ FROM game g
 JOIN tournament t ON t.seq = g.tournament
 JOIN seat s ON s.game = g.seq
 JOIN player p ON p.id = s.player;
+
+CREATE VIEW submissions AS
+SELECT id, CAST(name || '@' || version AS TEXT) AS bot, name, version, filename, sha256, size, status, created_at,
+       finished_at, log
+FROM submission;
 
 PRAGMA user_version = 2;

@@ -68,3 +68,8 @@ SELECT tournament, rank,
 FROM main.entrant;
 
 CREATE TEMP TABLE referee_game (game INTEGER PRIMARY KEY, seed, secret, last_frame, frames);
+CREATE TEMP TABLE submission (id, name, version, filename, sha256, size, status, created_at, finished_at, games, log);
+CREATE TEMP TABLE archive (submission, bytes);
+CREATE TEMP TABLE person (name, columns);
+CREATE TEMP VIEW token AS SELECT *, 0 AS is_worker FROM main.token;
+CREATE TEMP VIEW player AS SELECT *, 0 AS is_house FROM main.player;

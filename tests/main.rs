@@ -14,5 +14,7 @@ mod proxy;
 mod released;
 mod sokoban;
 mod starters;
+#[cfg(target_os = "linux")]
+mod submissions;
 mod support;
 mod web;

@@ -10,6 +10,7 @@ use uuid::Uuid;
 use crate::{
     connection::{Connection, ConnectionId, PlayerIndex},
     lobby::Lobby,
+    worker_messages::JobId,
 };
 
 /// A game that its referee has made void this often is not played again.
@@ -42,8 +43,10 @@ pub(crate) struct ActiveSet {
     /// The game that is in play, or is the next to be played.
     pub leg: u8,
     pub sides: Vec<Side>,
-    /// How often the referee has made the present leg void.
+    /// How often the referee, or a worker that stalled, has made the present leg void.
     pub voids: u8,
+    /// The job in which a worker launches its submissions. That may have ended.
+    pub job: Option<JobId>,
 }
 
 /// One entrant of a set. An entrant that fills several seats is several sides.
@@ -80,8 +83,11 @@ impl ActiveSet {
         self.voids + 1 >= MAX_VOIDS
     }
 
-    /// Lets go of its connections, as it needs no more games.
+    /// Lets go of its connections and its job, as it needs no more games.
     pub fn release(self, lobby: &mut Lobby) {
+        if let Some(job) = self.job {
+            lobby.end_job(job);
+        }
         for connection in self.sides.iter().filter_map(|side| side.last_connection) {
             lobby.release(connection);
         }

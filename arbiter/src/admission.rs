@@ -4,7 +4,7 @@ use fairply_protocol::{Hello, Player};
 use fairply_store::TokenHash;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::{authenticator::Authenticator, limits::Limits, lobby::Lobby, refusal::Refusal};
+use crate::{authenticator::Authenticator, limits::Limits, lobby::Lobby, refusal::Refusal, submissions::Submissions};
 
 /// The most of a `hello`'s free text that is kept for the life of a connection.
 const MAX_GAME_NAMES: usize = 256;
@@ -14,6 +14,7 @@ const MAX_TEXT_LENGTH: usize = 256;
 pub(crate) fn check_hello(
     authenticator: &Authenticator,
     lobby: &Lobby,
+    submissions: &Submissions,
     limits: &Limits,
     hello: &Hello,
     token: Option<TokenHash>,
@@ -21,6 +22,11 @@ pub(crate) fn check_hello(
     let claimed = Player::new(&hello.name, hello.version.as_deref()).map_err(Refusal::bad_hello)?;
     let player = authenticator.identify(claimed, token);
     authenticator.admit(&player, token)?;
+    if submissions.has(&player) {
+        return Err(Refusal::unauthorized(format!(
+            "{player} is a submission, whose rating is its own; connect under another version, such as `laptop`"
+        )));
+    }
     match hello.slots.unwrap_or(1) {
         0 => return Err(Refusal::bad_hello("`slots` is 0; ask for at least 1")),
         slots if slots > limits.slots as u64 => {

@@ -7,7 +7,7 @@ use fairply_store::{TokenHash, Tokens};
 
 use crate::{
     refusal::Refusal,
-    settings::{Access, Settings},
+    settings::{Access, Settings, SubmissionMode},
 };
 
 /// Decides which bots come in.
@@ -15,6 +15,7 @@ use crate::{
 pub(crate) struct Authenticator {
     access: Access,
     house: HashMap<String, TokenHash>,
+    admits_only_house_bots: bool,
     pub tokens: Tokens,
 }
 
@@ -24,6 +25,7 @@ impl Authenticator {
         Self {
             access: settings.access.clone(),
             house: settings.house_tokens.iter().map(hashed).collect(),
+            admits_only_house_bots: settings.submissions == SubmissionMode::Only,
             tokens,
         }
     }
@@ -31,6 +33,11 @@ impl Authenticator {
     /// Whether only the operator's own bots can connect.
     pub fn is_private(&self) -> bool {
         matches!(self.access, Access::Secret(_))
+    }
+
+    /// Whether `name` is that of one of the operator's house bots.
+    pub fn is_house(&self, name: &str) -> bool {
+        self.house.contains_key(&name.to_ascii_lowercase())
     }
 
     /// Whether a token of its own vouches for the name of `player`.
@@ -55,6 +62,9 @@ impl Authenticator {
         let why = match (&self.access, self.house.get(&key).or(self.tokens.valid.get(&key))) {
             (Access::Secret(secret), _) if shows(&TokenHash::of(secret)) => return Ok(()),
             (Access::Secret(_), _) => "this arbiter plays only the bots that it launched; use `fairply serve`".into(),
+            _ if self.admits_only_house_bots && !self.is_house(name) => {
+                "only code that is handed in plays on this arbiter; send yours with `fairply submit`".into()
+            }
             (_, Some(wanted)) if shows(wanted) => return Ok(()),
             _ if shown.is_some_and(|shown| self.tokens.revoked.contains(&shown.0)) => {
                 format!("the token for {name} was revoked; ask the operator for a new one")

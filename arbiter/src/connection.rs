@@ -8,7 +8,10 @@ use fairply_store::TokenHash;
 use foldhash::HashMap;
 use uuid::Uuid;
 
-use crate::outbox::{Frame, Outbox};
+use crate::{
+    outbox::{Frame, Outbox},
+    worker_messages::JobId,
+};
 
 /// Round trips measured one after another on a new connection. The first is often slowed by the bot's start-up.
 const FIRST_PINGS: u64 = 3;
@@ -55,6 +58,8 @@ pub(crate) struct Connection {
     pub says_ready: bool,
     pub is_local: bool,
     pub token: Option<TokenHash>,
+    /// The job that a worker launched it for. It then plays in that job's set and no other.
+    pub job: Option<JobId>,
     /// The names in its `hello`, if it gave any.
     pub game_names: Option<Vec<String>>,
     /// Its seats, until each one's `game_over`, with the bytes of a `turn` in each.
@@ -87,6 +92,7 @@ impl Connection {
             launched: hello.launched.unwrap_or(false),
             plays_one_game: hello.one_game.unwrap_or(false),
             token,
+            job: None,
             game_names: hello.games,
             seats: HashMap::default(),
             turn_bytes: 0,

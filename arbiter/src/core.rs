@@ -14,7 +14,7 @@ use fairply_protocol::{
     ErrorCode, FromArbiter, FromBot, Hello, Malformed, Move, Player, Reason, Resign, Welcome, format_duration,
     printable, shortened, strict_json,
 };
-use fairply_store::{PlayerRow, Result, TokenHash, Tokens, TournamentSeq};
+use fairply_store::{Error, PlayerRow, Result, TokenHash, Tokens, TournamentSeq};
 use jiff::Timestamp;
 use uuid::Uuid;
 
@@ -24,6 +24,7 @@ use crate::{
     authenticator::Authenticator,
     clock::FairClock,
     connection::{Connection, ConnectionId, ConnectionState, Link},
+    deadline,
     dispatch::Dispatch,
     idle_hint::IdleHint,
     journal::{Commit, Journal},
@@ -35,9 +36,12 @@ use crate::{
     refusal::Refusal,
     results,
     running::ReservedSlots,
-    settings::Settings,
+    settings::{Settings, SubmissionMode},
+    submissions::Submissions,
     tournaments::Tournaments,
     wakeup::Wakeup,
+    worker_events::WorkerEvents,
+    worker_messages::JobId,
 };
 
 /// The heartbeat while a game is in play. Deadlines are checked, and stalls found, this often.
@@ -76,6 +80,7 @@ pub(crate) struct Core {
     pub lobby: Lobby,
     pub matches: Matches,
     pub tournaments: Tournaments,
+    pub submissions: Submissions,
     pub journal: Journal,
     /// Requested whenever a game may have become able to start.
     pub dispatch: Wakeup,
@@ -97,9 +102,10 @@ impl Core {
         Self {
             clock: FairClock::new(now),
             authenticator: Authenticator::new(&settings, tokens),
-            lobby: Lobby::new(players),
+            lobby: Lobby::new(players, settings.house_tokens.len()),
             matches: Matches::default(),
             tournaments: Tournaments::new(last_seq, settings.limits.ladder_players),
+            submissions: Submissions::default(),
             journal: Journal::default(),
             dispatch: Wakeup::default(),
             winding_down_since: None,
@@ -124,6 +130,16 @@ impl Core {
             for failure in self.matches.referees.detach_silent(now.running, timeout) {
                 self.on_referee_failure(instant, failure);
             }
+            for worker in self
+                .lobby
+                .workers
+                .sweep(now.running, self.settings.limits.worker_timeout)
+            {
+                self.with_workers(instant, |events| {
+                    events.lose(worker, "has fallen silent (limit `worker_timeout`)")
+                });
+            }
+            self.check_waits(instant, now);
         }
         if self.dispatch.take() || sweep_is_due {
             self.hand_over_orphans(now);
@@ -142,17 +158,69 @@ impl Core {
         if self.winding_down_since.is_some() || self.journal.store_error().is_some() {
             return;
         }
+        if self.submissions.is_waiting() && self.lobby.workers.can_build() {
+            let trials = self.tournaments.trials();
+            self.submissions
+                .start_builds(now.running, &trials, &mut self.lobby.workers, &mut self.journal);
+        }
         let dispatch = Dispatch {
             now,
             instant,
             limits: &self.settings.limits,
             max_games: self.settings.max_games,
+            final_sets: self.settings.final_sets,
             lobby: &mut self.lobby,
             matches: &mut self.matches,
             journal: &mut self.journal,
             reserved: ReservedSlots::default(),
         };
         dispatch.run(&mut self.tournaments);
+        self.record_ended(instant);
+    }
+
+    /// Drops the absentees that have been waited for long enough, and closes the ladders whose time has come.
+    fn check_waits(&mut self, instant: Instant, now: Moment) {
+        if self.winding_down_since.is_some() || self.journal.store_error().is_some() {
+            return;
+        }
+        let mut closed = Vec::new();
+        let mut dropped = Vec::new();
+        for running in self.tournaments.active() {
+            if deadline::is_over(now, running, &self.lobby, &self.submissions, self.settings.final_sets) {
+                closed.push(running.seq);
+            }
+            if let Some(wait) = running.settings.rules.drop_absent_ms.map(Duration::from_millis) {
+                let presence = running.presences(&self.lobby, &ReservedSlots::default());
+                let overdue = running
+                    .absentees
+                    .overdue(now.running, wait, &running.competition, &presence);
+                dropped.extend((!overdue.is_empty()).then_some((running.seq, overdue, wait)));
+            }
+        }
+        for (seq, entrants, wait) in dropped {
+            self.withdraw_entrants(
+                instant,
+                seq,
+                &entrants,
+                &format!("it was absent for {}", format_duration(wait)),
+            );
+        }
+        for seq in closed {
+            self.end_tournament(instant, seq, Status::Finished, None)
+                .expect("it was running just now");
+        }
+    }
+
+    /// Has `act` handle something that concerns a worker.
+    pub fn with_workers(&mut self, instant: Instant, act: impl FnOnce(&mut WorkerEvents)) {
+        act(&mut WorkerEvents {
+            now: self.clock.read(instant),
+            lobby: &mut self.lobby,
+            matches: &mut self.matches,
+            submissions: &mut self.submissions,
+            tournaments: &mut self.tournaments,
+            journal: &mut self.journal,
+        });
         self.record_ended(instant);
     }
 
@@ -244,6 +312,9 @@ impl Core {
             results::announce(announcement, &mut self.lobby, &mut self.tournaments);
         }
         self.tournaments.forget_ended(&commit.batch);
+        for (submission, _) in &commit.batch.archives {
+            self.submissions.on_stored(submission);
+        }
     }
 
     /// Lets a bot in, or gives `None` if the arbiter is stopping.
@@ -253,7 +324,18 @@ impl Core {
         }
         let now = self.clock.read(instant);
         let token = hello.token.as_deref().map(TokenHash::of);
-        let player = check_hello(&self.authenticator, &self.lobby, &self.settings.limits, &hello, token)?;
+        if let Some((job, seat)) = token.and_then(|ticket| self.lobby.workers.find_ticket(&ticket)) {
+            return self.connect_launched(now, job, seat.side, hello, link).map(Some);
+        }
+        let limits = &self.settings.limits;
+        let player = check_hello(
+            &self.authenticator,
+            &self.lobby,
+            &self.submissions,
+            limits,
+            &hello,
+            token,
+        )?;
         let max = self.settings.limits.connections;
         if let Some(replaced) = hello
             .instance
@@ -268,7 +350,8 @@ impl Core {
         }
 
         let outbox = link.outbox.clone();
-        let index = self.lobby.arrive(player, Timestamp::now());
+        let is_house = self.authenticator.is_house(player.name());
+        let index = self.lobby.arrive(player, Timestamp::now(), is_house);
         let row = self.lobby.player(index).row.clone();
         tracing::debug!(bot = row.player.as_str(), "connected");
         let mut connection = Connection::new(now, index, hello, token, link);
@@ -291,6 +374,42 @@ impl Core {
         }
         self.dispatch.request();
         Ok(Some(id))
+    }
+
+    /// Lets in the process that a worker has launched for `side` of `job`. Whatever it calls itself, it is that side.
+    fn connect_launched(
+        &mut self,
+        now: Moment,
+        job: JobId,
+        side: usize,
+        hello: Hello,
+        link: Link,
+    ) -> Result<ConnectionId, Refusal> {
+        if let Some(replaced) = self
+            .lobby
+            .workers
+            .seat(Some(job), side)
+            .and_then(|seat| seat.connection)
+        {
+            self.disconnect(replaced, None);
+        }
+        let ended = || Refusal::unauthorized("its job has ended".into());
+        let player = self.lobby.workers.seat(Some(job), side).ok_or_else(ended)?.player;
+        let hello = Hello {
+            slots: Some(1),
+            games: None,
+            instance: None,
+            ..hello
+        };
+        let mut connection = Connection::new(now, player, hello, None, link);
+        connection.job = Some(job);
+        connection.ping(now);
+        let id = self.lobby.insert(connection);
+        self.lobby.workers.seat_mut(job, side).ok_or_else(ended)?.connection = Some(id);
+        let welcome = Welcome::new(self.lobby.player(player).row.player.to_string(), Vec::new());
+        self.lobby.send(id, FromArbiter::Welcome(welcome).to_json());
+        self.dispatch.request();
+        Ok(id)
     }
 
     fn resume_seats(&mut self, now: Moment, adopted: Vec<(Uuid, SeatId)>) {
@@ -319,8 +438,28 @@ impl Core {
     pub fn disconnect(&mut self, id: ConnectionId, refusal: Option<Refusal>) {
         if let Some(closed) = self.lobby.close(id, refusal.as_ref()) {
             self.matches.orphan_seats(&closed, refusal.as_ref());
+            if let Some(job) = closed.job {
+                self.on_launched_seat_lost(job, &closed, refusal);
+            }
             self.dispatch.request();
         }
+    }
+
+    /// A worker resigns for a program that has died. So a seat that is just cut off is the worker's fault, unless the
+    /// arbiter has refused its program.
+    fn on_launched_seat_lost(&mut self, job: JobId, closed: &Connection, refusal: Option<Refusal>) {
+        let is_playing = |&(game, seat): &(Uuid, SeatId)| {
+            self.matches
+                .get(game)
+                .is_some_and(|live| !live.state.is_over() && live.state.fault(seat).is_none())
+        };
+        let Some((game, seat)) = closed.seats().find(is_playing) else {
+            return;
+        };
+        self.with_workers(Instant::now(), |events| match refusal {
+            Some(refusal) => events.forfeit_refused(game, seat, &refusal.message),
+            None => events.abandon(job),
+        });
     }
 
     /// `instant` is when it was read.
@@ -468,13 +607,41 @@ impl Core {
         }
     }
 
+    /// Refuses what `name` would hand in at the time `at`, whatever it is.
+    pub fn check_upload(&self, name: &str, at: Timestamp) -> Result<()> {
+        if self.settings.submissions == SubmissionMode::Off {
+            return Err(Error::Conflict(
+                "this arbiter takes no submissions; connect with `fairply bot`, or ask the operator to add --submissions".into(),
+            ));
+        }
+        if self.authenticator.is_house(name) {
+            return Err(Error::Conflict(format!(
+                "{name} is a house bot; ask the operator for a token of another name"
+            )));
+        }
+        self.submissions.check_upload(name, at, &self.settings.limits)
+    }
+
     /// Takes in newer tokens, and closes every connection that would no longer be let in.
     pub fn update_tokens(&mut self, tokens: Tokens) {
         if tokens.revision <= self.authenticator.tokens.revision {
             return;
         }
         self.authenticator.tokens = tokens;
-        let refusals = self.lobby.connections().filter_map(|(id, connection)| {
+        let valid = &self.authenticator.tokens.workers;
+        let revoked = self
+            .lobby
+            .workers
+            .iter()
+            .filter(|(_, worker)| worker.token.is_some_and(|token| !valid.contains_key(&token.0)));
+        for worker in Vec::from_iter(revoked.map(|(id, _)| id)) {
+            self.with_workers(Instant::now(), |events| events.lose(worker, "has lost its token"));
+        }
+        let with_tokens = self
+            .lobby
+            .connections()
+            .filter(|(_, connection)| connection.job.is_none());
+        let refusals = with_tokens.filter_map(|(id, connection)| {
             let player = &self.lobby.player(connection.player).row.player;
             Some((id, self.authenticator.admit(player, connection.token).err()?))
         });
@@ -511,13 +678,18 @@ impl Core {
         Ok(())
     }
 
-    /// `name` loses what is left of its begun sets, and starts no more.
-    pub fn withdraw(&mut self, instant: Instant, seq: TournamentSeq, name: &Player, cause: &str) -> Result<()> {
+    /// Those whom `names` stand for lose what is left of their begun sets, and start no more.
+    pub fn withdraw(&mut self, instant: Instant, seq: TournamentSeq, names: &[Player], cause: &str) -> Result<()> {
+        let entrants = self.tournaments.changeable(seq)?.entrants_to_withdraw(names)?;
+        self.withdraw_entrants(instant, seq, &entrants, cause);
+        Ok(())
+    }
+
+    fn withdraw_entrants(&mut self, instant: Instant, seq: TournamentSeq, entrants: &[usize], cause: &str) {
         let now = self.clock.read(instant);
-        let entrants = self
-            .tournaments
-            .changeable(seq)?
-            .withdraw(name, cause, &mut self.journal)?;
+        if let Some(running) = self.tournaments.get_mut(seq) {
+            running.withdraw(entrants, cause, &mut self.journal);
+        }
         let mut seats = Vec::new();
         for live in self.matches.iter().filter(|live| live.set.tournament == seq) {
             let is_withdrawn = |&seat: &SeatId| entrants.contains(&live.set.plan.sides[live.set.side_in(seat)]);
@@ -529,7 +701,6 @@ impl Core {
             });
         }
         self.record_ended(instant);
-        Ok(())
     }
 
     /// Starts no more games.
@@ -547,6 +718,9 @@ impl Core {
     }
 
     pub fn disconnect_all(&mut self) {
+        for worker in Vec::from_iter(self.lobby.workers.iter().map(|(id, _)| id)) {
+            self.lobby.workers.remove(worker);
+        }
         for id in Vec::from_iter(self.lobby.connections().map(|(id, _)| id)) {
             self.disconnect(id, None);
         }

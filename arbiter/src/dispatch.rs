@@ -9,8 +9,10 @@ use fairply_store::TournamentSeq;
 use uuid::Uuid;
 
 use crate::{
+    absentees::holds_first_round,
     active_set::{ActiveSet, Side},
     connection::ConnectionId,
+    deadline::final_sets,
     journal::Journal,
     limits::Limits,
     lobby::Lobby,
@@ -26,6 +28,8 @@ pub(crate) struct Dispatch<'a> {
     pub instant: Instant,
     pub limits: &'a Limits,
     pub max_games: usize,
+    /// The sets that each last version is to have had when a ladder closes.
+    pub final_sets: u64,
     pub lobby: &'a mut Lobby,
     pub matches: &'a mut Matches,
     pub journal: &'a mut Journal,
@@ -38,6 +42,8 @@ struct Forfeit {
     reason: Reason,
     /// It completes a sentence that starts with the player.
     why: String,
+    /// The output of a program that could not be started.
+    log: Option<String>,
 }
 
 impl Dispatch<'_> {
@@ -74,8 +80,10 @@ impl Dispatch<'_> {
     fn start_game(&mut self, set: ActiveSet, connections: &[Option<ConnectionId>], forfeits: &[Forfeit]) {
         let game = self.matches.add(set, connections, self.limits.lengths(), self.lobby);
         self.matches.update(game, self.lobby, |live, lobby| {
-            for Forfeit { side, reason, why } in forfeits {
-                live.forfeit(self.now, live.set.seat_of(*side), *reason, why, lobby);
+            for Forfeit { side, reason, why, log } in forfeits {
+                let seat = live.set.seat_of(*side);
+                live.forfeit(self.now, seat, *reason, why, lobby);
+                live.seats[seat.index()].log.clone_from(log);
             }
             live.begin(self.now, self.limits.ready_timeout, lobby);
         });
@@ -86,26 +94,63 @@ impl Dispatch<'_> {
         self.note_absences(&mut set);
         let forfeits = self.forfeits(&set, running);
         let is_playing = |&side: &usize| forfeits.iter().all(|forfeit| forfeit.side != side);
-        let playing = || (0..set.sides.len()).filter(is_playing);
-        let game = &set.settings.game;
-        let is_decided = playing().count() < game.fewest_remaining();
+        let playing = Vec::from_iter((0..set.sides.len()).filter(is_playing));
+        let is_decided = playing.len() < set.settings.game.fewest_remaining();
+        let are_all_there = playing
+            .iter()
+            .all(|&side| self.could_play(&set.sides[side], &set.settings.game));
+        self.update_job(&mut set, &playing, are_all_there, is_decided);
         let connections = self.next_connections(&set, |side| is_decided || is_playing(&side));
-        if is_decided || playing().all(|side| connections[side].is_some()) && self.has_room() {
+        if is_decided || playing.iter().all(|&side| connections[side].is_some()) && self.has_room() {
             self.start_game(set, &connections, &forfeits);
             return None;
         }
         // Without a slot kept back, each could be busy with a new set whenever the others are free.
-        if playing().all(|side| self.lobby.is_responsive(set.sides[side].player, game)) {
-            for side in playing() {
-                *self.reserved.entry(set.sides[side].player).or_default() += 1;
+        for side in playing.iter().map(|&side| &set.sides[side]).filter(|_| are_all_there) {
+            if !self.is_launchable(side) || set.job.is_none() {
+                *self.reserved.entry(side.player).or_default() += 1;
             }
         }
         Some(set)
     }
 
+    /// Has a worker launch the submissions among the `playing` sides. No core is held while an opponent is away.
+    fn update_job(&mut self, set: &mut ActiveSet, playing: &[usize], are_all_there: bool, is_decided: bool) {
+        if let Some(job) = set
+            .job
+            .take_if(|&mut job| !are_all_there || self.lobby.workers.job(job).is_none())
+        {
+            self.lobby.end_job(job);
+        }
+        if set.job.is_some() || !are_all_there || is_decided {
+            return;
+        }
+        let order = |&side: &usize| {
+            let player = set.sides[side].player;
+            Some((
+                side,
+                player,
+                self.lobby.player(player).launchable.as_ref()?.program.clone(),
+            ))
+        };
+        let sides = Vec::from_iter(playing.iter().filter_map(order));
+        if !sides.is_empty() {
+            set.job = self.lobby.workers.start_set(self.now.running, set.sides.len(), sides);
+        }
+    }
+
+    fn is_launchable(&self, side: &Side) -> bool {
+        self.lobby.player(side.player).launchable.is_some()
+    }
+
+    /// Whether only a slot or a core could be lacking.
+    fn could_play(&self, side: &Side, game: &GameType) -> bool {
+        self.is_launchable(side) || self.lobby.is_responsive(side.player, game)
+    }
+
     fn offers(&self, side: &Side, game: &GameType) -> bool {
         let mut connections = self.lobby.connections_of(side.player);
-        connections.any(|connection| connection.plays(game))
+        self.is_launchable(side) || connections.any(|connection| connection.plays(game))
     }
 
     /// While all are away nobody is at fault, so the wait starts again when one returns.
@@ -118,7 +163,7 @@ impl Dispatch<'_> {
         }
     }
 
-    /// The sides that forfeit the set's next game: first those that are withdrawn, then those absent for too long.
+    /// The sides that forfeit the set's next game: first those that are withdrawn, then those that do not come.
     fn forfeits(&self, set: &ActiveSet, running: &RunningTournament) -> Vec<Forfeit> {
         let game = &set.settings.game;
         let absence = set.settings.rules.absence;
@@ -138,9 +183,21 @@ impl Dispatch<'_> {
                     Reason::Disconnect
                 },
                 why,
+                log: None,
             };
+            let failure = self
+                .lobby
+                .workers
+                .seat(set.job, index)
+                .and_then(|seat| seat.failure.clone());
             if running.is_withdrawn(set.plan.sides[index]) {
                 withdrawn.push(forfeit(format!("was withdrawn before {next_game}")));
+            } else if failure.is_some() {
+                absent.push(Forfeit {
+                    reason: Reason::Crash,
+                    log: failure,
+                    ..forfeit("could not be started".to_owned())
+                });
             } else if side
                 .absent_since
                 .is_some_and(|since| self.now.running >= since + absence)
@@ -165,8 +222,9 @@ impl Dispatch<'_> {
     fn next_connections(&self, set: &ActiveSet, needs_one: impl Fn(usize) -> bool) -> Vec<Option<ConnectionId>> {
         let mut chosen = Vec::with_capacity(set.sides.len());
         for (index, side) in set.sides.iter().enumerate() {
-            let last = side
-                .last_connection
+            let launched = self.lobby.workers.seat(set.job, index).and_then(|seat| seat.connection);
+            let last = launched
+                .or(side.last_connection)
                 .filter(|&id| self.lobby.has_slot_beside(id, &chosen));
             let any = || self.lobby.free_connection(side.player, &set.settings.game, &chosen);
             chosen.push(last.or_else(any).filter(|_| needs_one(index)));
@@ -194,16 +252,30 @@ impl Dispatch<'_> {
             return;
         };
         let mut presence = running.presences(self.lobby, &self.reserved);
+        if holds_first_round(&running.competition, &presence) {
+            return;
+        }
+        let finals = final_sets(running, self.lobby, &presence, self.final_sets);
+        let mut launching = Vec::new();
         while self.has_room()
-            && let Some(plan) = running.competition.next_set(self.instant, &presence)
+            && let Some(plan) = match &finals {
+                Some(finals) => running.competition.next_final_set(self.instant, &presence, finals),
+                None => running.competition.next_set(self.instant, &presence),
+            }
         {
             let entrants = plan.sides.clone();
             let set = running.begin_set(plan, Uuid::now_v7(), 0, self.lobby, self.journal);
-            let set = set.expect("a free entrant is connected");
-            let connections = self.next_connections(&set, |_| true);
-            self.start_game(set, &connections, &[]);
+            let set = set.expect("a free entrant is present");
             sets_begun += 1;
             running.last_began = sets_begun;
+            if set.sides.iter().any(|side| self.is_launchable(side)) {
+                launching.extend(self.start_next_leg(set, running));
+                // The cores that it took are lacking for every submission.
+                presence = running.presences(self.lobby, &self.reserved);
+                continue;
+            }
+            let connections = self.next_connections(&set, |_| true);
+            self.start_game(set, &connections, &[]);
             for entrant in entrants {
                 presence[entrant] = running.presence(self.lobby, entrant, &self.reserved);
             }
@@ -211,5 +283,6 @@ impl Dispatch<'_> {
         // Drawing an opening can be what shows that a test has run out of them.
         running.review(self.journal);
         tournaments.sets_begun = sets_begun;
+        tournaments.waiting_sets.append(&mut launching);
     }
 }

@@ -9,8 +9,11 @@ use fairply_competition::{Competition, Format, NewTournament, Request, Status};
 use fairply_match::{SeatId, match_id};
 use fairply_protocol::Player;
 use fairply_store::{
-    Attendance, Error, History, Result, ResumedTournament, StoredTournament, TokenHash, TournamentSeq, random_bytes,
+    Attendance, Error, History, Result, ResumedTournament, StoredTournament, Submission, TokenHash, TournamentSeq,
+    random_bytes, rfc3339,
 };
+use fairply_submission::Archive;
+use jiff::Timestamp;
 use tokio::{runtime, sync::watch, time::timeout};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
@@ -20,7 +23,7 @@ use crate::{
     limits::Limits,
     live_match::shorten_log,
     running::{LaunchRecord, freeze_versions},
-    settings::Settings,
+    settings::{Settings, SubmissionMode},
     snapshot::{LiveGame, Snapshot},
     status::{self, BotStatus, Counters, Demand, TournamentProgress},
 };
@@ -34,7 +37,7 @@ pub(crate) struct Shared {
     settings: Settings,
     /// Changes after each attempt to commit.
     pub commits: watch::Sender<()>,
-    history: History,
+    pub history: History,
     stopping: CancellationToken,
     /// Where slow work goes, away from the sockets' thread.
     pub background: runtime::Handle,
@@ -162,7 +165,8 @@ impl Arbiter {
         .await
     }
 
-    /// Opens a ladder that was closed or cancelled, under the settings that the arbiter was started with.
+    /// Opens a ladder that was closed or cancelled, under the settings that the arbiter was started with. A deadline
+    /// that has passed is lifted.
     pub async fn reopen(&self, id: &str) -> Result<()> {
         let mut stored = self.load_ladder(id).await?;
         let rules = &mut stored.saved.rules;
@@ -173,11 +177,19 @@ impl Arbiter {
             .iter()
             .find(|ladder| *ladder.game.key() == rules.game)
         {
-            ladder.apply(rules);
+            ladder.apply(rules, self.shared.settings.closes_at);
         }
+        // A deadline that has passed would close it again at once.
+        let now = Timestamp::now();
+        rules.closes_at.take_if(|deadline| *deadline < rfc3339(now));
         let resumed = self.prepare_to_play(stored).await?;
-        self.change(|core| core.tournaments.reopen_ladder(resumed, &core.lobby, &mut core.journal))
-            .await
+        self.change(|core| {
+            core.tournaments
+                .reopen_ladder(resumed, &core.lobby, &mut core.journal)?;
+            core.submissions.closes_at.take_if(|deadline| *deadline < now);
+            Ok(())
+        })
+        .await
     }
 
     /// Cancels a tournament, also one that a `run` left unfinished. Its finished games stay.
@@ -202,10 +214,10 @@ impl Arbiter {
             .await
     }
 
-    /// Withdraws an entrant. `cause` is public.
-    pub async fn withdraw(&self, id: &str, name: &Player, cause: &str) -> Result<()> {
+    /// Withdraws all of `names` in one step, or none of them. `cause` is public.
+    pub async fn withdraw(&self, id: &str, names: &[Player], cause: &str) -> Result<()> {
         let seq = self.find(id).await?;
-        self.change(|core| core.withdraw(Instant::now(), seq, name, cause))
+        self.change(|core| core.withdraw(Instant::now(), seq, names, cause))
             .await
     }
 
@@ -221,6 +233,39 @@ impl Arbiter {
         let _ = timeout(FORFEITS_TIMEOUT, self.wait_while(is_forfeiting)).await;
         self.change(|core| core.tournaments.changeable(seq)?.reinstate(name, &mut core.journal))
             .await
+    }
+
+    /// Fails if `name` may hand nothing in just now, which can be told before its archive has come.
+    pub fn check_upload(&self, name: &str) -> Result<()> {
+        self.core().check_upload(name, Timestamp::now())
+    }
+
+    /// Stores `archive` as the next version of `name`, unless it cannot be unpacked.
+    pub async fn submit(&self, name: &str, archive: Archive) -> Result<Submission> {
+        let checked = self
+            .shared
+            .background
+            .spawn_blocking(|| archive.unpack().map(|_| (archive.sha256(), archive)));
+        let checked = checked.await.map_err(interrupted)?;
+        let (sha256, archive) = checked.map_err(|why| Error::Invalid(format!("the submission is refused: {why}")))?;
+        self.change(|core| {
+            let now = Timestamp::now();
+            core.check_upload(name, now)?;
+            core.submissions
+                .add(name, archive, sha256, now, &core.lobby, &mut core.journal)
+        })
+        .await
+    }
+
+    /// Whether it takes submissions, and so has work for a worker.
+    pub fn takes_submissions(&self) -> bool {
+        self.shared.settings.submissions != SubmissionMode::Off
+    }
+
+    /// The name of the worker that `token` belongs to. The tokens are read through `history`.
+    pub async fn worker_name(&self, token: &TokenHash, history: &History) -> Option<String> {
+        self.refresh_tokens_from(history).await;
+        self.core().authenticator.tokens.workers.get(&token.0).cloned()
     }
 
     /// Adds the end of a seat's output to the stored game that the seat knew as `id`. It is written with the next batch.
@@ -322,6 +367,7 @@ impl Arbiter {
             connections: core.lobby.connections().len(),
             games_in_play: core.matches.count(),
             games_unstored: core.journal.unannounced(),
+            workers: core.lobby.workers.iter().len(),
             tournaments: core.tournaments.iter().len(),
         }
     }

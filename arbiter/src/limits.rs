@@ -18,7 +18,7 @@ pub struct Limits {
     pub slots: usize,
     /// Bots' connections. The arbiter raises its limit on open files if it may, and otherwise lowers this and says so.
     pub connections: usize,
-    /// New versions of one name in 24 hours.
+    /// New versions of one name in 24 hours, and again its submissions.
     pub versions_per_day: usize,
     /// Messages that earn an `error`, in 10 s on one connection. One late move for each game lost on time is not counted.
     pub errors: usize,
@@ -59,6 +59,12 @@ pub struct Limits {
     pub referee_processes: usize,
     /// The size of the frames of one game. Past it, only the last frame is added.
     pub frames_size: usize,
+    /// The size of a submission's archive.
+    pub submission_size: usize,
+    /// The time to send a submission's archive.
+    pub upload_timeout: Duration,
+    /// The time that a worker may be silent, before its games are void.
+    pub worker_timeout: Duration,
 }
 
 impl Default for Limits {
@@ -88,6 +94,9 @@ impl Default for Limits {
             referee_timeout: REFEREE_TIMEOUT,
             referee_processes: 64,
             frames_size: LengthLimits::default().frames_size,
+            submission_size: 16 << 20,
+            upload_timeout: Duration::from_secs(60),
+            worker_timeout: Duration::from_secs(10),
         }
     }
 }

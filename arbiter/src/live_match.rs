@@ -38,6 +38,8 @@ pub(crate) struct LiveMatch {
     pub started_at: Timestamp,
     /// The randomness that its referee is given, if it has one.
     pub deal: Option<Deal>,
+    /// Whether a seat has fallen silent, and the worker of its set has not been heard from since.
+    pub awaits_worker: bool,
     /// The size of its first `turn`, which the others are taken to have too.
     turn_bytes: usize,
     hold: Option<Hold>,
@@ -120,6 +122,7 @@ impl LiveMatch {
             started_at: Timestamp::now(),
             deal,
             turn_bytes: first_turn_bytes(&state),
+            awaits_worker: false,
             hold: None,
             last_silence: None,
             state,
@@ -129,13 +132,16 @@ impl LiveMatch {
 
     /// Whether it has a result, and nothing holds that back.
     pub fn is_finished(&self) -> bool {
-        self.state.is_over() && !matches!(self.hold, Some(Hold::Crash { .. }))
+        self.state.is_over() && !self.awaits_worker && !matches!(self.hold, Some(Hold::Crash { .. }))
     }
 
     /// The running time after which it must be given [`Self::on_timer`].
     pub fn wake_at(&self) -> Duration {
         if let Some(Hold::Ready { until, .. } | Hold::Crash { until }) = self.hold {
             return until;
+        }
+        if self.state.is_over() {
+            return Duration::MAX;
         }
         let deadline = |seat: SeatId| {
             Some(
@@ -163,6 +169,11 @@ impl LiveMatch {
     pub fn fell_silent_in_shutdown(&self, began: Duration) -> bool {
         self.last_silence
             .is_some_and(|silence| silence + 2 * SIGNAL_DELAY >= began)
+    }
+
+    fn note_silence(&mut self, now: Moment) {
+        self.last_silence = Some(now.running);
+        self.awaits_worker = self.set.job.is_some();
     }
 
     /// Whether its seats have been sent `game_start`.
@@ -360,7 +371,7 @@ impl LiveMatch {
     pub fn on_resign(&mut self, now: Moment, seat: SeatId, resign: Resign, program_died: bool, lobby: &Lobby) {
         let crashed = resign.crashed.unwrap_or(false);
         if crashed && self.state.fault(seat).is_none() {
-            self.last_silence = Some(now.running);
+            self.note_silence(now);
         }
         let next = self.state.on_resign(now, seat, crashed);
         self.seats[seat.index()].log = resign.log.as_deref().map(shorten_log);
@@ -380,7 +391,7 @@ impl LiveMatch {
     /// `seat` is out for a reason outside the game. `why` completes a sentence that starts with its player.
     pub fn forfeit(&mut self, now: Moment, seat: SeatId, reason: Reason, why: &str, lobby: &Lobby) {
         if reason == Reason::Disconnect {
-            self.last_silence = Some(now.running);
+            self.note_silence(now);
         }
         let detail = format!("{} {why}.", self.state.player(seat));
         let next = self.state.forfeit(now, seat, reason, detail);
@@ -428,7 +439,7 @@ impl LiveMatch {
 
     /// Gives the connection of a seat that was late no new game, until it is heard from or restarted.
     fn after_lateness(&mut self, now: Moment, seat: SeatId, hint: Option<String>, lobby: &mut Lobby) {
-        self.last_silence = Some(now.running);
+        self.note_silence(now);
         if let Some(hint) = hint {
             self.state.explain_fault(seat, &hint);
         }

@@ -12,15 +12,28 @@ use crate::{
     connection::{Connection, ConnectionId, ConnectionState, ERROR_WINDOW, PlayerIndex},
     outbox::{CloseCode, Frame},
     refusal::Refusal,
+    worker_messages::{JobId, Program},
+    workers::Workers,
 };
 
 /// The most of a `game_id` that an error repeats.
 const MAX_ECHOED_ID: usize = 256;
 
-/// A player that has connected at some time.
+/// A player that is present though no process of it runs, since a worker can launch one.
+#[derive(Debug, Clone)]
+pub(crate) struct Launchable {
+    pub program: Program,
+    /// The names in its `hello`, if it gave any.
+    pub games: Option<Vec<String>>,
+    /// When it was handed in, if it is a submission.
+    pub handed_in_at: Option<Timestamp>,
+}
+
+/// A player that has connected, or become a ready submission, at some time.
 #[derive(Debug)]
 pub(crate) struct KnownPlayer {
     pub row: PlayerRow,
+    pub launchable: Option<Launchable>,
     pub connections: BTreeSet<ConnectionId>,
 
     /// The connections that could begin a set, least loaded first, so that work spreads over machines.
@@ -29,11 +42,18 @@ pub(crate) struct KnownPlayer {
     namesakes: usize,
 }
 
+impl KnownPlayer {
+    /// Whether it has a connection, or can be launched.
+    pub fn is_present(&self) -> bool {
+        !self.connections.is_empty() || self.launchable.is_some()
+    }
+}
+
 /// All versions of one name.
 #[derive(Debug, Default)]
 struct Namesakes {
     versions: Vec<PlayerIndex>,
-    /// Those with a connection, in the order in which they last connected.
+    /// Those that are present, in the order in which they last connected or became ready.
     online: Vec<PlayerIndex>,
 }
 
@@ -48,6 +68,9 @@ pub(crate) struct Lobby {
     last_connection: ConnectionId,
     last_player_id: PlayerId,
     last_arrival: i64,
+    pub workers: Workers,
+    /// How many house bots the arbiter was started with.
+    house_bots: usize,
     /// Messages that have earned an `error`.
     pub errors: u64,
     /// Whether the arbiter is stopping, which a close code then says.
@@ -55,8 +78,11 @@ pub(crate) struct Lobby {
 }
 
 impl Lobby {
-    pub fn new(players: Vec<PlayerRow>) -> Self {
-        let mut lobby = Self::default();
+    pub fn new(players: Vec<PlayerRow>, house_bots: usize) -> Self {
+        let mut lobby = Self {
+            house_bots,
+            ..Self::default()
+        };
         for row in players {
             lobby.add_player(row);
         }
@@ -80,6 +106,7 @@ impl Lobby {
         let open = BTreeSet::new();
         self.players.push(KnownPlayer {
             row,
+            launchable: None,
             connections,
 
             open,
@@ -89,7 +116,7 @@ impl Lobby {
     }
 
     /// Notes that `player` has just said `hello`, and adds it if it is new.
-    pub fn arrive(&mut self, player: Player, at: Timestamp) -> PlayerIndex {
+    pub fn arrive(&mut self, player: Player, at: Timestamp, is_house: bool) -> PlayerIndex {
         let id = self.find(&player).unwrap_or_else(|| {
             self.add_player(PlayerRow {
                 id: PlayerId(self.last_player_id.0 + 1),
@@ -97,13 +124,40 @@ impl Lobby {
                 first_seen: at,
                 connected_at: at,
                 arrival: 0,
+                is_house,
             })
         });
         self.last_arrival += 1;
         let row = &mut self.players[id.0].row;
         row.connected_at = at;
         row.arrival = self.last_arrival;
+        row.is_house = is_house;
         id
+    }
+
+    /// Makes `id` present for good, as the latest version of its name.
+    pub fn make_launchable(&mut self, id: PlayerIndex, launchable: Launchable) {
+        self.players[id.0].launchable = Some(launchable);
+        self.mark_latest(id);
+    }
+
+    fn mark_latest(&mut self, id: PlayerIndex) {
+        let online = &mut self.names[self.players[id.0].namesakes].online;
+        online.retain(|&other| other != id);
+        online.push(id);
+    }
+
+    /// Whether some of the house bots that the arbiter was started with are not connected.
+    pub fn expects_house_bots(&self) -> bool {
+        self.online().filter(|(_, known)| known.row.is_house).count() < self.house_bots
+    }
+
+    /// Stops a job, if it goes on, and closes the connections of its processes.
+    pub fn end_job(&mut self, job: JobId) {
+        let seats = self.workers.end(job).into_iter().flat_map(|job| job.seats);
+        for connection in seats.filter_map(|seat| seat.connection) {
+            self.close(connection, None);
+        }
     }
 
     pub fn find(&self, player: &Player) -> Option<PlayerIndex> {
@@ -165,7 +219,7 @@ impl Lobby {
     /// Whether `id` would begin a set of `game`, and no version of its name that would has connected since.
     pub fn is_latest(&self, id: PlayerIndex, game: &GameType) -> bool {
         let known = &self.players[id.0];
-        !known.connections.is_empty()
+        known.is_present()
             && self.names[known.namesakes]
                 .online
                 .iter()
@@ -174,21 +228,34 @@ impl Lobby {
                 == Some(&id)
     }
 
-    /// Whether `id` has a connection that plays `game` and has not asked to leave.
+    /// Whether `id` is the last version of its name that can be launched for `game`.
+    pub fn is_latest_submission(&self, id: PlayerIndex, game: &GameType) -> bool {
+        let mut versions = self.willing_versions(self.players[id.0].row.player.name(), game);
+        versions.find(|version| self.players[version.0].launchable.is_some()) == Some(id)
+    }
+
+    /// Whether `id` can be launched for `game`, or has a connection that plays it and has not asked to leave.
     pub fn is_willing(&self, id: PlayerIndex, game: &GameType) -> bool {
+        if let Some(launchable) = &self.players[id.0].launchable {
+            return game.is_played_by(launchable.games.as_deref());
+        }
         self.connections_of(id)
             .any(|connection| !connection.leaving && connection.plays(game))
     }
 
-    /// Whether a version that `filter` selects is connected, though none of their connections plays `game`.
+    /// Whether a version that `filter` selects is present, though none of them plays `game`.
     pub fn plays_only_other_games(&self, filter: &Player, game: &GameType) -> bool {
         let online = self
             .namesakes(filter.name())
             .into_iter()
             .flat_map(|namesakes| &namesakes.online);
         let selected = online.filter(|&&id| filter.selects(&self.players[id.0].row.player));
-        let mut connections = selected.flat_map(|&id| self.connections_of(id)).peekable();
-        connections.peek().is_some() && !connections.any(|connection| connection.plays(game))
+        let plays = |&id: &PlayerIndex| match self.players[id.0].launchable {
+            Some(_) => self.is_willing(id, game),
+            None => self.connections_of(id).any(|connection| connection.plays(game)),
+        };
+        let mut selected = selected.peekable();
+        selected.peek().is_some() && !selected.any(plays)
     }
 
     /// Whether `id` has a connection that plays `game` and has not fallen silent.
@@ -347,7 +414,7 @@ impl Lobby {
         let open = &mut self.players[connection.player.0].open;
         open.remove(&(load(connection), id));
         change(connection);
-        if !connection.leaving && connection.free_slots() > 0 {
+        if !connection.leaving && connection.job.is_none() && connection.free_slots() > 0 {
             open.insert((load(connection), id));
         }
     }
@@ -357,9 +424,9 @@ impl Lobby {
         let id = self.last_connection;
         let player = connection.player;
         self.players[player.0].connections.insert(id);
-        let online = &mut self.names[self.players[player.0].namesakes].online;
-        online.retain(|&other| other != player);
-        online.push(player);
+        if connection.job.is_none() {
+            self.mark_latest(player);
+        }
         self.connections.insert(id, connection);
         self.update(id, |_| {});
         id
@@ -370,7 +437,7 @@ impl Lobby {
         let known = &mut self.players[connection.player.0];
         known.open.remove(&(load(&connection), id));
         known.connections.remove(&id);
-        if known.connections.is_empty() {
+        if !known.is_present() {
             self.names[known.namesakes]
                 .online
                 .retain(|&other| other != connection.player);

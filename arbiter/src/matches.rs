@@ -17,6 +17,7 @@ use crate::{
     lobby::Lobby,
     referees::{Failure, RefereeId, Referees, Sharing},
     refusal::Refusal,
+    worker_messages::JobId,
 };
 
 /// A game that has left play, and has yet to go into the journal.
@@ -48,6 +49,8 @@ pub(crate) struct Matches {
     timers: BTreeSet<(Duration, Uuid)>,
     /// By player, its seats whose connection has dropped, oldest game first.
     orphans: BTreeMap<PlayerIndex, BTreeSet<(Uuid, SeatId)>>,
+    /// The games that wait to hear from their workers, with their jobs.
+    unconfirmed: BTreeMap<Uuid, JobId>,
     ended: Vec<EndedMatch>,
     pub referees: Referees,
     /// The moves that have been played since the arbiter started.
@@ -75,6 +78,11 @@ impl Matches {
         let mut seats = live.seats_of(connection);
         let seat = seats.find(|&seat| live.state.id_of(seat)[uuid.len()..] == *seat_suffix)?;
         Some((live, seat))
+    }
+
+    /// The games in which a seat has fallen silent since their workers were last heard from, with their jobs.
+    pub fn unconfirmed(&self) -> Vec<(Uuid, JobId)> {
+        self.unconfirmed.iter().map(|(&game, &job)| (game, job)).collect()
     }
 
     /// Whether a game waits for a move from this connection.
@@ -135,6 +143,12 @@ impl Matches {
                 self.referees.request(id, game.hello(), sharing, request);
             }
         }
+        if let Some(job) = live.set.job {
+            match live.awaits_worker {
+                true => self.unconfirmed.insert(id, job),
+                false => self.unconfirmed.remove(&id),
+            };
+        }
         if live.is_finished() {
             self.end(id, None, lobby);
         } else if live.wake_at() < *timer {
@@ -181,6 +195,7 @@ impl Matches {
             return;
         };
         self.timers.remove(&(timer, id));
+        self.unconfirmed.remove(&id);
         if live.deal.is_some() {
             self.referees.release(id, live.state.rules().stop_message());
         }
@@ -248,7 +263,7 @@ impl Matches {
 
     /// Gives a connection as many of its player's orphaned seats as it can play, oldest first. It is sent nothing yet.
     pub fn adopt_orphans(&mut self, id: ConnectionId, lobby: &mut Lobby) -> Vec<(Uuid, SeatId)> {
-        let Some(connection) = lobby.connection(id) else {
+        let Some(connection) = lobby.connection(id).filter(|connection| connection.job.is_none()) else {
             return Vec::new();
         };
         let player = connection.player;

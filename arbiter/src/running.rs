@@ -7,12 +7,13 @@ use fairply_competition::{
 };
 use fairply_match::GameType;
 use fairply_protocol::Player;
-use fairply_store::{Error, RatingRow, Result, TournamentRow, TournamentSeq};
+use fairply_store::{Error, RatingRow, Result, TournamentRow, TournamentSeq, rfc3339};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use uuid::Uuid;
 
 use crate::{
+    absentees::Absentees,
     active_set::{ActiveSet, MatchSettings, Side},
     connection::PlayerIndex,
     journal::Journal,
@@ -46,6 +47,7 @@ pub(crate) struct RunningTournament {
     pub first_void: Option<String>,
     /// The sets that a ladder has given up since the arbiter started.
     pub dropped_sets: u64,
+    pub absentees: Absentees,
     /// On a ladder, each entrant's pairs at its last stored rating.
     plotted: HashMap<usize, u64>,
     /// The players that entrants are pinned to. No other entrant can become one of them.
@@ -69,6 +71,7 @@ impl RunningTournament {
             last_began: 0,
             first_void: None,
             dropped_sets: 0,
+            absentees: Absentees::default(),
             plotted: HashMap::default(),
             pinned: entrants
                 .iter()
@@ -86,6 +89,11 @@ impl RunningTournament {
 
     pub fn is_ladder(&self) -> bool {
         self.competition.rules().format == Format::Ladder
+    }
+
+    /// A ladder's deadline.
+    pub fn closes_at(&self) -> Option<Timestamp> {
+        self.settings.rules.closes_at.as_ref()?.parse().ok()
     }
 
     pub fn has(&self, player: &Player) -> bool {
@@ -110,32 +118,37 @@ impl RunningTournament {
             return Presence::Absent;
         };
         let game = &self.settings.game;
-        let is_there = if self.is_ladder() {
+        let known = lobby.player(player);
+        // On the ladder of a contest, a version goes on until it has attempted every level.
+        let is_there = if self.is_ladder() && !self.settings.rules.is_contest() {
             lobby.is_latest(player, game)
         } else {
             lobby.is_willing(player, game) && self.has_enough_slots(lobby, entrant, player)
         };
+        if !is_there {
+            return Presence::Absent;
+        }
         let kept_back = reserved.get(&player).copied().unwrap_or(0);
         let further_seats = self.competition.seats_of(entrant) - 1;
-        if !is_there {
-            Presence::Absent
-        } else if lobby.has_spare_slot(player, game, kept_back.saturating_add(further_seats)) {
-            Presence::Free
-        } else {
-            Presence::Busy
-        }
+        let is_free = match known.launchable {
+            Some(_) => kept_back == 0 && lobby.workers.has_room(game.seats(), &known.row.player),
+            None => lobby.has_spare_slot(player, game, kept_back.saturating_add(further_seats)),
+        };
+        if is_free { Presence::Free } else { Presence::Busy }
     }
 
     /// An entrant that fills several seats needs a slot for each.
     fn has_enough_slots(&self, lobby: &Lobby, entrant: usize, player: PlayerIndex) -> bool {
         let seats = self.competition.seats_of(entrant);
-        seats == 1 || lobby.slots_for(player, &self.settings.game) >= seats
+        seats == 1 || lobby.player(player).launchable.is_some() || lobby.slots_for(player, &self.settings.game) >= seats
     }
 
     /// A warning, if the entrant that fills the seats is connected but cannot take them all.
     pub fn lack_of_slots(&mut self, lobby: &Lobby) -> Option<String> {
         let last = self.players.len().checked_sub(1)?;
-        let player = self.player(lobby, last)?;
+        let player = self
+            .player(lobby, last)
+            .filter(|&player| lobby.player(player).launchable.is_none())?;
         let slots = lobby.slots_for(player, &self.settings.game);
         let seats = self.competition.seats_of(last);
         (1..seats).contains(&slots).then(|| {
@@ -146,6 +159,22 @@ impl RunningTournament {
                 counted(slots as u64, "slot")
             )
         })
+    }
+
+    /// A warning, if it has submissions and no worker can run them.
+    pub fn lack_of_workers(&mut self, lobby: &Lobby) -> Option<String> {
+        let players = Vec::from_iter((0..self.players.len()).filter_map(|entrant| self.player(lobby, entrant)));
+        let mut launchable = players
+            .iter()
+            .filter_map(|&player| lobby.player(player).launchable.as_ref());
+        if lobby.workers.iter().len() == 0 {
+            let warning = "no worker is connected, so submissions wait; start one with `fairply worker`";
+            return launchable.next().map(|_| warning.to_owned());
+        }
+        let bot = launchable
+            .map(|it| &it.program.bot)
+            .find(|bot| lobby.workers.have_all_declined(bot))?;
+        Some(format!("no worker can run {bot} just now; the arbiter's log says why"))
     }
 
     pub fn presences(&mut self, lobby: &Lobby, reserved: &ReservedSlots) -> Vec<Presence> {
@@ -183,6 +212,7 @@ impl RunningTournament {
             leg,
             sides,
             voids: 0,
+            job: None,
         })
     }
 
@@ -291,20 +321,28 @@ impl RunningTournament {
         Ok(versions)
     }
 
-    /// Starts no more sets for the entrants that `name` stands for, and gives them. Their begun sets are left to forfeit.
-    pub fn withdraw(&mut self, name: &Player, cause: &str, journal: &mut Journal) -> Result<Vec<usize>> {
-        let entrants = self.entrants_named(name)?;
-        for &entrant in &entrants {
-            // A new version must not be a way back onto a ladder for a name that was withdrawn.
+    /// The entrants that `names` stand for. On a ladder, a bare name is also banned, so that a new version is no way back.
+    pub fn entrants_to_withdraw(&mut self, names: &[Player]) -> Result<Vec<usize>> {
+        let named = names
+            .iter()
+            .map(|name| self.entrants_named(name))
+            .collect::<Result<Vec<_>>>()?;
+        for (name, entrants) in names.iter().zip(&named) {
             if self.is_ladder() && name.version().is_none() {
-                self.competition.ban(entrant, cause.to_owned());
-            } else {
-                self.competition.withdraw(entrant, cause.to_owned());
+                entrants.iter().for_each(|&entrant| self.competition.ban(entrant));
             }
+        }
+        Ok(named.concat())
+    }
+
+    /// Starts no more sets for `entrants`. Their begun sets are left to forfeit.
+    pub fn withdraw(&mut self, entrants: &[usize], cause: &str, journal: &mut Journal) {
+        self.competition
+            .withdraw(entrants, cause, Some(&rfc3339(Timestamp::now())));
+        for &entrant in entrants {
             self.save_entrant(entrant, journal);
         }
         self.review(journal);
-        Ok(entrants)
     }
 
     pub fn is_withdrawn(&self, entrant: usize) -> bool {

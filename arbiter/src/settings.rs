@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use fairply_competition::Rules;
+use fairply_competition::{Request, Rules};
 use fairply_match::{Catalogue, GameType};
 use fairply_protocol::{Clock, Player};
+use fairply_store::rfc3339;
+use jiff::Timestamp;
 
 use crate::limits::Limits;
 
@@ -23,6 +25,12 @@ pub struct Settings {
     pub resume: Resume,
     /// Ladders to open, or to take up again.
     pub ladders: Vec<LadderSettings>,
+    /// Whether code may be handed in, and whether other bots may play.
+    pub submissions: SubmissionMode,
+    /// The deadline for uploads, and for the `ladders`. Without one, each ladder keeps what is stored.
+    pub closes_at: Option<Timestamp>,
+    /// The sets that each last version is to have had before a ladder closes at its deadline.
+    pub final_sets: u64,
     /// What one client may cost.
     pub limits: Limits,
 }
@@ -36,6 +44,9 @@ impl Default for Settings {
             max_games: usize::MAX,
             resume: Resume::Nothing,
             ladders: Vec::new(),
+            submissions: SubmissionMode::Off,
+            closes_at: None,
+            final_sets: 20,
             limits: Limits::default(),
         }
     }
@@ -52,6 +63,17 @@ pub enum Access {
     Secret(String),
 }
 
+/// What an arbiter does about code that is handed in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SubmissionMode {
+    /// It takes none, and those that are stored do not play.
+    Off,
+    /// Submissions play beside the bots that connect.
+    Beside,
+    /// Only submissions and house bots play.
+    Only,
+}
+
 /// Which unfinished tournaments an arbiter takes up when it starts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Resume {
@@ -62,7 +84,7 @@ pub enum Resume {
 }
 
 /// A ladder to keep open. A setting left out keeps its stored value, or else its default.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct LadderSettings {
     /// The game.
     pub game: GameType,
@@ -74,6 +96,8 @@ pub struct LadderSettings {
     pub max_lag: Option<Duration>,
     /// How long an owed game waits for an absent bot.
     pub absence: Option<Duration>,
+    /// With one seat, its `levels`, `level` and `count`. They are fixed when the ladder is made.
+    pub contest: Request,
 }
 
 impl LadderSettings {
@@ -85,11 +109,13 @@ impl LadderSettings {
             margin: None,
             max_lag: None,
             absence: None,
+            contest: Request::default(),
         }
     }
 
-    /// Puts its settings into `rules`.
-    pub(crate) fn apply(&self, rules: &mut Rules) {
+    /// Puts its settings, and the arbiter's deadline, into `rules`.
+    pub(crate) fn apply(&self, rules: &mut Rules, closes_at: Option<Timestamp>) {
+        rules.closes_at = closes_at.map(rfc3339).or(rules.closes_at.take());
         rules.clock = self.clock.unwrap_or(rules.clock);
         rules.margin = self.margin.unwrap_or(rules.margin);
         rules.absence = self.absence.unwrap_or(rules.absence);

@@ -2,15 +2,17 @@
 
 use std::time::Instant;
 
-use fairply_competition::{NewTournament, Status};
-use fairply_store::{Error, History, Result, TournamentSeq};
+use fairply_competition::{NewTournament, Request, Status};
+use fairply_store::{Error, History, Result, SubmissionStatus, TournamentSeq, Viewer};
+use jiff::Timestamp;
 use tokio::runtime;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     core::Core,
     handle::{Arbiter, draw_seed},
-    settings::{LadderSettings, Resume, Settings},
+    settings::{LadderSettings, Resume, Settings, SubmissionMode},
+    submissions::launchable,
     tasks::internal_error,
 };
 
@@ -34,6 +36,7 @@ impl Arbiter {
             history.players().await?,
             last_seq,
         );
+        restore_submissions(&mut core, &history).await?;
         let unfinished = if settings.resume == Resume::Served {
             history.unfinished().await?
         } else {
@@ -57,8 +60,43 @@ impl Arbiter {
                 }
             }
         }
+        core.tournaments.join_all(&core.lobby, &mut core.journal);
+        core.submissions.closes_at = match settings.closes_at {
+            None if settings.submissions != SubmissionMode::Off => stored_deadline(&settings, &history).await?,
+            given => given,
+        };
         Ok(Self::new(core, history, stopping, background))
     }
+}
+
+/// Makes the ready submissions present, and queues those that were never built to the end.
+async fn restore_submissions(core: &mut Core, history: &History) -> Result<()> {
+    for submission in history.submissions(&Viewer::Admin).await?.into_iter().rev() {
+        core.submissions.remember(&submission);
+        match (submission.status, core.lobby.find(&submission.bot)) {
+            _ if core.settings.submissions == SubmissionMode::Off => {}
+            (SubmissionStatus::Ready, Some(player)) => core.lobby.make_launchable(player, launchable(&submission)),
+            (status, _) if status.is_pending() => core.submissions.enqueue(submission, &mut core.journal),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The last deadline of the ladders that `settings` name, or of all if they name none. `None` if any has no deadline.
+async fn stored_deadline(settings: &Settings, history: &History) -> Result<Option<Timestamp>> {
+    let stored = history.ladder_deadlines().await?;
+    let deadlines: Vec<_> = match &settings.ladders[..] {
+        [] => stored.into_values().collect(),
+        named => named
+            .iter()
+            .map(|ladder| *stored.get(ladder.game.key().as_str()).unwrap_or(&None))
+            .collect(),
+    };
+    Ok(deadlines
+        .into_iter()
+        .collect::<Option<Vec<_>>>()
+        .and_then(|all| all.into_iter().max()))
 }
 
 /// Creates the ladder, or takes it up under its new settings unless it was closed.
@@ -66,12 +104,12 @@ async fn open_ladder(core: &mut Core, ladder: &LadderSettings, history: &History
     let mut stored = match history.find_ladder(ladder.game.key()).await {
         Ok(seq) => history.stored(seq).await?,
         Err(Error::NotFound(_)) => {
-            let game = ladder.game.clone();
-            let new = tokio::task::spawn_blocking(|| NewTournament::ladder(game, draw_seed())).await;
+            let LadderSettings { game, contest, .. } = ladder.clone();
+            let new = tokio::task::spawn_blocking(move || NewTournament::ladder(game, &contest, draw_seed())).await;
             let mut new = new
                 .map_err(|_| internal_error())?
                 .map_err(|error| Error::Invalid(error.to_string()))?;
-            ladder.apply(&mut new.rules);
+            ladder.apply(&mut new.rules, core.settings.closes_at);
             core.tournaments.create(new, None, &mut core.journal);
             return Ok(());
         }
@@ -85,7 +123,13 @@ async fn open_ladder(core: &mut Core, ladder: &LadderSettings, history: &History
         );
         return Ok(());
     }
-    ladder.apply(&mut stored.saved.rules);
+    if ladder.contest != Request::default() {
+        tracing::info!(
+            "the {} ladder keeps the levels or deals that it was made with",
+            ladder.game
+        );
+    }
+    ladder.apply(&mut stored.saved.rules, core.settings.closes_at);
     let resumed = history.resume(stored, &core.settings.games).await?;
     core.tournaments.open_ladder(resumed, &core.lobby, &mut core.journal)
 }

@@ -28,12 +28,18 @@ pub struct BotStatus {
     pub slots: usize,
     /// The slots that are taken.
     pub playing: usize,
-    /// The games that its connections play.
+    /// The games that its connections play, or its submission.
     pub games: Vec<String>,
     /// The lowest round trip measured on any of them.
     pub round_trip_ms: Option<f64>,
     /// When it last said `hello`: RFC 3339, in UTC.
     pub connected_at: String,
+    /// Whether it is a ready submission, which a worker launches when it is wanted.
+    #[serde(default)]
+    pub submitted: bool,
+    /// Whether it named no games, and so also plays any referee's game that lists its moves.
+    #[serde(default)]
+    pub any_listed_game: bool,
 }
 
 /// How far a tournament has come.
@@ -85,6 +91,8 @@ pub struct Counters {
     pub games_in_play: usize,
     /// Finished games that wait for the store.
     pub games_unstored: usize,
+    /// Connected workers.
+    pub workers: usize,
     /// Running tournaments and ladders.
     pub tournaments: usize,
 }
@@ -93,8 +101,11 @@ pub(crate) fn bot_status(lobby: &Lobby, player: PlayerIndex) -> BotStatus {
     let known = lobby.player(player);
     let connections = || lobby.connections_of(player);
     let mut games = BTreeSet::new();
-    for connection in connections() {
-        match &connection.game_names {
+    let of_submission = known.launchable.iter().map(|launchable| &launchable.games);
+    let of_connections = connections().filter(|it| it.job.is_none()).map(|it| &it.game_names);
+    let claims = Vec::from_iter(of_submission.chain(of_connections));
+    for names in &claims {
+        match names {
             Some(names) => games.extend(names.iter().cloned()),
             None => games.extend(fairply_match::two_player_games().map(str::to_owned)),
         }
@@ -109,6 +120,8 @@ pub(crate) fn bot_status(lobby: &Lobby, player: PlayerIndex) -> BotStatus {
         games: games.into_iter().collect(),
         round_trip_ms: round_trip.map(|time| time.as_micros() as f64 / 1000.0),
         connected_at: rfc3339(known.row.connected_at),
+        submitted: known.launchable.is_some(),
+        any_listed_game: claims.contains(&&None),
     }
 }
 
@@ -125,7 +138,10 @@ pub(crate) fn attendance(running: &mut RunningTournament, lobby: &Lobby) -> Atte
     Attendance {
         presence,
         playing_other_games,
-        warnings: running.lack_of_slots(lobby).into_iter().chain(dropped).collect(),
+        warnings: [running.lack_of_slots(lobby), running.lack_of_workers(lobby), dropped]
+            .into_iter()
+            .flatten()
+            .collect(),
     }
 }
 

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, time::Instant};
 
 use fairply_competition::{NewTournament, Refit, Status};
 use fairply_store::{Batch, Error, RESTORE, Result, ResumedTournament, TournamentSeq};
+use jiff::Timestamp;
 use uuid::Uuid;
 
 use crate::{
@@ -12,6 +13,7 @@ use crate::{
     journal::Journal,
     lobby::Lobby,
     running::{LaunchRecord, RunningTournament, freeze_versions},
+    worker_messages::Trial,
 };
 
 pub(crate) struct Tournaments {
@@ -171,10 +173,29 @@ impl Tournaments {
         let ladder = self.resume(stored, lobby, journal)?;
         ladder.save_rules(None, journal);
         ladder.set_status(Status::Running, None, journal);
-        for (player, _) in lobby.online() {
+        self.join_all(lobby, journal);
+        Ok(())
+    }
+
+    /// Enters every player that is present on the ladders that it plays.
+    pub fn join_all(&mut self, lobby: &Lobby, journal: &mut Journal) {
+        for (player, _) in lobby.players().filter(|(_, known)| known.is_present()) {
             self.join_ladders(player, lobby, journal);
         }
-        Ok(())
+    }
+
+    /// The games that are being played, for a new submission to be tried in.
+    pub fn trials(&self) -> Vec<Trial> {
+        let mut trials = Vec::<Trial>::new();
+        for rules in self.iter().map(|running| &running.settings.rules) {
+            if trials.iter().all(|trial| trial.game != rules.game.as_str()) {
+                trials.push(Trial {
+                    game: rules.game.to_string(),
+                    clock: rules.clock,
+                });
+            }
+        }
+        trials
     }
 
     /// Takes up a ladder that was closed or cancelled.
@@ -192,12 +213,18 @@ impl Tournaments {
 
     /// Enters a player on every ladder whose game it plays, and says why for each that has no room.
     pub fn join_ladders(&mut self, index: PlayerIndex, lobby: &Lobby, journal: &mut Journal) -> Vec<String> {
-        let player = &lobby.player(index).row.player;
+        let known = lobby.player(index);
+        let player = &known.row.player;
+        let handed_in_at = known.launchable.as_ref().and_then(|launchable| launchable.handed_in_at);
         let max = self.max_ladder_players;
         let mut refusals = Vec::new();
         for ladder in self.active().filter(|running| running.is_ladder()) {
             let game = &ladder.settings.game;
-            if ladder.has(player) || !lobby.is_willing(index, game) {
+            let is_late = ladder
+                .closes_at()
+                .is_some_and(|deadline| handed_in_at.unwrap_or_else(Timestamp::now) > deadline);
+            let is_replaced = known.launchable.is_some() && !lobby.is_latest_submission(index, game);
+            if ladder.has(player) || !lobby.is_willing(index, game) || is_late || is_replaced {
                 continue;
             }
             if ladder.competition.entrants().len() < max {

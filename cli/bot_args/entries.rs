@@ -75,7 +75,7 @@ pub fn entry(bot: BotArg, folder: &Path, game: &GameType) -> Result<RosterEntry>
 pub fn needs_cores(roster: &Roster) -> bool {
     roster.entries.iter().any(|entry| match &entry.source {
         BotSource::House { spec } => !spec.eq_ignore_ascii_case("random"),
-        BotSource::Program { .. } => true,
+        BotSource::Program { .. } | BotSource::Submission { .. } => true,
     })
 }
 

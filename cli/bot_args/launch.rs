@@ -15,7 +15,7 @@ pub struct LaunchArgs {
     /// Keep each program's log output in a file of this folder
     #[arg(long, value_name = "DIR")]
     pub bot_logs: Option<PathBuf>,
-    /// The most memory for each process of a program, such as 512M (Linux only)
+    /// The most memory for each process of a program, such as 512M (Linux only) [default: no limit; in a sandbox, 1G]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     pub memory: Option<u64>,
     /// How long a program has to say hello [default: 30s]
@@ -29,7 +29,7 @@ impl LaunchArgs {
             bot_logs: self.bot_logs.clone(),
             memory: self.memory,
             start_timeout: self.start_timeout,
-            pin: false,
+            ..Conditions::default()
         }
     }
 

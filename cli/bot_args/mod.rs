@@ -4,7 +4,9 @@ mod bot_arg;
 mod engine;
 mod engine_args;
 mod entries;
+mod hand_ins;
 mod launch;
+mod listed;
 mod mistakes;
 mod roster_file;
 

@@ -9,10 +9,13 @@ use anyhow::{Result, bail};
 use fairply_match::GameType;
 use fairply_protocol::{Player, excerpt};
 use fairply_runner::{CommandLine, Roster};
+use fairply_store::Person;
 
 use super::{
     bot_arg::{BotArg, BotKind, Program},
     entries::{add_bot, entry},
+    hand_ins,
+    listed::Listed,
     mistakes::{refuse_assignment, unquoted_path},
 };
 use crate::{
@@ -64,7 +67,10 @@ const COLUMNS: [Column; 3] = [
 /// The flags that name a roster and say how to read it.
 #[derive(Debug, clap::Args)]
 pub struct RosterArgs {
-    /// More bots, from a spreadsheet's CSV with the columns name, command and folder
+    /// More bots: each folder, .zip, .tar.gz or source file in this folder is built, and plays in a sandbox
+    #[arg(long, value_name = "DIR")]
+    submissions: Option<PathBuf>,
+    /// More bots, from a spreadsheet's CSV with the columns name, command and folder; with --submissions, their names
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// The header of the roster's column of names [default: name, bot, team, student or username]
@@ -76,10 +82,25 @@ pub struct RosterArgs {
 }
 
 impl RosterArgs {
-    /// Adds each row of the file to `roster`, and tells how many bots that was.
-    pub fn add_to(&self, roster: &mut Roster, game: &GameType) -> Result<usize> {
-        let Some(path) = &self.roster else { return Ok(0) };
+    pub fn has_submissions(&self) -> bool {
+        self.submissions.is_some()
+    }
+
+    /// The roster and the folder of hand-ins.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.roster.iter().chain(&self.submissions)
+    }
+
+    /// Adds the hand-ins to `roster`, or else each row of the file.
+    pub fn add_to(&self, roster: &mut Roster, game: &GameType) -> Result<Listed> {
         let choice = HeaderChoice::from_flags(self.column.as_deref(), self.no_header);
+        if let Some(folder) = &self.submissions {
+            return hand_ins::add(roster, folder, self.roster.as_deref().map(|path| (path, choice)));
+        }
+        let Some(path) = &self.roster else {
+            return Ok(Listed::default());
+        };
+        let mut people = Vec::new();
         let list = sheet::read("roster", path, &COLUMNS, choice)?;
         let refuse = |why: String| unreadable("roster", path, why);
         if !list.has_header && !self.no_header {
@@ -94,6 +115,12 @@ impl RosterArgs {
             let warn = |text: &str| warn(&format!("{}, line {line}: {text}", path.display()));
             check_filled(row).map_err(refuse)?;
             add_row(roster, row, path, game, &warn).map_err(|why| refuse(format!("line {line}: {why}")))?;
+            if let [entry] = &roster.entries[start..]
+                && let Some(bot) = entry.player.clone().filter(|_| entry.is_program())
+            {
+                let columns = row.columns.clone();
+                people.push((Person { bot, columns }, Some(start - before)));
+            }
             for player in roster.entries[start..].iter().filter_map(|entry| entry.player.as_ref()) {
                 if let Some(place) = places.insert(player.clone(), format!("on line {line}")) {
                     warn(&format!(
@@ -103,7 +130,10 @@ impl RosterArgs {
                 }
             }
         }
-        Ok(roster.entries.len() - before)
+        Ok(Listed {
+            entries: roster.entries.len() - before,
+            people,
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use fairply_match::{Catalogue, is_spec_name};
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player, parse_duration};
 use fairply_runner::{
     Bridge, CommandLine, Controls, DEFAULT_START_TIMEOUT, Endpoint, GiveUp, Interrupts, Launch, Notice, Process,
-    ProcessError, games_within_file_limit, run_worker,
+    ProcessError, games_within_file_limit, keep_playing,
 };
 use fairply_sdk::{Client, ErrorKind, link::Dialer};
 
@@ -145,7 +145,7 @@ async fn connect_program(args: &Args, bot: &BotArg) -> Result<()> {
     let slots = games_within_file_limit(args.slots as usize, 1, &Terminal::plain());
     let controls = Controls::default();
     let playing = async {
-        match run_worker(bridge, ready, slots, args.exit_when_idle, &controls).await {
+        match keep_playing(bridge, ready, slots, args.exit_when_idle, &controls).await {
             Ok(()) => Ok(()),
             Err(GiveUp::CannotStart(error)) => Err(cannot_start(error)),
             Err(GiveUp::Arbiter(error)) => Err(client_error(error)),

@@ -10,6 +10,7 @@ use crate::{game_args::GameArg, output::Format, report, source::SourceArgs};
 #[command(after_help = "Examples:
   fairply ladder isolation
   fairply ladder isolation --all-versions --anchor random=0
+  fairply ladder isolation --until 2027-03-31T23:59+02:00
   fairply ladder nim:misere=true --server club.example.org --csv")]
 pub struct Args {
     /// The ladder's game

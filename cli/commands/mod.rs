@@ -6,6 +6,7 @@ pub mod bots;
 pub mod check;
 pub mod completions;
 pub mod demo;
+pub mod grades;
 pub mod history;
 pub mod lab;
 pub mod ladder;
@@ -21,9 +22,12 @@ pub mod show;
 pub mod solve;
 pub mod sql;
 pub mod standings;
+pub mod submissions;
+pub mod submit;
 pub mod token;
 pub mod tournament;
 pub mod verify;
+pub mod worker;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -31,6 +35,9 @@ pub enum Command {
     Run(Box<run::Args>),
     Tune(Box<run::tune::Args>),
     Serve(Box<serve::Args>),
+    Worker(Box<worker::Args>),
+    Submit(Box<submit::Args>),
+    Submissions(Box<submissions::Args>),
     Bot(Box<bot::Args>),
     Bots(Box<bots::Args>),
     Check(Box<check::Args>),
@@ -39,6 +46,7 @@ pub enum Command {
     Tournament(Box<tournament::Args>),
     Standings(Box<standings::Args>),
     Ladder(Box<ladder::Args>),
+    Grades(Box<grades::Args>),
     Ratings(Box<ratings::Args>),
     Record(Box<record::Args>),
     History(Box<history::Args>),
@@ -62,6 +70,9 @@ impl Command {
             Self::Run(args) => run::run(*args),
             Self::Tune(args) => run::tune::run(*args),
             Self::Serve(args) => serve::run(*args),
+            Self::Worker(args) => worker::run(*args),
+            Self::Submit(args) => submit::run(*args),
+            Self::Submissions(args) => submissions::run(*args),
             Self::Bot(args) => bot::run(*args),
             Self::Bots(args) => bots::run(*args),
             Self::Check(args) => check::run(*args),
@@ -70,6 +81,7 @@ impl Command {
             Self::Tournament(args) => tournament::run(*args),
             Self::Standings(args) => standings::run(*args),
             Self::Ladder(args) => ladder::run(*args),
+            Self::Grades(args) => grades::run(*args),
             Self::Ratings(args) => ratings::run(*args),
             Self::Record(args) => record::run(*args),
             Self::History(args) => history::run(*args),

@@ -15,13 +15,13 @@ use crate::{
 #[command(after_help = "Examples:
   fairply standings
   fairply standings --list
-  fairply standings 9c41d7e2 --csv > grades.csv
+  fairply standings 9c41d7e2 --csv > standings.csv
   fairply standings final --server club.example.org --anchor random=0")]
 pub struct Args {
     /// The tournament: its id, a unique start or end of it, or its name [default: the latest]
     id: Option<String>,
     /// List the tournaments instead
-    #[arg(long, conflicts_with_all = ["id", "anchor", "all_versions"])]
+    #[arg(long, conflicts_with_all = ["id", "anchor", "all_versions", "until"])]
     list: bool,
     #[command(flatten)]
     view: ViewArgs,
@@ -40,11 +40,24 @@ pub struct ViewArgs {
     /// On a ladder, show every version and not only each bot's latest
     #[arg(long, visible_alias = "all")]
     all_versions: bool,
+    /// Show a ladder as it stood at this time, such as 2027-03-31T23:59+02:00, a date in UTC, or an age such as 7d
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
 }
 
 impl From<ViewArgs> for ReportOptions {
-    fn from(ViewArgs { anchor, all_versions }: ViewArgs) -> Self {
-        Self { anchor, all_versions }
+    fn from(
+        ViewArgs {
+            anchor,
+            all_versions,
+            until,
+        }: ViewArgs,
+    ) -> Self {
+        Self {
+            anchor,
+            all_versions,
+            until,
+        }
     }
 }
 

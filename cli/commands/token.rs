@@ -1,42 +1,21 @@
 //! `fairply token`.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use fairply_protocol::Player;
-use fairply_store::TokenBook;
+use fairply_store::{Person, TokenBook, TokenRole};
 use serde_json::json;
 
 use crate::{
-    notes::note,
+    class_list,
+    notes::{note, warn},
     output::{Format, Table, json_line, reader_is_gone, say},
-    sheet::{self, Column, HeaderChoice},
+    sheet::HeaderChoice,
     source::{DbArg, runtime},
-    text_file::unreadable,
 };
 
-/// The column of a class list that holds the bots' names.
-const NAMES: Column = Column {
-    what: "name",
-    headers: &[
-        "bot",
-        "bot name",
-        "name",
-        "team",
-        "team name",
-        "username",
-        "login",
-        "user",
-        "student",
-        "student name",
-    ],
-    required: true,
-};
-
-/// Add, list and revoke bots' tokens. A running arbiter follows at once
+/// Add, list and revoke the tokens of bots and workers. A running arbiter follows at once
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply token add ada
@@ -55,12 +34,13 @@ enum Action {
     /// Make a token and print it. Only its hash is kept, so it cannot be shown again
     #[command(after_help = "Examples:
   fairply token add ada
-  fairply token add --from class.csv --column \"Team name\" > tokens.csv")]
+  fairply token add --from class.csv --column \"Team name\" > tokens.csv
+  fairply token add --worker lab-machines")]
     Add {
         /// The bot's name. The token serves all its versions
         #[arg(value_parser = bare_name, required_unless_present = "from")]
         name: Option<Player>,
-        /// Make one for each new name in a class list, and print them as CSV
+        /// Make one for each new name in a class list, and print them as CSV. The list is kept, privately, for `grades`
         #[arg(long, value_name = "FILE", conflicts_with = "name")]
         from: Option<PathBuf>,
         /// The header of the list's column of names [default: bot, name, team, username, login, user or student]
@@ -69,6 +49,9 @@ enum Action {
         /// The list has no header: every line is a name
         #[arg(long, requires = "from", conflicts_with = "column")]
         no_header: bool,
+        /// Make a token for `fairply worker`, which can do nothing else. Any number of workers may share one
+        #[arg(long, conflicts_with = "from")]
+        worker: bool,
         #[command(flatten)]
         format: Format,
     },
@@ -104,17 +87,24 @@ pub fn run(args: Args) -> Result<()> {
             format,
             ..
         } => {
-            let names = class_list(&list, HeaderChoice::from_flags(column.as_deref(), no_header))?;
-            add(
-                &db,
-                &names,
-                Format {
-                    csv: !format.json,
-                    ..format
-                },
-            )
+            let people = class_list::read(
+                "class list",
+                &list,
+                HeaderChoice::from_flags(column.as_deref(), no_header),
+            )?;
+            let names = Vec::from_iter(people.iter().map(|person| person.bot.clone()));
+            let format = Format {
+                csv: !format.json,
+                ..format
+            };
+            add(&db, &names, TokenRole::Bot, &people, format)
         }
-        Action::Add { name, format, .. } => add(&db, name.as_slice(), format),
+        Action::Add {
+            name, worker, format, ..
+        } => {
+            let role = if worker { TokenRole::Worker } else { TokenRole::Bot };
+            add(&db, name.as_slice(), role, &[], format)
+        }
         Action::List { format } => list(&db, format),
         Action::Revoke { name, json } => {
             // Opened for reading first, which refuses a missing file rather than making one.
@@ -136,7 +126,8 @@ pub fn run(args: Args) -> Result<()> {
     }
 }
 
-fn add(db: &DbArg, names: &[Player], format: Format) -> Result<()> {
+/// Makes a token for each of `names`, and adds `people` to the class list.
+fn add(db: &DbArg, names: &[Player], role: TokenRole, people: &[Person], format: Format) -> Result<()> {
     let print = |tokens: &[Option<String>]| {
         let mut table = Table::new(["name", "token"]);
         for (name, token) in names.iter().zip(tokens) {
@@ -167,33 +158,17 @@ fn add(db: &DbArg, names: &[Player], format: Format) -> Result<()> {
                 path.display()
             ));
         }
-        let added = book.add(names, print).await;
+        let added = book.add(names, role, print).await;
+        // The tokens have been shown and stored by now, so the command has done its main work.
+        if added.is_ok()
+            && !people.is_empty()
+            && let Err(why) = book.keep_people(people).await
+        {
+            warn(&why.to_string());
+        }
         book.close().await;
         added
     })
-}
-
-/// The names in a class list, all checked before any token is made.
-fn class_list(path: &Path, choice: HeaderChoice) -> Result<Vec<Player>> {
-    let mut lines = HashMap::new();
-    let name = |row: sheet::Row| {
-        let refuse = |why: String| unreadable("class list", path, format!("line {}{why}", row.line));
-        if row.cells[0].is_empty() {
-            return Err(refuse(" has no name; fill it in or remove the row".into()));
-        }
-        let name = bare_name(&row.cells[0]).map_err(|why| refuse(format!(": {why}")))?;
-        match lines.insert(name.clone(), row.line) {
-            Some(first) => Err(refuse(format!(
-                ": {name} is also on line {first}; give each bot a name of its own"
-            ))),
-            None => Ok(name),
-        }
-    };
-    sheet::read("class list", path, &[NAMES], choice)?
-        .rows
-        .into_iter()
-        .map(name)
-        .collect()
 }
 
 fn list(db: &DbArg, format: Format) -> Result<()> {
@@ -202,9 +177,16 @@ fn list(db: &DbArg, format: Format) -> Result<()> {
     if format.json {
         return entries.iter().try_for_each(json_line);
     }
-    let mut table = Table::new(["name", "created_at"]);
+    let has_workers = entries.iter().any(|entry| entry.worker);
+    let mut table = Table::new(["name", "created_at"].into_iter().chain(has_workers.then_some("for")));
     for entry in entries {
-        table.row([entry.name, entry.created_at]);
+        let role = if entry.worker { "workers" } else { "a bot" };
+        table.row(
+            [&entry.name, &entry.created_at]
+                .map(String::as_str)
+                .into_iter()
+                .chain(has_workers.then_some(role)),
+        );
     }
     table.print(format)
 }

@@ -147,6 +147,7 @@ fn heading(tournament: &Tournament) -> [String; 2] {
         tournament.duplicate.then(|| "duplicate deals".to_owned()),
         tournament.seed.map(|seed| format!("seed {seed}")),
         Some(format!("id {}", tournament.id)),
+        fairply_store::deadline_text(tournament),
     ];
     [
         format!("{title}: {status}, {progress}"),

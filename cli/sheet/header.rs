@@ -27,14 +27,14 @@ impl<'a> Header<'a> {
         let header = |table: &'a Table<'a>, index: usize| {
             let row = &table.records[index];
             let places = places(row, columns, chosen);
-            let is_house_bot = if chosen.is_some() {
+            let is_header = if chosen.is_some() {
                 places[0].is_some()
             } else {
                 places.iter().any(Option::is_some)
             };
             let above = &table.records[..index];
             let below = &table.records[index + 1..];
-            (is_house_bot && table.header_line.is_none_or(|line| line == row.line)).then_some(Self {
+            (is_header && table.header_line.is_none_or(|line| line == row.line)).then_some(Self {
                 table,
                 above,
                 row,
@@ -150,6 +150,14 @@ impl<'a> Header<'a> {
         ))
     }
 
+    /// Each cell of `record` that has a header, after that header. A token is left out, as it must be kept nowhere.
+    pub fn label(&self, record: &Record) -> Vec<(String, String)> {
+        let cells = (0..self.width()).map(|place| (self.row.cell(place), record.cell(place)));
+        let kept = cells.filter(|(header, cell)| !header.is_empty() && !cell.starts_with("fp_"));
+        kept.map(|(header, cell)| (header.to_owned(), cell.to_owned()))
+            .collect()
+    }
+
     /// Which columns are read, and which are not.
     pub fn describe(&self, columns: &[Column]) -> String {
         let source = |(column, place): (&Column, &Option<usize>)| {
@@ -165,13 +173,13 @@ impl<'a> Header<'a> {
             .map(|place| self.row.cell(place))
             .filter(|cell| !cell.is_empty())
             .collect();
-        let ignoring = if unused.is_empty() {
+        let others = if unused.is_empty() {
             String::new()
         } else {
-            format!("; ignoring {}", quoted_list(&unused))
+            format!("; it also has {}", quoted_list(&unused))
         };
         format!(
-            "the header is line {}; reading {}{ignoring}",
+            "the header is line {}; reading {}{others}",
             self.row.line,
             sources.join(", ")
         )

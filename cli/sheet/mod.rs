@@ -29,6 +29,8 @@ pub struct Row {
     pub line: usize,
     /// One cell for each column asked for, trimmed, and empty where the file has none.
     pub cells: Vec<String>,
+    /// Every cell that has a header, after that header.
+    pub columns: Vec<(String, String)>,
 }
 
 /// A list, of at least one entry.
@@ -87,7 +89,10 @@ fn below_header(header: &Header, columns: &[Column], choice: HeaderChoice) -> Re
         } else if repeats_header || people::is_points_row(record) {
             skipped.push(record);
         } else {
-            rows.push(pick(header.table, record, header.width(), &header.places)?);
+            rows.push(Row {
+                columns: header.label(record),
+                ..pick(header.table, record, header.width(), &header.places)?
+            });
         }
     }
     let mut notes = vec![header.describe(columns)];
@@ -173,7 +178,11 @@ fn pick(table: &Table, record: &Record, width: usize, places: &[Option<usize>]) 
             excerpt(extra)
         ));
     }
-    Ok(Row { line, cells })
+    Ok(Row {
+        line,
+        cells,
+        columns: Vec::new(),
+    })
 }
 
 /// Notes on the lines that are no entries: those `skipped`, remarks, and the later lines of a cell.

@@ -152,7 +152,7 @@ fn every_line_and_column_that_is_left_out_is_in_a_note() {
     assert_eq!(
         list.notes,
         [
-            "the header is line 2; reading names from the column `name`; ignoring `note`",
+            "the header is line 2; reading names from the column `name`; it also has `note`",
             "skipped line 1, `Week 3`",
             "lines 4 to 5 are one row, as quotes enclose a cell",
             "skipped line 6, `# cy,`",

@@ -12,10 +12,12 @@ use db::DEFAULT_DB;
 pub use db::{DbArg, db_flag, runtime, setting};
 use fairply_competition::{Anchor, RatingList, Tournament};
 use fairply_protocol::Address;
-use fairply_store::{Filter, Game, GamePage, History, Record, ReportOptions, TournamentEntry, Viewer};
+use fairply_store::{
+    Filter, Game, GamePage, Grades, History, Record, ReportOptions, Submission, TournamentEntry, Viewer,
+};
 pub use filters::{FilterArgs, note_no_match};
 use remote::Query;
-pub use remote::{Remote, Unreachable, admin_token, segment, server_flag};
+pub use remote::{POLL_INTERVAL, Remote, admin_token, segment, server_flag};
 use serde::Deserialize;
 use tokio::runtime::Runtime;
 
@@ -77,6 +79,7 @@ fn report_query(options: &ReportOptions) -> Query {
     let anchor = options.anchor.iter().map(|anchor| ("anchor", anchor.to_string()));
     anchor
         .chain(options.all_versions.then(|| ("all_versions", "true".to_owned())))
+        .chain(options.until.clone().map(|until| ("until", until)))
         .collect()
 }
 
@@ -88,10 +91,7 @@ impl Source {
             (Self::Arbiter(remote), Some(id)) => {
                 remote.get(&format!("/tournaments/{}", segment(id)), report_query(options))
             }
-            (Self::Arbiter(remote), None) => match remote.tournaments::<TournamentEntry>(1)?.pop() {
-                Some(latest) => self.tournament(Some(&latest.id), options),
-                None => anyhow::bail!("there is no tournament yet; start one with `fairply tournament new`"),
-            },
+            (Self::Arbiter(remote), None) => self.tournament(Some(&latest_id(remote)?), options),
         }
     }
 
@@ -153,5 +153,51 @@ impl Source {
                 vec![("seats", Filter::ANY_SEATS.to_owned())],
             ),
         }
+    }
+
+    /// The grades of the tournament that `id` names, or else of the latest.
+    pub fn grades(&self, id: Option<&str>, options: &ReportOptions) -> Result<Grades> {
+        match (self, id) {
+            (Self::File { history, runtime }, _) => {
+                Ok(runtime.block_on(async { history.grades(history.find_or_latest(id).await?, options).await })?)
+            }
+            (Self::Arbiter(remote), Some(id)) => {
+                remote.get(&format!("/tournaments/{}/grades", segment(id)), report_query(options))
+            }
+            (Self::Arbiter(remote), None) => self.grades(Some(&latest_id(remote)?), options),
+        }
+    }
+
+    /// The submissions that this reader may see, newest first.
+    pub fn submissions(&self) -> Result<Vec<Submission>> {
+        #[derive(Deserialize)]
+        struct Answer {
+            submissions: Vec<Submission>,
+        }
+        match self {
+            Self::File { history, runtime } => Ok(runtime.block_on(history.submissions(&Viewer::FileOwner))?),
+            Self::Arbiter(remote) => Ok(remote.get::<Answer>("/submissions", Vec::new())?.submissions),
+        }
+    }
+
+    pub fn submission(&self, id: &str) -> Result<Submission> {
+        match self {
+            Self::File { history, runtime } => Ok(runtime.block_on(history.submission(id, &Viewer::FileOwner))?),
+            Self::Arbiter(remote) => remote.get(&format!("/submissions/{}", segment(id)), Vec::new()),
+        }
+    }
+
+    pub fn archive(&self, submission: &Submission) -> Result<Vec<u8>> {
+        match self {
+            Self::File { history, runtime } => Ok(runtime.block_on(history.archive(submission))?),
+            Self::Arbiter(remote) => remote.download(&format!("/submissions/{}/archive", segment(&submission.id))),
+        }
+    }
+}
+
+fn latest_id(remote: &Remote) -> Result<String> {
+    match remote.tournaments::<TournamentEntry>(1)?.pop() {
+        Some(latest) => Ok(latest.id),
+        None => anyhow::bail!("there is no tournament yet; start one with `fairply tournament new`"),
     }
 }

@@ -1,13 +1,17 @@
 //! A client of an arbiter's HTTP API.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, anyhow};
 use fairply_protocol::{Address, DEFAULT_ADDRESS};
 use fairply_sdk::link::{redirect_remedy, tls_config, tls_remedy, unused_proxy_note};
 use fairply_server::admin_token_path;
 use fairply_store::PAGE_LIMIT;
-use hyper::{Method, Request, StatusCode};
+use hyper::{Method, Request, StatusCode, body::Bytes};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustls::ClientConfig;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -18,6 +22,12 @@ use super::{
     http::{HttpError, exchange},
 };
 use crate::failure::usage;
+
+/// How often a command that waits asks again.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(200);
+
+/// How long it goes on asking an arbiter that has stopped answering.
+const RESTART_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// The names and values of a URL's query.
 pub type Query = Vec<(&'static str, String)>;
@@ -63,7 +73,7 @@ pub struct Remote {
 /// The arbiter did not answer, or not yet. Asking again may work.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Unreachable(String);
+struct Unreachable(String);
 
 #[derive(Deserialize)]
 struct Refusal {
@@ -117,6 +127,44 @@ impl Remote {
     }
 
     pub fn send<T: DeserializeOwned>(&self, method: Method, path: &str, body: Option<&impl Serialize>) -> Result<T> {
+        let json = body.map(serde_json::to_vec).transpose()?;
+        self.parse(&self.exchange(method, path, json.map(|json| ("application/json", json)))?)
+    }
+
+    /// Posts `bytes` as they are.
+    pub fn upload<T: DeserializeOwned>(&self, path: &str, bytes: Vec<u8>) -> Result<T> {
+        self.parse(&self.exchange(Method::POST, path, Some(("application/octet-stream", bytes)))?)
+    }
+
+    /// The bytes at `path`, as they are.
+    pub fn download(&self, path: &str) -> Result<Vec<u8>> {
+        Ok(self.exchange(Method::GET, path, None)?.into())
+    }
+
+    /// What is at `path`. An arbiter that has stopped answering, as one does while it is restarted, is waited for, and
+    /// `warn` is told so.
+    pub fn get_patiently<T: DeserializeOwned>(&self, path: &str, warn: impl FnOnce(&str)) -> Result<T> {
+        let began = Instant::now();
+        let mut warn = Some(warn);
+        loop {
+            match self.get(path, Vec::new()) {
+                Err(error) if error.is::<Unreachable>() && began.elapsed() < RESTART_TIMEOUT => {
+                    if let Some(warn) = warn.take() {
+                        warn(&format!("{error} (still trying)"));
+                    }
+                    std::thread::sleep(POLL_INTERVAL);
+                }
+                answer => return answer,
+            }
+        }
+    }
+
+    fn parse<T: DeserializeOwned>(&self, answer: &[u8]) -> Result<T> {
+        serde_json::from_slice(answer).map_err(|_| self.not_from_an_arbiter(StatusCode::OK))
+    }
+
+    /// The body of the answer, unless that is a refusal. A `body` comes after its type.
+    fn exchange(&self, method: Method, path: &str, body: Option<(&str, Vec<u8>)>) -> Result<Bytes> {
         let server = &self.server;
         let mut request = Request::builder()
             .method(method)
@@ -124,13 +172,11 @@ impl Remote {
         if let Some(token) = &self.token {
             request = request.header("authorization", format!("Bearer {}", token.trim()));
         }
-        let mut json = Vec::new();
-        if let Some(body) = body {
-            request = request.header("content-type", "application/json");
-            json = serde_json::to_vec(body)?;
+        if let Some((kind, _)) = &body {
+            request = request.header("content-type", *kind);
         }
         let request = request
-            .body(json.into())
+            .body(body.unwrap_or_default().1.into())
             .map_err(|_| usage("the token holds a character that no token has; copy it again"))?;
         let response = self
             .runtime
@@ -145,17 +191,18 @@ impl Remote {
         }
         let body = response.into_body();
         if status.is_success() {
-            return serde_json::from_slice(&body).map_err(|_| self.not_from_an_arbiter(status));
+            return Ok(body);
         }
         let refusal: Refusal = serde_json::from_slice(&body).map_err(|_| self.not_from_an_arbiter(status))?;
-        Err(self.refused(status, refusal.error.message))
+        Err(self.refused(path, status, refusal.error.message))
     }
 
-    fn refused(&self, status: StatusCode, message: String) -> anyhow::Error {
+    fn refused(&self, path: &str, status: StatusCode, message: String) -> anyhow::Error {
         match status {
             StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => usage(message),
             StatusCode::SERVICE_UNAVAILABLE => Unreachable(message).into(),
-            StatusCode::UNAUTHORIZED => anyhow!(
+            // Only submissions ask for a bot's token.
+            StatusCode::UNAUTHORIZED if !path.starts_with("/submissions") => anyhow!(
                 "{} {}; set FAIRPLY_ADMIN_TOKEN, or give the arbiter's database with --db so that the token is read \
                  from <db>.token",
                 self.server,

@@ -49,7 +49,7 @@ fn main() {
 }
 
 fn new_ladder() -> NewTournament {
-    NewTournament::ladder("connect4".parse().expect("a game"), 1).expect("it has a ladder")
+    NewTournament::ladder("connect4".parse().expect("a game"), &Default::default(), 1).expect("it has a ladder")
 }
 
 fn restore(ladder: NewTournament, entrants: Vec<Entrant>, pairings: Vec<PairingStats>) -> Competition {

@@ -8,9 +8,9 @@ use fairply_protocol::Player;
 use crate::{
     entrant::{Entrant, Presence},
     format::Format,
-    ladder::{Ladder, Refit, Refitted},
+    ladder::{FinalSets, Ladder, Refit, Refitted},
     openings::Book,
-    pairing::{PairingId, PairingStats, Sides},
+    pairing::{Pairing, PairingId, PairingStats, Sides},
     rules::Rules,
     schedule::{self, queue::SetQueue},
     set::{GameSet, RecordedGame, SetKey, filled},
@@ -61,7 +61,7 @@ impl Competition {
     /// A tournament as it is stored. Its standings need neither the rules of its game nor its book.
     pub fn for_report(saved: SavedState) -> Self {
         let state = TournamentState::restore(saved);
-        let scheduler = match schedule::of(state.rules.format) {
+        let scheduler = match schedule::of(state.rules.played_as()) {
             Some(schedule) => Scheduler::SetQueue(SetQueue::new(schedule, &state)),
             None => Scheduler::Ladder(Box::new(Ladder::new(&state))),
         };
@@ -107,17 +107,38 @@ impl Competition {
 
     /// Starts a set between free entrants, if one is due.
     pub fn next_set(&mut self, now: Instant, presence: &[Presence]) -> Option<GameSet> {
-        let state = &mut self.state;
         let pairing = match &mut self.scheduler {
             Scheduler::SetQueue(queue) => queue.choose(presence),
-            Scheduler::Ladder(ladder) => ladder.choose(state, now, presence),
+            Scheduler::Ladder(ladder) => ladder.choose(&self.state, now, presence),
         }?;
-        let set = state.start(&pairing);
+        Some(self.start(now, &pairing))
+    }
+
+    /// Starts one of the sets that a ladder owes after its deadline, if its entrants are free.
+    pub fn next_final_set(&mut self, now: Instant, presence: &[Presence], finals: &FinalSets) -> Option<GameSet> {
+        let Scheduler::Ladder(ladder) = &mut self.scheduler else {
+            return self.next_set(now, presence);
+        };
+        let pairing = ladder.choose_final(&self.state, now, presence, finals)?;
+        Some(self.start(now, &pairing))
+    }
+
+    /// Whether a ladder that is past its deadline has yet to start a set that those who are there could play.
+    pub fn owes_final_sets(&self, presence: &[Presence], finals: &FinalSets) -> bool {
+        match &self.scheduler {
+            Scheduler::Ladder(ladder) => ladder.owes_final_sets(&self.state, presence, finals),
+            Scheduler::SetQueue(_) => finals.finalists.iter().any(|&it| self.owes_connected(it, presence)),
+        }
+    }
+
+    fn start(&mut self, now: Instant, pairing: &Pairing) -> GameSet {
+        let state = &mut self.state;
+        let set = state.start(pairing);
         match &mut self.scheduler {
             Scheduler::SetQueue(queue) => queue.update(state, state.stats(set.key.pairing)),
             Scheduler::Ladder(ladder) => ladder.started(state, now, set.key),
         }
-        Some(set)
+        set
     }
 
     /// Counts a finished game. One that no begun set lacks counts nowhere.
@@ -169,22 +190,25 @@ impl Competition {
         entrant.pinned = true;
     }
 
-    /// Starts no more sets for `entrant`. Its begun sets are still to be recorded, as forfeits.
-    pub fn withdraw(&mut self, entrant: usize, cause: String) {
-        if !self.state.entrants[entrant].is_active() {
-            return;
+    /// Starts no more sets for `entrants`, from the time `at`. Their begun sets are still to be recorded, as forfeits.
+    /// All leave in the same round, so that the next is paired without any of them.
+    pub fn withdraw(&mut self, entrants: &[usize], cause: &str, at: Option<&str>) {
+        let round = self.queue().map_or(1, |queue| self.round_in_play(queue));
+        for &entrant in entrants {
+            let unfinished = self
+                .queue()
+                .is_some_and(|queue| queue.has_unfinished(&self.state, entrant));
+            let entrant = &mut self.state.entrants[entrant];
+            if entrant.is_active() {
+                entrant.withdraw(cause.to_owned(), round, unfinished);
+                entrant.withdrawn_at = at.map(str::to_owned);
+            }
         }
-        let (round, unfinished) = match &self.scheduler {
-            Scheduler::SetQueue(queue) => (self.round_in_play(queue), queue.has_unfinished(&self.state, entrant)),
-            Scheduler::Ladder(_) => (1, false),
-        };
-        self.state.entrants[entrant].withdraw(cause, round, unfinished);
         self.entrants_changed();
     }
 
-    /// Withdraws `entrant` if it is active, and with it every version of its name that joins from now on.
-    pub fn ban(&mut self, entrant: usize, cause: String) {
-        self.withdraw(entrant, cause);
+    /// Has every version of the name of a withdrawn `entrant` withdrawn too, as it joins.
+    pub fn ban(&mut self, entrant: usize) {
         self.state.entrants[entrant].banned = true;
     }
 
@@ -222,10 +246,17 @@ impl Competition {
         Ok(())
     }
 
-    /// A Swiss is in round 0 until a set starts, so that whoever leaves by then is not paired and gives nobody a bye.
+    /// Whether it has rounds, the first of which is paired anew whenever someone leaves, until a set starts. So whoever
+    /// leaves by then gives nobody a bye. A knockout keeps its bracket unless it drops absentees.
+    pub fn is_before_first_round(&self) -> bool {
+        let rules = self.rules();
+        let is_paired_anew =
+            rules.format == Format::Swiss || rules.format == Format::Knockout && rules.drop_absent_ms.is_some();
+        is_paired_anew && self.state.all_stats().next().is_none()
+    }
+
     fn round_in_play(&self, queue: &SetQueue) -> u32 {
-        let unbegun = self.rules().format == Format::Swiss && self.state.all_stats().next().is_none();
-        if unbegun { 0 } else { queue.round() }
+        if self.is_before_first_round() { 0 } else { queue.round() }
     }
 
     fn entrants_changed(&mut self) {
@@ -244,7 +275,8 @@ impl Competition {
 
     /// Whether nothing is begun and nothing is left. A ladder never finishes.
     pub fn is_finished(&self) -> bool {
-        self.state.owed() == 0 && self.queue().is_some_and(|queue| queue.left() == 0)
+        let has_an_end = self.rules().format != Format::Ladder;
+        has_an_end && self.state.owed() == 0 && self.queue().is_some_and(|queue| queue.left() == 0)
     }
 
     /// The games, or attempts, that there will be in the end, as far as is known now.
@@ -320,7 +352,8 @@ impl Competition {
             ..Entrant::new(player)
         });
         if let Some(cause) = ban {
-            self.ban(entrant, cause);
+            self.withdraw(&[entrant], &cause, None);
+            self.ban(entrant);
         }
         self.entrants_changed();
         entrant

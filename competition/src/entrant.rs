@@ -13,6 +13,9 @@ pub struct Entrant {
     /// Why it was withdrawn, if it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub withdrawn: Option<String>,
+    /// When that was: RFC 3339, in UTC. An earlier release did not note it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withdrawn_at: Option<String>,
     /// Every withdrawal that it has had, which keeps past rounds as they were paired.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub withdrawals: Vec<Withdrawal>,
@@ -39,6 +42,9 @@ pub struct Withdrawal {
 }
 
 impl Entrant {
+    /// What stands before the hash of an archive that was handed in, among `builds`.
+    pub const ARCHIVE_BUILD: &str = "archive:";
+
     /// An active entrant, pinned if `player` has a version.
     pub fn new(player: Player) -> Self {
         let pinned = player.version().is_some();
@@ -46,6 +52,7 @@ impl Entrant {
             player,
             pinned,
             withdrawn: None,
+            withdrawn_at: None,
             withdrawals: Vec::new(),
             banned: false,
             builds: Vec::new(),
@@ -68,6 +75,7 @@ impl Entrant {
 
     pub(crate) fn reinstate(&mut self, round: u32) {
         self.withdrawn = None;
+        self.withdrawn_at = None;
         self.banned = false;
         // A withdrawal undone within its round leaves no trace.
         if let Some(last) = self.withdrawals.pop().filter(|last| last.round < round) {

@@ -16,6 +16,7 @@ mod opening_search;
 mod openings;
 mod pairing;
 mod parameters;
+mod recount;
 mod report;
 mod request;
 mod rules;
@@ -33,10 +34,11 @@ pub use entrant::{Entrant, Presence, Withdrawal};
 pub use error::RulesError;
 pub use estimate::Estimate;
 pub use format::Format;
-pub use ladder::{LadderRating, Refit, Refitted};
+pub use ladder::{FinalSets, LadderRating, Refit, Refitted};
 pub use openings::{Book, BookEntry, Opening};
 pub use pairing::{PairingCounts, PairingId, PairingStats, Sides};
 pub use parameters::{Parameter, Tuning};
+pub use recount::Recount;
 pub use report::{
     contest::AttemptScore,
     context::ReportContext,

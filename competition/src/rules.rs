@@ -81,6 +81,12 @@ pub struct Rules {
     /// The parameters that its two entrants, which are one bot, play to tune.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tuning: Option<Tuning>,
+    /// A ladder's deadline: RFC 3339, in UTC.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closes_at: Option<String>,
+    /// How many milliseconds an entrant may keep the others waiting before it is withdrawn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drop_absent_ms: Option<u64>,
     /// What was changed or left out when the request was settled.
     pub warnings: Vec<String>,
 }
@@ -110,6 +116,20 @@ impl Rules {
         TimeControl {
             clock: own.map_or(self.clock, |own| own.clock),
             margin: own.map_or(self.margin, |own| own.margin),
+        }
+    }
+
+    /// Whether each entrant plays alone, as in a contest and on the ladder of a game of one seat.
+    pub fn is_contest(&self) -> bool {
+        self.seats == 1
+    }
+
+    /// The format by which it is scheduled and ranked. A ladder of one seat is a contest that stays open.
+    pub(crate) fn played_as(&self) -> Format {
+        if self.is_contest() {
+            Format::Contest
+        } else {
+            self.format
         }
     }
 

@@ -291,6 +291,14 @@ impl TournamentState {
         Some(true)
     }
 
+    /// Counts a stored game again, and begins its set if it is the first.
+    pub fn recount(&mut self, game: &RecordedGame) {
+        if self.open_set(game.key).is_none() {
+            self.begin(game.key);
+        }
+        self.record(game);
+    }
+
     /// Ends a begun set that will never be complete.
     pub fn drop_set(&mut self, key: SetKey) {
         if let Some(OpenSet::Begun(_)) = self.open_set(key) {

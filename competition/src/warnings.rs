@@ -91,7 +91,7 @@ pub(crate) fn openings_warning<'a>(
     mut pairings: impl Iterator<Item = &'a PairingStats>,
 ) -> Option<String> {
     // A test or a ladder wants more as soon as it has had the last. Others may have planned for just so many.
-    let open_ended = rules.format == Format::Ladder || rules.sprt.is_some();
+    let open_ended = rules.played_as() == Format::Ladder || rules.sprt.is_some();
     let wants_more = |distinct: &u64| rules.pairs.is_none_or(|pairs| pairs > *distinct);
     let foreseen = rules
         .distinct_openings

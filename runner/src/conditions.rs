@@ -22,6 +22,18 @@ pub struct Conditions {
     /// Whether each game in play has a core of its own.
     #[serde(default)]
     pub pin: bool,
+    /// Whether every program runs in a sandbox, and not only those that were handed in.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sandbox: bool,
+    /// What a sandbox shows beyond the system. The paths are absolute.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sandbox_reads: Vec<PathBuf>,
+    /// The operator's file of recipes. The path is absolute.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recipes: Option<PathBuf>,
+    /// How long a build may take.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build_timeout: Option<Duration>,
 }
 
 impl Conditions {
@@ -31,13 +43,22 @@ impl Conditions {
             memory: self.memory.or(stored.memory),
             start_timeout: self.start_timeout.or(stored.start_timeout),
             pin: self.pin || stored.pin,
+            sandbox: self.sandbox || stored.sandbox,
+            sandbox_reads: [&stored.sandbox_reads[..], &self.sandbox_reads].concat(),
+            recipes: self.recipes.or(stored.recipes.clone()),
+            build_timeout: self.build_timeout.or(stored.build_timeout),
             ..self
         }
     }
 
+    /// Where the log of the bot that is `number`th in the list and is called `name` is kept, if logs are.
+    pub(crate) fn log_file(&self, number: usize, name: Option<&str>) -> Option<PathBuf> {
+        self.bot_logs.as_deref().map(|folder| log_file(folder, number, name))
+    }
+
     /// `launch` under these conditions, for the bot that is `number`th in the list and is called `name`.
     pub fn apply(&self, launch: Launch, number: usize, name: Option<&str>) -> Launch {
-        let log_file = self.bot_logs.as_deref().map(|folder| log_file(folder, number, name));
+        let log_file = self.log_file(number, name);
         let start_timeout = self.start_timeout.unwrap_or(DEFAULT_START_TIMEOUT);
         Launch {
             memory: self.memory,

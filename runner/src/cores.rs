@@ -5,6 +5,11 @@ use std::sync::{Mutex, PoisonError};
 use fairply_arbiter::Arbiter;
 use fairply_match::match_id;
 
+/// The system's numbers of the cores that this process may use, best first. Only Linux tells.
+pub(crate) fn usable_cores() -> Vec<usize> {
+    system::cores()
+}
+
 /// The cores that this process may use, each with the game that last had it.
 #[derive(Debug)]
 pub struct Cores {

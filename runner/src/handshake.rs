@@ -84,8 +84,8 @@ impl Process {
         first.map_err(|error| {
             let awaited = if launch.is_uci() { "first `readyok`" } else { "hello" };
             let cause = match error.culprit {
-                Culprit::Settings => return error,
-                _ => format!("{error} before its {awaited}{}", memory_hint(launch, &error.log)),
+                Culprit::Settings | Culprit::Machine => return error,
+                Culprit::Program => format!("{error} before its {awaited}{}", memory_hint(launch, &error.log)),
             };
             ProcessError { cause, ..error }
         })

@@ -14,6 +14,7 @@ use crate::{
     process_error::ProcessError,
     referee::{installed::Referees, processes::RefereeProcesses},
     supervisor::{Job, Supervisor},
+    worker::LocalWorker,
 };
 
 /// The settings of one `fairply bot` process.
@@ -65,11 +66,12 @@ pub fn own_command(args: Vec<String>) -> Result<CommandLine> {
     })
 }
 
-/// Keeps `bots` and `referees` connected to `server` until a signal comes or its arbiter stops, and then stops all.
+/// Keeps `bots`, `referees` and a `worker` connected to `server` until a signal comes or its arbiter stops, and then stops all.
 pub async fn serve_until_stopped(
     server: Server,
     bots: &[HouseProcess],
     referees: &Referees,
+    worker: Option<LocalWorker>,
     mut interrupts: Interrupts,
     observer: &dyn Observer,
 ) -> Result<()> {
@@ -97,6 +99,7 @@ pub async fn serve_until_stopped(
     tracing::info!("stopping; games in play are void, and are played again after a restart");
     // The arbiter goes first, so that the bots' games are void and not lost.
     let stopped = server.stop();
+    drop(worker);
     tokio::join!(supervisor.shutdown(), referees.shutdown());
     Ok(stopped?)
 }

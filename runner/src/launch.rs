@@ -14,6 +14,7 @@ use crate::{
     command_line::CommandLine,
     engine::{EngineSettings, Protocol},
     observer::Observer,
+    sandbox::Confinement,
 };
 
 /// How long a program has to say `hello`, unless told otherwise.
@@ -38,6 +39,8 @@ pub struct Launch {
     pub engine: EngineSettings,
     /// Whether to try if it is a UCI engine that was given as a plain bot, should it stay silent.
     pub may_be_engine: bool,
+    /// Its sandbox, which then decides its folder and its memory.
+    pub confinement: Option<Confinement>,
 }
 
 impl Launch {
@@ -54,6 +57,7 @@ impl Launch {
             start_timeout: DEFAULT_START_TIMEOUT,
             engine: EngineSettings::default(),
             may_be_engine: false,
+            confinement: None,
         }
     }
 
@@ -62,7 +66,27 @@ impl Launch {
         self.engine.protocol == Protocol::Uci
     }
 
+    /// The same, on this one `core` if it has a sandbox.
+    pub(crate) fn on_core(mut self, core: Option<usize>) -> Self {
+        if let Some(confinement) = &mut self.confinement {
+            confinement.core = core;
+        }
+        self
+    }
+
     pub(crate) fn to_command(&self) -> io::Result<Command> {
+        let mut command = match &self.confinement {
+            Some(confinement) => confinement.command(&self.command, &self.env),
+            None => self.plain_command()?,
+        };
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        Ok(command)
+    }
+
+    fn plain_command(&self) -> io::Result<Command> {
         let folder = std::path::absolute(&self.folder)?;
         let found = self
             .command
@@ -91,10 +115,6 @@ impl Launch {
             .env_remove("FAIRPLY_TOKEN")
             .env_remove("FAIRPLY_ADMIN_TOKEN")
             .envs(self.env.iter().cloned());
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
         Ok(command)
     }
 

@@ -5,6 +5,7 @@
 //! A [`Process`] is one launched program, and no process outlives the one that launched it. A [`Bridge`] relays a
 //! process's stdio to an arbiter, and the [`Supervisor`] keeps as many processes running as are wanted. A [`Host`] plays
 //! whole tournaments with them, on an arbiter of its own. A [`LocalBot`] plays with no arbiter, as does a [`Check`].
+//! A worker has a [`Builder`] build submissions in a [`Sandbox`], and launches them when an arbiter wants them.
 
 mod book_file;
 mod bridge;
@@ -28,6 +29,9 @@ mod pipes;
 mod process;
 mod process_error;
 mod referee;
+mod remote_bot;
+mod sandbox;
+mod sandbox_start;
 mod stray;
 mod supervisor;
 mod uci;
@@ -42,16 +46,20 @@ pub use controls::{Activity, Controls, GiveUp};
 pub use engine::{EngineSettings, Protocol};
 pub use handshake::{ReadyProcess, max_restart_time};
 pub use host::{
-    BotSource, Builds, Host, PgnFile, ProbedRoster, RefereeSource, Roster, RosterEntry, RunEnd, StoredLaunch, TestWords,
+    BotSource, Builds, Host, PgnFile, ProbedRoster, RefereeSource, Roster, RosterEntry, RunEnd, Sandboxing,
+    StoredLaunch, TestWords,
 };
 pub use house::{HouseProcess, own_command, serve_until_stopped};
 pub use interrupts::{Interrupts, start_server};
 pub use launch::{DEFAULT_START_TIMEOUT, Launch, games_within_file_limit};
 pub use local::{BlockingProcess, LocalBot, LocalMatch, SelfPlay, SelfPlayGames};
 pub use log::Log;
-pub use observer::{HeldNotes, Observer};
+pub use observer::{HeldNotes, Observer, Unheard};
 pub use process::Process;
 pub use process_error::{Culprit, ProcessError};
 pub use referee::{installed::Referees, program::RefereeLaunch};
+pub use remote_bot::keep_playing;
+pub use sandbox::{Sandbox, SandboxSettings};
+pub use sandbox_start::start_sandbox;
 pub use supervisor::{Job, JobFailure, JobId, Supervisor};
-pub use worker::run_worker;
+pub use worker::{Builder, LocalWorker, RemoteWorker};

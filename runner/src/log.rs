@@ -36,7 +36,7 @@ impl Log {
     pub fn text(&self) -> String {
         let stdout = format!("{}{}", self.stdout, self.unfinished);
         let streams = [
-            ("stdout", stdout.trim_end()),
+            ("stdout", stdout.trim_start_matches('\n').trim_end()),
             ("stderr", self.stderr.trim_end()),
             ("UCI", self.dialogue.trim_end()),
         ];

@@ -41,3 +41,15 @@ impl Observer for HeldNotes {
         self.note(text);
     }
 }
+
+/// Drops all that it is told.
+#[derive(Debug)]
+pub struct Unheard;
+
+impl Observer for Unheard {
+    fn progress(&self, _done: u64, _total: Option<u64>) {}
+
+    fn note(&self, _text: &str) {}
+
+    fn warn(&self, _text: &str) {}
+}

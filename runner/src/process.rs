@@ -15,6 +15,7 @@ use crate::{
     log::{Log, Recorder},
     pipes,
     process_error::ProcessError,
+    sandbox::{Meter, Watch},
     stray::StrayLines,
 };
 
@@ -25,6 +26,9 @@ const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A referee with many games may be sent a few lines for each at once.
 const MAX_UNREAD_LINES: usize = 16_384;
+
+/// How the failure of a sandbox to start is told.
+pub(crate) const NO_SANDBOX: &str = "its sandbox did not start";
 
 /// A running program, whose output is always drained. Dropping it kills the program and all that it started.
 pub struct Process {
@@ -40,6 +44,8 @@ pub struct Process {
     /// When a program that has closed its stdout will be killed.
     kill_at: Option<Instant>,
     exit_status: Option<ExitStatus>,
+    /// If it is in a sandbox.
+    watch: Option<Watch>,
 }
 
 impl Process {
@@ -54,8 +60,14 @@ impl Process {
         let spawned = launch.to_command().and_then(Group::spawn);
         let (group, (stdin, stdout, stderr)) = spawned.map_err(|error| match exhausted(&error) {
             Some(cause) => ProcessError::of_machine(cause),
+            None if launch.confinement.is_some() => ProcessError::of_machine(format!("{NO_SANDBOX}: {error}")),
             None => ProcessError::new(launch.explain(&error), Log::default()),
         })?;
+        let meter = Meter::default();
+        let stdout = meter.stdout(stdout);
+        let stderr = meter.stderr(stderr);
+        let sandboxed = launch.confinement.as_ref().zip(group.id());
+        let watch = sandboxed.map(|(confinement, id)| Watch::start(id, confinement.limits, meter));
         let stray_lines = StrayLines::default();
         let (input, queue) = mpsc::channel(MAX_UNREAD_LINES);
         let (sender, messages) = mpsc::channel(16);
@@ -83,6 +95,7 @@ impl Process {
             ended: None,
             kill_at: None,
             exit_status: None,
+            watch,
         };
         process.send_commands();
         Ok(process)
@@ -90,6 +103,11 @@ impl Process {
 
     /// Queues one message for the program. One that has stopped reading loses it, and so loses on time.
     pub fn send(&mut self, message: String) {
+        if let Some(watch) = &self.watch
+            && pipes::type_of(&message).is_some_and(|kind| kind == "game_start")
+        {
+            watch.begin_game();
+        }
         match (&mut self.dialect, &self.input) {
             (Dialect::Uci(uci), _) => uci.on_message(&message),
             (Dialect::Fairply(options), Some(input)) => drop(input.try_send(with_options(message, options))),
@@ -152,6 +170,12 @@ impl Process {
                     return Ok(message);
                 }
                 while let Ok(Some(_)) = timeout_at(*until, self.readers.join_next()).await {}
+                if self.watch.as_ref().is_some_and(|watch| !watch.has_started()) {
+                    return Err(ProcessError::of_machine(format!(
+                        "{NO_SANDBOX}: {}",
+                        self.log().stderr.trim()
+                    )));
+                }
                 return Err(self.error(cause.clone()));
             }
             let kill_at = self.kill_at;
@@ -173,6 +197,7 @@ impl Process {
                     "closed its standard output".to_owned()
                 }
             };
+            let cause = self.watch.as_ref().and_then(Watch::end).unwrap_or(cause);
             self.group.start_kill();
             self.ended = Some((format!("the program {cause}"), Instant::now() + DRAIN_TIMEOUT));
         }
@@ -216,6 +241,7 @@ impl Process {
 
     /// Kills the program and all that it started, and waits until it is gone.
     pub async fn kill(&mut self) {
+        self.watch.as_ref().map(Watch::end);
         // The limit is for a process that is stuck in the kernel, or has stopped its whole group.
         let _ = timeout(EXIT_GRACE, self.group.kill()).await;
     }

@@ -8,7 +8,10 @@ use fairply_protocol::{Clock, Player};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use crate::ids::{PlayerId, TournamentSeq};
+use crate::{
+    ids::{PlayerId, TournamentSeq},
+    submission::Submission,
+};
 
 /// Changes that become durable together. The keyed ones keep only their latest state.
 ///
@@ -28,6 +31,10 @@ pub struct Batch {
     /// By game id and seat: logs that came after their games were stored.
     pub logs: BTreeMap<(String, SeatId), String>,
     pub ratings: BTreeMap<(TournamentSeq, PlayerId), RatingRow>,
+    /// By id.
+    pub submissions: BTreeMap<String, Submission>,
+    /// The bytes of new submissions, by their ids.
+    pub archives: Vec<(String, Vec<u8>)>,
 }
 
 #[derive(Debug, Clone)]
@@ -38,6 +45,8 @@ pub struct PlayerRow {
     pub connected_at: Timestamp,
     /// Rises with every connection to any arbiter on this database.
     pub arrival: i64,
+    /// Whether it last connected as one of the operator's house bots.
+    pub is_house: bool,
 }
 
 /// A new tournament, or new rules or commands for a stored one.

@@ -103,11 +103,7 @@ impl Filter {
                 .as_deref()
                 .map(|text| time("since", text, civil::Time::MIN))
                 .transpose()?,
-            until: self
-                .until
-                .as_deref()
-                .map(|text| time("until", text, civil::Time::MAX))
-                .transpose()?,
+            until: self.until.as_deref().map(until).transpose()?,
             result: self
                 .result
                 .as_deref()
@@ -184,6 +180,11 @@ fn seats(text: &str) -> Result<Option<u8>> {
             excerpt(text)
         ))),
     }
+}
+
+/// The last moment that `text`, as an `until`, takes in.
+pub(crate) fn until(text: &str) -> Result<String> {
+    time("until", text, civil::Time::MAX)
 }
 
 /// A time in the stored form. A bare date stands for `time_of_day` on that day, and a time without a fraction has its

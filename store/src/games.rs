@@ -140,7 +140,9 @@ pub(crate) async fn load(
     }
 
     let sql = format!(
-        "SELECT s.game, s.seat, p.label, s.place, s.score, s.fault, s.clock, s.log
+        "SELECT s.game, s.seat, p.label, s.place, s.score, s.fault, s.clock, s.log,
+                s.log IS NOT NULL AND EXISTS (
+                    SELECT 1 FROM submission WHERE name = p.name AND p.label = name || '@' || version) AS is_submission
          FROM seat s CROSS JOIN player p ON p.id = s.player WHERE s.game IN ({numbers}) ORDER BY s.game, s.seat"
     );
     for row in fetch_uncached(db, sql).await? {
@@ -204,7 +206,7 @@ fn read_game(row: &SqliteRow, start: Option<&Start>, is_hidden: bool, detail: De
     let stats = row
         .try_get::<Option<&str>, _>("stats")?
         .map(|stats| from_json("a game's figures", stats));
-    let level = start.filter(|_| format == Format::Contest);
+    let level = start.filter(|_| seats == 1);
     let mut game = Game {
         seq: row.try_get("seq")?,
         id: row.try_get("id")?,
@@ -245,7 +247,7 @@ fn read_game(row: &SqliteRow, start: Option<&Start>, is_hidden: bool, detail: De
         tournament_name: row.try_get("name")?,
         log: None,
     };
-    if format == Format::Contest && !viewer.sees_levels(status) {
+    if seats == 1 && !viewer.sees_levels(format, status) {
         withhold(&mut game, "Hidden until the contest is over.");
     } else if is_hidden && !viewer.sees_hidden_game(format, status, set_is_over) {
         withhold(&mut game, "Hidden until its set is over.");
@@ -279,7 +281,9 @@ fn add_seat(game: &mut Game, row: &SqliteRow, viewer: &Viewer) -> Result<()> {
         game.clocks.resize(game.bots.len(), game.clock.clone());
         game.clocks.push(clock.to_owned());
     }
-    if game.log.is_none() && viewer.sees_log_of(&bot) {
+    // A submission could write the level into its log, and its owner has no other way to see that.
+    let could_tell_level = game.withheld && game.level.is_some() && row.try_get("is_submission")?;
+    if game.log.is_none() && viewer.sees_log_of(&bot) && !could_tell_level {
         game.log = row.try_get("log")?;
         game.log_seat = game.log.as_ref().map(|_| SeatId(game.bots.len() as u8));
     }

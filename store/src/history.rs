@@ -10,7 +10,11 @@ use std::{
 };
 
 use fairply_migrations::READ_SCHEMA_1;
-use sqlx::{ConnectOptions, Sqlite, SqliteConnection, SqlitePool, pool::PoolConnection, sqlite::SqlitePoolOptions};
+use sqlx::{
+    ConnectOptions, Row, Sqlite, SqliteConnection, SqlitePool,
+    pool::PoolConnection,
+    sqlite::{SqlitePoolOptions, SqliteRow},
+};
 
 use crate::{
     batch::PlayerRow,
@@ -129,19 +133,17 @@ impl History {
 
     /// Every player that has ever connected.
     pub async fn players(&self) -> Result<Vec<PlayerRow>> {
-        let rows: Vec<(i64, String, String, String, i64)> =
-            sqlx::query_as("SELECT id, label, first_seen, connected_at, arrival FROM player ORDER BY id")
-                .fetch_all(&mut *self.connection().await?)
-                .await?;
-        let row = |(id, label, first_seen, connected_at, arrival): (i64, String, String, String, i64)| {
-            let first_seen = parse("a time", &first_seen)?;
-            let connected_at = parse("a time", &connected_at)?;
+        let query =
+            sqlx::query("SELECT id, label, first_seen, connected_at, arrival, is_house FROM player ORDER BY id");
+        let rows = query.fetch_all(&mut *self.connection().await?).await?;
+        let row = |row: SqliteRow| {
             Ok(PlayerRow {
-                id: PlayerId(id),
-                player: parse("a name", &label)?,
-                first_seen,
-                connected_at,
-                arrival,
+                id: PlayerId(row.try_get("id")?),
+                player: parse("a name", row.try_get("label")?)?,
+                first_seen: parse("a time", row.try_get("first_seen")?)?,
+                connected_at: parse("a time", row.try_get("connected_at")?)?,
+                arrival: row.try_get("arrival")?,
+                is_house: row.try_get("is_house")?,
             })
         };
         rows.into_iter().map(row).collect()

@@ -25,13 +25,15 @@ pub(crate) fn transaction_for(batch: &Batch, first_game: i64) -> Transaction {
     add_seats(&mut transaction, &games);
     add_referee_records(&mut transaction, &games);
     add_logs(&mut transaction, batch);
+    add_submissions(&mut transaction, batch);
     transaction
 }
 
 fn add_players(transaction: &mut Transaction, batch: &Batch) {
     let sql = [
-        "INSERT INTO player (id, name, label, first_seen, connected_at, arrival) ",
-        " ON CONFLICT (id) DO UPDATE SET connected_at = excluded.connected_at, arrival = excluded.arrival",
+        "INSERT INTO player (id, name, label, first_seen, connected_at, arrival, is_house) ",
+        " ON CONFLICT (id) DO UPDATE
+          SET connected_at = excluded.connected_at, arrival = excluded.arrival, is_house = excluded.is_house",
     ];
     transaction.insert(sql, batch.players.values().collect(), |values, row| {
         values
@@ -40,7 +42,8 @@ fn add_players(transaction: &mut Transaction, batch: &Batch) {
             .push_bind(row.player.as_str())
             .push_bind(rfc3339(row.first_seen))
             .push_bind(rfc3339(row.connected_at))
-            .push_bind(row.arrival);
+            .push_bind(row.arrival)
+            .push_bind(row.is_house);
     });
 }
 
@@ -231,7 +234,6 @@ fn add_seats(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
     });
 }
 
-/// Logs that came after their games had ended.
 fn add_referee_records(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
     let sql = [
         "INSERT INTO referee_game (game, seed, secret, last_frame, frames) ",
@@ -251,6 +253,36 @@ fn add_referee_records(transaction: &mut Transaction, games: &[(i64, &FinishedGa
     });
 }
 
+fn add_submissions(transaction: &mut Transaction, batch: &Batch) {
+    let sql = [
+        "INSERT INTO submission (id, name, version, filename, sha256, size, status, created_at, finished_at, games, log) ",
+        " ON CONFLICT (id) DO UPDATE
+          SET status = excluded.status, finished_at = excluded.finished_at, games = excluded.games, log = excluded.log",
+    ];
+    transaction.insert(sql, batch.submissions.values().collect(), |values, submission| {
+        values
+            .push_bind(&submission.id)
+            .push_bind(submission.bot.name())
+            .push_bind(submission.version)
+            .push_bind(&submission.filename)
+            .push_bind(&submission.sha256)
+            .push_bind(submission.size as i64)
+            .push_bind(submission.status.as_str())
+            .push_bind(&submission.created_at)
+            .push_bind(&submission.finished_at)
+            .push_bind(submission.games.as_ref().map(to_json))
+            .push_bind(submission.log.as_deref().unwrap_or_default());
+    });
+    let sql = [
+        "INSERT INTO archive (submission, bytes) ",
+        " ON CONFLICT (submission) DO NOTHING",
+    ];
+    transaction.insert(sql, batch.archives.iter().collect(), |values, (id, bytes)| {
+        values.push_bind(id).push_bind(bytes);
+    });
+}
+
+/// Logs that came after their games had ended.
 fn add_logs(transaction: &mut Transaction, batch: &Batch) {
     for ((game_id, seat), log) in &batch.logs {
         transaction

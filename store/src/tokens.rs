@@ -13,10 +13,11 @@ use sqlx::{Connection, SqliteConnection};
 use subtle::ConstantTimeEq;
 
 use crate::{
-    columns::rfc3339,
+    columns::{rfc3339, to_json},
     error::{Error, Result, corrupt},
-    file,
+    file::{self, LATEST_SCHEMA},
     history::History,
+    people::Person,
     upgrade::migrate,
 };
 
@@ -50,7 +51,18 @@ pub struct Tokens {
     pub valid: HashMap<String, TokenHash>,
     /// The name that each valid token belongs to, as it was spelled.
     pub owners: HashMap<[u8; 32], String>,
+    /// The same for workers' tokens, which are in neither of those.
+    pub workers: HashMap<[u8; 32], String>,
     pub revoked: HashSet<[u8; 32]>,
+}
+
+/// What a token is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TokenRole {
+    /// Playing and handing in under its name.
+    Bot,
+    /// Building and running submissions, and nothing else.
+    Worker,
 }
 
 /// A new secret of 160 random bits. The prefix keeps a spreadsheet from reading it as a number.
@@ -60,7 +72,11 @@ pub fn new_token() -> String {
 
 /// Adds and revokes tokens, beside a running arbiter or without one.
 #[derive(Debug)]
-pub struct TokenBook(SqliteConnection);
+pub struct TokenBook {
+    db: SqliteConnection,
+    /// Whether the file has the latest schema. An older one has no room for a class list or a worker's token.
+    is_current: bool,
+}
 
 /// A name that has a token.
 #[derive(Debug, Clone, Serialize)]
@@ -69,6 +85,9 @@ pub struct TokenEntry {
     pub name: String,
     /// When the token was made.
     pub created_at: String,
+    /// Whether it is a worker's. It is left out for a bot's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub worker: bool,
 }
 
 impl TokenBook {
@@ -81,7 +100,39 @@ impl TokenBook {
         if schema == 0 {
             migrate(&mut db, path).await?;
         }
-        Ok(Self(db))
+        Ok(Self {
+            db,
+            is_current: schema == 0 || schema == LATEST_SCHEMA,
+        })
+    }
+
+    /// Fails unless the file has the latest schema, which `what` needs.
+    fn check_current(&self, what: &str) -> Result<()> {
+        if self.is_current {
+            return Ok(());
+        }
+        Err(Error::Conflict(format!(
+            "this database is of an earlier release, so it cannot keep {what}; start `fairply serve` on it, which \
+             upgrades it, and run this command again"
+        )))
+    }
+
+    /// Adds `people` to the class list. Those who are on it already keep their places, and get their new columns.
+    pub async fn keep_people(&mut self, people: &[Person]) -> Result<()> {
+        self.check_current("the columns of a class list")?;
+        let mut db = self.db.begin_with("BEGIN IMMEDIATE").await?;
+        for person in people {
+            let insert = sqlx::query(
+                "INSERT INTO person (name, columns) VALUES (?1, ?2)
+                 ON CONFLICT (name) DO UPDATE SET columns = ?2 WHERE ?2 != '[]'",
+            );
+            insert
+                .bind(person.bot.name())
+                .bind(to_json(&person.columns))
+                .execute(&mut *db)
+                .await?;
+        }
+        Ok(db.commit().await?)
     }
 
     /// Makes a token for each of `names`, or gives `None` for a name that has one. `deliver` gets them first:
@@ -89,17 +140,25 @@ impl TokenBook {
     pub async fn add<E: From<Error>>(
         &mut self,
         names: &[Player],
+        role: TokenRole,
         deliver: impl FnOnce(&[Option<String>]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut db = self.0.begin_with("BEGIN IMMEDIATE").await.map_err(Error::from)?;
+        let sql = match role {
+            TokenRole::Bot => {
+                "INSERT INTO token (name, hash, created_at) VALUES (?, ?, ?)
+                 ON CONFLICT (name) WHERE revoked_at IS NULL DO NOTHING"
+            }
+            TokenRole::Worker => {
+                self.check_current("a worker's token")?;
+                "INSERT INTO token (name, hash, created_at, is_worker) VALUES (?, ?, ?, 1)
+                 ON CONFLICT (name) WHERE revoked_at IS NULL DO NOTHING"
+            }
+        };
+        let mut db = self.db.begin_with("BEGIN IMMEDIATE").await.map_err(Error::from)?;
         let mut tokens = Vec::new();
         for name in names {
             let token = new_token();
-            let insert = sqlx::query(
-                "INSERT INTO token (name, hash, created_at) VALUES (?, ?, ?)
-                 ON CONFLICT (name) WHERE revoked_at IS NULL DO NOTHING",
-            );
-            let insert = insert
+            let insert = sqlx::query(sql)
                 .bind(name.name())
                 .bind(TokenHash::of(&token).0.to_vec())
                 .bind(rfc3339(Timestamp::now()));
@@ -116,7 +175,7 @@ impl TokenBook {
         match update
             .bind(rfc3339(Timestamp::now()))
             .bind(name.name())
-            .execute(&mut self.0)
+            .execute(&mut self.db)
             .await?
             .rows_affected()
         {
@@ -129,18 +188,23 @@ impl TokenBook {
 
     /// Folds the log into the file, unless an arbiter has it open.
     pub async fn close(self) {
-        let _ = self.0.close().await;
+        let _ = self.db.close().await;
     }
 }
 
 impl History {
     /// The names that have a token, in order.
     pub async fn token_names(&self) -> Result<Vec<TokenEntry>> {
-        let rows = sqlx::query_as("SELECT name, created_at FROM token WHERE revoked_at IS NULL ORDER BY name");
+        let rows =
+            sqlx::query_as("SELECT name, created_at, is_worker FROM token WHERE revoked_at IS NULL ORDER BY name");
         let rows = rows.fetch_all(&mut *self.connection().await?).await?;
         Ok(rows
             .into_iter()
-            .map(|(name, created_at)| TokenEntry { name, created_at })
+            .map(|(name, created_at, worker)| TokenEntry {
+                name,
+                created_at,
+                worker,
+            })
             .collect())
     }
 
@@ -154,17 +218,20 @@ impl History {
         if revision == known {
             return Ok(None);
         }
-        let rows: Vec<(String, Vec<u8>, bool)> = sqlx::query_as("SELECT name, hash, revoked_at IS NOT NULL FROM token")
-            .fetch_all(&mut *db)
-            .await?;
+        let rows: Vec<(String, Vec<u8>, bool, bool)> =
+            sqlx::query_as("SELECT name, hash, revoked_at IS NOT NULL, is_worker FROM token")
+                .fetch_all(&mut *db)
+                .await?;
         let mut tokens = Tokens::default();
-        for (name, hash, revoked) in rows {
+        for (name, hash, revoked, is_worker) in rows {
             let hash = hash
                 .try_into()
                 .map_err(|_| corrupt("a token", "its hash has the wrong length"))?;
             tokens.revision += 1 + i64::from(revoked);
             if revoked {
                 tokens.revoked.insert(hash);
+            } else if is_worker {
+                tokens.workers.insert(hash, name);
             } else {
                 tokens.valid.insert(name.to_ascii_lowercase(), TokenHash(hash));
                 tokens.owners.insert(hash, name);

@@ -1,7 +1,10 @@
 //! Finding and listing tournaments, without their standings.
 
+use std::collections::HashMap;
+
 use fairply_competition::{Format, Status};
 use fairply_match::GameKey;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::{Row, sqlite::SqliteRow};
 
@@ -91,6 +94,15 @@ impl History {
     /// Every ladder, by game.
     pub async fn ladders(&self) -> Result<Vec<TournamentEntry>> {
         self.entries("WHERE format = 'ladder' ORDER BY game").await
+    }
+
+    /// By game, the deadline of each ladder.
+    pub async fn ladder_deadlines(&self) -> Result<HashMap<String, Option<Timestamp>>> {
+        let query = sqlx::query_as("SELECT game, rules ->> '$.closes_at' FROM tournament WHERE format = 'ladder'");
+        let rows: Vec<(String, Option<String>)> = query.fetch_all(&mut *self.connection().await?).await?;
+        let deadline =
+            |(game, time): (_, Option<String>)| Ok((game, time.map(|time| parse("a time", &time)).transpose()?));
+        rows.into_iter().map(deadline).collect()
     }
 
     /// The newest tournaments that are `running`, or the newest that are not. Ladders are left out.

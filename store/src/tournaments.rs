@@ -1,10 +1,13 @@
 //! Reading a tournament's state. Standings come from the same stored state that an arbiter resumes from.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use fairply_competition::{
-    Anchor, AttemptScore, Book, BookEntry, Competition, Entrant, Format, PairingId, PairingStats, Presence,
-    RecordedGame, ReportContext, Rules, SavedState, Scoring, SetKey, Status, Tournament,
+    Anchor, AttemptScore, Book, BookEntry, Competition, Entrant, PairingId, PairingStats, Presence, RecordedGame,
+    ReportContext, Rules, SavedState, Scoring, SetKey, Status, Tournament,
 };
 use fairply_match::{Catalogue, GameType, ResultLabel, SeatResult, Start, Stats};
 use fairply_protocol::Player;
@@ -27,6 +30,8 @@ pub struct ReportOptions {
     pub anchor: Option<Anchor>,
     /// On a ladder, show every version and not only each name's latest.
     pub all_versions: bool,
+    /// Show a ladder as it stood at this time, which is as a user typed it.
+    pub until: Option<String>,
 }
 
 /// Which of a tournament's entrants are there, as the arbiter that plays it knows.
@@ -53,11 +58,12 @@ pub struct StoredTournament {
     pub made_by_run: bool,
     /// What its competition is restored from.
     pub saved: SavedState,
+    pub(crate) last_connected: Vec<i64>,
+    pub(crate) not_yet_joined: HashSet<usize>,
+    pub(crate) attempts: Vec<AttemptScore>,
     failure: Option<String>,
     created_at: String,
     set_ids: HashMap<SetKey, Uuid>,
-    last_connected: Vec<i64>,
-    attempts: Vec<AttemptScore>,
 }
 
 /// A stored tournament that is ready to be played on.
@@ -97,6 +103,7 @@ impl StoredTournament {
             anchor: options.anchor.clone(),
             all_versions: options.all_versions,
             last_connected: self.last_connected,
+            not_yet_joined: self.not_yet_joined,
             attempts: self.attempts,
         };
         if let Some(Attendance {
@@ -117,30 +124,6 @@ impl StoredTournament {
 }
 
 impl History {
-    /// The tournament that `id` names, or else the latest.
-    pub async fn tournament(&self, id: Option<&str>, options: &ReportOptions) -> Result<Tournament> {
-        let seq = match id {
-            Some(id) => self.find(id).await?,
-            None => match self.tournaments(None, 1).await?.tournaments.first() {
-                Some(latest) => latest.seq,
-                None => {
-                    return Err(Error::NotFound(
-                        "there is no tournament yet; play one with `fairply run`".into(),
-                    ));
-                }
-            },
-        };
-        self.stored(seq).await?.report(options, &Viewer::FileOwner, None).await
-    }
-
-    /// The ladder of the game whose spec is `game`.
-    pub async fn ladder(&self, game: &str, options: &ReportOptions) -> Result<Tournament> {
-        self.stored(self.find_ladder(&self.game_key(game).await?).await?)
-            .await?
-            .report(options, &Viewer::FileOwner, None)
-            .await
-    }
-
     /// The state of the tournament in this row.
     pub async fn stored(&self, seq: TournamentSeq) -> Result<StoredTournament> {
         let mut connection = self.connection().await?;
@@ -155,9 +138,9 @@ impl History {
         let (entrants, last_connected) = entrants(&mut db, seq).await?;
         let pairings = pairings(&mut db, seq).await?;
         let (unsettled_games, set_ids) = unsettled_games(&mut db, seq).await?;
-        let attempts = match rules.format {
-            Format::Contest => attempt_scores(&mut db, seq, &pairings).await?,
-            _ => Vec::new(),
+        let attempts = match rules.is_contest() {
+            true => attempt_scores(&mut db, seq, &pairings, None).await?,
+            false => Vec::new(),
         };
         db.commit().await?;
         Ok(StoredTournament {
@@ -175,6 +158,7 @@ impl History {
             created_at: row.try_get("created_at")?,
             set_ids,
             last_connected,
+            not_yet_joined: HashSet::new(),
             attempts,
         })
     }
@@ -354,19 +338,20 @@ async fn unsettled_games(
     Ok((games, set_ids))
 }
 
-/// What the standings of a contest are made from.
-async fn attempt_scores(
+/// What the standings of a contest are made from: all its attempts, or those that had ended at `until`.
+pub(crate) async fn attempt_scores(
     db: &mut SqliteConnection,
     seq: TournamentSeq,
     pairings: &[PairingStats],
+    until: Option<&str>,
 ) -> Result<Vec<AttemptScore>> {
     let solvers: HashMap<_, _> = pairings.iter().map(|pairing| (pairing.id, pairing.sides[0])).collect();
     let query = sqlx::query(
         "SELECT encounter, pair, result, reason != 'normal' AS failed, stats, times_us, s.score
-         FROM game g CROSS JOIN seat s ON s.game = g.seq WHERE tournament = ?",
+         FROM game g CROSS JOIN seat s ON s.game = g.seq WHERE tournament = ?1 AND (?2 IS NULL OR finished_at <= ?2)",
     );
     let mut scores = Vec::new();
-    for row in query.bind(seq.0).fetch_all(db).await? {
+    for row in query.bind(seq.0).bind(until).fetch_all(db).await? {
         let solver = solvers.get(&PairingId(row.try_get("encounter")?));
         let stats: Stats = from_json(
             "a game's figures",

@@ -26,12 +26,19 @@ impl Viewer {
         matches!(self, Self::Admin | Self::FileOwner)
     }
 
+    /// The name whose token this viewer holds.
+    pub fn own_name(&self) -> Option<&str> {
+        match self {
+            Self::Owner(name) => Some(name),
+            Self::Public | Self::Admin | Self::FileOwner => None,
+        }
+    }
+
     /// A seed gives the openings to come away, unless whoever chose it meant it to be known. A contest's gives its
     /// generated levels away in any case, and that of a game of chance its deals. A hidden game's `secret` is for ever.
     pub(crate) fn sees_seed(&self, rules: &Rules, status: Status) -> bool {
         let referee = rules.referee.as_ref();
-        let is_secret =
-            rules.seed_drawn || rules.format == Format::Contest || referee.is_some_and(|hello| hello.chance);
+        let is_secret = rules.seed_drawn || rules.is_contest() || referee.is_some_and(|hello| hello.chance);
         let is_hidden = referee.is_some_and(|hello| hello.hidden);
         let is_withheld = is_hidden || is_secret && may_go_on(rules.format, status);
         self.is_admin() || !is_withheld
@@ -50,9 +57,10 @@ impl Viewer {
         self.is_admin() || set_is_over || !may_go_on(format, status)
     }
 
-    /// A contest's levels or deals, and how they were played, would help a bot that has yet to be given them.
-    pub(crate) fn sees_levels(&self, status: Status) -> bool {
-        self.is_admin() || !may_go_on(Format::Contest, status)
+    /// A contest's levels or deals, and how they were played, would help a bot that has yet to be given them. A ladder
+    /// that is cancelled opens again with a restart, so only closing it shows them.
+    pub(crate) fn sees_levels(&self, format: Format, status: Status) -> bool {
+        self.is_admin() || status == Status::Finished || !may_go_on(format, status)
     }
 
     /// A bot could learn from its opponent's analysis of the opening that it is about to play.
@@ -89,7 +97,7 @@ mod tests {
             (Format::Contest, Status::Finished, false, true),
             (Format::Ladder, Status::Finished, true, false),
         ] {
-            let ladder = NewTournament::ladder("nim".parse().unwrap(), 0).unwrap();
+            let ladder = NewTournament::ladder("nim".parse().unwrap(), &Default::default(), 0).unwrap();
             let rules = Rules {
                 format,
                 seed_drawn,

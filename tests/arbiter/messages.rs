@@ -135,7 +135,7 @@ fn a_mistyped_game_option_bot_or_clock_is_named_with_what_is_allowed() {
     for (flags, parts) in [
         (["--ladder", "conect4"], ["conect4", "connect4"]),
         (["--ladder", "nim:heap=3"], ["heap", "misere"]),
-        (["--ladder", "sokoban"], ["sokoban", "contest"]),
+        (["--closes-at", "2027-03-31"], ["2027-03-31", "time"]),
         (["--house", "alphabeta:dept=3"], ["dept", "depth"]),
         (["--house", "ramdom"], ["ramdom", "random"]),
         (["--clock", "150"], ["150", "150ms"]),

@@ -3,11 +3,12 @@
 mod access;
 mod api;
 mod backups;
-mod cast;
+pub mod cast;
 mod clocks;
 mod close_codes;
 mod connections;
 mod durability;
+mod entrants;
 mod formats;
 mod hello;
 mod history;

@@ -66,7 +66,16 @@ fn assert_valid(document: &Value, (method, route): (&str, &str), status: u16, re
 
 #[test]
 fn a_real_reply_of_every_route_is_valid() {
-    let (_scratch, served) = arbiter(&["--ladder", "nim:heaps=2-3", "--clock", "5m"]);
+    let (scratch, served) = arbiter(&[
+        "--ladder",
+        "nim:heaps=2-3",
+        "--clock",
+        "5m",
+        "--submissions",
+        "--cores",
+        "0",
+    ]);
+    let student = scratch.ok(&["token", "add", "gil"]);
     let document = served.get("/openapi.json");
     let _bots = ["ada", "bo", "cy"].map(|name| regular(&served, name, 2));
     let solver = Client::join(
@@ -113,18 +122,24 @@ fn a_real_reply_of_every_route_is_valid() {
         ("POST", "/tournaments", "/tournaments".to_owned()),
         ("DELETE", "/tournaments/{id}/bots/{name}", format!("{waiting}/bots/eve")),
         ("PUT", "/tournaments/{id}/bots/{name}", format!("{waiting}/bots/eve")),
+        ("POST", "/tournaments/{id}/withdraw", format!("{waiting}/withdraw")),
         ("DELETE", "/tournaments/{id}", waiting),
+        ("POST", "/submissions", "/submissions?filename=bot.py".to_owned()),
+        ("GET", "/submissions", "/submissions".to_owned()),
+        ("GET", "/submissions/{id}", "/submissions/gil@1".to_owned()),
+        ("GET", "/tournaments/{id}/grades", format!("{ladder_by_id}/grades")),
         ("POST", "/tournaments/{id}/close", format!("{ladder_by_id}/close")),
         ("POST", "/tournaments/{id}/reopen", format!("{ladder_by_id}/reopen")),
     ]);
     let mut answered = BTreeSet::new();
     for (method, route, path) in requests {
-        let body = if (method, route) == ("POST", "/tournaments") {
-            rules(json!({})).to_string()
-        } else {
-            "".into()
+        let (token, body) = match (method, route) {
+            ("POST", "/tournaments") => (served.admin.as_str(), rules(json!({})).to_string()),
+            ("POST", "/tournaments/{id}/withdraw") => (served.admin.as_str(), json!({"bots": ["eve"]}).to_string()),
+            ("POST", "/submissions") => (student.trim(), "print()".to_owned()),
+            _ => (served.admin.as_str(), String::new()),
         };
-        let (status, reply) = served.api(method, &path, &served.admin, &body);
+        let (status, reply) = served.api(method, &path, token, &body);
         assert_valid(&document, (method, route), status, &reply);
         answered.extend((status < 400).then(|| format!("{} /api/v1{route}", method.to_lowercase())));
     }

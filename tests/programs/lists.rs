@@ -135,7 +135,7 @@ fn a_roster_warns_of_what_may_not_be_meant() {
     assert_has(
         &notes,
         &[
-            "ignoring `foldr`",
+            "it also has `foldr`",
             "line 2: `./bot 1/run` is a file",
             "line 3: ADA is also on line 2",
             "line 4: `mcts` is a house bot",

@@ -415,7 +415,7 @@ fn a_withdrawal_and_a_cancellation_at_any_moment_leave_no_game_open() {
         }
         simulation
             .core
-            .withdraw(simulation.now, ROUND_ROBIN, &"bo".parse().unwrap(), "a test")
+            .withdraw(simulation.now, ROUND_ROBIN, &["bo".parse().unwrap()], "a test")
             .unwrap();
         for _ in 0..simulation.rng.below(100) {
             simulation.random_step();

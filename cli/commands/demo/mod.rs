@@ -85,7 +85,7 @@ async fn play(host: &mut Host, game: &GameType, bots: &[&str], request: Request,
     for bot in bots {
         add_bot(&mut roster, bot, game)?;
     }
-    let bots = hosting::probe(roster, game, 1).await?;
+    let bots = hosting::probe(roster, game, 1, None).await?;
     let request = Request {
         game: game.to_string(),
         bots: bots.names(),

@@ -61,7 +61,7 @@ pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<
     }
     note(&format!("Join in with: fairply bot ab8 --server {address}"));
     note("Ctrl-C stops the arbiter.");
-    serve_until_stopped(server, &bots, &Default::default(), interrupts, &Terminal::plain()).await
+    serve_until_stopped(server, &bots, &Default::default(), None, interrupts, &Terminal::plain()).await
 }
 
 fn usual_or_free_port() -> SocketAddr {

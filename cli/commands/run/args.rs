@@ -16,12 +16,13 @@ use crate::{
 /// Play a whole tournament: launch the bots, referee their games, and print the standings
 ///
 /// The arbiter listens on a free loopback port and admits no other bot. The first Ctrl-C finishes the games in play,
-/// and --resume plays the rest later. Programs are not sandboxed: they run as you.
+/// and --resume plays the rest later. Hand-ins run in a sandbox. Other programs run as you, unless you add --sandbox.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply run --game connect4 --bot ab4 --bot mcts --bot random
   fairply run --game isolation --bot \"new=python3 new.py\" --bot old=./old --sprt 0,20 --expect H1
   fairply run --game isolation --format gauntlet --bot ./my_bot --bot @classic
+  fairply run --game isolation --submissions handins/ --bot @classic --format gauntlet
   fairply run --game nim --roster class.csv --format swiss --bot-logs logs --memory 512M
   fairply run --game chess --engine cmd=./new --engine cmd=./old --each tc=10+0.1 --openings book.epd --sprt 0,5
   fairply run --game sokoban --levels levels.xsb --bot quick --bot astar
@@ -35,7 +36,7 @@ pub struct Args {
     #[command(flatten)]
     pub(super) engines: EngineArgs,
     /// A house bot, a set such as @classic, or a command line; NAME= or NAME@VERSION= in front names it (repeatable)
-    #[arg(long = "bot", value_name = "BOT", required_unless_present_any = ["resume", "roster", "engine"])]
+    #[arg(long = "bot", value_name = "BOT", required_unless_present_any = ["resume", "roster", "submissions", "engine"])]
     pub(super) bots: Vec<String>,
     #[command(flatten)]
     pub(super) roster: RosterArgs,

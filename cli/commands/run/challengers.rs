@@ -11,6 +11,15 @@ use crate::{
     rules::{Challengers, RuleArgs},
 };
 
+/// `flags`, in which hand-ins are the challengers of a gauntlet unless others are named.
+pub fn with_hand_ins_challenging(mut flags: RuleArgs) -> RuleArgs {
+    let format = flags.schedule.format.as_deref().and_then(|format| format.parse().ok());
+    if format == Some(Format::Gauntlet) {
+        flags.schedule.challengers.get_or_insert(Challengers::Roster);
+    }
+    flags
+}
+
 /// Carries out `--challengers roster`: the last `listed` entries, which came from the roster, go first and are counted.
 /// Their `times` go with them.
 pub fn put_roster_first(
@@ -25,7 +34,7 @@ pub fn put_roster_first(
     }
     if listed == roster.entries.len() {
         return Err(usage(
-            "--challengers roster leaves them nobody to meet; add their opponents with --bot",
+            "all the bots are challengers, which leaves them nobody to meet; add their opponents with --bot",
         ));
     }
     roster.entries.rotate_right(listed);
@@ -40,6 +49,7 @@ pub fn names(roster: &Roster, rules: &Rules) -> Vec<String> {
         (Some(player), _) => player.to_string(),
         (None, BotSource::Program { command, .. }) => command.to_string(),
         (None, BotSource::House { spec }) => spec.clone(),
+        (None, BotSource::Submission { path }) => path.display().to_string(),
     };
     roster.entries[..rules.challengers].iter().map(name).collect()
 }

@@ -6,10 +6,10 @@ use anyhow::Result;
 use fairply_arbiter::{Limits, draw_seed};
 use fairply_competition::{BookLines, BotTimeRequest, NewTournament, Request};
 use fairply_match::GameType;
-use fairply_protocol::format_duration;
+use fairply_protocol::{Clock, format_duration};
 use fairply_runner::{
     BotSource, Conditions, DEFAULT_START_TIMEOUT, Host, PgnFile, ProbedRoster, Protocol, RefereeSource, Referees,
-    Roster, max_restart_time,
+    Roster, Sandboxing, max_restart_time,
 };
 use tokio::runtime::Runtime;
 
@@ -20,6 +20,7 @@ use crate::{
     hosting,
     limits::Limit,
     notes::{note, warn},
+    sandbox::{SandboxArgs, start_builder},
 };
 
 /// A referee that is slow can take a while over thousands of openings.
@@ -32,7 +33,7 @@ const GAMES_PER_THREAD: usize = 32;
 pub struct HostArgs {
     #[command(flatten)]
     pub referee: RefereeArg,
-    /// How many games to play at once [default: the number of cores]
+    /// How many games to play at once [default: the number of cores; in sandboxes, a core for each seat]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     concurrency: Option<u16>,
     /// Give each game in play a core of its own, which its programs share (Linux only)
@@ -55,11 +56,24 @@ pub struct HostArgs {
     limits: Vec<Limit>,
     #[command(flatten)]
     launch: LaunchArgs,
+    /// Run every program in a sandbox, as hand-ins always are (Linux only)
+    #[arg(long, help_heading = "Sandbox")]
+    sandbox: bool,
+    #[command(flatten)]
+    sandbox_args: SandboxArgs,
 }
 
 impl HostArgs {
-    pub fn concurrency(&self) -> usize {
+    fn concurrency(&self) -> usize {
         self.concurrency.map_or_else(hosting::cores, usize::from)
+    }
+
+    /// How many games of `game` the bots of `roster` play at once.
+    pub fn concurrency_for(&self, roster: &Roster, game: &GameType) -> usize {
+        match self.concurrency {
+            None if roster.needs_sandbox() => (hosting::cores() / game.seats()).max(1),
+            _ => self.concurrency(),
+        }
     }
 
     /// The runtime in which the programs are bridged.
@@ -69,18 +83,19 @@ impl HostArgs {
         Ok(builder.worker_threads(threads).enable_all().build()?)
     }
 
-    pub fn conditions(&self) -> Conditions {
-        Conditions {
+    pub fn conditions(&self) -> Result<Conditions> {
+        self.sandbox_args.add_to(Conditions {
             pin: self.pin,
+            sandbox: self.sandbox,
             ..self.launch.conditions()
-        }
+        })
     }
 
     /// A roster with no bot yet.
     pub fn new_roster(&self) -> Result<Roster> {
         Ok(Roster {
             entries: Vec::new(),
-            conditions: self.conditions(),
+            conditions: self.conditions()?,
             referee: self.referee_source()?,
         })
     }
@@ -139,14 +154,20 @@ impl HostArgs {
         tournament.map_err(usage)
     }
 
-    /// Starts each program once.
-    pub async fn probe(&self, roster: Roster, game: &GameType) -> Result<ProbedRoster> {
+    /// Starts each program once. No sandbox shows the run's `inputs`, or what it writes.
+    pub async fn probe(
+        &self,
+        roster: Roster,
+        game: &GameType,
+        clock: Clock,
+        inputs: Vec<PathBuf>,
+    ) -> Result<ProbedRoster> {
         if self.pgn.is_some() && !game.key().is_chess() {
             return Err(usage(format!(
                 "PGN is for chess, not {game}; drop --pgn, and export with `fairply history`"
             )));
         }
-        let concurrency = self.concurrency();
+        let concurrency = self.concurrency_for(&roster, game);
         let cores = hosting::cores();
         if roster.conditions.pin {
             check_pinning(&roster, concurrency, cores)?;
@@ -157,8 +178,44 @@ impl HostArgs {
             ));
         }
         self.launch.prepare()?;
-        let bots = hosting::probe(roster, game, concurrency).await?;
+        let sandboxing = self
+            .start_sandbox(&roster, concurrency * game.seats(), clock, inputs)
+            .await?;
+        let bots = hosting::probe(roster, game, concurrency, sandboxing).await?;
         bots.wrong_settings().map_or(Ok(bots), |causes| Err(usage(causes)))
+    }
+
+    /// The sandbox of `roster`, if it needs one, for this many `seats` at once.
+    async fn start_sandbox(
+        &self,
+        roster: &Roster,
+        seats: usize,
+        clock: Clock,
+        mut secrets: Vec<PathBuf>,
+    ) -> Result<Option<Sandboxing>> {
+        let conditions = &roster.conditions;
+        if !roster.needs_sandbox() {
+            if !conditions.sandbox_reads.is_empty() || conditions.recipes.is_some() {
+                warn(
+                    "no bot runs in a sandbox, so --sandbox-read and --recipes are not used; add --sandbox or --submissions",
+                );
+            }
+            return Ok(None);
+        }
+        if self.concurrency.is_some() && seats > hosting::cores() {
+            warn("there are fewer cores than seats in play, so a sandboxed bot can slow the bots that share its core");
+        }
+        secrets.extend(
+            [Some(&self.db), self.pgn.as_ref(), conditions.bot_logs.as_ref()]
+                .into_iter()
+                .flatten()
+                .cloned(),
+        );
+        Ok(Some(Sandboxing {
+            builder: start_builder(conditions, secrets).await?,
+            cores: seats,
+            clock,
+        }))
     }
 
     /// Opens the file of --pgn, or else the `stored` one, and stores which it is.

@@ -37,7 +37,7 @@ pub async fn resume(args: &HostArgs, report: &ReportArgs, id: &str) -> Result<()
     let rules = history.stored(history.find(&tournament.id).await?).await?.saved.rules;
     history.close().await;
     let mut roster = launch.roster.clone();
-    roster.conditions = args.conditions().or(&roster.conditions);
+    roster.conditions = args.conditions()?.or(&roster.conditions);
     roster.entries.retain(|entry| !is_withdrawn(entry, &tournament));
     let changes = launch.builds.update(Builds::of(&roster));
     if !changes.is_empty() && !args.allow_changed {
@@ -62,7 +62,7 @@ pub async fn resume(args: &HostArgs, report: &ReportArgs, id: &str) -> Result<()
             "a file has changed since the run began ({change}); if the rules have too, start a new run"
         ));
     }
-    let bots = args.probe(roster, &game).await?;
+    let bots = args.probe(roster, &game, rules.clock, Vec::new()).await?;
     report.check_anchor(&bots)?;
     let host = args.start_host(&bots, referees, args.open_pgn(&mut launch.pgn)?)?;
     host.resume(&tournament.id, &launch).await?;
@@ -94,7 +94,11 @@ fn is_withdrawn(entry: &RosterEntry, tournament: &Tournament) -> bool {
 
 /// A database may have come from anyone, so its commands and its PGN file are shown before they are used.
 fn confirm(roster: &Roster, pgn: Option<&Path>, yes: bool) -> Result<()> {
-    let mut programs = roster.entries.iter().filter(|entry| entry.is_program()).peekable();
+    let mut programs = roster
+        .entries
+        .iter()
+        .filter(|entry| entry.is_program() && !roster.is_sandboxed(entry))
+        .peekable();
     if programs.peek().is_none() && roster.referee.is_none() && pgn.is_none() {
         return Ok(());
     }

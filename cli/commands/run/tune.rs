@@ -114,7 +114,7 @@ async fn start(args: &Args, params: &Path, report: &ReportArgs) -> Result<()> {
     };
     request.name.get_or_insert_with(|| format!("{game} tuning"));
     let tournament = host.settle(request, &[time; 2], args.rules.book(game.key()), &referees)?;
-    let bots = host.probe(roster, &game).await?;
+    let bots = host.probe(roster, &game, tournament.rules.clock, Vec::new()).await?;
     let launch = StoredLaunch {
         test: Some(test),
         ..StoredLaunch::of(&bots.roster)

@@ -9,7 +9,6 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::ladders::ladder_game;
 use crate::{bot_args::BotArg, game_args::GameArg};
 
 /// Text in the file, and its line.
@@ -27,7 +26,7 @@ pub fn check(text: &str, has_referees: bool) -> Result<(), String> {
             .collect();
         found.sort_by_key(|&(_, line)| line);
         let checked = match key.get_ref().as_ref() {
-            "db" | "tls_cert" | "tls_key" => each(&found, check_path),
+            "db" | "tls_cert" | "tls_key" | "levels" | "recipes" | "sandbox_read" => each(&found, check_path),
             "house" => each(&found, check_bot).and_then(|()| once_each(&found, name_of)),
             "referee" | "referees" => each(&found, check_escapes),
             "ladder" | "ladders" if has_referees => once_each(&found, game_of),
@@ -89,8 +88,10 @@ fn game_of(ladder: &str) -> Option<GameArg> {
 }
 
 fn check_built_in_ladder(game: &str) -> Result<(), String> {
-    let game = game.parse().map_err(|why| format!("{why}"))?;
-    ladder_game(&game, &Catalogue::default()).map(drop)
+    let game: GameArg = game.parse().map_err(|why| format!("{why}"))?;
+    game.find(&Catalogue::default())
+        .map(drop)
+        .map_err(|why| why.to_string())
 }
 
 fn check_path(path: &str) -> Result<(), String> {

@@ -18,10 +18,7 @@ pub fn read(path: &Path, has_referees: bool) -> Result<Settings> {
         ));
     }
     let mut settings = parse(&text, has_referees).map_err(|why| usage(format!("{}, {why}", path.display())))?;
-    for file in [&mut settings.db, &mut settings.tls_cert, &mut settings.tls_key]
-        .into_iter()
-        .flatten()
-    {
+    for file in settings.paths() {
         *file = path.with_file_name("").join(&file);
     }
     Ok(settings)

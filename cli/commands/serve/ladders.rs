@@ -2,7 +2,6 @@
 
 use std::{fmt, str::FromStr};
 
-use fairply_match::{Catalogue, GameType};
 use fairply_protocol::Clock;
 use serde::{
     Deserialize, Deserializer,
@@ -11,17 +10,6 @@ use serde::{
 
 use super::values::{Text, TimeSpan};
 use crate::game_args::GameArg;
-
-/// The game of the ladder that was `typed`.
-pub fn ladder_game(typed: &GameArg, games: &Catalogue) -> Result<GameType, String> {
-    let game = typed.find(games).map_err(|why| why.to_string())?;
-    if game.seats() == 1 {
-        return Err(format!(
-            "{game} has no ladder, as it is not for two players or more; hold a contest with `tournament new`"
-        ));
-    }
-    Ok(game)
-}
 
 /// One ladder: a game alone, or in a config file also a table with settings of its own.
 #[derive(Debug, Clone, Deserialize)]

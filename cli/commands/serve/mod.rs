@@ -8,11 +8,12 @@ mod logging;
 mod settings;
 mod values;
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Result;
+use fairply_arbiter::SubmissionMode;
 use fairply_protocol::Player;
-use fairply_runner::{HouseProcess, Launch, serve_until_stopped, start_server};
+use fairply_runner::{HouseProcess, Launch, LocalWorker, Unheard, serve_until_stopped, start_server};
 use fairply_server::{Admin, Config, Server, admin_token_path};
 use fairply_store::new_token;
 use settings::Settings;
@@ -23,6 +24,7 @@ use crate::{
     game_args::install_referees,
     notes::Terminal,
     output::say,
+    sandbox::start_builder,
     source::{db_flag, runtime, server_flag},
 };
 
@@ -34,6 +36,7 @@ use crate::{
 #[command(after_help = "Examples:
   fairply serve
   fairply serve --ladder isolation --house ab3 --clock 200ms
+  fairply serve --ladder isolation --house random --submissions-only --closes-at 2027-03-31T23:59+02:00
   fairply serve --referee \"python3 kuhn.py\" --ladder kuhn
   fairply serve --listen 0.0.0.0:7440 --config class.toml
   fairply serve --read-only --db last-run.db")]
@@ -73,13 +76,27 @@ pub fn run(args: Args) -> Result<()> {
     warn_of_shared_names(&config.arbiter.house_tokens);
 
     let _log = logging::start(settings.log_format.unwrap_or_default(), settings.log_level);
-    runtime()?.block_on(async {
+    let runtime = runtime()?;
+    let served = runtime.block_on(async {
+        let mut own_worker = None;
+        if let Some((cores, conditions)) = settings.worker()? {
+            let secrets = settings.secrets().chain([config.db.clone()]).chain(args.config.clone());
+            own_worker = Some((cores, start_builder(&conditions, secrets.collect()).await?));
+        }
         let (server, interrupts) = start_server(config.clone())?;
+        let worker = own_worker.map(|(cores, builder)| {
+            // The arbiter logs whatever a worker declines.
+            let games = referees.catalogue().clone();
+            LocalWorker::start(server.arbiter(), builder, games, cores, Vec::new(), Arc::new(Unheard))
+        });
         let scheme = if config.tls.is_some() { "https" } else { "http" };
         say!("listening on {scheme}://{}", server.bound())?;
         describe(&config, &server);
-        serve_until_stopped(server, &house, &referees, interrupts, &Terminal::plain()).await
-    })
+        serve_until_stopped(server, &house, &referees, worker, interrupts, &Terminal::plain()).await
+    });
+    // A trial game is not waited for. Its program ends with this process.
+    runtime.shutdown_background();
+    served
 }
 
 /// The versions of a name share one token, so only the last of them can connect.
@@ -112,6 +129,12 @@ fn describe(config: &Config, server: &Server) {
     let db_flag = db_flag(&config.db);
     if !(server_flag.is_empty() && db_flag.is_empty()) {
         tracing::info!("to steer this arbiter, give `fairply tournament` the flags{server_flag}{db_flag}");
+    }
+    if config.arbiter.submissions != SubmissionMode::Off {
+        tracing::info!("code is handed in with `fairply submit` and a token from `fairply token add NAME{db_flag}`");
+    }
+    if let Some(deadline) = config.arbiter.closes_at {
+        tracing::info!("the deadline is {deadline:.0}");
     }
     if config.needs_tokens() {
         tracing::info!("every bot needs its name's token; make one with `fairply token add NAME{db_flag}`");

@@ -3,23 +3,27 @@
 use std::{net::Ipv4Addr, path::PathBuf};
 
 use anyhow::Result;
-use fairply_arbiter::{Access, LadderSettings, Resume};
+use fairply_arbiter::{Access, LadderSettings, Resume, SubmissionMode};
+use fairply_competition::Request;
 use fairply_match::Catalogue;
 use fairply_protocol::{Clock, DEFAULT_PORT};
-use fairply_runner::CommandLine;
+use fairply_runner::{CommandLine, Conditions};
 use fairply_server::{Admin, Config, Tls};
+use fairply_store::Deadline;
 use serde::Deserialize;
 
 use super::{
-    ladders::{LadderArg, ladder_game, ladder_list},
+    ladders::{LadderArg, ladder_list},
     limit_table::limit_table,
     logging::LogFormat,
-    values::{Count, Host, Listen, Text, TimeSpan},
+    values::{Count, Host, Listen, Size, Text, TimeSpan},
 };
 use crate::{
     failure::usage,
+    hosting, level_file,
     limits::Limit,
     notes::warn,
+    sandbox::SandboxArgs,
     source::{DbArg, setting},
 };
 
@@ -65,6 +69,47 @@ pub struct Settings {
     /// How long a begun ladder pair waits for an absent bot [default: as before, or 60s]
     #[arg(long, value_name = "DURATION", help_heading = "Ladders")]
     absence: Option<Text<TimeSpan>>,
+
+    /// The file of a sokoban ladder's levels, which are fixed when it is made [default: generated levels]
+    #[arg(long, value_name = "FILE", help_heading = "Ladders")]
+    levels: Option<PathBuf>,
+    /// Which of those levels to play, such as 1-20,25
+    #[arg(long, value_name = "LIST", help_heading = "Ladders")]
+    level: Option<Text<String>>,
+    /// How many levels to generate, or deals to play on the ladder of a referee's game of one seat [default: 20]
+    #[arg(long, value_name = "N", conflicts_with = "levels", help_heading = "Ladders")]
+    count: Option<Text<Count>>,
+    /// The deadline for uploads and ladders, such as 2027-03-31T23:59+02:00; UTC without an offset [default: as before]
+    #[arg(long, value_name = "TIME", help_heading = "Ladders")]
+    closes_at: Option<Text<Deadline>>,
+    /// The pairs that each last submission is to have had before a ladder closes at its deadline [default: 20]
+    #[arg(long, value_name = "N", help_heading = "Ladders")]
+    final_pairs: Option<Text<u32>>,
+
+    /// Take uploads from `fairply submit`, and build and play them in a sandbox (Linux only)
+    #[arg(long, help_heading = "Submissions")]
+    submissions: bool,
+    /// The same, and no other bot plays but those of --house
+    #[arg(long, help_heading = "Submissions")]
+    submissions_only: bool,
+    /// How many submissions run at once on this machine; with 0, only `fairply worker` runs any [default: its cores]
+    #[arg(long, value_name = "N", help_heading = "Submissions")]
+    cores: Option<Text<u16>>,
+    /// The most memory for a submission in play [default: 1G]
+    #[arg(long, value_name = "SIZE", help_heading = "Submissions")]
+    memory: Option<Text<Size>>,
+    /// Show this file or folder in every sandbox, read-only; a `bin` in it joins PATH (repeatable)
+    #[arg(long, value_name = "PATH", help_heading = "Submissions")]
+    sandbox_read: Vec<PathBuf>,
+    /// A TOML file that changes or adds the commands that build and run each language
+    #[arg(long, value_name = "FILE", help_heading = "Submissions")]
+    recipes: Option<PathBuf>,
+    /// How long a submission's build may take [default: 10m]
+    #[arg(long, value_name = "DURATION", help_heading = "Submissions")]
+    build_timeout: Option<Text<TimeSpan>>,
+    /// How long a submission has to say hello [default: 30s]
+    #[arg(long, value_name = "DURATION", help_heading = "Submissions")]
+    start_timeout: Option<Text<TimeSpan>>,
 
     /// Every bot needs its name's token, even on loopback
     #[arg(long, conflicts_with = "open", help_heading = "Access")]
@@ -128,6 +173,19 @@ impl Settings {
             margin: self.margin.or(file.margin),
             max_lag: self.max_lag.or(file.max_lag),
             absence: self.absence.or(file.absence),
+            levels: self.levels.or(file.levels),
+            level: self.level.or(file.level),
+            count: self.count.or(file.count),
+            closes_at: self.closes_at.or(file.closes_at),
+            final_pairs: self.final_pairs.or(file.final_pairs),
+            submissions: self.submissions || file.submissions,
+            submissions_only: self.submissions_only || file.submissions_only,
+            cores: self.cores.or(file.cores),
+            memory: self.memory.or(file.memory),
+            sandbox_read: list(self.sandbox_read, file.sandbox_read),
+            recipes: self.recipes.or(file.recipes),
+            build_timeout: self.build_timeout.or(file.build_timeout),
+            start_timeout: self.start_timeout.or(file.start_timeout),
             require_tokens: self.require_tokens || file.require_tokens && !self.open,
             open: self.open || file.open && !self.require_tokens,
             allow_hosts: list(self.allow_hosts, file.allow_hosts),
@@ -137,6 +195,47 @@ impl Settings {
             log_format: self.log_format.or(file.log_format),
             log_level: self.log_level.or(file.log_level),
         }
+    }
+
+    /// Every path among them.
+    pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let single = [
+            &mut self.db,
+            &mut self.tls_cert,
+            &mut self.tls_key,
+            &mut self.levels,
+            &mut self.recipes,
+        ];
+        single.into_iter().flatten().chain(&mut self.sandbox_read)
+    }
+
+    fn submission_mode(&self) -> SubmissionMode {
+        match (self.submissions_only, self.submissions) {
+            (true, _) => SubmissionMode::Only,
+            (false, true) => SubmissionMode::Beside,
+            (false, false) => SubmissionMode::Off,
+        }
+    }
+
+    /// The cores of the arbiter's own worker, if it is to have one, and the conditions of its submissions.
+    pub fn worker(&self) -> Result<Option<(usize, Conditions)>> {
+        let cores = self.cores.map_or_else(hosting::cores, |cores| cores.0.into());
+        let sandbox = SandboxArgs {
+            reads: self.sandbox_read.clone(),
+            recipes: self.recipes.clone(),
+            build_timeout: self.build_timeout.map(|span| span.0.0),
+        };
+        let conditions = sandbox.add_to(Conditions {
+            memory: self.memory.map(|size| size.0.0),
+            start_timeout: self.start_timeout.map(|span| span.0.0),
+            ..Conditions::default()
+        })?;
+        Ok((self.submission_mode() != SubmissionMode::Off && cores > 0).then_some((cores, conditions)))
+    }
+
+    /// The files among them that no sandbox may show, beside the database.
+    pub fn secrets(&self) -> impl Iterator<Item = PathBuf> {
+        self.tls_key.clone().into_iter().chain(self.levels.clone())
     }
 
     pub fn config(&self, games: &Catalogue) -> Result<Config> {
@@ -160,9 +259,15 @@ impl Settings {
                 ));
             }
         };
-        if self.read_only && !(self.ladders.is_empty() && self.house.is_empty() && self.referees.is_empty()) {
+        config.arbiter.submissions = self.submission_mode();
+        config.arbiter.closes_at = self.closes_at.map(|deadline| deadline.0.0);
+        config.arbiter.final_sets = self
+            .final_pairs
+            .map_or(config.arbiter.final_sets, |pairs| pairs.0.into());
+        let has_bots = !self.house.is_empty() || config.arbiter.submissions != SubmissionMode::Off;
+        if self.read_only && (has_bots || !self.ladders.is_empty() || !self.referees.is_empty()) {
             return Err(usage(
-                "a read-only arbiter plays no games; leave out --read-only, or the ladders, referees and house bots",
+                "a read-only arbiter plays no games; leave out --read-only, or the ladders, referees, house bots and submissions",
             ));
         }
         let fallback = if self.read_only { Admin::Nobody } else { Admin::File };
@@ -202,6 +307,21 @@ impl Settings {
                 "`{key}` is not used, as it applies only to the ladders that `ladder` names"
             ));
         }
+        let of_submissions = [
+            ("cores", self.cores.is_some()),
+            ("memory", self.memory.is_some()),
+            ("sandbox_read", !self.sandbox_read.is_empty()),
+            ("recipes", self.recipes.is_some()),
+        ];
+        for (key, _) in of_submissions
+            .into_iter()
+            .filter(|&(_, is_set)| is_set && self.submission_mode() == SubmissionMode::Off)
+        {
+            warn(&format!("`{key}` is not used, as it applies only with `submissions`"));
+        }
+        if self.levels.is_some() && self.ladders.iter().all(|ladder| ladder.game.0.name() != "sokoban") {
+            warn("`levels` is not used, as `ladder` does not name sokoban");
+        }
         if self.house_slots.is_some() && self.house.is_empty() {
             warn("`house_slots` is not used, as `house` names no bot");
         }
@@ -213,8 +333,23 @@ impl Settings {
 
     fn ladder(&self, own: &LadderArg, games: &Catalogue) -> Result<LadderSettings> {
         let span = |own: Option<Text<TimeSpan>>, shared| own.or(shared).map(|span| span.0.0);
+        let game = own.game.0.find(games).map_err(usage)?;
+        let mut contest = Request::default();
+        if game.seats() == 1 {
+            contest.count = self.count.map(|count| count.0.0);
+        }
+        if game.key().is_sokoban() {
+            contest.level = self.level.clone().map(|list| list.0);
+            contest.levels = self
+                .levels
+                .as_deref()
+                .map(level_file::read_with_text)
+                .transpose()?
+                .map(|(_, text)| text);
+        }
         Ok(LadderSettings {
-            game: ladder_game(&own.game.0, games).map_err(usage)?,
+            game,
+            contest,
             clock: own.clock.or(self.clock).map(|clock| clock.0),
             margin: span(own.margin, self.margin),
             max_lag: span(own.max_lag, self.max_lag),

@@ -28,6 +28,7 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
         match toml::Value::deserialize(deserializer)? {
             toml::Value::String(text) => text.parse().map_err(D::Error::custom),
             toml::Value::Integer(number) => number.to_string().parse().map_err(D::Error::custom),
+            toml::Value::Datetime(time) => time.to_string().parse().map_err(D::Error::custom),
             other => Err(D::Error::custom(format!(
                 "expected text in quotes, not {}",
                 other.type_str()
@@ -106,5 +107,16 @@ impl FromStr for Host {
                 excerpt(text)
             )),
         }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Size(pub u64);
+
+impl FromStr for Size {
+    type Err = fairply_protocol::SizeError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        fairply_protocol::parse_size(text).map(Self)
     }
 }

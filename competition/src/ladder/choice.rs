@@ -59,11 +59,27 @@ impl Ladder {
         let (a, b) = self
             .most_passed_over(state, &free)
             .or_else(|| self.most_informative(state, &all, &free))?;
-        Some(Pairing::of(1, self.fill_table(state, [a, b], &free)?))
+        Some(Pairing::of(1, self.fill_table(state, &[a, b], &free)?))
     }
 
-    /// Seats one free bot after another beside the `first` two, each time the one with most to gain from those seated.
-    fn fill_table(&self, state: &TournamentState, first: [usize; 2], free: &[Candidate]) -> Option<Sides> {
+    /// A table for the free `entrant`, with those of the other free bots that it has most to learn from.
+    pub(super) fn table_for(
+        &self,
+        state: &TournamentState,
+        now: Instant,
+        presence: &[Presence],
+        entrant: usize,
+    ) -> Option<Sides> {
+        let mut free = self.candidates(now, presence);
+        free.retain(|bot| bot.free);
+        for bot in &mut free {
+            bot.rested = true;
+        }
+        self.fill_table(state, &[entrant], &free)
+    }
+
+    /// Seats one free bot after another beside the `first`, each time the one with most to gain from those seated.
+    fn fill_table(&self, state: &TournamentState, first: &[usize], free: &[Candidate]) -> Option<Sides> {
         let mut table = Vec::from_iter(free.iter().filter(|bot| first.contains(&bot.entrant)));
         let sides = |table: &[&Candidate], next: Option<&Candidate>| {
             let mut sides: Sides = table.iter().copied().chain(next).map(|bot| bot.entrant).collect();
@@ -91,7 +107,7 @@ impl Ladder {
         Some(sides(&table, None)).filter(|sides| !self.exhausted.contains(sides) || table.iter().all(|bot| bot.rested))
     }
 
-    fn update_connected(&mut self, state: &TournamentState, now: Instant, presence: &[Presence]) {
+    pub(super) fn update_connected(&mut self, state: &TournamentState, now: Instant, presence: &[Presence]) {
         self.entries.resize(state.entrants.len(), LadderEntry::default());
         let is_here = |entrant: usize| presence[entrant] != Presence::Absent && state.entrants[entrant].is_active();
         for gone in self.connected.drain(..).filter(|&entrant| !is_here(entrant)) {

@@ -1,6 +1,8 @@
 //! The endless format: it pairs whoever is connected, by what their games are expected to teach.
 
 mod choice;
+mod final_choice;
+mod final_sets;
 mod forecast;
 mod refit;
 
@@ -9,6 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use final_sets::FinalSets;
 use foldhash::{HashMap, HashSet};
 use forecast::Forecast;
 use refit::RatingModel;
@@ -40,6 +43,8 @@ struct LadderEntry {
     last_played: Option<Instant>,
     /// The largest gain that it has against any connected bot, as last worked out.
     best_gain: f64,
+    /// The sets that it has begun.
+    sets: u64,
 }
 
 /// The scheduling state of a ladder. None of it is stored: a restored ladder has the same ratings after one fit.
@@ -74,11 +79,15 @@ impl Ladder {
         let mut ladder = Self {
             scoring: state.rules.scoring(),
             model: Some(RatingModel::default()),
+            entries: vec![LadderEntry::default(); state.entrants.len()],
             ..Self::default()
         };
         for stats in state.all_stats() {
             ladder.awaits_first_fit = true;
             ladder.outdated = true;
+            for &entrant in &stats.sides {
+                ladder.entries[entrant].sets += stats.counts.played_to;
+            }
             if stats.counts.distinct_openings.is_some() {
                 ladder.note_if_exhausted(state, stats);
             }
@@ -103,6 +112,7 @@ impl Ladder {
         self.running.insert(key, (stats.sides.clone(), now));
         self.starts += 1;
         for &entrant in &stats.sides {
+            self.entries[entrant].sets += 1;
             self.entries[entrant].last_start = Some(self.starts);
             self.entries[entrant].last_played = Some(now);
         }

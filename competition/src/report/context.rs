@@ -1,5 +1,7 @@
 //! What a report needs beside the competition itself.
 
+use std::collections::HashSet;
+
 use super::{contest::AttemptScore, tournament::Status};
 use crate::{entrant::Presence, stats::pool::Anchor};
 
@@ -28,6 +30,8 @@ pub struct ReportContext {
     pub all_versions: bool,
     /// By entrant, when it last connected, on any scale. The highest of a name is its latest version.
     pub last_connected: Vec<i64>,
+    /// In a ladder as it once stood, the entrants that came later.
+    pub not_yet_joined: HashSet<usize>,
     /// The attempts of a contest.
     pub attempts: Vec<AttemptScore>,
 }

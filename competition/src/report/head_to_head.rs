@@ -1,5 +1,7 @@
 //! How every two entrants have done against each other.
 
+use std::collections::HashMap;
+
 use super::tournament::HeadToHead;
 use crate::{
     pairing::PairingStats,
@@ -56,6 +58,26 @@ pub(super) fn records(state: &TournamentState, fit: &Fit, is_listed: impl Fn(usi
     let gaps = (!fit.scoring().has_pentanomial()).then(|| fit.gaps());
     let record = |it: &Meetings| it.record(state, gaps.as_ref().and_then(|gaps| gaps(it.a, it.b)));
     all.iter().map(record).collect()
+}
+
+pub(super) fn shares_against(
+    state: &TournamentState,
+    is_wanted: impl Fn(usize) -> bool,
+) -> HashMap<(usize, usize), f64> {
+    let mut points_and_games = HashMap::<_, (f64, u64)>::new();
+    for PairingStats { sides, counts, .. } in state.all_stats().filter(|stats| stats.counts.games() > 0) {
+        for ((a, b), &[losses, draws, wins]) in every_two(sides.len()).zip(&counts.totals().meetings) {
+            for (entrant, opponent, won) in [(sides[a], sides[b], wins), (sides[b], sides[a], losses)] {
+                if is_wanted(opponent) {
+                    let (points, games) = points_and_games.entry((entrant, opponent)).or_default();
+                    *points += won as f64 + draws as f64 / 2.0;
+                    *games += losses + draws + wins;
+                }
+            }
+        }
+    }
+    let share = |(both, (points, games))| (both, points / games as f64);
+    points_and_games.into_iter().map(share).collect()
 }
 
 fn elo_gap(comparison: Comparison) -> Interval {

@@ -9,6 +9,8 @@ mod standings;
 mod summary;
 pub(crate) mod tournament;
 
+use std::collections::HashMap;
+
 use context::ReportContext;
 use tournament::{SprtReport, Standing, Status, Tournament, TuningReport};
 
@@ -49,7 +51,10 @@ impl Competition {
 
         let running = context.status == Status::Running;
         let presence = context.presence.as_ref().filter(|_| running);
-        let waiting_for = presence.map_or_else(Vec::new, |presence| self.waiting_for(presence));
+        let waiting_for = presence.map_or_else(Vec::new, |presence| match rules.format {
+            Format::Ladder if rules.is_contest() => Vec::new(),
+            _ => self.waiting_for(presence),
+        });
         let playing_other_games = waiting_for
             .iter()
             .filter(|entrant| context.playing_other_games.contains(entrant));
@@ -96,7 +101,10 @@ impl Competition {
                 .iter()
                 .flat_map(|history| rounds::describe(state, history))
                 .collect(),
-            rounds_planned: history.is_some().then_some(rules.rounds),
+            rounds_planned: history.is_some().then(|| match rules.format {
+                Format::Knockout => schedule::knockout::seeded(state).len().next_power_of_two().ilog2(),
+                _ => rules.rounds,
+            }),
             sprt: sprt_report(state),
             summary: String::new(),
             clocks: (0..players.len())
@@ -105,16 +113,22 @@ impl Competition {
                 .collect(),
             adjudication: rules.adjudication,
             tuning: tuning_report(state),
+            closes_at: rules.closes_at.clone(),
         };
         let first_entrant = players.first().map_or("", |player| player.as_str());
         tournament.summary = summary::of(&tournament, first_entrant, &|first, second| {
             let entrant = |row: &Standing| table.ranks.iter().position(|&rank| rank == Some(row.rank));
-            match rules.format {
+            match rules.played_as() {
                 Format::Contest => contest::gap(rules, &context.attempts, entrant(first)?, entrant(second)?),
                 _ => fit.gap(entrant(first)?, entrant(second)?),
             }
         });
         tournament
+    }
+
+    /// By an entrant and an opponent that `is_wanted`, the share of the points that the entrant took from it.
+    pub fn shares_against(&self, is_wanted: impl Fn(usize) -> bool) -> HashMap<(usize, usize), f64> {
+        head_to_head::shares_against(&self.state, is_wanted)
     }
 }
 

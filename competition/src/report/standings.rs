@@ -39,7 +39,7 @@ impl Ranking {
         ratings: &[Option<Interval>],
         history: Option<&RoundHistory>,
     ) -> Self {
-        let format = state.rules.format;
+        let format = state.rules.played_as();
         let scoring = state.rules.scoring();
         let mut rows = totals(state);
         for (entrant, (row, rating)) in rows.iter_mut().zip(ratings).enumerate() {
@@ -127,14 +127,20 @@ fn totals(state: &TournamentState) -> Vec<Standing> {
 fn shown(state: &TournamentState, context: &ReportContext) -> Vec<bool> {
     let everyone = state.rules.format != Format::Ladder || context.all_versions;
     let mut latest = HashMap::default();
-    for (index, entrant) in state.entrants.iter().enumerate() {
+    let has_joined = Vec::from_iter((0..state.entrants.len()).map(|index| !context.not_yet_joined.contains(&index)));
+    for (index, entrant) in state
+        .entrants
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| has_joined[index])
+    {
         let version = (context.last_connected.get(index), index);
         let newest = latest
             .entry(entrant.player.name().to_ascii_lowercase())
             .or_insert(version);
         *newest = version.max(*newest);
     }
-    let mut shown = vec![everyone; state.entrants.len()];
+    let mut shown = Vec::from_iter(has_joined.iter().map(|&has_joined| has_joined && everyone));
     for (_, index) in latest.into_values() {
         shown[index] = true;
     }

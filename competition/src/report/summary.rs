@@ -77,7 +77,7 @@ fn finding(tournament: &Tournament, first_entrant: &str, rated_gap: RatedGap) ->
         (_, _, [only]) if tournament.standings.len() > 1 => format!("only {} has not been withdrawn", only.bot),
         (_, Some(record), _) if is_duel && tournament.scoring().has_pentanomial() => duel(record),
         (_, Some(record), _) if is_duel => fitted_duel(tournament.scoring(), record),
-        (_, _, [first, rest @ ..]) => match (tournament.format, tournament.challengers.as_slice()) {
+        (_, _, [first, rest @ ..]) => match (tournament.played_as(), tournament.challengers.as_slice()) {
             (Format::Contest, _) if tournament.has_levels() => contest(tournament, first, rest.first().copied()),
             (Format::Contest, _) => {
                 let mean = first.mean_score.map_or_else(String::new, score);
@@ -117,7 +117,7 @@ fn finding(tournament: &Tournament, first_entrant: &str, rated_gap: RatedGap) ->
 /// What the first of `rows` has done, and how sure it is to be the strongest.
 fn top(tournament: &Tournament, rows: &[&Standing], feat: &str, rated_gap: RatedGap) -> String {
     let first = rows[0];
-    let format = tournament.format;
+    let format = tournament.played_as();
     let scoring = tournament.scoring();
     let is_ranked_by_rating = format == Format::Ladder || (!scoring.has_pentanomial() && tournament.rounds.is_empty());
     let level: Vec<_> = rows

@@ -102,6 +102,9 @@ pub struct Tournament {
     /// How far a tuning run has come, if it is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tuning: Option<TuningReport>,
+    /// A ladder's deadline: RFC 3339, in UTC. It is left out if there is none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closes_at: Option<String>,
 }
 
 /// How far a tuning run has come.
@@ -144,9 +147,14 @@ impl Tournament {
             .collect()
     }
 
+    /// The format by which it is ranked. A ladder of one seat is a contest that stays open.
+    pub fn played_as(&self) -> Format {
+        if self.seats == 1 { Format::Contest } else { self.format }
+    }
+
     /// Whether it is a contest of Sokoban's levels, and not of a referee's game.
     pub fn has_levels(&self) -> bool {
-        self.format == Format::Contest && self.rank_by == RankBy::Place
+        self.played_as() == Format::Contest && self.rank_by == RankBy::Place
     }
 
     /// What people call one of its games.

@@ -91,6 +91,10 @@ pub struct Request {
     /// Adjudicates a draw once each seat has made this many moves after the opening.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_moves: Option<u32>,
+    /// Withdraws the entrants that have kept the others waiting for this long, such as `5m`. A Swiss or a knockout then
+    /// starts only when all are there, or without those who are not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drop_absent: Option<String>,
     /// The parameters that two copies of one bot are played to tune. Only `fairply tune` sets it.
     #[serde(skip)]
     pub tuning: Option<Tuning>,

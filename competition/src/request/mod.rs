@@ -61,13 +61,16 @@ pub struct NewTournament {
 }
 
 impl NewTournament {
-    /// The ladder of `game`. It may count a few thousand openings, and block while a referee plays them.
-    pub fn ladder(game: GameType, drawn_seed: u64) -> Result<Self, RulesError> {
-        if game.seats() == 1 {
-            refuse!("{game} has no ladder, as it is played alone; start a contest with `fairply tournament new`");
-        }
+    /// The ladder of `game`. With one seat, it has the levels or the count of deals that `contest` asks for.
+    ///
+    /// It may count a few thousand openings, and block while a referee plays them.
+    pub fn ladder(game: GameType, contest: &Request, drawn_seed: u64) -> Result<Self, RulesError> {
         let mut rules = Rules::defaults(&game, Format::Ladder, drawn_seed);
-        let book = Request::default().settle_openings(&mut rules, &game, None, None)?;
+        if rules.is_contest() && game.referee().is_some() {
+            contest.settle_deals(&mut rules, 0)?;
+        }
+        let sets = rules.pairs;
+        let book = contest.settle_openings(&mut rules, &game, None, sets)?;
         rules.book_size = book.len() as u64;
         Ok(Self {
             rules,
@@ -126,6 +129,8 @@ impl Rules {
             own_times: Vec::new(),
             adjudication: Default::default(),
             tuning: None,
+            closes_at: None,
+            drop_absent_ms: None,
             warnings: Vec::new(),
         }
     }
@@ -287,6 +292,10 @@ impl Request {
         }
         if let Some(clock) = &self.clock {
             rules.clock = clock.parse().map_err(as_is)?;
+        }
+        if let Some(text) = &self.drop_absent {
+            let wait = parse_duration(text).map_err(|why| RulesError(format!("drop_absent: {why}")))?;
+            rules.drop_absent_ms = Some(wait.as_millis() as u64);
         }
         rules.max_lag_chosen = self.max_lag.is_some();
         for (option, text, duration) in [

@@ -47,10 +47,8 @@ impl Knockout {
             rounds: Vec::new(),
             merits: vec![Merit::default(); entrants],
         };
-        let mut places: Vec<_> = seeding(entrants)
-            .into_iter()
-            .map(|rank| (rank < entrants).then_some(rank))
-            .collect();
+        let seeded = seeded(state);
+        let mut places = Vec::from_iter(seeding(seeded.len()).into_iter().map(|rank| seeded.get(rank).copied()));
         for round in 1.. {
             for &bot in places.iter().flatten() {
                 history.merits[bot].reached = round;
@@ -89,6 +87,11 @@ impl Knockout {
             }
         }
     }
+}
+
+/// The entrants that have a place in the bracket: all but those who were dropped before it was drawn.
+pub(crate) fn seeded(state: &TournamentState) -> Vec<usize> {
+    Vec::from_iter((0..state.entrants.len()).filter(|&entrant| !state.entrants[entrant].missed(1)))
 }
 
 /// Starting ranks from the top of a bracket to its bottom: best against worst, and the best two in opposite halves.

@@ -115,7 +115,10 @@ impl Arena {
     }
 
     pub fn ladder(game: &str, elos: &[f64]) -> Self {
-        Self::ladder_of(NewTournament::ladder(game.parse().unwrap(), 1).unwrap(), elos)
+        Self::ladder_of(
+            NewTournament::ladder(game.parse().unwrap(), &Default::default(), 1).unwrap(),
+            elos,
+        )
     }
 
     pub fn ladder_of(ladder: NewTournament, elos: &[f64]) -> Self {
@@ -283,7 +286,7 @@ impl Arena {
 
     /// Withdraws a bot, which loses what is left of its begun pairs.
     pub fn withdraw(&mut self, bot: usize) {
-        self.competition.withdraw(bot, "it is broken".to_owned());
+        self.competition.withdraw(&[bot], "it is broken", None);
         let begun: Vec<_> = self
             .running
             .extract_if(.., |(_, pair, _)| pair.sides.contains(&bot))

@@ -195,7 +195,7 @@ fn resuming_at_any_game_gives_the_same_games_and_standings() {
 fn a_withdrawn_bots_tables_wait_for_it() {
     let mut arena = TableArena::new(4, "place", &[0.0; 6], json!({}));
     let planned = arena.competition.planned_games();
-    arena.competition.withdraw(5, "it is broken".into());
+    arena.competition.withdraw(&[5], "it is broken", None);
     arena.play_until(8);
     assert!(arena.sets().all(|set| !set.sides.contains(&5)));
     assert_eq!(order(&arena.report())[5], "b5");

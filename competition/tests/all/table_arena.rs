@@ -105,7 +105,7 @@ impl TableArena {
 
     pub fn ladder(seats: usize, rank_by: &str, strengths: &[f64]) -> Self {
         let game = digits(seats, rank_by, true).default_game().unwrap();
-        let mut arena = Self::of(NewTournament::ladder(game, 1).unwrap(), strengths);
+        let mut arena = Self::of(NewTournament::ladder(game, &Default::default(), 1).unwrap(), strengths);
         for bot in 0..strengths.len() {
             arena.competition.join(format!("b{bot}").parse().unwrap());
         }

@@ -117,7 +117,7 @@ fn a_bot_that_leaves_a_swiss_before_it_begins_gives_nobody_a_bye() {
 fn a_bot_is_not_reinstated_before_its_begun_pairs_are_forfeited() {
     let mut arena = Arena::new(&[0.0; 4], json!({"format": "swiss", "rounds": 3, "pairs": 1}));
     arena.fill();
-    arena.competition.withdraw(0, "a mistake".into());
+    arena.competition.withdraw(&[0], "a mistake", None);
     assert!(matches!(
         arena.competition.reinstate(0),
         Err(ReinstateError::StillForfeiting(_))
@@ -148,7 +148,7 @@ fn no_withdrawal_or_reinstatement_changes_a_round_that_has_a_game() {
             match rng.below(8) {
                 // Its forfeits may be recorded at once, or only when others have played on.
                 0 => arena.withdraw(bot),
-                1 => arena.competition.withdraw(bot, "a mistake".into()),
+                1 => arena.competition.withdraw(&[bot], "a mistake", None),
                 2 | 3 => {
                     let outcome = arena.competition.reinstate(bot);
                     if outcome == Err(ReinstateError::StillForfeiting(player(bot))) {
@@ -176,8 +176,8 @@ fn player(bot: usize) -> Player {
 fn a_ban_reaches_every_later_version_until_the_name_is_reinstated() {
     let mut competition = Arena::ladder("connect4", &[]).competition;
     let first = competition.join("ada@1".parse().unwrap());
-    competition.withdraw(first, "this version is broken".into());
-    competition.ban(first, "she cheated".into());
+    competition.withdraw(&[first], "this version is broken", None);
+    competition.ban(first);
     let second = competition.join("ADA@2".parse().unwrap());
     assert!(competition.entrants()[second].withdrawn.is_some());
     for version in [first, second] {

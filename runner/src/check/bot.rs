@@ -71,7 +71,7 @@ impl Check {
 }
 
 /// The games that were `asked` for, or else all that the bot claims and that this release has rules for.
-fn games_to_check(hello: &Hello, asked: &[GameType]) -> Result<Vec<GameType>, String> {
+pub(super) fn games_to_check(hello: &Hello, asked: &[GameType]) -> Result<Vec<GameType>, String> {
     let is_claimed = |game: &GameType| game.is_played_by(hello.games.as_deref());
     if let Some(game) = asked.iter().find(|game| !is_claimed(game)) {
         return Err(format!(

@@ -18,7 +18,7 @@ use crate::{
     log::Log,
     observer::Observer,
     process::EXIT_GRACE,
-    process_error::ProcessError,
+    process_error::{Culprit, ProcessError},
 };
 
 /// A step's note if it passed, or the likely cause if it failed.
@@ -58,6 +58,8 @@ pub struct Checker {
     pub games: u32,
     /// Whether it exited after a game, as if that were its only one.
     pub left_after_a_game: bool,
+    /// Whether a step failed through the fault of its sandbox or of a referee.
+    pub host_has_failed: bool,
 }
 
 impl Checker {
@@ -69,12 +71,17 @@ impl Checker {
             says_ready: false,
             games: 0,
             left_after_a_game: false,
+            host_has_failed: false,
         })
     }
 
     pub fn hello(&mut self, launch: &Launch, observer: &dyn Observer) -> Result<(Hello, Player), String> {
         let (hello, player) = match self.role {
-            Role::Engine => self.process.hello().map_err(|error| error.cause)?,
+            Role::Engine => self
+                .process
+                .hello()
+                .inspect_err(|error| self.note_culprit(error))
+                .map_err(|error| error.cause)?,
             _ => read_hello(&self.first_message(launch, observer)?)?,
         };
         self.says_ready = hello.ready == Some(true);
@@ -169,11 +176,18 @@ impl Checker {
     }
 
     pub fn receive(&mut self, deadline: Instant) -> Result<Option<String>, ProcessError> {
-        let line = self.process.receive(deadline)?;
+        let line = self
+            .process
+            .receive(deadline)
+            .inspect_err(|error| self.note_culprit(error))?;
         if let Some(line) = &line {
             self.remember(&format!("from {}:", self.role.noun()), &without_log(line));
         }
         Ok(line)
+    }
+
+    fn note_culprit(&mut self, error: &ProcessError) {
+        self.host_has_failed |= error.culprit == Culprit::Machine;
     }
 
     /// Why a turn got no answer within `waited`. Finding out ends the program.

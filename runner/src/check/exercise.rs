@@ -77,11 +77,13 @@ impl Exercise<'_> {
     fn play(self, checker: &mut Checker) -> Result<Performance, String> {
         checker.games += 1;
         let mut rng = Rng::new(checker.games.into());
-        let (mut game, bot) = self.set_up(checker.games, &mut rng).map_err(referee_failed)?;
+        let (mut game, bot) = self
+            .set_up(checker.games, &mut rng)
+            .map_err(|cause| referee_failed(checker, cause))?;
         checker.start_game(&mut game, bot)?;
         let began = Instant::now();
         let mut performance = Performance::default();
-        while let Some(seat) = game.next_seat().map_err(referee_failed)? {
+        while let Some(seat) = game.next_seat().map_err(|cause| referee_failed(checker, cause))? {
             if game.state().fault(bot).is_some() {
                 game.forfeit(seat, Reason::Resign, "The opponent resigned.".into());
                 continue;
@@ -167,7 +169,8 @@ pub fn random_move(state: &Match, seat: SeatId, rng: &mut Rng) -> String {
     }
 }
 
-fn referee_failed(cause: impl Display) -> String {
+fn referee_failed(checker: &mut Checker, cause: impl Display) -> String {
+    checker.host_has_failed = true;
     format!("the referee is at fault, so check it alone, with `fairply check --referee`:\n{cause}")
 }
 

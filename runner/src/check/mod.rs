@@ -5,7 +5,9 @@ mod checker;
 mod exercise;
 mod referee;
 mod steps;
+mod trial;
 
 pub use bot::Check;
 pub use referee::RefereeCheck;
 pub use steps::CheckStep;
+pub(crate) use trial::try_out;

@@ -41,6 +41,8 @@ pub(super) enum Readiness {
     },
     /// With the process that said `hello`, if there was room to keep it.
     Works(Launch, Option<Box<ReadyProcess>>),
+    /// A worker launches it for each set.
+    Sandboxed(Launch),
     Broken(ProcessError),
 }
 
@@ -113,7 +115,7 @@ impl BotProcesses {
         } in bots
         {
             let job = match readiness {
-                Readiness::Broken(_) => continue,
+                Readiness::Broken(_) | Readiness::Sandboxed(_) => continue,
                 Readiness::House { spec } => {
                     let process = HouseProcess {
                         bot: spec,
@@ -163,7 +165,7 @@ impl BotProcesses {
         }
         self.supervisor.scale_to(|job| match &self.bots[&job] {
             (_, BotSource::House { .. }) => 1,
-            (player, BotSource::Program { .. }) => sets.get(player).map_or(0, |&sets| sets.min(self.slots)),
+            (player, _) => sets.get(player).map_or(0, |&sets| sets.min(self.slots)),
         });
     }
 

@@ -8,7 +8,10 @@ use std::{
 };
 
 use fairply_arbiter::LaunchRecord;
+use fairply_competition::Entrant;
 use fairply_protocol::Player;
+use fairply_store::Person;
+use fairply_submission::{Archive, pack};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -33,6 +36,9 @@ pub struct StoredLaunch {
     /// For a tuning run, the words that a test of its result needs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub test: Option<TestWords>,
+    /// Those whose bots are to be graded. The store reads them under this name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<Person>,
 }
 
 /// What a test of a tuned bot against its start has in common with the tuning run.
@@ -55,6 +61,7 @@ impl StoredLaunch {
             roster: roster.clone(),
             pgn: None,
             test: None,
+            people: Vec::new(),
         }
     }
 
@@ -99,6 +106,10 @@ impl Builds {
                     player,
                     id: spec.to_ascii_lowercase(),
                     files: Vec::new(),
+                },
+                BotSource::Submission { path } => match pack(path) {
+                    Ok(archive) => Build::of_archive(player, path, &archive),
+                    Err(_) => continue,
                 },
                 BotSource::Program {
                     command,
@@ -161,6 +172,19 @@ impl Builds {
 }
 
 impl Build {
+    fn of_archive(player: Player, path: &Path, archive: &Archive) -> Self {
+        let file = HashedFile {
+            word: String::new(),
+            path: path.to_owned(),
+            sha256: archive.sha256(),
+        };
+        Self {
+            player,
+            id: format!("{}{}", Entrant::ARCHIVE_BUILD, file.sha256),
+            files: vec![file],
+        }
+    }
+
     /// The files of `new` whose contents differ from those of the file that the same word led to before.
     fn changed_files(&self, new: &Self) -> Vec<PathBuf> {
         let has_changed = |file: &&HashedFile| {

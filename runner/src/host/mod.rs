@@ -6,6 +6,7 @@ mod builds;
 mod pgn_file;
 mod probe;
 mod roster;
+mod sandboxed;
 
 use std::{
     sync::Arc,
@@ -14,16 +15,17 @@ use std::{
 
 use active::ActiveEntrants;
 use anyhow::{Result, anyhow, bail};
-use bot_processes::{BotProcesses, FailedBot};
+use bot_processes::{BotProcesses, FailedBot, ProbedBot, Readiness};
 pub use builds::{Builds, StoredLaunch, TestWords};
-use fairply_arbiter::{Access, Arbiter};
+use fairply_arbiter::{Access, Arbiter, Program};
 use fairply_competition::{MAX_ENTRANTS, NewTournament, Status, Tournament};
-use fairply_match::MAX_SEATS;
+use fairply_match::{GameKey, MAX_SEATS};
 use fairply_server::{Config, Server};
 use fairply_store::{History, ReportOptions, new_token};
 pub use pgn_file::PgnFile;
 pub use probe::ProbedRoster;
 pub use roster::{BotSource, RefereeSource, Roster, RosterEntry};
+pub use sandboxed::Sandboxing;
 use tokio::time::sleep;
 
 use crate::{
@@ -31,6 +33,7 @@ use crate::{
     interrupts::{Interrupts, start_server},
     observer::Observer,
     referee::{installed::Referees, processes::RefereeProcesses},
+    worker::LocalWorker,
 };
 
 /// How often the progress and the processes are brought up to date while games end faster than that, and while none ends.
@@ -62,6 +65,8 @@ pub struct Host {
     referee_processes: RefereeProcesses,
     /// The bots of the last tournament, for as long as they are connected.
     processes: Option<BotProcesses>,
+    /// It launches the sandboxed bots, if there are any.
+    worker: Option<LocalWorker>,
     pgn: Option<PgnFile>,
 }
 
@@ -92,6 +97,7 @@ impl Host {
             concurrency,
             interrupts,
             processes: None,
+            worker: None,
             pgn: None,
         })
     }
@@ -146,9 +152,13 @@ impl Host {
             .conditions
             .pin
             .then(|| Arc::new(Cores::new(self.arbiter.clone())));
-        let mut bots = bots.bots;
+        let ProbedRoster {
+            mut bots, sandboxing, ..
+        } = bots;
         let filler = bots.last().map(|bot| (bot.player.clone(), most_seats));
         bots.retain(|bot| run.active.contains(&bot.player));
+        self.worker =
+            sandboxing.map(|sandboxing| self.start_worker(sandboxing, &bots, &tournament.game, observer.clone()));
         let mut processes = BotProcesses::connect(
             bots,
             &self.server,
@@ -167,6 +177,31 @@ impl Host {
         let end = end?;
         self.update_pgn(id).await?;
         Ok(end)
+    }
+
+    /// Makes the sandboxed among `bots` present for the game with the `spec`, and starts a worker that launches them.
+    fn start_worker(
+        &self,
+        sandboxing: Sandboxing,
+        bots: &[ProbedBot],
+        spec: &str,
+        observer: Arc<dyn Observer>,
+    ) -> LocalWorker {
+        let game = GameKey::new(spec).name().to_owned();
+        let mut programs = Vec::new();
+        for ProbedBot { player, readiness, .. } in bots {
+            if let Readiness::Sandboxed(launch) = readiness {
+                let program = Program {
+                    id: player.to_string(),
+                    bot: player.clone(),
+                };
+                self.arbiter.add_program(program.clone(), vec![game.clone()]);
+                programs.push((program, launch.clone()));
+            }
+        }
+        let Sandboxing { builder, cores, .. } = sandboxing;
+        let games = self.referees.catalogue().clone();
+        LocalWorker::start(self.arbiter.clone(), builder, games, cores, programs, observer)
     }
 
     async fn update_pgn(&mut self, id: &str) -> Result<()> {
@@ -240,7 +275,13 @@ impl Host {
         }
         for bot in failed {
             run.observer.warn(&bot.describe());
-            self.arbiter.withdraw(run.id, &bot.player, &bot.error.cause).await?;
+            self.arbiter
+                .withdraw(
+                    run.id,
+                    &[bot.player],
+                    bot.error.cause.lines().next().unwrap_or_default(),
+                )
+                .await?;
         }
         Ok(None)
     }
@@ -267,6 +308,7 @@ impl Host {
             processes.retire();
         }
         let stopped = self.server.stop();
+        drop(self.worker);
         if let Some(processes) = self.processes {
             processes.shutdown().await;
         }

@@ -12,8 +12,10 @@ use futures::{StreamExt, stream};
 use super::{
     bot_processes::{BotProcesses, FailedBot, ProbedBot, Readiness},
     roster::{BotSource, Roster},
+    sandboxed::Sandboxing,
 };
 use crate::{
+    cores::usable_cores,
     engine::Protocol,
     launch::{Launch, games_within_file_limit},
     observer::Observer,
@@ -33,6 +35,8 @@ pub struct ProbedRoster {
     /// The seats of their game.
     pub(super) seats: usize,
     pub(super) bots: Vec<ProbedBot>,
+    /// What its sandboxed bots need, if it has any.
+    pub(super) sandboxing: Option<Sandboxing>,
 }
 
 /// What starting one entry showed.
@@ -44,12 +48,13 @@ struct Probe {
 }
 
 impl ProbedRoster {
-    /// Starts the programs of `roster`, to hear what they are called and whether they play `game`. The `observer` is told
-    /// how many have started.
+    /// Starts the programs of `roster`, to hear what they are called and whether they play `game`. Hand-ins are built
+    /// first, and given a trial game. The `observer` is told how many have started.
     pub async fn probe(
         mut roster: Roster,
         game: &GameType,
         mut concurrency: usize,
+        sandboxing: Option<Sandboxing>,
         observer: &dyn Observer,
     ) -> Result<Self> {
         let programs = roster.entries.iter().filter(|entry| entry.is_program()).count() as u64;
@@ -63,9 +68,13 @@ impl ProbedRoster {
         }
         let max_kept = BotProcesses::max_spare(concurrency);
         let mut started = 0;
+        // A compiler needs a core, and a trial game a fair share of one.
+        let at_once = sandboxing
+            .as_ref()
+            .map_or(MAX_LOADING, |it| it.cores.min(usable_cores().len()).max(1));
         let probes = stream::iter(0..roster.entries.len())
-            .map(|index| probe_entry(&roster, index, game, index < max_kept))
-            .buffer_unordered(MAX_LOADING)
+            .map(|index| probe_entry(&roster, index, game, sandboxing.as_ref(), index < max_kept))
+            .buffer_unordered(at_once)
             .inspect(|probe| {
                 if roster.entries[probe.index].is_program() {
                     started += 1;
@@ -80,6 +89,7 @@ impl ProbedRoster {
             concurrency,
             seats: game.seats(),
             bots,
+            sandboxing,
         };
         for failed in probed.failed_bots() {
             failed.check_machine()?;
@@ -116,29 +126,61 @@ impl ProbedRoster {
 }
 
 /// Starts one entry if it is a program. Its process is left running if it works and there is room to `keep` it.
-async fn probe_entry(roster: &Roster, index: usize, game: &GameType, keep: bool) -> Probe {
+async fn probe_entry(
+    roster: &Roster,
+    index: usize,
+    game: &GameType,
+    sandboxing: Option<&Sandboxing>,
+    keep: bool,
+) -> Probe {
     let unnamed = |readiness| Probe {
         index,
         own_name: None,
         readiness,
     };
     let entry = &roster.entries[index];
+    let sandboxing = roster
+        .is_sandboxed(entry)
+        .then(|| sandboxing.expect("a roster that needs a sandbox comes with one"));
+    let name = entry.player.as_ref().map(Player::as_str);
+    let with_conditions = |launch| roster.conditions.apply(launch, index + 1, name);
     let launch = match &entry.source {
         BotSource::House { spec } => return unnamed(Readiness::House { spec: spec.clone() }),
+        BotSource::Submission { path } => {
+            let built = sandboxing
+                .expect("every hand-in is sandboxed")
+                .build_hand_in(path, game)
+                .await;
+            if let (Err(error), Some(file)) = (&built, roster.conditions.log_file(index + 1, name)) {
+                // The same is shown on the terminal, so a file that cannot be written loses nothing.
+                let _ = std::fs::write(file, error.with_log() + "\n");
+            }
+            return unnamed(
+                built
+                    .map(with_conditions)
+                    .map_or_else(Readiness::Broken, Readiness::Sandboxed),
+            );
+        }
         BotSource::Program {
             command,
             folder,
             engine,
-        } => Launch {
-            folder: folder.clone(),
-            engine: engine.clone(),
-            may_be_engine: game.key().is_chess() && engine.protocol != Protocol::Uci,
-            ..Launch::new(command.clone())
-        },
+        } => {
+            match sandboxing
+                .map(|it| it.confine_program(roster, command, folder))
+                .transpose()
+            {
+                Ok(confinement) => with_conditions(Launch {
+                    folder: folder.clone(),
+                    engine: engine.clone(),
+                    may_be_engine: game.key().is_chess() && engine.protocol != Protocol::Uci,
+                    confinement,
+                    ..Launch::new(command.clone())
+                }),
+                Err(error) => return unnamed(Readiness::Broken(error)),
+            }
+        }
     };
-    let launch = roster
-        .conditions
-        .apply(launch, index + 1, entry.player.as_ref().map(Player::as_str));
     let mut ready = match Process::start_with_retries(&launch).await {
         Ok(ready) => ready,
         Err(error) => return unnamed(Readiness::Broken(error)),
@@ -155,6 +197,9 @@ async fn probe_entry(roster: &Roster, index: usize, game: &GameType, keep: bool)
             game.name()
         );
         Readiness::Broken(ProcessError::new(cause, ready.process.log()))
+    } else if launch.confinement.is_some() {
+        ready.process.kill().await;
+        Readiness::Sandboxed(launch)
     } else if keep {
         Readiness::Works(launch, Some(Box::new(ready)))
     } else {

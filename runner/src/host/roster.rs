@@ -29,6 +29,16 @@ pub struct RefereeSource {
 }
 
 impl Roster {
+    /// Whether `entry` runs in a sandbox.
+    pub fn is_sandboxed(&self, entry: &RosterEntry) -> bool {
+        matches!(entry.source, BotSource::Submission { .. }) || self.conditions.sandbox && entry.is_program()
+    }
+
+    /// Whether any of its bots does.
+    pub fn needs_sandbox(&self) -> bool {
+        self.entries.iter().any(|entry| self.is_sandboxed(entry))
+    }
+
     /// How to start its referee. It has the bots' time to start and a log beside theirs, but no limit on its memory.
     pub fn referee_launch(&self) -> Option<Launch> {
         let RefereeSource { command, folder } = self.referee.clone()?;
@@ -51,7 +61,7 @@ pub struct RosterEntry {
     pub source: BotSource,
 }
 
-/// A house bot or a program.
+/// A house bot, a program, or code that was handed in.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum BotSource {
@@ -70,12 +80,17 @@ pub enum BotSource {
         #[serde(default, skip_serializing_if = "EngineSettings::is_default")]
         engine: EngineSettings,
     },
+    /// It is built, and runs in a sandbox.
+    Submission {
+        /// The folder, archive or source file. The path is absolute.
+        path: PathBuf,
+    },
 }
 
 impl RosterEntry {
     /// Whether it is a program and not a house bot.
     pub fn is_program(&self) -> bool {
-        matches!(self.source, BotSource::Program { .. })
+        !matches!(self.source, BotSource::House { .. })
     }
 }
 
@@ -83,6 +98,7 @@ impl fmt::Display for BotSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::House { spec } => write!(f, "`{spec}`"),
+            Self::Submission { path } => write!(f, "the hand-in {}", path.display()),
             Self::Program {
                 command,
                 folder,

@@ -50,6 +50,7 @@ pub(super) async fn scrape(State(app): State<AppState>) -> impl IntoResponse {
     registry.register("games", "Games stored", games);
     for (name, help, level) in [
         ("connections", "Bots' connections", now.connections),
+        ("workers", "Connected workers", now.workers),
         ("games_in_play", "Games on the clock", now.games_in_play),
         (
             "games_unstored",

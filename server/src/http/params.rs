@@ -67,6 +67,7 @@ impl Params {
         Ok(ReportOptions {
             anchor: self.take("anchor")?,
             all_versions: self.take("all_versions")?.unwrap_or(false),
+            until: self.take("until")?,
         })
     }
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use axum::{
     extract::FromRequestParts,
-    http::{header::AUTHORIZATION, request::Parts},
+    http::{HeaderMap, header::AUTHORIZATION, request::Parts},
 };
 use fairply_arbiter::Arbiter;
 use fairply_competition::Tournament;
 use fairply_store::{History, ReportOptions, Result, TokenHash, TournamentSeq, Viewer};
-use tokio::runtime;
+use tokio::{runtime, sync::Semaphore};
 use tokio_util::task::TaskTracker;
 
 use super::{
@@ -21,6 +21,8 @@ use crate::config::Config;
 
 /// The release, as `/health` and the pages give it.
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+const MAX_UPLOADS: usize = 16;
 
 #[derive(Debug, Clone)]
 pub(crate) struct AppState(Arc<Shared>);
@@ -37,6 +39,8 @@ pub(crate) struct Shared {
     /// Whether a connection from this machine may stand for a client anywhere.
     pub(super) is_proxied: bool,
     pub(super) feed: Feed,
+    /// A permit for each archive that may be in memory at once.
+    pub(super) uploads: Semaphore,
     /// The thread that sessions run on.
     pub(super) sockets: runtime::Handle,
     pub(super) hosts: Hosts,
@@ -70,6 +74,7 @@ impl AppState {
 
             readers: Arc::new(Readers::new(&config.arbiter.limits, background)),
             is_proxied: config.is_proxied(),
+            uploads: Semaphore::new(MAX_UPLOADS),
             feed: Feed::new(&config.arbiter.limits),
             sockets: runtime::Handle::current(),
             hosts: Hosts::new(config),
@@ -84,8 +89,8 @@ impl AppState {
 
     /// The stored standings of a tournament, and whom the arbiter waits for.
     pub async fn tournament(&self, seq: TournamentSeq, options: &ReportOptions, viewer: &Viewer) -> Result<Tournament> {
-        let stored = self.history.stored(seq).await?;
-        let attendance = self.arbiter.attendance(seq);
+        let stored = self.history.stored_for(seq, options).await?;
+        let attendance = self.arbiter.attendance(seq).filter(|_| options.until.is_none());
         stored.report(options, viewer, attendance).await
     }
 
@@ -106,22 +111,22 @@ impl AppState {
     }
 }
 
+/// The token in a request's `Authorization` header.
+pub(super) fn bearer_token(headers: &HeaderMap) -> Option<TokenHash> {
+    let (scheme, token) = str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes())
+        .ok()?
+        .split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| TokenHash::of(token))
+}
+
 impl FromRequestParts<AppState> for Viewer {
     type Rejection = std::convert::Infallible;
 
     /// A token that is nobody's reads what anyone may.
     async fn from_request_parts(parts: &mut Parts, app: &AppState) -> Result<Self, Self::Rejection> {
-        let header = parts
-            .headers
-            .get(AUTHORIZATION)
-            .and_then(|value| str::from_utf8(value.as_bytes()).ok());
-        let Some((_, token)) = header
-            .and_then(|text| text.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        else {
+        let Some(token) = bearer_token(&parts.headers) else {
             return Ok(Self::Public);
         };
-        let token = TokenHash::of(token);
         if app.admin.is_some_and(|admin| admin.matches(&token)) {
             return Ok(Self::Admin);
         }

@@ -5,6 +5,7 @@ mod games;
 #[cfg(test)]
 mod openapi;
 mod status;
+mod submissions;
 mod tournaments;
 
 use axum::{
@@ -32,6 +33,11 @@ pub(super) fn routes(app: &AppState) -> Router<AppState> {
             "/api/v1/tournaments/{id}/bots/{name}",
             delete(tournaments::withdraw).put(tournaments::reinstate),
         )
+        .route("/api/v1/tournaments/{id}/withdraw", post(tournaments::withdraw_many))
+        .route("/api/v1/tournaments/{id}/grades", get(tournaments::grades))
+        .route("/api/v1/submissions", get(submissions::list).post(submissions::create))
+        .route("/api/v1/submissions/{id}", get(submissions::show))
+        .route("/api/v1/submissions/{id}/archive", get(submissions::archive))
         .route("/api/v1/tournaments/{id}/close", post(tournaments::close))
         .route("/api/v1/tournaments/{id}/reopen", post(tournaments::reopen))
         .route("/api/v1/tournaments/{id}/attempts", get(tournaments::attempts))

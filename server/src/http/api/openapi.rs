@@ -5,7 +5,7 @@ use utoipa::{
     openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme},
 };
 
-use super::{events, games, status, tournaments};
+use super::{events, games, status, submissions, tournaments};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -24,12 +24,18 @@ struct Document;
     tournaments::show,
     tournaments::cancel,
     tournaments::withdraw,
+    tournaments::withdraw_many,
     tournaments::reinstate,
     tournaments::close,
     tournaments::reopen,
     tournaments::attempts,
     tournaments::ladder,
     tournaments::rating_history,
+    tournaments::grades,
+    submissions::create,
+    submissions::list,
+    submissions::show,
+    submissions::archive,
     games::list,
     games::export,
     games::export_pgn,
@@ -44,10 +50,9 @@ struct BearerToken;
 impl Modify for BearerToken {
     fn modify(&self, document: &mut utoipa::openapi::OpenApi) {
         let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
-        document
-            .components
-            .get_or_insert_default()
-            .add_security_scheme("admin", bearer);
+        let components = document.components.get_or_insert_default();
+        components.add_security_scheme("admin", bearer.clone());
+        components.add_security_scheme("bot", bearer);
     }
 }
 

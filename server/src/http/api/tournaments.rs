@@ -8,12 +8,18 @@ use axum::{
     response::IntoResponse,
 };
 use fairply_competition::{Request, Tournament};
-use fairply_protocol::{Player, excerpt, format_duration, head};
+use fairply_protocol::Player;
 use serde::Serialize;
 
-use fairply_store::{Attempt, Error, RatingPoint, ReportOptions, Viewer};
+use fairply_store::{Attempt, Error, Grades, RatingPoint, ReportOptions, Viewer};
 
-use crate::http::{error::ApiError, guard::AdminOnly, params::Params, state::AppState};
+use crate::http::{
+    body::read_json,
+    error::ApiError,
+    guard::{AdminOnly, AdminReads},
+    params::Params,
+    state::AppState,
+};
 
 type Answer<T> = Result<Json<T>, ApiError>;
 
@@ -93,45 +99,10 @@ pub(super) async fn create(
     _: AdminOnly,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
-    let id = app.arbiter.create(read_request(&app, body).await?).await?;
+    let request: Request = read_json(body, app.arbiter.limits(), r#"{"game":"nim","bots":["ada","bo"]}"#).await?;
+    let id = app.arbiter.create(request).await?;
     let location = [(header::LOCATION, format!("/api/v1/tournaments/{id}"))];
     Ok((StatusCode::CREATED, location, as_admin_sees(&app, &id).await?))
-}
-
-async fn read_request(app: &AppState, body: Body) -> Result<Request, ApiError> {
-    let size = app.arbiter.limits().body_size;
-    let max_wait = app.arbiter.limits().request_timeout;
-    let bytes = match tokio::time::timeout(max_wait, axum::body::to_bytes(body, size)).await {
-        Ok(Ok(bytes)) => bytes,
-        Ok(Err(_)) => {
-            let message = format!("the body was cut off, or is over {size} bytes (limit `body_size`); send less");
-            return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "limit", message));
-        }
-        Err(_) => {
-            let message = format!(
-                "no whole body within {} (limit `request_timeout`)",
-                format_duration(max_wait)
-            );
-            return Err(ApiError::new(StatusCode::REQUEST_TIMEOUT, "limit", message));
-        }
-    };
-    let refuse = |why: &str| {
-        let example = r#"{"game":"nim","bots":["ada","bo"]}"#;
-        ApiError::from(Error::Invalid(format!(
-            "{}; the body is one JSON object such as {example}",
-            head(why, 600)
-        )))
-    };
-    let text = str::from_utf8(&bytes)
-        .map_err(|_| refuse("the body is not UTF-8"))?
-        .trim_start_matches('\u{feff}');
-    if !text.trim_start().starts_with('{') {
-        return Err(refuse(&format!("got `{}`", excerpt(text))));
-    }
-    let mut json = serde_json::Deserializer::from_str(text);
-    let request = serde_path_to_error::deserialize(&mut json).map_err(|error| refuse(&error.to_string()))?;
-    json.end().map_err(|error| refuse(&error.to_string()))?;
-    Ok(request)
 }
 
 /// One tournament, with its standings.
@@ -140,6 +111,7 @@ async fn read_request(app: &AppState, body: Body) -> Result<Request, ApiError> {
         Id,
         ("anchor" = Option<String>, Query, description = "`BOT=ELO` fixes that bot's rating"),
         ("all_versions" = Option<bool>, Query, description = "On a ladder, show old versions too"),
+        ("until" = Option<String>, Query, description = "Show a ladder as it stood at this time"),
     ),
     responses((status = 200, body = Tournament, description = "It"), (status = "4XX", body = ApiError, description = "Refused")),
 ))]
@@ -197,14 +169,65 @@ pub(super) async fn withdraw(
     _: AdminOnly,
     Path(path): Path<IdAndBot>,
 ) -> Answer<Tournament> {
-    let name: Player = parse(&path.name)?;
-    let cause = if name.version().is_none() {
+    withdraw_all(&app, &path.id, &[parse(&path.name)?]).await
+}
+
+#[derive(Debug, serde::Deserialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Withdrawal {
+    /// The entrants. On a ladder, a bare name stands for all its versions.
+    #[cfg_attr(test, schema(value_type = Vec<String>))]
+    bots: Vec<Player>,
+}
+
+/// Withdraws several bots in one step, so that no round is paired between them. If one is unknown, none is withdrawn.
+#[cfg_attr(test, utoipa::path(post, path = "/tournaments/{id}/withdraw", params(Id), request_body = Withdrawal,
+    security(("admin" = [])),
+    responses((status = 200, body = Tournament, description = "Withdrawn"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn withdraw_many(
+    State(app): State<AppState>,
+    _: AdminOnly,
+    Path(Id { id }): Path<Id>,
+    body: Body,
+) -> Answer<Tournament> {
+    let Withdrawal { bots } = read_json(body, app.arbiter.limits(), r#"{"bots":["ada","bo"]}"#).await?;
+    withdraw_all(&app, &id, &bots).await
+}
+
+async fn withdraw_all(app: &AppState, id: &str, names: &[Player]) -> Answer<Tournament> {
+    let cause = if names.iter().any(|name| name.version().is_none()) {
         "the admin withdrew it"
     } else {
         "the admin withdrew this version"
     };
-    app.arbiter.withdraw(&path.id, &name, cause).await?;
-    as_admin_sees(&app, &path.id).await
+    app.arbiter.withdraw(id, names, cause).await?;
+    as_admin_sees(app, id).await
+}
+
+/// A row for each person on the class list, with how their bot did.
+#[cfg_attr(test, utoipa::path(get, path = "/tournaments/{id}/grades", security(("admin" = [])),
+    params(
+        Id,
+        ("anchor" = Option<String>, Query, description = "`BOT=ELO` fixes that bot's rating"),
+        ("until" = Option<String>, Query, description = "Grade a ladder as it stood at this time"),
+    ),
+    responses((status = 200, body = Grades, description = "In the list's order"), (status = "4XX", body = ApiError, description = "Refused")),
+))]
+pub(super) async fn grades(
+    State(app): State<AppState>,
+    _: AdminReads,
+    Path(Id { id }): Path<Id>,
+    mut params: Params,
+) -> Answer<Grades> {
+    let options = ReportOptions {
+        anchor: params.take("anchor")?,
+        until: params.take("until")?,
+        all_versions: false,
+    };
+    params.finish()?;
+    Ok(Json(app.history.grades(app.history.find(&id).await?, &options).await?))
 }
 
 /// Takes a withdrawal back.
@@ -251,6 +274,7 @@ pub(super) async fn attempts(
         ("game" = String, Path, description = "The game's spec"),
         ("anchor" = Option<String>, Query, description = "`BOT=ELO` fixes that bot's rating"),
         ("all_versions" = Option<bool>, Query, description = "Show old versions too"),
+        ("until" = Option<String>, Query, description = "Show it as it stood at this time"),
     ),
     responses((status = 200, body = Tournament, description = "It"), (status = "4XX", body = ApiError, description = "Refused")),
 ))]

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use fairply_competition::{Format, Spsa, Status, Tournament, sprt_path, wording};
 
-use fairply_store::{RatingPoint, ReportOptions, Result, TournamentEntry, TournamentSeq, Viewer};
+use fairply_store::{RatingPoint, ReportOptions, Result, TournamentEntry, TournamentSeq, Viewer, deadline_text};
 
 use super::rating_chart::MAX_LINES;
 use crate::http::{cache::Cache, state::AppState};
@@ -73,8 +73,8 @@ impl Report {
         let tournament = stored
             .report(
                 &ReportOptions {
-                    anchor: None,
                     all_versions,
+                    ..ReportOptions::default()
                 },
                 &viewer,
                 attendance,
@@ -99,7 +99,7 @@ impl Report {
             .standings
             .iter()
             .take(MAX_LINES)
-            .filter(|_| rules.format == Format::Ladder)
+            .filter(|_| tournament.played_as() == Format::Ladder)
         {
             if let Ok(player) = row.bot.parse() {
                 let points = app.history.rating_history(Some(&rules.game), Some(&player)).await?;
@@ -145,6 +145,11 @@ impl Report {
             ),
             None => wording::counted(games_played, noun),
         }
+    }
+
+    /// A ladder's deadline and the time left, if it has one.
+    pub fn deadline(&self) -> Option<String> {
+        deadline_text(&self.tournament)
     }
 
     /// The summary with a capital letter, unless it starts with a bot's name.

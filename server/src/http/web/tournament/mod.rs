@@ -155,6 +155,7 @@ impl TournamentTemplate {
             it.pairs.filter(|_| of_games).map(pairs),
             of_games.then_some(openings),
             it.seed.map(|seed| format!("seed {seed}")),
+            self.report.deadline(),
         ];
         facts.into_iter().flatten().collect()
     }

@@ -72,7 +72,7 @@ fn columns(tournament: &Tournament) -> Vec<Column> {
         ];
     }
     let [is_swiss, is_ladder, is_knockout] =
-        [Format::Swiss, Format::Ladder, Format::Knockout].map(|format| tournament.format == format);
+        [Format::Swiss, Format::Ladder, Format::Knockout].map(|format| tournament.played_as() == format);
     let any_forfeit = tournament.standings.iter().any(|row| row.forfeits > 0);
     let scoring = tournament.scoring();
     let has_opponents = scoring.seats > 1;

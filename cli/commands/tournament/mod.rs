@@ -1,9 +1,8 @@
 //! `fairply tournament`.
 
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+mod entrants;
+
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use fairply_competition::{Format as Schedule, Status, Tournament, hold_lines};
@@ -12,7 +11,9 @@ use fairply_protocol::{Address, DEFAULT_ADDRESS, Player};
 use fairply_store::TournamentEntry;
 use hyper::Method;
 use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
 
+use self::entrants::EntrantArgs;
 use super::standings::{ViewArgs, print_list};
 use crate::{
     failure::usage,
@@ -20,12 +21,8 @@ use crate::{
     output::{Format, json_line, say, short_id},
     report,
     rules::RuleArgs,
-    source::{DbArg, Remote, Source, Unreachable, admin_token, segment, server_flag},
+    source::{DbArg, POLL_INTERVAL, Remote, Source, admin_token, segment, server_flag},
 };
-
-const POLL: Duration = Duration::from_millis(200);
-/// How long `--wait` goes on asking an arbiter that has stopped answering, as one does while it is restarted.
-const RESTART_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Manage tournaments on a running arbiter
 #[derive(Debug, clap::Args)]
@@ -56,14 +53,18 @@ enum Action {
     #[command(after_help = "Examples:
   fairply tournament new --game connect4 --bot ada --bot bo --pairs 50 --wait
   fairply tournament new --game isolation --format swiss --name final --bot ada bo cy dee
+  fairply tournament new --game isolation --format knockout --roster class.csv --drop-absent 5m
+  fairply tournament new --game isolation --ready
   fairply tournament new --game nim --bot ada@2 --bot ada@1 --sprt 0,20")]
     New {
         /// The game, such as connect4 or nim:heaps=7-6-5
         #[arg(long)]
         game: String,
-        /// An entrant, by the name that it connects under (repeatable)
-        #[arg(long = "bot", value_name = "NAME", required = true, num_args = 1..)]
-        bots: Vec<String>,
+        #[command(flatten)]
+        entrants: EntrantArgs,
+        /// Withdraw the entrants that keep the others waiting for this long. A Swiss or a knockout starts without them
+        #[arg(long, value_name = "DURATION")]
+        drop_absent: Option<String>,
         /// Wait for the end, and print the standings
         #[arg(long)]
         wait: bool,
@@ -99,9 +100,17 @@ enum Action {
         /// The ladder: its id, a unique start or end of it, or its name
         id: String,
     },
-    /// Take a bot out. It loses what is left of its begun pairs, and starts no more
-    #[command(after_help = "Examples:\n  fairply tournament withdraw \"isolation ladder\" bo")]
-    Withdraw(Entrant),
+    /// Take bots out, all in one step. Each loses what is left of its begun pairs, and starts no more
+    #[command(
+        after_help = "Examples:\n  fairply tournament withdraw \"isolation ladder\" bo\n  fairply tournament withdraw final bo cy dee"
+    )]
+    Withdraw {
+        /// The tournament: its id, a unique start or end of it, or its name
+        id: String,
+        /// The bots. On a ladder, a bare name stands for all its versions
+        #[arg(value_name = "NAME", required = true)]
+        names: Vec<Player>,
+    },
     /// Take a withdrawal back
     #[command(after_help = "Examples:\n  fairply tournament reinstate \"isolation ladder\" bo")]
     Reinstate(Entrant),
@@ -115,10 +124,8 @@ struct Entrant {
     name: Player,
 }
 
-impl Entrant {
-    fn path(&self) -> String {
-        format!("{}/bots/{}", path(&self.id), segment(self.name.as_str()))
-    }
+fn bot_path(id: &str, name: &Player) -> String {
+    format!("{}/bots/{}", path(id), segment(name.as_str()))
 }
 
 fn path(id: &str) -> String {
@@ -135,12 +142,15 @@ pub fn run(args: Args) -> Result<()> {
     let tournament = match args.action {
         Action::New {
             game,
-            bots,
+            entrants,
+            drop_absent,
             wait,
             rules,
         } => {
-            let mut request = rules.request(&game, bots)?;
-            let book = rules.games.book(&GameKey::new(&game.trim().to_ascii_lowercase()));
+            let key = GameKey::new(&game.trim().to_ascii_lowercase());
+            let mut request = rules.request(&game, entrants.names(&remote, &key)?)?;
+            request.drop_absent = drop_absent;
+            let book = rules.games.book(&key);
             request.openings = book.map(hold_lines).transpose().map_err(usage)?;
             let created = remote.send(Method::POST, "/tournaments", Some(&request))?;
             return if wait {
@@ -160,8 +170,16 @@ pub fn run(args: Args) -> Result<()> {
         Action::Cancel { id } => cancel(&remote, &id)?,
         Action::Close { id } => remote.send(Method::POST, &format!("{}/close", path(&id)), Some(&()))?,
         Action::Reopen { id } => remote.send(Method::POST, &format!("{}/reopen", path(&id)), Some(&()))?,
-        Action::Withdraw(entrant) => remote.send(Method::DELETE, &entrant.path(), None::<&()>)?,
-        Action::Reinstate(entrant) => remote.send(Method::PUT, &entrant.path(), Some(&()))?,
+        Action::Withdraw { id, names } => match &names[..] {
+            // An arbiter of an earlier release has only this route.
+            [name] => remote.send(Method::DELETE, &bot_path(&id, name), None::<&()>)?,
+            names => remote.send(
+                Method::POST,
+                &format!("{}/withdraw", path(&id)),
+                Some(&json!({"bots": names})),
+            )?,
+        },
+        Action::Reinstate(Entrant { id, name }) => remote.send(Method::PUT, &bot_path(&id, &name), Some(&()))?,
     };
     report::print(&tournament, format)
 }
@@ -226,7 +244,8 @@ fn wait_for_end(remote: &Remote, mut tournament: Tournament, format: Format) -> 
             bar.suspend(|| note(line));
         }
         last_line = line;
-        tournament = poll(remote, &tournament.id, &bar)?;
+        std::thread::sleep(POLL_INTERVAL);
+        tournament = remote.get_patiently(&path(&tournament.id), |text| bar.suspend(|| warn(text)))?;
     }
     bar.finish_and_clear();
     report::print(&tournament, format)?;
@@ -234,22 +253,4 @@ fn wait_for_end(remote: &Remote, mut tournament: Tournament, format: Format) -> 
         bail!("the tournament ended as {}", tournament.status.as_str());
     }
     Ok(())
-}
-
-/// The tournament a moment from now, or once an arbiter that is being restarted is back.
-fn poll(remote: &Remote, id: &str, bar: &ProgressBar) -> Result<Tournament> {
-    let began = Instant::now();
-    let mut has_warned = false;
-    loop {
-        std::thread::sleep(POLL);
-        match remote.get(&path(id), Vec::new()) {
-            Err(error) if error.is::<Unreachable>() && began.elapsed() < RESTART_TIMEOUT => {
-                if !has_warned {
-                    has_warned = true;
-                    bar.suspend(|| warn(&format!("{error} (still trying)")));
-                }
-            }
-            answer => return answer,
-        }
-    }
 }

@@ -11,7 +11,7 @@ use crate::{
 
 /// Keeps `slots` processes of the bridge's program playing, of which `first` is one, until `controls` retires them, they
 /// have had no game for `max_idle`, or one is given up on.
-pub async fn run_worker(
+pub async fn keep_playing(
     bridge: Bridge,
     first: ReadyProcess,
     slots: usize,

@@ -1,0 +1,109 @@
+//! Ladders that close, and their grades.
+
+use std::{thread::sleep, time::Duration};
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::class::*;
+use crate::{arbiter::cast::*, support::eventually};
+
+fn in_seconds(seconds: u64) -> String {
+    (Timestamp::now() + Duration::from_secs(seconds)).to_string()
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn what_came_before_the_deadline_gets_its_games_and_its_grade() {
+    let deadline = in_seconds(6);
+    let flags = [
+        "--submissions-only",
+        "--cores",
+        "0",
+        "--house",
+        "random",
+        "--final-pairs",
+        "4",
+    ];
+    let mut class = Class::start(&[&LADDER, &flags, &["--closes-at", &deadline]]);
+    hand_in(&class.scratch, "broken", "exit 1", "");
+    let _waiting = [("ada", "good"), ("bo", "good"), ("bo", "broken")].map(|it| class.begin_to_submit(it.0, it.1));
+    assert_says(&class.served.request("GET", "/", &[], "").1, &["1 min left"]);
+
+    let deadline: Timestamp = deadline.parse().unwrap();
+    eventually("the deadline", || (Timestamp::now() > deadline).then_some(()));
+    let is_refused = |class: &Class| {
+        let refusal = class.scratch.fails(1, &class.by("cy", &["submit", "good"]));
+        assert_says(&refusal, &["deadline"]);
+    };
+    is_refused(&class);
+    assert_eq!(class.served.get(LADDER_PATH)["status"], "running");
+
+    let _worker = class.worker();
+    let ladder = await_page(&class.served, LADDER_PATH, |ladder| ladder["status"] != "running");
+    class.restart();
+    is_refused(&class);
+    sleep(A_WHILE);
+    assert_has(
+        &class.served.get(LADDER_PATH),
+        json!({"id": ladder["id"], "status": ladder["status"], "games_played": ladder["games_played"]}),
+    );
+
+    let grades = class.scratch.json(&["grades"]);
+    assert_eq!(column(&grades, "version"), json!(["1", "1", null]));
+    assert_eq!(grades[0]["sha256"], class.submissions()[2]["sha256"]);
+    for grade in &grades[..2] {
+        let row = standing(&ladder, &format!("{}@1", text(&grade["bot"])));
+        assert_has(
+            grade,
+            json!({"games": row["games"], "forfeits": 0, "rating": row["elo"]}),
+        );
+        assert!(number(&grade["games"]) >= 8.0 && grade["against"]["random"].is_number());
+    }
+    assert_says(text(&grades[1]["note"]), &["version 2", "failed"]);
+    let csv = class.scratch.ok(&["grades", "--csv"]);
+    assert_says(
+        &csv,
+        &[
+            "Number,bot,version,sha256,games,forfeits,rating,rating_low,rating_high,share_vs_random,note",
+            "103,cy,,,0,0,,,,,absent: nothing was handed in",
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn each_solver_attempts_the_hidden_levels_once() {
+    const ROW: &str = "#@$  .#";
+    let levels = crate::support::Scratch::new();
+    let file = levels.write(
+        "levels.xsb",
+        format!("#######\n{ROW}\n#######\n\n######\n#@$ .#\n######\n"),
+    );
+    let flags = ["--submissions-only", "--ladder", "sokoban", "--clock", "1m", "--levels"];
+    let class = Class::start(&[&flags, &[file.to_str().unwrap()]]);
+    class.scratch.ok(&["new", "solver", "--sokoban"]);
+    for name in ["ada", "bo", "ada"] {
+        let bot = class.submit(name, "solver")["bot"].clone();
+        await_page(&class.served, "/ladders/sokoban", |ladder| {
+            let has_solved_both = |row: &serde_json::Value| row["bot"] == bot && row["solved"] == 2;
+            list(&ladder["standings"]).iter().any(has_solved_both)
+        });
+    }
+    let attempts = class.scratch.sql("SELECT id FROM attempts");
+    assert_eq!(attempts.len(), 6);
+
+    let id = class.served.get("/ladders/sokoban")["id"].clone();
+    let attempt = format!("/attempts/{}", text(&attempts[0]["id"]));
+    let shows_levels = || {
+        let paths = [attempt.clone(), format!("/tournaments/{}", text(&id))];
+        let answers = paths.map(|path| class.served.api("GET", &path, class.token("ada"), "").1);
+        json!(answers).to_string().contains("#@$")
+    };
+    assert!(!shows_levels());
+    let close = format!("/tournaments/{}/close", text(&id));
+    class.served.api("POST", &close, &class.served.admin, "");
+    eventually("the levels to show", || shows_levels().then_some(()));
+    let csv = class.scratch.ok(&["grades", "--csv"]);
+    assert_says(&csv, &["forfeits,solved,score,note", "101,ada,2,"]);
+}
