@@ -7,7 +7,7 @@ mod new;
 mod referee;
 mod reference;
 #[cfg(unix)]
-mod shell;
+pub mod shell;
 #[cfg(unix)]
 mod tournament;
 

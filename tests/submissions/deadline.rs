@@ -94,7 +94,7 @@ fn each_solver_attempts_the_hidden_levels_once() {
     assert_eq!(attempts.len(), 6);
 
     let id = class.served.get("/ladders/sokoban")["id"].clone();
-    let attempt = format!("/attempts/{}", text(&attempts[0]["id"]));
+    let attempt = format!("/games/{}", text(&attempts[0]["id"]));
     let shows_levels = || {
         let paths = [attempt.clone(), format!("/tournaments/{}", text(&id))];
         let answers = paths.map(|path| class.served.api("GET", &path, class.token("ada"), "").1);

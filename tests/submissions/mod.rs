@@ -6,6 +6,7 @@ mod contained;
 mod deadline;
 mod failures;
 mod folders;
+mod guides;
 mod hosts;
 mod languages;
 mod uploads;
