@@ -7,6 +7,7 @@ mod arbiter;
 mod bots;
 mod endurance;
 mod referee;
+mod submissions;
 mod throughput;
 
 use std::{path::PathBuf, time::Duration};
@@ -30,6 +31,8 @@ enum Scenario {
     Thinking,
     /// 64 games of Kuhn poker, then of Nim, then of Snakes, each through one Python referee
     Referee,
+    /// What the sandbox adds to a launch, and then a ladder of 200 Python submissions on two cores
+    Submissions,
     /// Full load for --minutes, with bots coming and going
     Soak,
     /// Plays until --games are stored, then times start-up, queries and an export
@@ -86,6 +89,7 @@ fn main() -> Result<()> {
                 Scenario::Idle => throughput::idle(dir, 10_000).await,
                 Scenario::Thinking => throughput::thinking(dir, 3 * time).await,
                 Scenario::Referee => referee::all(dir, time).await,
+                Scenario::Submissions => submissions::all(dir),
                 Scenario::Soak => endurance::soak(dir, bots, Duration::from_secs(60 * options.minutes)).await,
                 Scenario::History => endurance::history(dir, bots, options.games).await,
             }

@@ -35,7 +35,8 @@ fn the_openapi_document_is_whole_and_describes_what_is_served() {
         let route = path.strip_prefix("/api/v1").unwrap();
         for (method, operation) in methods.as_object().unwrap() {
             assert_says(manual, &[&format!("`{} {route}`", method.to_uppercase())]);
-            assert_eq!(operation["security"].is_array(), method != "get", "{method} {path}");
+            let is_private = method != "get" || route.starts_with("/submissions") || route.ends_with("/grades");
+            assert_eq!(operation["security"].is_array(), is_private, "{method} {path}");
             assert!(!operations.contains(&&operation["operationId"]));
             operations.push(&operation["operationId"]);
         }
