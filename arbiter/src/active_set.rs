@@ -78,7 +78,7 @@ impl ActiveSet {
         self.settings.rules.time_control(self.plan.sides[self.side_in(seat)])
     }
 
-    /// Whether one more fault of the referee's would be the last that the present leg is allowed.
+    /// Whether one more fault of the referee's or the worker's would be the last that the present leg is allowed.
     pub fn is_on_last_try(&self) -> bool {
         self.voids + 1 >= MAX_VOIDS
     }

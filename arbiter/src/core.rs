@@ -285,6 +285,7 @@ impl Core {
                     tournament,
                     "a set is dropped, as a game was void {MAX_VOIDS} times: {account}"
                 );
+                running.dropped_sets += 1;
                 running.drop_set(instant, live.set.plan.key, &mut self.journal);
                 live.set.leg = live.set.plan.legs();
             } else {

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use fairply_competition::{FinalSets, Presence};
 use fairply_match::Moment;
-use jiff::Timestamp;
 
 use crate::{
     lobby::Lobby,
@@ -22,7 +21,7 @@ pub(crate) fn final_sets(
     presence: &[Presence],
     sets: u64,
 ) -> Option<FinalSets> {
-    ladder.closes_at().filter(|&deadline| Timestamp::now() > deadline)?;
+    ladder.passed_deadline()?;
     let mut finals = FinalSets {
         finalists: Vec::new(),
         house: Vec::new(),
@@ -47,7 +46,7 @@ pub(crate) fn is_over(
     submissions: &Submissions,
     sets: u64,
 ) -> bool {
-    let Some(deadline) = ladder.closes_at().filter(|&deadline| Timestamp::now() > deadline) else {
+    let Some(deadline) = ladder.passed_deadline() else {
         return false;
     };
     if !ladder.begun.is_empty() || submissions.has_pending_from(deadline) {

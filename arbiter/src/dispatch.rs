@@ -48,10 +48,17 @@ struct Forfeit {
 
 impl Dispatch<'_> {
     pub fn run(mut self, tournaments: &mut Tournaments) {
-        for set in std::mem::take(&mut tournaments.waiting_sets) {
-            let Some(running) = tournaments.get(set.tournament) else {
+        for mut set in std::mem::take(&mut tournaments.waiting_sets) {
+            let Some(running) = tournaments.get_mut(set.tournament) else {
                 continue;
             };
+            // A ladder has no need of any one set, and cannot close while one waits.
+            if running.is_ladder() && set.sides.iter().any(|side| self.lobby.is_unbuildable(side.player)) {
+                running.drop_set(self.instant, set.plan.key, self.journal);
+                set.leg = set.plan.legs();
+                tournaments.requeue_or_release(set, self.lobby);
+                continue;
+            }
             let still_waiting = self.start_next_leg(set, running);
             tournaments.waiting_sets.extend(still_waiting);
         }
@@ -145,7 +152,10 @@ impl Dispatch<'_> {
 
     /// Whether only a slot or a core could be lacking.
     fn could_play(&self, side: &Side, game: &GameType) -> bool {
-        self.is_launchable(side) || self.lobby.is_responsive(side.player, game)
+        match self.is_launchable(side) {
+            true => !self.lobby.is_unbuildable(side.player),
+            false => self.lobby.is_responsive(side.player, game),
+        }
     }
 
     fn offers(&self, side: &Side, game: &GameType) -> bool {
@@ -271,7 +281,9 @@ impl Dispatch<'_> {
             if set.sides.iter().any(|side| self.is_launchable(side)) {
                 launching.extend(self.start_next_leg(set, running));
                 // The cores that it took are lacking for every submission.
-                presence = running.presences(self.lobby, &self.reserved);
+                for (entrant, presence) in presence.iter_mut().enumerate().filter(|(_, it)| **it == Presence::Free) {
+                    *presence = running.presence(self.lobby, entrant, &self.reserved);
+                }
                 continue;
             }
             let connections = self.next_connections(&set, |_| true);

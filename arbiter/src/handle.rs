@@ -9,10 +9,9 @@ use fairply_competition::{Competition, Format, NewTournament, Request, Status};
 use fairply_match::{SeatId, match_id};
 use fairply_protocol::Player;
 use fairply_store::{
-    Attendance, Error, History, Result, ResumedTournament, StoredTournament, Submission, TokenHash, TournamentSeq,
-    random_bytes, rfc3339,
+    Attendance, Error, History, Result, ResumedTournament, StoredTournament, TokenHash, TournamentSeq, random_bytes,
+    rfc3339,
 };
-use fairply_submission::Archive;
 use jiff::Timestamp;
 use tokio::{runtime, sync::watch, time::timeout};
 use tokio_util::sync::CancellationToken;
@@ -235,28 +234,6 @@ impl Arbiter {
             .await
     }
 
-    /// Fails if `name` may hand nothing in just now, which can be told before its archive has come.
-    pub fn check_upload(&self, name: &str) -> Result<()> {
-        self.core().check_upload(name, Timestamp::now())
-    }
-
-    /// Stores `archive` as the next version of `name`, unless it cannot be unpacked.
-    pub async fn submit(&self, name: &str, archive: Archive) -> Result<Submission> {
-        let checked = self
-            .shared
-            .background
-            .spawn_blocking(|| archive.unpack().map(|_| (archive.sha256(), archive)));
-        let checked = checked.await.map_err(interrupted)?;
-        let (sha256, archive) = checked.map_err(|why| Error::Invalid(format!("the submission is refused: {why}")))?;
-        self.change(|core| {
-            let now = Timestamp::now();
-            core.check_upload(name, now)?;
-            core.submissions
-                .add(name, archive, sha256, now, &core.lobby, &mut core.journal)
-        })
-        .await
-    }
-
     /// Whether it takes submissions, and so has work for a worker.
     pub fn takes_submissions(&self) -> bool {
         self.shared.settings.submissions != SubmissionMode::Off
@@ -426,7 +403,7 @@ impl Arbiter {
         while condition(&self.core()) && self.stopping().run_until_cancelled(commits.changed()).await.is_some() {}
     }
 
-    async fn change<T>(&self, change: impl FnOnce(&mut Core) -> Result<T>) -> Result<T> {
+    pub(crate) async fn change<T>(&self, change: impl FnOnce(&mut Core) -> Result<T>) -> Result<T> {
         let (value, stored) = {
             let mut core = self.core();
             core.journal.check()?;
@@ -481,6 +458,6 @@ impl Arbiter {
     }
 }
 
-fn interrupted(why: impl std::fmt::Display) -> Error {
+pub(crate) fn interrupted(why: impl std::fmt::Display) -> Error {
     Error::Unavailable(format!("the arbiter could not finish the request: {why}"))
 }

@@ -40,6 +40,10 @@ pub(crate) struct LiveMatch {
     pub deal: Option<Deal>,
     /// Whether a seat has fallen silent, and the worker of its set has not been heard from since.
     pub awaits_worker: bool,
+    /// When the turn began that such a seat was late for, unless it has crashed or been cut off.
+    pub late_turn: Option<Duration>,
+    /// When the last turn began.
+    asked_at: Duration,
     /// The size of its first `turn`, which the others are taken to have too.
     turn_bytes: usize,
     hold: Option<Hold>,
@@ -123,6 +127,8 @@ impl LiveMatch {
             deal,
             turn_bytes: first_turn_bytes(&state),
             awaits_worker: false,
+            late_turn: None,
+            asked_at: Duration::ZERO,
             hold: None,
             last_silence: None,
             state,
@@ -233,8 +239,9 @@ impl LiveMatch {
         }
     }
 
-    fn send_turns(&self, now: Moment, next: Next, lobby: &Lobby) {
+    fn send_turns(&mut self, now: Moment, next: Next, lobby: &Lobby) {
         let Next::Ask(seats) = next else { return };
+        self.asked_at = now.running;
         for seat in seats.iter() {
             if let Some(id) = self.seats[seat.index()].connection {
                 lobby.send(id, self.state.turn_message(now, seat));
@@ -359,11 +366,12 @@ impl LiveMatch {
         let is_late = self.state.late_seats(now).contains(seat);
         let hint = if is_late { self.timeout_hint(seat, lobby) } else { None };
         let next = self.state.on_move(now, seat, reply.ply, &reply.text, reply.info)?;
-        self.send_turns(now, next, lobby);
         if !is_late {
+            self.send_turns(now, next, lobby);
             return Ok(Timeliness::InTime);
         }
         self.after_lateness(now, seat, hint, lobby);
+        self.send_turns(now, next, lobby);
         Ok(Timeliness::Late)
     }
 
@@ -428,18 +436,19 @@ impl LiveMatch {
         }
 
         let next = self.state.on_deadline(now, |seat| silences.get(&seat).copied());
-        self.send_turns(now, next, lobby);
         for (seat, refusal_note, hint) in explanations {
             if let Some(note) = refusal_note {
                 self.state.explain_fault(seat, &note);
             }
             self.after_lateness(now, seat, hint, lobby);
         }
+        self.send_turns(now, next, lobby);
     }
 
     /// Gives the connection of a seat that was late no new game, until it is heard from or restarted.
     fn after_lateness(&mut self, now: Moment, seat: SeatId, hint: Option<String>, lobby: &mut Lobby) {
         self.note_silence(now);
+        self.late_turn = Some(self.asked_at);
         if let Some(hint) = hint {
             self.state.explain_fault(seat, &hint);
         }

@@ -234,6 +234,12 @@ impl Lobby {
         versions.find(|version| self.players[version.0].launchable.is_some()) == Some(id)
     }
 
+    /// Whether `id` is a ready submission that no worker can build any more.
+    pub fn is_unbuildable(&self, id: PlayerIndex) -> bool {
+        let known = &self.players[id.0];
+        known.launchable.is_some() && self.workers.is_unbuildable(&known.row.player)
+    }
+
     /// Whether `id` can be launched for `game`, or has a connection that plays it and has not asked to leave.
     pub fn is_willing(&self, id: PlayerIndex, game: &GameType) -> bool {
         if let Some(launchable) = &self.players[id.0].launchable {

@@ -39,13 +39,14 @@ pub(crate) struct RunningTournament {
     pub competition: Competition,
     /// Once it is not `Running`, the tournament stays only until that is stored.
     status: Status,
+    closes_at: Option<Timestamp>,
     /// The sets that are in play, or wait for a game.
     pub begun: HashMap<SetKey, Sides>,
     /// When it last began a set, by the count of all sets begun. The one that has waited longest goes first.
     pub last_began: u64,
     /// The account of the first game that its referee made void, for the operator.
     pub first_void: Option<String>,
-    /// The sets that a ladder has given up since the arbiter started.
+    /// The sets that its referee has cost a ladder since the arbiter started.
     pub dropped_sets: u64,
     pub absentees: Absentees,
     /// On a ladder, each entrant's pairs at its last stored rating.
@@ -67,6 +68,11 @@ impl RunningTournament {
                 rules: competition.rules().clone(),
             }),
             status: Status::Running,
+            closes_at: competition
+                .rules()
+                .closes_at
+                .as_ref()
+                .and_then(|time| time.parse().ok()),
             begun: HashMap::default(),
             last_began: 0,
             first_void: None,
@@ -93,7 +99,12 @@ impl RunningTournament {
 
     /// A ladder's deadline.
     pub fn closes_at(&self) -> Option<Timestamp> {
-        self.settings.rules.closes_at.as_ref()?.parse().ok()
+        self.closes_at
+    }
+
+    /// The same, if it has passed.
+    pub fn passed_deadline(&self) -> Option<Timestamp> {
+        self.closes_at.filter(|&deadline| Timestamp::now() > deadline)
     }
 
     pub fn has(&self, player: &Player) -> bool {
@@ -120,12 +131,15 @@ impl RunningTournament {
         let game = &self.settings.game;
         let known = lobby.player(player);
         // On the ladder of a contest, a version goes on until it has attempted every level.
-        let is_there = if self.is_ladder() && !self.settings.rules.is_contest() {
-            lobby.is_latest(player, game)
-        } else {
+        let is_there = if !self.is_ladder() || self.settings.rules.is_contest() {
             lobby.is_willing(player, game) && self.has_enough_slots(lobby, entrant, player)
+        } else if known.launchable.is_some() && self.passed_deadline().is_some() {
+            // What its owner connects now takes no final games from it.
+            lobby.is_latest_submission(player, game)
+        } else {
+            lobby.is_latest(player, game)
         };
-        if !is_there {
+        if !is_there || lobby.is_unbuildable(player) {
             return Presence::Absent;
         }
         let kept_back = reserved.get(&player).copied().unwrap_or(0);
@@ -244,7 +258,6 @@ impl RunningTournament {
     /// Gives up a begun set of a ladder.
     pub fn drop_set(&mut self, now: Instant, key: SetKey, journal: &mut Journal) {
         self.competition.drop_set(now, key);
-        self.dropped_sets += 1;
         self.save_pairing(key, journal);
     }
 

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use fairply_competition::{Format, wording};
+use fairply_competition::wording;
 use fairply_match::{GameKey, Moment, PlyFrame, SeatId};
 use fairply_store::{TournamentSeq, rfc3339};
 use serde::Serialize;
@@ -104,9 +104,7 @@ impl LiveGame {
     pub(crate) fn of(live: &LiveMatch, now: Moment, tournaments: &Tournaments) -> Option<Self> {
         let running = tournaments.get(live.set.tournament).filter(|_| is_shown(live))?;
         // Every entrant of a contest gets the same deals.
-        let view = live
-            .state
-            .public_view(now, running.settings.rules.format == Format::Contest);
+        let view = live.state.public_view(now, running.settings.rules.is_contest());
         Some(Self {
             id: live.state.id().to_owned(),
             tournament_id: running.id.clone(),

@@ -22,6 +22,9 @@ use crate::{
 /// The most that is kept of the start and of the end of a build's log.
 const LOG_PART_SIZE: usize = 16 << 10;
 
+/// How many uploads of one name may be on their way at once. One may be left over from a broken connection.
+const MAX_ARRIVING: usize = 2;
+
 /// What one name has handed in.
 #[derive(Debug, Default)]
 struct Uploads {
@@ -38,6 +41,8 @@ pub(crate) struct Submissions {
     uploads: HashMap<String, Uploads>,
     /// The player of every submission. No connection but a worker's may play as one.
     players: HashSet<Player>,
+    /// The uploads that are still on their way: whose each is, and when it began.
+    arriving: Vec<(String, Timestamp)>,
     /// Those that have come and are not yet stored, by id. A worker could not fetch them yet.
     unstored: HashMap<String, Submission>,
     queue: VecDeque<Submission>,
@@ -94,6 +99,9 @@ impl Submissions {
 
     /// Whether one that was handed in by `time` has yet to become ready or fail.
     pub fn has_pending_from(&self, time: Timestamp) -> bool {
+        if self.arriving.iter().any(|&(_, began)| began <= time) {
+            return true;
+        }
         let time = rfc3339(time);
         let mut pending = self.unstored.values().chain(&self.queue).chain(self.building.values());
         pending.any(|submission| submission.created_at <= time)
@@ -118,6 +126,27 @@ impl Submissions {
             )));
         }
         Ok(())
+    }
+
+    /// Notes that an upload of `name` began at the time `at`. Few may be on their way, so that one name holds up no other.
+    pub fn begin_upload(&mut self, name: &str, at: Timestamp) -> Result<()> {
+        if self.arriving.iter().filter(|(other, _)| other == name).count() >= MAX_ARRIVING {
+            return Err(Error::Limit(format!(
+                "{MAX_ARRIVING} uploads of {name} are still on their way; wait for them to end"
+            )));
+        }
+        self.arriving.push((name.to_owned(), at));
+        Ok(())
+    }
+
+    pub fn end_upload(&mut self, name: &str, at: Timestamp) {
+        if let Some(index) = self
+            .arriving
+            .iter()
+            .position(|(other, began)| other == name && *began == at)
+        {
+            self.arriving.swap_remove(index);
+        }
     }
 
     /// Journals `archive` as the next version of `name`. It joins the queue once it is stored.

@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 use crate::{
-    active_set::MAX_VOIDS,
     journal::Journal,
     live_match::shorten_log,
     lobby::{Launchable, Lobby},
@@ -29,7 +28,7 @@ pub(crate) struct WorkerEvents<'a> {
 }
 
 impl WorkerEvents<'_> {
-    /// A message about a job that has ended, or that is another worker's, is passed over.
+    /// A message about a job that has ended, or that is another worker's, is passed over. A log may come after its job.
     pub fn on_message(&mut self, worker: WorkerId, message: FromWorker) {
         self.lobby.workers.note_heard(self.now.running, worker);
         self.confirm_forfeits(worker);
@@ -46,10 +45,17 @@ impl WorkerEvents<'_> {
                     seat.failure = Some(shorten_log(&log));
                 }
             }
-            FromWorker::Declined { job, why } if is_its_own(job) => {
-                let worker = self.lobby.workers.get(worker).map(|worker| worker.name.as_str());
-                tracing::warn!(worker, "a job is put off: {}", printable(&why));
-                self.lobby.workers.note_declined(self.now.running, job);
+            FromWorker::Declined {
+                job,
+                bot,
+                why,
+                is_unbuildable,
+            } if is_its_own(job) => {
+                let name = self.lobby.workers.get(worker).map(|worker| worker.name.as_str());
+                tracing::warn!(worker = name, "a job is put off: {}", printable(&why));
+                self.lobby
+                    .workers
+                    .note_declined(self.now.running, worker, bot, is_unbuildable);
                 self.abandon(job);
             }
             FromWorker::Log { game_id, seat, log } if !log.is_empty() => {
@@ -61,15 +67,18 @@ impl WorkerEvents<'_> {
     }
 
     /// A silent seat may have been its worker's victim. Now that the worker has been heard from, the forfeit stands,
-    /// unless the worker had stalled. A bot may be able to make it stall, so a game is not played again for ever.
+    /// unless the worker stalled in that turn. A bot may be able to make it stall, so a game is not played again for ever.
     fn confirm_forfeits(&mut self, worker: WorkerId) {
+        let Some(stalled_until) = self.lobby.workers.get(worker).map(|worker| worker.stalled_until) else {
+            return;
+        };
         for (game, id) in self.matches.unconfirmed() {
-            let Some(job) = self.lobby.workers.job(id).filter(|job| job.worker == worker) else {
+            if self.lobby.workers.job(id).is_none_or(|job| job.worker != worker) {
                 continue;
-            };
-            let has_stalled = job.has_stalled;
+            }
             let is_void = self.matches.update(game, self.lobby, |live, _| {
-                let is_void = has_stalled && live.set.voids + 1 < MAX_VOIDS;
+                let has_stalled = live.late_turn.take().is_some_and(|asked_at| stalled_until > asked_at);
+                let is_void = has_stalled && !live.set.is_on_last_try();
                 live.set.voids += u8::from(is_void);
                 live.awaits_worker = is_void;
                 is_void

@@ -83,8 +83,14 @@ pub enum FromWorker {
     Failed { job: JobId, log: String },
     /// The program of this side keeps failing to start, by its own fault.
     CannotStart { job: JobId, side: usize, log: String },
-    /// The worker cannot do the job, and no bot is at fault.
-    Declined { job: JobId, why: String },
+    /// The worker cannot run `bot` just now, and so not the job. No bot is blamed.
+    Declined {
+        job: JobId,
+        bot: Player,
+        why: String,
+        /// Whether it is a ready submission whose build has failed here, as it would for want of a compiler.
+        is_unbuildable: bool,
+    },
     /// The end of the output of a program that has forfeited and is still alive.
     Log { game_id: String, seat: SeatId, log: String },
 }

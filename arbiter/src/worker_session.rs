@@ -56,16 +56,15 @@ impl WorkerSession {
 
     /// A worker gets only the archives of the jobs that it has been given.
     fn fetch(&self, job: JobId, program: String) {
-        let outbox = {
+        let (outbox, bot) = {
             let workers = &self.arbiter.core().lobby.workers;
-            let own = workers.job(job).filter(|job| job.worker == self.id);
-            let may_read = own.is_some_and(|job| job.programs.iter().any(|own| own.id == program));
-            workers
-                .get(self.id)
-                .filter(|_| may_read)
-                .map(|worker| worker.outbox.clone())
+            let own_job = workers.job(job).filter(|job| job.worker == self.id);
+            let own_program = own_job.and_then(|job| job.programs.iter().find(|own| own.id == program));
+            let Some((worker, own_program)) = workers.get(self.id).zip(own_program) else {
+                return;
+            };
+            (worker.outbox.clone(), own_program.bot.clone())
         };
-        let Some(outbox) = outbox else { return };
         let arbiter = self.arbiter.clone();
         let worker = self.id;
         self.arbiter.shared.background.spawn(async move {
@@ -75,7 +74,12 @@ impl WorkerSession {
                 }
                 Err(error) => {
                     let why = format!("the archive cannot be read: {error}");
-                    let declined = FromWorker::Declined { job, why };
+                    let declined = FromWorker::Declined {
+                        job,
+                        bot,
+                        why,
+                        is_unbuildable: false,
+                    };
                     arbiter
                         .core()
                         .with_workers(Instant::now(), |events| events.on_message(worker, declined));

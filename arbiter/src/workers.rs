@@ -1,7 +1,7 @@
 //! The workers, their cores, and the jobs that hold those.
 //!
-//! A set takes a core for each of its seats, all on one worker, so that no process shares a core with an opponent. Builds
-//! take up to half of a worker's cores. Where that leaves too few, the seats of one set share what is left.
+//! A set takes a core for each of its seats, all on one worker, so that no process shares a core with an opponent. Only
+//! on a worker that has too few in all do seats share. Builds have the first pick, of up to half of the cores.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -18,10 +18,13 @@ use crate::{
 };
 
 /// A longer gap between two heartbeats means that the worker was frozen or starved, and so were its bots.
-const STALL_THRESHOLD: Duration = Duration::from_millis(250);
+const STALL_THRESHOLD: Duration = Duration::from_millis(50);
 
 /// How long a worker is not asked again for a program that it could not run.
 const RETRY_INTERVAL: Duration = Duration::from_secs(10);
+
+/// The same for one that was built once, and whose build has now failed on this worker.
+const REBUILD_INTERVAL: Duration = Duration::from_secs(3600);
 
 /// It is never reused.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,14 +41,22 @@ pub(crate) struct Worker {
     builds: usize,
     /// When it was last heard from, or else given its first job. Only a worker that has a job sends heartbeats often.
     last_heard: Duration,
-    /// The programs that it could not run, and until when that stands.
-    declined: HashMap<Player, Duration>,
+    /// When it was last heard from after a stall.
+    pub stalled_until: Duration,
+    /// The programs that it could not run.
+    declined: HashMap<Player, Declined>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Declined {
+    until: Duration,
+    is_unbuildable: bool,
 }
 
 impl Worker {
     /// The cores that a set of `seats` would take, if they are free.
     fn cores_for(&self, seats: usize) -> Option<usize> {
-        Some(seats.min(self.cores - self.builds)).filter(|&needed| (1..=self.free_cores.len()).contains(&needed))
+        Some(seats.min(self.cores)).filter(|&needed| needed <= self.free_cores.len())
     }
 
     fn has_job(&self) -> bool {
@@ -64,8 +75,6 @@ pub(crate) struct Job {
     pub programs: Vec<Program>,
     /// It has none if it is a build.
     pub seats: Vec<JobSeat>,
-    /// Whether its worker has stalled since it began.
-    pub has_stalled: bool,
     cores: Vec<usize>,
 }
 
@@ -106,6 +115,7 @@ impl Workers {
             free_cores: (0..cores).rev().collect(),
             builds: 0,
             last_heard: Duration::ZERO,
+            stalled_until: Duration::ZERO,
             declined: HashMap::new(),
         };
         self.workers.insert(self.last_worker, worker);
@@ -161,6 +171,12 @@ impl Workers {
     /// Whether there are workers, and all have declined `bot`.
     pub fn have_all_declined(&self, bot: &Player) -> bool {
         !self.workers.is_empty() && self.workers.values().all(|worker| worker.declined.contains_key(bot))
+    }
+
+    /// Whether there are workers, and the build of `bot` has failed on each.
+    pub fn is_unbuildable(&self, bot: &Player) -> bool {
+        let has_failed = |worker: &Worker| worker.declined.get(bot).is_some_and(|it| it.is_unbuildable);
+        !self.workers.is_empty() && self.workers.values().all(has_failed)
     }
 
     /// Whether any worker could begin a build.
@@ -233,7 +249,6 @@ impl Workers {
             worker: id,
             programs,
             seats: Vec::new(),
-            has_stalled: false,
             cores: worker.free_cores.split_off(worker.free_cores.len() - needed),
         };
         self.last_job.0 += 1;
@@ -251,27 +266,25 @@ impl Workers {
         Some(job)
     }
 
-    /// Keeps the programs of `job` from its worker for a while.
-    pub fn note_declined(&mut self, now: Duration, job: JobId) {
-        if let Some(job) = self.jobs.get(&job)
-            && let Some(worker) = self.workers.get_mut(&job.worker)
-        {
-            let until = now + RETRY_INTERVAL;
-            worker
-                .declined
-                .extend(job.programs.iter().map(|program| (program.bot.clone(), until)));
+    /// Keeps `bot` from a worker for a while.
+    pub fn note_declined(&mut self, now: Duration, id: WorkerId, bot: Player, is_unbuildable: bool) {
+        let until = now
+            + if is_unbuildable {
+                REBUILD_INTERVAL
+            } else {
+                RETRY_INTERVAL
+            };
+        if let Some(worker) = self.workers.get_mut(&id) {
+            worker.declined.insert(bot, Declined { until, is_unbuildable });
         }
     }
 
     /// Notes that a worker has sent something, and whether it had stalled.
     pub fn note_heard(&mut self, now: Duration, id: WorkerId) {
-        let Some(worker) = self.workers.get_mut(&id) else {
-            return;
-        };
-        if now > std::mem::replace(&mut worker.last_heard, now) + STALL_THRESHOLD {
-            for job in self.jobs.values_mut().filter(|job| job.worker == id) {
-                job.has_stalled = true;
-            }
+        if let Some(worker) = self.workers.get_mut(&id)
+            && now > std::mem::replace(&mut worker.last_heard, now) + STALL_THRESHOLD
+        {
+            worker.stalled_until = now;
         }
     }
 
@@ -279,7 +292,7 @@ impl Workers {
     pub fn sweep(&mut self, now: Duration, timeout: Duration) -> Vec<WorkerId> {
         let mut silent = Vec::new();
         for (&id, worker) in &mut self.workers {
-            worker.declined.retain(|_, until| now < *until);
+            worker.declined.retain(|_, declined| now < declined.until);
             if worker.has_job() && now > worker.last_heard + timeout {
                 silent.push(id);
             }
@@ -289,5 +302,11 @@ impl Workers {
 }
 
 fn cores_for_build(worker: &Worker) -> Option<usize> {
-    (worker.builds < (worker.cores / 2).max(1) && !worker.free_cores.is_empty()).then_some(1)
+    // One core is of no use to a pair, so it may as well build too.
+    let most = if worker.cores <= 2 {
+        worker.cores
+    } else {
+        worker.cores / 2
+    };
+    (worker.builds < most && !worker.free_cores.is_empty()).then_some(1)
 }

@@ -1,4 +1,4 @@
-//! Giving each game in play a core of its own, which all its programs share. Only Linux can.
+//! Giving cores to a worker, and to each game in play one that all its programs share. Only Linux can.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -8,6 +8,28 @@ use fairply_match::match_id;
 /// The system's numbers of the cores that this process may use, best first. Only Linux tells.
 pub(crate) fn usable_cores() -> Vec<usize> {
     system::cores()
+}
+
+/// The cores of one worker. Other workers on the machine take others, if there are enough.
+pub(crate) struct ClaimedCores {
+    cores: Vec<usize>,
+    _claims: Vec<system::Claim>,
+}
+
+impl ClaimedCores {
+    pub fn new(count: usize) -> Self {
+        let usable = system::cores();
+        let free = usable.iter().filter_map(|&core| Some((core, system::claim(core)?)));
+        let (mut cores, claims): (Vec<_>, Vec<_>) = free.take(count).unzip();
+        let others = Vec::from_iter(usable.into_iter().filter(|core| !cores.contains(core)));
+        cores.extend(others);
+        Self { cores, _claims: claims }
+    }
+
+    /// The system's number for the worker's `core`.
+    pub fn get(&self, core: usize) -> Option<usize> {
+        Some(self.cores[core.checked_rem(self.cores.len())?])
+    }
 }
 
 /// The cores that this process may use, each with the game that last had it.
@@ -45,12 +67,26 @@ impl Cores {
 
 #[cfg(target_os = "linux")]
 mod system {
-    use std::fs::{read_dir, read_to_string};
+    use std::{
+        fs::{read_dir, read_to_string},
+        os::{
+            linux::net::SocketAddrExt,
+            unix::net::{SocketAddr, UnixListener},
+        },
+    };
 
     use nix::{
         sched::{CpuSet, sched_getaffinity, sched_setaffinity},
         unistd::Pid,
     };
+
+    /// A socket with an abstract name is a lock that needs no file, works between users, and ends with its process.
+    pub type Claim = UnixListener;
+
+    pub fn claim(core: usize) -> Option<Claim> {
+        let name = SocketAddr::from_abstract_name(format!("fairply-core-{core}")).ok()?;
+        UnixListener::bind_addr(&name).ok()
+    }
 
     /// The second hardware thread of any core comes after the first of all.
     pub fn cores() -> Vec<usize> {
@@ -87,6 +123,12 @@ mod system {
 
 #[cfg(not(target_os = "linux"))]
 mod system {
+    pub type Claim = ();
+
+    pub fn claim(_core: usize) -> Option<Claim> {
+        None
+    }
+
     pub fn cores() -> Vec<usize> {
         Vec::new()
     }

@@ -10,6 +10,8 @@ use crate::{
     recipe::Recipes,
 };
 
+const MAX_COMMAND_LENGTH: usize = 64 << 10;
+
 /// Shell commands, to be run in the submission's folder.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Plan {
@@ -29,8 +31,17 @@ impl Plan {
             Some(run) => (None, run),
             None => usual_commands(files, recipes)?,
         };
+        let build = build.or(usual_build).filter(|build| !build.trim().is_empty());
+        // The system would refuse to start these, which would pass for the machine's fault.
+        let cannot_start = |command: &String| command.len() > MAX_COMMAND_LENGTH || command.contains('\0');
+        if build.iter().chain([&run]).any(cannot_start) {
+            refuse!(
+                "a command has a NUL character, or over {MAX_COMMAND_LENGTH} bytes; put it in a script, and name that \
+                 in {MANIFEST}"
+            );
+        }
         Ok(Self {
-            build: build.or(usual_build).filter(|build| !build.trim().is_empty()),
+            build,
             run,
             is_uci: uci,
         })

@@ -219,6 +219,14 @@ fn a_manifest_and_the_operator_come_before_the_built_in_recipes() {
     ])
     .unwrap();
     assert_eq!((own.build.as_deref(), own.run.as_str()), (Some("make"), "./a"));
+    for command in ["x\\u0000", &"x".repeat(70_000)] {
+        let manifest = format!("run = \"{command}\"");
+        assert!(
+            plan(&[("fairply.toml", &manifest)])
+                .unwrap_err()
+                .contains("in a script")
+        );
+    }
     assert!(plan(&[("fairply.toml", "rum = 'x'")]).unwrap_err().contains("rum"));
 
     let recipes =

@@ -1,6 +1,6 @@
 //! An arbiter that takes submissions, its students, and what they hand in.
 
-use std::{fs, process::Stdio};
+use std::{fs, io::Write, net::TcpStream, process::Stdio};
 
 use serde_json::Value;
 
@@ -77,6 +77,18 @@ impl Class {
         let submit = self.scratch.spawn(&self.by(name, &["submit", path]));
         eventually("the upload", || (self.submissions().len() > before).then_some(()));
         submit
+    }
+
+    /// Sends the head of a request to upload `size` bytes, and leaves the body to the caller.
+    pub fn begin_upload(&self, name: &str, size: usize) -> TcpStream {
+        let mut stream = TcpStream::connect(self.served.authority()).unwrap();
+        let head = format!(
+            "POST /api/v1/submissions?filename=bot.py HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n\
+             Content-Length: {size}\r\n\r\n",
+            self.token(name)
+        );
+        stream.write_all(head.as_bytes()).unwrap();
+        stream
     }
 
     /// All of them, newest first.

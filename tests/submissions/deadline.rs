@@ -1,12 +1,15 @@
 //! Ladders that close, and their grades.
 
-use std::{thread::sleep, time::Duration};
+use std::{io::Write, thread::sleep, time::Duration};
 
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::class::*;
-use crate::{arbiter::cast::*, support::eventually};
+use crate::{
+    arbiter::cast::*,
+    support::{Client, eventually, hello},
+};
 
 fn in_seconds(seconds: u64) -> String {
     (Timestamp::now() + Duration::from_secs(seconds)).to_string()
@@ -17,7 +20,7 @@ fn in_seconds(seconds: u64) -> String {
 fn what_came_before_the_deadline_gets_its_games_and_its_grade() {
     let deadline = in_seconds(6);
     let flags = [
-        "--submissions-only",
+        "--submissions",
         "--cores",
         "0",
         "--house",
@@ -30,6 +33,9 @@ fn what_came_before_the_deadline_gets_its_games_and_its_grade() {
     let _waiting = [("ada", "good"), ("bo", "good"), ("bo", "broken")].map(|it| class.begin_to_submit(it.0, it.1));
     assert_says(&class.served.request("GET", "/", &[], "").1, &["1 min left"]);
 
+    // This one is still on its way at the deadline.
+    let mut slow_line = class.begin_upload("cy", 1);
+
     let deadline: Timestamp = deadline.parse().unwrap();
     eventually("the deadline", || (Timestamp::now() > deadline).then_some(()));
     let is_refused = |class: &Class| {
@@ -37,9 +43,17 @@ fn what_came_before_the_deadline_gets_its_games_and_its_grade() {
         assert_says(&refusal, &["deadline"]);
     };
     is_refused(&class);
+    slow_line.write_all(b"#").unwrap();
+    class.await_status("cy@1", "queued");
     assert_eq!(class.served.get(LADDER_PATH)["status"], "running");
 
     let _worker = class.worker();
+    class.await_status("ada@1", "ready");
+    let laptop = with(
+        hello("ada", 1),
+        json!({"version": "laptop", "token": class.token("ada")}),
+    );
+    let _too_late = Client::join(class.served.authority(), &laptop);
     let ladder = await_page(&class.served, LADDER_PATH, |ladder| ladder["status"] != "running");
     class.restart();
     is_refused(&class);
@@ -51,7 +65,7 @@ fn what_came_before_the_deadline_gets_its_games_and_its_grade() {
 
     let grades = class.scratch.json(&["grades"]);
     assert_eq!(column(&grades, "version"), json!(["1", "1", null]));
-    assert_eq!(grades[0]["sha256"], class.submissions()[2]["sha256"]);
+    assert_eq!(grades[0]["sha256"], class.submissions()[3]["sha256"]);
     for grade in &grades[..2] {
         let row = standing(&ladder, &format!("{}@1", text(&grade["bot"])));
         assert_has(
@@ -66,7 +80,7 @@ fn what_came_before_the_deadline_gets_its_games_and_its_grade() {
         &csv,
         &[
             "Number,bot,version,sha256,games,forfeits,rating,rating_low,rating_high,share_vs_random,note",
-            "103,cy,,,0,0,,,,,absent: nothing was handed in",
+            "103,cy,,,0,0,,,,,\"absent: the last upload, version 1, failed",
         ],
     );
 }
@@ -90,13 +104,27 @@ fn each_solver_attempts_the_hidden_levels_once() {
             list(&ladder["standings"]).iter().any(has_solved_both)
         });
     }
-    let attempts = class.scratch.sql("SELECT id FROM attempts");
-    assert_eq!(attempts.len(), 6);
+    assert_eq!(count(&class.scratch, "SELECT count(*) FROM attempts"), 6);
+
+    // It passes its trial, whose level is another, and then prints the ladder's level as it crashes.
+    let body = format!(
+        r#"on_turn() {{ case $line in *'{ROW}'*) echo "$line" >&2; exit 1 ;; esac; resign; }}
+        hello teller ',"games":["sokoban"]'; play"#
+    );
+    hand_in(&class.scratch, "teller", &body, "");
+    class.submit("ada", "teller");
+    let attempts = eventually("its crash", || {
+        Some(class.scratch.sql("SELECT id FROM attempts WHERE reason = 'crash'")).filter(|all| !all.is_empty())
+    });
 
     let id = class.served.get("/ladders/sokoban")["id"].clone();
     let attempt = format!("/games/{}", text(&attempts[0]["id"]));
     let shows_levels = || {
-        let paths = [attempt.clone(), format!("/tournaments/{}", text(&id))];
+        let paths = [
+            attempt.clone(),
+            format!("{attempt}?seats=any"),
+            format!("/tournaments/{}", text(&id)),
+        ];
         let answers = paths.map(|path| class.served.api("GET", &path, class.token("ada"), "").1);
         json!(answers).to_string().contains("#@$")
     };
@@ -105,5 +133,5 @@ fn each_solver_attempts_the_hidden_levels_once() {
     class.served.api("POST", &close, &class.served.admin, "");
     eventually("the levels to show", || shows_levels().then_some(()));
     let csv = class.scratch.ok(&["grades", "--csv"]);
-    assert_says(&csv, &["forfeits,solved,score,note", "101,ada,2,"]);
+    assert_says(&csv, &["forfeits,solved,score,note", "101,ada,3,", "102,bo,1,"]);
 }

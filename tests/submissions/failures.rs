@@ -131,3 +131,32 @@ fn an_upload_waits_for_a_worker() {
     assert!(worker.wait().success());
     assert_eq!(class.submissions()[0]["status"], "ready");
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_submission_that_no_longer_builds_holds_up_nobody() {
+    let class = Class::start(&[&NO_WORKER, &LADDER]);
+    let course = super::users::User::Own.scratch();
+    let library = course.write("library", "");
+    let build = format!("build = 'test -e {}'", library.display());
+    hand_in(&class.scratch, "needy", "hello; play", &build);
+    let flags = ["worker", "--sandbox-read", library.to_str().unwrap()];
+    let first_worker = class.scratch.spawn(&class.by("node", &flags));
+    class.submit("ada", "needy");
+    class.submit("bo", "good");
+    class.await_games("bo@1", 2);
+    drop(first_worker);
+
+    let _worker_without_it = class.worker();
+    class.submit("cy", "good");
+    await_page(&class.served, LADDER_PATH, |ladder| {
+        ladder["warnings"].to_string().contains("no worker can run ada@1")
+    });
+    await_page(&class.served, "/games?bot=cy&opponent=bo", |page| {
+        !list(&page["games"]).is_empty()
+    });
+    assert_eq!(
+        count(&class.scratch, "SELECT count(*) FROM games WHERE reason != 'normal'"),
+        0
+    );
+}

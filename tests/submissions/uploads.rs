@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::class::*;
 use crate::{
     arbiter::cast::*,
-    support::{Client, hello},
+    support::{Client, eventually, hello},
 };
 
 /// An arbiter that stores uploads and runs none, so that it needs no sandbox.
@@ -46,6 +46,15 @@ fn size_and_rate_have_limits() {
     assert_says(&refusal.to_string(), &["submission_size"]);
     assert_eq!([1024, 1, 1].map(|size| upload("ada", size).0), [201, 201, 429]);
     assert_eq!(upload("bo", 1).0, 201);
+}
+
+#[test]
+fn uploads_that_never_end_hold_up_only_their_own_name() {
+    let class = Class::start(&[&NO_WORKER, &["--limit", "upload_timeout=10m"]]);
+    let _stuck = Vec::from_iter((0..20).map(|_| class.begin_upload("ada", 100)));
+    let upload = |name| class.served.api("POST", UPLOAD, class.token(name), "source").0;
+    eventually("the refusal", || (upload("ada") == 429).then_some(()));
+    assert_eq!(upload("bo"), 201);
 }
 
 #[test]

@@ -133,6 +133,10 @@ fn describe(config: &Config, server: &Server) {
     if config.arbiter.submissions != SubmissionMode::Off {
         tracing::info!("code is handed in with `fairply submit` and a token from `fairply token add NAME{db_flag}`");
     }
+    let has_levels = config.arbiter.ladders.iter().any(|ladder| ladder.game.seats() == 1);
+    if has_levels && config.arbiter.submissions == SubmissionMode::Beside {
+        tracing::warn!("a bot that connects is sent the ladder's levels; --submissions-only keeps them hidden");
+    }
     if let Some(deadline) = config.arbiter.closes_at {
         tracing::info!("the deadline is {deadline:.0}");
     }

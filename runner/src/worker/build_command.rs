@@ -24,8 +24,8 @@ const SCRIPT: &str = r#"cp -R "$1"/. . && /bin/sh -c "$2" >&2 && exec tar -c --h
 /// The most that is kept of the start of a build's output, where a compiler's first error is, and of its end.
 const LOG_PART_SIZE: usize = 6 << 10;
 
-/// A shutdown may reach a compiler this much sooner than its worker, which then never reports the build.
-const SIGNAL_DELAY: Duration = Duration::from_secs(1);
+/// A shutdown may reach a sandbox this much sooner than its worker, which then never reports the failure.
+pub(super) const SIGNAL_DELAY: Duration = Duration::from_secs(1);
 
 /// What a build that worked has left.
 pub(super) struct BuildOutput {

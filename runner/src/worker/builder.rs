@@ -105,6 +105,9 @@ impl Built {
     pub async fn try_out(&self, games: Vec<(GameType, Clock)>, core: Option<usize>) -> Result<Hello, ProcessError> {
         let launch = self.launch.clone().on_core(core);
         let tried = blocking(move || try_out(&launch, &games)).await;
+        if tried.is_err() {
+            tokio::time::sleep(build_command::SIGNAL_DELAY).await;
+        }
         tried.map_err(|error| ProcessError {
             cause: format!("it failed its trial game: {}", error.cause),
             ..error

@@ -19,7 +19,7 @@ use super::{builder::Builder, cache::Cache};
 use crate::{
     bridge::{Bridge, Endpoint, Notice},
     controls::GiveUp,
-    cores::usable_cores,
+    cores::ClaimedCores,
     launch::Launch,
     observer::Observer,
     process_error::{Culprit, ProcessError},
@@ -37,7 +37,7 @@ pub(super) struct Worker {
     /// One for each of its cores. A job holds them until its processes are gone.
     cores: Vec<Mutex<()>>,
     /// The system's cores, which those are spread over.
-    system_cores: Vec<usize>,
+    system_cores: ClaimedCores,
     pub observer: Arc<dyn Observer>,
 }
 
@@ -65,7 +65,7 @@ impl Worker {
             games,
             cache: Cache::of(programs),
             cores: (0..cores).map(|_| Mutex::new(())).collect(),
-            system_cores: usable_cores(),
+            system_cores: ClaimedCores::new(cores),
             observer,
         }
     }
@@ -75,7 +75,7 @@ impl Worker {
     }
 
     fn system_core(&self, core: usize) -> Option<usize> {
-        Some(self.system_cores[core.checked_rem(self.system_cores.len())?])
+        self.system_cores.get(core)
     }
 
     /// Waits until the last job on each of `cores` has ended.
@@ -94,9 +94,17 @@ impl Assignment {
         let _ = self.reports.send(message).await;
     }
 
-    async fn decline(&self, why: String) {
+    /// Gives the job back, as `program` cannot be built or launched here. Only a ready one can be at fault itself.
+    async fn decline(&self, program: &Program, error: ProcessError) {
+        let why = format!("{} cannot be run here: {}", program.bot, error.with_log());
         self.worker.observer.warn(&why);
-        self.report(FromWorker::Declined { job: self.job, why }).await;
+        self.report(FromWorker::Declined {
+            job: self.job,
+            bot: program.bot.clone(),
+            why,
+            is_unbuildable: error.culprit != Culprit::Machine,
+        })
+        .await;
     }
 
     async fn fetch(&mut self, program: &Program) -> Result<Archive, ProcessError> {
@@ -119,10 +127,7 @@ impl Assignment {
         match tried {
             None => {}
             Some(Ok(games)) => self.report(FromWorker::Built { job, games, log }).await,
-            Some(Err(error)) if error.culprit == Culprit::Machine => {
-                self.decline(format!("{} cannot be built here: {}", program.bot, error.with_log()))
-                    .await;
-            }
+            Some(Err(error)) if error.culprit == Culprit::Machine => self.decline(&program, error).await,
             Some(Err(error)) => {
                 let log = log + &error.with_log();
                 self.report(FromWorker::Failed { job, log }).await;
@@ -173,16 +178,7 @@ impl Assignment {
         for seat in seats {
             match self.bridge(&seat, endpoint.clone()).await {
                 Ok(bridge) => seat_of_job.insert(supervisor.add(Job::Bridged(Box::new(bridge)), None), seat),
-                // It has been built before, so this is no fault of its own.
-                Err(error) => {
-                    return self
-                        .decline(format!(
-                            "{} cannot be built here: {}",
-                            seat.program.bot,
-                            error.with_log()
-                        ))
-                        .await;
-                }
+                Err(error) => return self.decline(&seat.program, error).await,
             };
         }
         supervisor.scale_to(|_| 1);
@@ -190,18 +186,20 @@ impl Assignment {
             let SeatOrder { program, side, .. } = &seat_of_job[&failure.job];
             let job = self.job;
             match failure.cause {
-                GiveUp::CannotStart(error) if error.culprit == Culprit::Machine => {
-                    self.decline(format!("{} cannot be launched here: {error}", program.bot))
-                        .await;
-                }
+                GiveUp::CannotStart(error) if error.culprit == Culprit::Machine => self.decline(program, error).await,
                 GiveUp::CannotStart(error) => {
                     let log = error.with_log();
                     self.report(FromWorker::CannotStart { job, side: *side, log }).await;
                 }
                 // Most likely the job has just ended, and the arbiter then passes this over.
                 GiveUp::Arbiter(error) => {
-                    let why = format!("{} cannot connect: {error}", program.bot);
-                    self.report(FromWorker::Declined { job, why }).await;
+                    let declined = FromWorker::Declined {
+                        job,
+                        bot: program.bot.clone(),
+                        why: format!("{} cannot connect: {error}", program.bot),
+                        is_unbuildable: false,
+                    };
+                    self.report(declined).await;
                 }
             }
         }

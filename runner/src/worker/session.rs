@@ -18,7 +18,7 @@ use crate::bridge::Endpoint;
 pub(super) const MAX_REPORTS: usize = 1024;
 
 /// The time between heartbeats while it has a job. A forfeit waits for the next, and a gap shows a stall.
-const HEARTBEAT: Duration = Duration::from_millis(50);
+const HEARTBEAT: Duration = Duration::from_millis(20);
 
 /// The same while it has none, which keeps a proxy from closing the connection.
 const IDLE_HEARTBEAT: Duration = Duration::from_secs(1);

@@ -9,6 +9,7 @@ use axum::{
 use fairply_arbiter::Limits;
 use fairply_protocol::{excerpt, format_duration, head};
 use fairply_store::Error;
+use futures::StreamExt;
 use serde::de::DeserializeOwned;
 
 use super::error::ApiError;
@@ -32,6 +33,19 @@ pub(super) async fn read(
             );
             Err(ApiError::new(StatusCode::REQUEST_TIMEOUT, "limit", message))
         }
+    }
+}
+
+/// Reads up to `size` bytes of `body`, for at most `max_wait`, and keeps none.
+pub(super) async fn discard(body: Body, size: usize, max_wait: Duration) {
+    let mut chunks = body
+        .into_data_stream()
+        .take_until(Box::pin(tokio::time::sleep(max_wait)));
+    let mut read = 0;
+    while read <= size
+        && let Some(Ok(chunk)) = chunks.next().await
+    {
+        read += chunk.len();
     }
 }
 

@@ -7,6 +7,7 @@ use axum::{
     http::{StatusCode, header, request::Parts},
     response::IntoResponse,
 };
+use fairply_arbiter::Upload;
 use fairply_store::{Error, Submission, Viewer};
 use fairply_submission::Archive;
 use serde::Serialize;
@@ -58,14 +59,32 @@ pub(super) struct Submissions {
 pub(super) async fn create(
     State(app): State<AppState>,
     SignedIn(viewer): SignedIn,
-    mut params: Params,
+    params: Params,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
     let limits = app.arbiter.limits();
-    // The body is read before any refusal, which a client that is still sending would never see.
+    let (upload, filename) = match begin_upload(&app, &viewer, params) {
+        Ok(begun) => begun,
+        Err(refusal) => {
+            // A client that is still sending would never see it.
+            body::discard(body, limits.submission_size, limits.upload_timeout).await;
+            return Err(refusal);
+        }
+    };
     let _turn = app.uploads.acquire().await;
     let size = (limits.submission_size, "submission_size");
     let bytes = body::read(body, size, (limits.upload_timeout, "upload_timeout")).await?;
+    let archive = Archive {
+        filename,
+        bytes: bytes.into(),
+    };
+    let submission = upload.finish(archive).await.map_err(too_often)?;
+    let location = [(header::LOCATION, format!("/api/v1/submissions/{}", submission.id))];
+    Ok((StatusCode::CREATED, location, Json(submission)))
+}
+
+/// The upload that the head of a request asks for, with its `filename`.
+fn begin_upload(app: &AppState, viewer: &Viewer, mut params: Params) -> Result<(Upload, Option<String>), ApiError> {
     let no_name =
         || ApiError::forbidden("a submission is named after its token, so the admin's will not do; use the bot's");
     let name = viewer.own_name().ok_or_else(no_name)?;
@@ -78,18 +97,14 @@ pub(super) async fn create(
         let why = format!("`filename` has over {MAX_FILENAME_LENGTH} bytes, or a control character; rename the file");
         return Err(Error::Invalid(why).into());
     }
-    let too_often = |error| match error {
+    Ok((Upload::begin(&app.arbiter, name).map_err(too_often)?, filename))
+}
+
+fn too_often(error: Error) -> ApiError {
+    match error {
         Error::Limit(message) => ApiError::new(StatusCode::TOO_MANY_REQUESTS, "limit", message),
         other => other.into(),
-    };
-    app.arbiter.check_upload(name).map_err(too_often)?;
-    let archive = Archive {
-        filename,
-        bytes: bytes.into(),
-    };
-    let submission = app.arbiter.submit(name, archive).await.map_err(too_often)?;
-    let location = [(header::LOCATION, format!("/api/v1/submissions/{}", submission.id))];
-    Ok((StatusCode::CREATED, location, Json(submission)))
+    }
 }
 
 /// The token's submissions, or all for the admin. They are without their logs.
