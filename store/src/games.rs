@@ -282,7 +282,7 @@ fn add_seat(game: &mut Game, row: &SqliteRow, viewer: &Viewer) -> Result<()> {
         game.clocks.push(clock.to_owned());
     }
     // A submission could write the level into its log, and its owner has no other way to see that.
-    let could_tell_level = game.withheld && game.level.is_some() && row.try_get("is_submission")?;
+    let could_tell_level = game.withheld && row.try_get::<u8, _>("seats")? == 1 && row.try_get("is_submission")?;
     if game.log.is_none() && viewer.sees_log_of(&bot) && !could_tell_level {
         game.log = row.try_get("log")?;
         game.log_seat = game.log.as_ref().map(|_| SeatId(game.bots.len() as u8));

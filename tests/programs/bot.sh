@@ -13,11 +13,6 @@ answer() {
         "${id%%\"*}" "${ply%%,*}" "${1:-${first%%\"*}}"
 }
 
-resign() {
-    id=${line#*\"game_id\":\"}
-    printf "{\"type\":\"resign\",\"game_id\":\"%s\"}$end" "${id%%\"*}"
-}
-
 play() {
     while read -r line; do
         case $line in

@@ -107,12 +107,12 @@ fn each_solver_attempts_the_hidden_levels_once() {
     assert_eq!(count(&class.scratch, "SELECT count(*) FROM attempts"), 6);
 
     // It passes its trial, whose level is another, and then prints the ladder's level as it crashes.
-    let body = format!(
-        r#"on_turn() {{ case $line in *'{ROW}'*) echo "$line" >&2; exit 1 ;; esac; resign; }}
-        hello teller ',"games":["sokoban"]'; play"#
-    );
-    hand_in(&class.scratch, "teller", &body, "");
-    class.submit("ada", "teller");
+    let filter = format!(r#"case $line in *"{ROW}"*) echo "$line" >&2; exit ;; esac; printf '%s\n' "$line""#);
+    let manifest = format!("run = '''while read -r line; do {filter}; done | python3 bot.py'''");
+    class
+        .scratch
+        .write("solver/fairply.toml", manifest.replace("@$", "@\\$"));
+    class.submit("ada", "solver");
     let attempts = eventually("its crash", || {
         Some(class.scratch.sql("SELECT id FROM attempts WHERE reason = 'crash'")).filter(|all| !all.is_empty())
     });
