@@ -181,6 +181,9 @@ impl Arbiter {
         // A deadline that has passed would close it again at once.
         let now = Timestamp::now();
         rules.closes_at.take_if(|deadline| *deadline < rfc3339(now));
+        if self.shared.settings.closes_at.is_some_and(|deadline| deadline < now) {
+            tracing::warn!("move or remove `closes_at`, or the next start closes the ladder again");
+        }
         let resumed = self.prepare_to_play(stored).await?;
         self.change(|core| {
             core.tournaments

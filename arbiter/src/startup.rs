@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use fairply_competition::{NewTournament, Request, Status};
-use fairply_store::{Error, History, Result, SubmissionStatus, TournamentSeq, Viewer};
+use fairply_store::{Error, History, Result, SubmissionStatus, TournamentSeq, Viewer, rfc3339};
 use jiff::Timestamp;
 use tokio::runtime;
 use tokio_util::sync::CancellationToken;
@@ -105,6 +105,14 @@ async fn open_ladder(core: &mut Core, ladder: &LadderSettings, history: &History
         Ok(seq) => history.stored(seq).await?,
         Err(Error::NotFound(_)) => {
             let LadderSettings { game, contest, .. } = ladder.clone();
+            if let Some(deadline) = core.settings.closes_at.filter(|&deadline| deadline < Timestamp::now()) {
+                return Err(Error::Invalid(format!(
+                    "the deadline {deadline:.0} has passed, so the new {game} ladder would close at once; check the date"
+                )));
+            }
+            if game.referee().is_some() {
+                tracing::info!("counting the openings of {game} for its new ladder, which can take a minute");
+            }
             let new = tokio::task::spawn_blocking(move || NewTournament::ladder(game, &contest, draw_seed())).await;
             let mut new = new
                 .map_err(|_| internal_error())?
@@ -115,7 +123,10 @@ async fn open_ladder(core: &mut Core, ladder: &LadderSettings, history: &History
         }
         Err(other) => return Err(other),
     };
-    if stored.status == Status::Finished {
+    let now = Timestamp::now();
+    let old_deadline = stored.saved.rules.closes_at.as_ref();
+    let is_extended = old_deadline.is_some_and(|old| *old < rfc3339(now)) && core.settings.closes_at > Some(now);
+    if stored.status == Status::Finished && !is_extended {
         tracing::info!(
             "the {} ladder is closed; `fairply tournament reopen {}` opens it",
             ladder.game,

@@ -11,6 +11,7 @@ use fairply_competition::wording::listed;
 use fairply_protocol::{Player, excerpt, printable};
 use fairply_runner::{BotSource, Roster, RosterEntry};
 use fairply_store::Person;
+use fairply_submission::{canvas_prefix, is_document};
 
 use super::listed::Listed;
 use crate::{
@@ -110,7 +111,7 @@ fn find(folder: &Path) -> Result<Vec<HandIn>> {
             continue;
         }
         // A link could lead to any file of the operator's.
-        if entry.file_type()?.is_symlink() || OTHER_ENDINGS.iter().any(|ending| filename.ends_with(ending)) {
+        if entry.file_type()?.is_symlink() || has_no_code(&filename) {
             skipped.push(printable(&filename).into_owned());
             continue;
         }
@@ -136,7 +137,18 @@ fn find(folder: &Path) -> Result<Vec<HandIn>> {
         )));
     }
     hand_ins.sort_by(|one, other| one.filename.cmp(&other.filename));
+    // The first of a student's loose files stands for them all.
+    hand_ins.dedup_by(|one, other| {
+        canvas_prefix(&one.filename).is_some_and(|prefix| Some(prefix) == canvas_prefix(&other.filename))
+    });
     Ok(hand_ins)
+}
+
+/// Whether it is a document, a file of the site's, or Moodle's folder for a text that was typed in.
+fn has_no_code(filename: &str) -> bool {
+    OTHER_ENDINGS.iter().any(|ending| filename.ends_with(ending))
+        || is_document(filename)
+        || filename.contains("_assignsubmission_onlinetext")
 }
 
 /// The nearest to `stem` that can be a bot's name. An exported `ada@2` keeps its version.
@@ -164,8 +176,11 @@ fn assign(rows: &[Row], hand_ins: &[HandIn]) -> Result<Vec<Option<usize>>, Strin
     }
     // A cell that several rows share, such as a section's number, tells nobody apart.
     let own_cells = |row: &Row| {
-        let cells = row.columns.iter().map(|(_, cell)| cell).chain(&row.cells);
-        HashSet::<_>::from_iter(cells.filter(|cell| !cell.is_empty()).map(|cell| cell.to_lowercase()))
+        let cells = row.columns.iter().map(|(_, cell)| cell).chain(&row.cells).cloned();
+        // Moodle names a folder after a first and a last name together.
+        let neighbours = row.columns.windows(2).map(|two| format!("{} {}", two[0].1, two[1].1));
+        let cells = cells.filter(|cell| !cell.is_empty()).chain(neighbours);
+        HashSet::<_>::from_iter(cells.map(|cell| cell.to_lowercase()))
     };
     let mut rows_with = HashMap::<String, usize>::new();
     for cell in rows.iter().flat_map(own_cells) {
@@ -174,6 +189,7 @@ fn assign(rows: &[Row], hand_ins: &[HandIn]) -> Result<Vec<Option<usize>>, Strin
 
     let mut lines = HashMap::new();
     let mut places = Vec::new();
+    let mut clashes = Vec::new();
     for row in rows {
         let file = row.cells[1]
             .trim_end_matches(['/', '\\'])
@@ -194,22 +210,28 @@ fn assign(rows: &[Row], hand_ins: &[HandIn]) -> Result<Vec<Option<usize>>, Strin
         }
         found.sort_unstable();
         let line = row.line;
-        let remedy = "name each one's hand-in in a column called `file`";
         if let [_, _, ..] = found[..] {
             let names = Vec::from_iter(found.iter().map(|&place| excerpt(&hand_ins[place].filename)));
-            return Err(format!("line {line} fits {}; {remedy}", listed(&names, MAX_NAMED)));
-        }
-        if let Some(&place) = found.first()
+            clashes.push(format!("line {line} fits {}", listed(&names, MAX_NAMED)));
+        } else if let Some(&place) = found.first()
             && let Some(first) = lines.insert(place, line)
         {
-            return Err(format!(
-                "lines {first} and {line} both fit {}; {remedy}",
-                excerpt(&hand_ins[place].filename)
-            ));
+            let name = excerpt(&hand_ins[place].filename);
+            clashes.push(format!("lines {first} and {line} both fit {name}"));
         }
         places.push(found.first().copied());
     }
-    Ok(places)
+    if places.iter().all(Option::is_none) {
+        clashes.push(format!(
+            "no row fits any hand-in, such as {}",
+            excerpt(&hand_ins[0].filename)
+        ));
+    }
+    clashes.truncate(MAX_NAMED);
+    match clashes.is_empty() {
+        true => Ok(places),
+        false => Err(clashes.join("; ") + "; name each one's hand-in in a column called `file`"),
+    }
 }
 
 fn warn_of_leftovers(people: &[(Person, Option<usize>)], hand_ins: &[HandIn]) {

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use fairply_competition::{Anchor, Status};
-use fairply_protocol::head;
+use fairply_protocol::{head, printable};
 use fairply_store::ReportOptions;
 
 use crate::{
-    notes::warn,
+    notes::{note, warn},
     output::{Format, Table, json_line},
     source::SourceArgs,
 };
@@ -40,6 +40,12 @@ pub fn run(args: Args) -> Result<()> {
         all_versions: false,
     };
     let grades = args.source.open()?.grades(args.tournament.as_deref(), &options)?;
+    if args.tournament.is_none() {
+        note(&format!(
+            "grading the latest, which is `{}`",
+            printable(&grades.tournament_name)
+        ));
+    }
     if grades.status == Status::Running && options.until.is_none() {
         warn("it is still being played, so these grades may change");
     }

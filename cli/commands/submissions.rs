@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use fairply_competition::wording::{counted, short_time};
+use fairply_competition::wording::{counted, listed, short_time};
 use fairply_protocol::{Player, head, printable};
 use fairply_store::{Submission, SubmissionStatus};
 use fairply_submission::Archive;
@@ -16,10 +16,12 @@ use percent_encoding::{AsciiSet, CONTROLS};
 
 use crate::{
     failure::usage,
-    notes::note,
+    notes::{note, warn},
     output::{Format, Table, json_line, say, short_id},
     source::{Source, SourceArgs},
 };
+
+const MAX_NAMED: usize = 20;
 
 /// What some file system does not allow in a name, and what marks an escape.
 const UNSAFE_IN_A_NAME: &AsciiSet = &CONTROLS
@@ -69,9 +71,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     submissions.retain(|submission| args.bot.as_ref().is_none_or(|bot| bot.selects(&submission.bot)));
     if args.latest {
-        let mut names = HashSet::new();
-        submissions
-            .retain(|it| it.status == SubmissionStatus::Ready && names.insert(it.bot.name().to_ascii_lowercase()));
+        submissions = latest_ready(submissions);
     }
     if let Some(folder) = &args.export {
         for submission in &submissions {
@@ -99,6 +99,24 @@ pub fn run(args: Args) -> Result<()> {
         [one] if !args.format.csv => print_log(one),
         _ => Ok(()),
     }
+}
+
+/// The last ready version of each name, from all, newest first.
+fn latest_ready(all: Vec<Submission>) -> Vec<Submission> {
+    let mut names = HashSet::new();
+    let mut is_first_of_name = |it: &Submission| names.insert(it.bot.name().to_ascii_lowercase());
+    let (mut ready, mut others): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|it| it.status == SubmissionStatus::Ready);
+    ready.retain(&mut is_first_of_name);
+    others.retain(is_first_of_name);
+    if !others.is_empty() {
+        let names = Vec::from_iter(others.iter().map(|it| it.bot.name()));
+        warn(&format!(
+            "left out, as no upload of theirs is ready: {}",
+            listed(&names, MAX_NAMED)
+        ));
+    }
+    ready
 }
 
 /// Prints the log of `submission`, if it has come with it.

@@ -30,11 +30,18 @@ pub(super) fn paragraphs(tournament: &Tournament, width: usize) -> Vec<String> {
         (Format::Gauntlet, _) => tournament
             .challengers
             .iter()
+            .filter(|&bot| !is_out_unplayed(tournament, bot))
             .map(|bot| gauntlet(tournament, bot))
             .collect(),
         _ if scoring.is_by_score() => Vec::new(),
         _ => crosstable(tournament, width).into_iter().collect(),
     }
+}
+
+/// Whether `bot` was withdrawn before its first game.
+fn is_out_unplayed(tournament: &Tournament, bot: &str) -> bool {
+    let mut rows = tournament.standings.iter();
+    rows.any(|row| row.bot == bot && row.games == 0 && row.cause.is_some())
 }
 
 fn duel(record: &HeadToHead, count_repeats: bool) -> String {

@@ -141,8 +141,8 @@ pub(crate) async fn load(
 
     let sql = format!(
         "SELECT s.game, s.seat, p.label, s.place, s.score, s.fault, s.clock, s.log,
-                s.log IS NOT NULL AND EXISTS (
-                    SELECT 1 FROM submission WHERE name = p.name AND p.label = name || '@' || version) AS is_submission
+                s.log IS NOT NULL AND (SELECT seats FROM game WHERE seq = s.game) = 1 AND EXISTS (
+                    SELECT 1 FROM submission WHERE name = p.name AND p.label = name || '@' || version) AS is_lone_submission
          FROM seat s CROSS JOIN player p ON p.id = s.player WHERE s.game IN ({numbers}) ORDER BY s.game, s.seat"
     );
     for row in fetch_uncached(db, sql).await? {
@@ -282,7 +282,7 @@ fn add_seat(game: &mut Game, row: &SqliteRow, viewer: &Viewer) -> Result<()> {
         game.clocks.push(clock.to_owned());
     }
     // A submission could write the level into its log, and its owner has no other way to see that.
-    let could_tell_level = game.withheld && row.try_get::<u8, _>("seats")? == 1 && row.try_get("is_submission")?;
+    let could_tell_level = game.withheld && row.try_get("is_lone_submission")?;
     if game.log.is_none() && viewer.sees_log_of(&bot) && !could_tell_level {
         game.log = row.try_get("log")?;
         game.log_seat = game.log.as_ref().map(|_| SeatId(game.bots.len() as u8));

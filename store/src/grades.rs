@@ -26,6 +26,8 @@ const FEW_SETS: u64 = 10;
 pub struct Grades {
     /// The tournament's id.
     pub tournament_id: String,
+    /// Its name.
+    pub tournament_name: String,
     /// Whether it goes on, so that the grades may still change.
     pub status: Status,
     /// `place`, for ratings in Elo, or `score`, for ratings in the game's own units.
@@ -132,6 +134,7 @@ impl History {
         };
         Ok(Grades {
             tournament_id: tournament.id.clone(),
+            tournament_name: tournament.name.clone(),
             status: tournament.status,
             rank_by: tournament.rank_by,
             warnings: tournament.warnings.clone(),
@@ -207,7 +210,8 @@ impl<'a> Results<'a> {
         let (Some(row), Some(&(index, entrant))) = (row, entrant) else {
             notes.push(match handed_in.last() {
                 Some(last) => format!("absent: {}", not_graded(last)),
-                None if made_by_run || !self.submissions.is_empty() => "absent: nothing was handed in".to_owned(),
+                None if made_by_run => "absent: no code was found for this row".to_owned(),
+                None if !self.submissions.is_empty() => "absent: nothing was handed in".to_owned(),
                 None => "absent: it never played".to_owned(),
             });
             return absent;

@@ -98,7 +98,8 @@ impl Archive {
 }
 
 fn only_file(files: &Files) -> Option<(&str, &[u8])> {
-    files.iter().next().filter(|_| files.iter().len() == 1)
+    let mut files = files.without_documents();
+    files.next().filter(|_| files.next().is_none())
 }
 
 fn read(filename: Option<&str>, bytes: &[u8]) -> Result<Files> {

@@ -1,7 +1,15 @@
 //! What tools leave in a folder, and is no part of a submission.
 
-const FOLDERS: [&str; 4] = ["__MACOSX", "__pycache__", "target", "venv"];
+const FOLDERS: [&str; 5] = ["__MACOSX", "__pycache__", "site-packages", "target", "venv"];
 const FILES: [&str; 2] = ["Thumbs.db", "desktop.ini"];
+
+const DOCUMENT_ENDINGS: [&str; 6] = [".pdf", ".doc", ".docx", ".odt", ".pptx", ".md"];
+
+/// Whether the file of this name is for people to read, as a report is.
+pub fn is_document(filename: &str) -> bool {
+    let filename = filename.to_ascii_lowercase();
+    DOCUMENT_ENDINGS.iter().any(|ending| filename.ends_with(ending)) || filename == "readme.txt"
+}
 
 /// Whether the file or folder at `path`, which has `/` between its parts, is left out.
 pub(crate) fn is_clutter(path: &str, is_folder: bool) -> bool {

@@ -45,6 +45,23 @@ impl Source<'_> {
         format!("{}{}", package.unwrap_or_default(), file_stem(self.path))
     }
 
+    /// Whether it says `hello`, itself or through an SDK.
+    fn speaks_protocol(&self) -> bool {
+        let signs = [
+            "\"hello\"",
+            "'hello'",
+            "\\\"hello\\\"",
+            "fairply.run",
+            "from fairply import",
+        ];
+        signs.iter().any(|sign| self.text.contains(sign))
+    }
+
+    /// Whether it is written to be run as well as imported.
+    fn has_main_guard(&self) -> bool {
+        ["__main__", "require.main"].iter().any(|sign| self.text.contains(sign))
+    }
+
     /// The words on its lines that import other files.
     fn imported_words(&self) -> impl Iterator<Item = &str> {
         let is_import = |line: &&str| {
@@ -67,8 +84,9 @@ pub(crate) fn sources<'a>(files: &'a Files, recipes: &'a Recipes) -> Vec<Source<
     let is_own = |path: &str| {
         let stem = file_stem(path);
         let is_test = stem.starts_with("test_") || stem.ends_with("_test") || stem.ends_with("Test");
+        let is_for_a_tool = stem.ends_with(".config") || stem.ends_with(".test") || stem == "setup";
         let mut folders = path.split('/').rev().skip(1);
-        files.iter().len() == 1 || !is_test && !folders.any(|folder| OTHER_FOLDERS.contains(&folder))
+        files.iter().len() == 1 || !is_test && !is_for_a_tool && !folders.any(|folder| OTHER_FOLDERS.contains(&folder))
     };
     let source = |(path, bytes)| {
         Some(Source {
@@ -94,7 +112,11 @@ pub(crate) fn find<'a>(sources: &'a [Source<'a>]) -> Result<&'a Source<'a>> {
     let depth = |source: &Source| source.path.matches('/').count();
     let has_usual_name = |source: &Source| USUAL_STEMS.contains(&&*file_stem(source.path).to_ascii_lowercase());
     keep_if_any(&mut candidates, has_usual_name);
-    keep_if_any(&mut candidates, |source| !imported.contains(file_stem(source.path)));
+    let is_imported = |source: &Source| imported.contains(file_stem(source.path));
+    keep_if_any(&mut candidates, |source| {
+        source.speaks_protocol() && (source.has_main_guard() || !is_imported(source))
+    });
+    keep_if_any(&mut candidates, |source| !is_imported(source));
     let top = candidates.iter().map(|source| depth(source)).min();
     keep_if_any(&mut candidates, |source| Some(depth(source)) == top);
 

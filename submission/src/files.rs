@@ -7,6 +7,7 @@ use std::{
     path::Path,
 };
 
+use crate::clutter::is_document;
 use crate::error::{Result, refuse, shown};
 
 const MAX_PATH_LENGTH: usize = 1000;
@@ -139,18 +140,26 @@ impl Files {
         self.by_path.iter().map(|(path, bytes)| (path.as_str(), &bytes[..]))
     }
 
-    /// Takes off each folder that holds everything else.
+    /// The files but for the documents at the top, which lie beside a bot's folder or archive as often as in it.
+    pub(crate) fn without_documents(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.iter().filter(|(path, _)| path.contains('/') || !is_document(path))
+    }
+
+    /// Takes off each folder that holds everything else. Documents beside it are dropped.
     pub(crate) fn unwrap_folders(&mut self) {
-        while let Some((top, _)) = self.by_path.keys().next().and_then(|first| first.split_once('/')) {
-            let top = format!("{top}/");
-            if !self.by_path.keys().all(|path| path.starts_with(&top)) {
-                return;
-            }
+        while let Some(top) = self.only_folder() {
             let files = std::mem::take(&mut self.by_path).into_iter();
             self.by_path = files
-                .map(|(path, bytes)| (path[top.len()..].to_owned(), bytes))
+                .filter_map(|(path, bytes)| Some((path.strip_prefix(&top)?.to_owned(), bytes)))
                 .collect();
         }
+    }
+
+    /// With its `/`.
+    fn only_folder(&self) -> Option<String> {
+        let mut paths = self.without_documents().map(|(path, _)| path);
+        let top = format!("{}/", paths.next()?.split_once('/')?.0);
+        paths.all(|path| path.starts_with(&top)).then_some(top)
     }
 
     /// Linux runs no script that has CRLF line ends or a byte order mark.

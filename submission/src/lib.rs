@@ -4,6 +4,7 @@
 //! An [`Archive`] unpacks into [`Files`], from which [`Recipes`] make a [`Plan`].
 
 mod archive;
+mod canvas;
 mod clutter;
 mod entry_point;
 mod error;
@@ -16,6 +17,8 @@ mod recipe;
 mod tests;
 
 pub use archive::{Archive, read_build_output, stem};
+pub use canvas::{canvas_prefix, pack_hand_in};
+pub use clutter::is_document;
 pub use error::SubmissionError;
 pub use files::{BUILD_OUTPUT, Files};
 pub use pack::pack;

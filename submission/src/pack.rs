@@ -21,10 +21,7 @@ pub fn pack(path: &Path) -> Result<Archive> {
     if metadata.is_dir() {
         let mut files = Files::new(SOURCES);
         add_folder(&mut files, path, "")?;
-        return Ok(Archive {
-            filename: None,
-            bytes: to_tar_gz(&files).map_err(|why| unreadable(path, why))?,
-        });
+        return pack_files(&files, path);
     }
     if !metadata.is_file() {
         refuse!("{} is a device or a pipe; give a file or a folder", path.display());
@@ -44,7 +41,15 @@ pub fn pack(path: &Path) -> Result<Archive> {
     })
 }
 
-fn unreadable(path: &Path, why: io::Error) -> SubmissionError {
+/// `files`, which come from `folder`, as a `.tar.gz`.
+pub(crate) fn pack_files(files: &Files, folder: &Path) -> Result<Archive> {
+    Ok(Archive {
+        filename: None,
+        bytes: to_tar_gz(files).map_err(|why| unreadable(folder, why))?,
+    })
+}
+
+pub(crate) fn unreadable(path: &Path, why: io::Error) -> SubmissionError {
     SubmissionError(format!("cannot read {}: {why}; check the path", path.display()))
 }
 

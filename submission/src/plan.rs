@@ -21,12 +21,15 @@ pub struct Plan {
     pub run: String,
     /// Whether it is a chess engine that speaks UCI.
     pub is_uci: bool,
+    /// What to tell its author if it fails, about files that look as if they would be used and are not.
+    pub advice: Option<String>,
 }
 
 impl Plan {
     /// What the manifest among `files` says. Without a `run` there, the rest follows from the files and `recipes`.
     pub fn of(files: &Files, recipes: &Recipes) -> Result<Self> {
         let Manifest { build, run, uci } = Manifest::of(files)?;
+        let advice = advice(files, build.is_some());
         let (usual_build, run) = match run {
             Some(run) => (None, run),
             None => usual_commands(files, recipes)?,
@@ -44,8 +47,23 @@ impl Plan {
             build,
             run,
             is_uci: uci,
+            advice,
         })
     }
+}
+
+fn advice(files: &Files, has_own_build: bool) -> Option<String> {
+    let find = |names: &[&'static str]| names.iter().copied().find(|name| files.get(name).is_some());
+    let build_file = find(&["Makefile", "CMakeLists.txt", "pom.xml", "build.gradle"]).filter(|_| !has_own_build);
+    let unused_build = build_file.map(|file| {
+        format!("{file} is not used unless {MANIFEST} says so, in lines such as build = \"make\" and run = \"./bot\".")
+    });
+    unused_build.or_else(|| {
+        let file = find(&["requirements.txt", "pyproject.toml", "package.json"])?;
+        Some(format!(
+            "The packages of {file} are not installed; hand them in too, or ask the operator for them."
+        ))
+    })
 }
 
 /// The build and run commands of the one recipe that fits.

@@ -243,3 +243,31 @@ fn a_manifest_and_the_operator_come_before_the_built_in_recipes() {
             .contains("python")
     );
 }
+
+#[test]
+fn the_file_that_speaks_the_protocol_starts_the_bot() {
+    let player = "import fairply\nif __name__ == '__main__': fairply.run(choose)";
+    for files in [
+        &[("player.py", player), ("train.py", "import player")][..],
+        &[("player.py", player), ("plot_results.py", "")],
+        &[("player.py", "import client"), ("client.py", "send('hello')")],
+        &[("src/player.js", ""), ("eslint.config.js", "")],
+    ] {
+        assert!(plan(files).unwrap().run.contains("player."), "{files:?}");
+    }
+}
+
+#[test]
+fn a_report_beside_the_bots_folder_or_archive_does_not_hide_it() {
+    let inner = zip(&[("bot.py", b""), ("weights.txt", b"")]);
+    for archive in [
+        zip(&[("Report.PDF", b""), ("code/bot.py", b""), ("code/weights.txt", b"")]),
+        zip(&[("ada/README.md", b""), ("ada/code.zip", &inner.bytes)]),
+    ] {
+        let files = archive.unpack().unwrap();
+        assert_eq!(
+            Vec::from_iter(files.iter().map(|(path, _)| path)),
+            ["bot.py", "weights.txt"]
+        );
+    }
+}

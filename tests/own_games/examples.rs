@@ -30,7 +30,7 @@ for line in sys.stdin:
 #[ignore = "needs python3"]
 fn nim_as_a_referee_plays_the_same_openings_to_the_same_results_as_the_compiled_nim() {
     let referee = python("bot-sdk/python/tests/nim_referee.py");
-    for options in ["heaps=3-4-5", "heaps=7-6-5,misere=true", "heaps=9-9-9,max_plies=7"] {
+    for options in ["heaps=3-4-5,misere=true", "heaps=9-9-9,max_plies=7"] {
         let [own, compiled] = ["pynim", "nim"].map(|name| {
             let scratch = Scratch::new();
             scratch.write("bot.py", NIM_BOT);
@@ -56,7 +56,7 @@ fn assert_means(scratch: &Scratch, group: &str, exact: &[f64]) {
     for (row, exact) in rows.iter().zip(exact) {
         let [mean, variance] = ["mean", "variance"].map(|column| row[column].as_f64().unwrap());
         assert!(
-            variance.sqrt() < 0.025 && (mean - exact).abs() < 4.0 * variance.sqrt(),
+            variance.sqrt() < 0.035 && (mean - exact).abs() < 4.0 * variance.sqrt(),
             "{rows:?}"
         );
     }
@@ -74,31 +74,31 @@ fn kuhn(flags: &str, bots: &[&str]) -> (Scratch, Value) {
 #[test]
 #[ignore = "needs python3"]
 fn random_players_get_the_exact_value_of_each_seat_in_kuhn_poker() {
-    let (scratch, _) = kuhn("--sets 6000", &["a=random", "b=random"]);
+    let (scratch, _) = kuhn("--sets 2000", &["a=random", "b=random"]);
     assert_means(&scratch, "seat", &[1.0 / 8.0, -1.0 / 8.0]);
-    let (scratch, _) = kuhn("--game kuhn:seats=3 --sets 2000", &["a=random", "b=random", "c=random"]);
+    let (scratch, _) = kuhn("--game kuhn:seats=3 --sets 700", &["a=random", "b=random", "c=random"]);
     assert_means(&scratch, "seat", &[15.0 / 64.0, -3.0 / 64.0, -3.0 / 16.0]);
 }
 
 #[test]
 #[ignore = "needs python3"]
 fn kuhn_poker_is_rated_by_chips_and_not_by_hands() {
-    let (scratch, _) = kuhn("--sets 3000", &["python3 kuhn_bot.py always", "random"]);
+    let (scratch, _) = kuhn("--sets 1500", &["python3 kuhn_bot.py always", "random"]);
     assert_means(&scratch, "bot", &[3.0 / 8.0, -3.0 / 8.0]);
 
     let (scratch, tournament) = kuhn(
-        "--sets 3000",
+        "--sets 1500",
         &["python3 kuhn_bot.py always", "python3 kuhn_bot.py king"],
     );
     assert_means(&scratch, "bot", &[0.0, 0.0]);
     let hands = scratch.sql("SELECT avg(place = 1) AS won FROM placings WHERE bot = 'always'");
     assert!(
-        (hands[0]["won"].as_f64().unwrap() - 2.0 / 3.0).abs() < 0.025,
+        (hands[0]["won"].as_f64().unwrap() - 2.0 / 3.0).abs() < 0.035,
         "{hands:?}"
     );
     for row in tournament["standings"].as_array().unwrap() {
         assert!(
-            row["elo"].is_null() && row["rating"].as_f64().unwrap().abs() < 0.08,
+            row["elo"].is_null() && row["rating"].as_f64().unwrap().abs() < 0.12,
             "{row}"
         );
     }

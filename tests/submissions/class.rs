@@ -26,7 +26,7 @@ pub struct Class {
     pub scratch: Scratch,
     /// With their names.
     tokens: Vec<(String, String)>,
-    flags: Vec<String>,
+    pub flags: Vec<String>,
 }
 
 impl Class {

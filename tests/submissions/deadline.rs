@@ -8,7 +8,7 @@ use serde_json::json;
 use super::class::*;
 use crate::{
     arbiter::cast::*,
-    support::{Client, eventually, hello},
+    support::{Client, Scratch, eventually, hello},
 };
 
 fn in_seconds(seconds: u64) -> String {
@@ -83,13 +83,30 @@ fn what_came_before_the_deadline_gets_its_games_and_its_grade() {
             "103,cy,,,0,0,,,,,\"absent: the last upload, version 1, failed",
         ],
     );
+
+    let position = class.flags.iter().position(|flag| flag == "--closes-at").unwrap();
+    class.flags[position + 1] = in_seconds(3600);
+    class.restart();
+    assert_eq!(class.served.get(LADDER_PATH)["status"], "running");
+    assert_eq!(class.submit("cy", "good")["bot"], "cy@2");
+}
+
+#[test]
+fn a_new_ladder_refuses_a_deadline_that_has_passed() {
+    let args = "serve --listen 127.0.0.1:0 --ladder nim --closes-at 2020-01-01T12:00";
+    let output = Scratch::new().output(&Vec::from_iter(args.split(' ')));
+    assert!(!output.status.success());
+    assert_says(
+        &String::from_utf8_lossy(&output.stderr),
+        &["2020-01-01", "check the date"],
+    );
 }
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
 fn each_solver_attempts_the_hidden_levels_once() {
     const ROW: &str = "#@$  .#";
-    let levels = crate::support::Scratch::new();
+    let levels = Scratch::new();
     let file = levels.write(
         "levels.xsb",
         format!("#######\n{ROW}\n#######\n\n######\n#@$ .#\n######\n"),

@@ -47,7 +47,8 @@ fn a_roster_names_the_hand_ins_and_each_person_gets_a_grade() {
     let scratch = Scratch::new();
     hand_in(&scratch, "in/second_102_attempt", "hello; play", "");
     write_untidy_zip(&scratch, "in/first_101_attempt.zip");
-    scratch.write("in/third_103_attempt.pdf", "See my e-mail.");
+    scratch.write("in/first_101_report.pdf", "");
+    scratch.write("in/third_103_attempt.rar", "Rar!");
     scratch.write("roster.csv", "Number,name\n101,ada\n102,bo\n103,cy\n104,=dee\n");
     scratch.ok(&[&RUN[..], &["--roster", "roster.csv", "--pairs", "2"]].concat());
 
@@ -58,6 +59,33 @@ fn a_roster_names_the_hand_ins_and_each_person_gets_a_grade() {
     assert_eq!(text(&grades[0]["sha256"]).len(), 64);
     assert_says(text(&grades[2]["note"]), &["withdrawn"]);
     assert_says(&scratch.ok(&["grades", "--csv"]), &["104,'=dee,", "absent"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn loose_files_from_canvas_and_folders_from_moodle_find_their_rows() {
+    let scratch = Scratch::new();
+    hand_in(&scratch, "in/Bo Li_7001_assignsubmission_file_", "hello; play", "");
+    std::fs::create_dir(scratch.dir().join("in/Bo Li_7001_assignsubmission_onlinetext_")).unwrap();
+    scratch.write("in/ada_LATE_31337_1_parts-2.sh", include_str!("../programs/bot.sh"));
+    scratch.write("in/ada_LATE_31337_2_fairply.toml", "run = '. ./parts.sh; hello; play'");
+    let flags = ["--roster", "roster.csv", "--pairs", "1"];
+
+    scratch.write("roster.csv", "Bot,ID\nnobody,1\n");
+    assert_says(
+        &scratch.fails(2, &[&RUN[..], &flags].concat()),
+        &["no row fits", "`file`"],
+    );
+    scratch.write(
+        "roster.csv",
+        "First name,Last name,ID,Bot\nA,B,31337,one\nBo,Li,2,two\n",
+    );
+    scratch.ok(&[&RUN[..], &flags].concat());
+    let grades = scratch.json(&["grades"]);
+    assert_eq!(
+        (column(&grades, "bot"), column(&grades, "games")),
+        (json!(["one", "two"]), json!([2, 2]))
+    );
 }
 
 #[test]

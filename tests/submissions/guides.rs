@@ -44,8 +44,9 @@ fn the_class_guide_leads_from_the_list_to_the_gradebook() {
                 let line = line
                     .replace("club.example.org", url)
                     .replace("fp_…", token.unwrap_or_default())
-                    .replace("--pairs 10", "--pairs 1 --clock 1m")
-                    .replace("--pairs 50", "--pairs 2 --clock 1m");
+                    .replace("200ms", "1m")
+                    .replace("--pairs 10", "--pairs 1")
+                    .replace("--pairs 50", "--pairs 2");
                 let mut command = shell::command(scratch.dir(), &line);
                 command.envs(arbiter.as_ref().map(|arbiter| ("FAIRPLY_SERVER", &arbiter.url)));
                 output = shell::ok(command);
@@ -61,7 +62,7 @@ fn the_class_guide_leads_from_the_list_to_the_gradebook() {
         &read("grades.csv"),
         &["Student ID,Group,bot,", "20271,1,knightrider,1,", absent],
     );
-    assert_says(&output, &["20271,1,knightrider,", ",8,0,", absent]);
+    assert_says(&output, &["20271,1,knightrider,", ",8,0,", "20273,2,deep-teal,,,0,0,"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use fairply_arbiter::LaunchRecord;
 use fairply_competition::Entrant;
 use fairply_protocol::Player;
 use fairply_store::Person;
-use fairply_submission::{Archive, pack};
+use fairply_submission::{Archive, pack_hand_in};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -107,7 +107,7 @@ impl Builds {
                     id: spec.to_ascii_lowercase(),
                     files: Vec::new(),
                 },
-                BotSource::Submission { path } => match pack(path) {
+                BotSource::Submission { path } => match pack_hand_in(path) {
                     Ok(archive) => Build::of_archive(player, path, &archive),
                     Err(_) => continue,
                 },

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fairply_match::GameType;
 use fairply_protocol::Clock;
-use fairply_submission::pack;
+use fairply_submission::pack_hand_in;
 
 use super::roster::{BotSource, Roster};
 use crate::{
@@ -26,7 +26,7 @@ pub struct Sandboxing {
 impl Sandboxing {
     /// Builds the hand-in at `path`, and gives it a trial in `game`.
     pub(super) async fn build_hand_in(&self, path: &Path, game: &GameType) -> Result<Launch, ProcessError> {
-        let archive = pack(path).map_err(|why| ProcessError::new(why.0, Log::default()))?;
+        let archive = pack_hand_in(path).map_err(|why| ProcessError::new(why.0, Log::default()))?;
         let built = self.builder.build(archive, None).await?;
         built.try_out(vec![(game.clone(), self.clock)], None).await?;
         Ok(built.launch)

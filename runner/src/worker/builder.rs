@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use fairply_match::GameType;
-use fairply_protocol::{Clock, Hello};
+use fairply_protocol::{Clock, Hello, excerpt};
 use fairply_submission::{Archive, Plan, Recipes, SubmissionError, read_build_output};
 use tokio::task::spawn_blocking;
 
@@ -14,7 +14,7 @@ use crate::{
     engine::EngineSettings,
     launch::Launch,
     log::Log,
-    process_error::ProcessError,
+    process_error::{Culprit, ProcessError},
     sandbox::{Confinement, Sandbox},
 };
 
@@ -37,6 +37,20 @@ pub(crate) struct Built {
     pub launch: Launch,
     /// Its commands, and the compiler's output.
     pub log: String,
+    run: String,
+    advice: Option<String>,
+}
+
+/// What a program that works on its author's machine most often lacks here.
+const SURROUNDINGS: &str = "Here it has no network, can write only in /tmp, and has only the packages that the \
+    operator has installed. Python is `python3`.";
+
+/// `error`, followed by `advice` if that is for the program's author.
+fn with_advice<'a>(mut error: ProcessError, advice: impl IntoIterator<Item = &'a str>) -> ProcessError {
+    if error.culprit != Culprit::Machine {
+        error.cause.extend(advice.into_iter().flat_map(|line| ["\n", line]));
+    }
+    error
 }
 
 fn refused(why: SubmissionError) -> ProcessError {
@@ -71,7 +85,8 @@ impl Builder {
         if let Some(build) = &plan.build {
             let mut confinement = Confinement::of_build(&self.sandbox, folder);
             confinement.core = core;
-            let output = build_command::run(build, confinement, self.build_timeout).await?;
+            let output = build_command::run(build, confinement, self.build_timeout).await;
+            let output = output.map_err(|error| with_advice(error, plan.advice.as_deref()))?;
             log = format!("build: {}\n{}", build.lines().next().unwrap_or_default(), output.log);
             let sandbox = self.sandbox.clone();
             let unusable = |why| refused(SubmissionError(format!("in what the build left, {why}")));
@@ -84,7 +99,7 @@ impl Builder {
         log += &format!("run: {}\n", plan.run);
         let command = CommandLine {
             program: "/bin/sh".into(),
-            args: vec!["-c".into(), plan.run],
+            args: vec!["-c".into(), plan.run.clone()],
         };
         let launch = Launch {
             start_timeout: self.start_timeout,
@@ -96,7 +111,12 @@ impl Builder {
             confinement: Some(Confinement::of_submission(&self.sandbox, folder)),
             ..Launch::new(command)
         };
-        Ok(Built { launch, log })
+        Ok(Built {
+            launch,
+            log,
+            run: plan.run,
+            advice: plan.advice,
+        })
     }
 }
 
@@ -108,9 +128,12 @@ impl Built {
         if tried.is_err() {
             tokio::time::sleep(build_command::SIGNAL_DELAY).await;
         }
-        tried.map_err(|error| ProcessError {
-            cause: format!("it failed its trial game: {}", error.cause),
-            ..error
+        tried.map_err(|error| {
+            let cause = format!("`{}` failed its trial game: {}", excerpt(&self.run), error.cause);
+            with_advice(
+                ProcessError { cause, ..error },
+                self.advice.as_deref().into_iter().chain([SURROUNDINGS]),
+            )
         })
     }
 }

@@ -28,9 +28,11 @@ impl FromRequestParts<AppState> for SignedIn {
 
     async fn from_request_parts(parts: &mut Parts, app: &AppState) -> Result<Self, ApiError> {
         match Viewer::from_request_parts(parts, app).await {
+            Ok(Viewer::Public) if parts.headers.contains_key(header::AUTHORIZATION) => Err(unauthorized(
+                "that is no bot's token here; check that you copied all of it, or ask the operator for a new one",
+            )),
             Ok(Viewer::Public) => Err(unauthorized(
-                "this needs your bot's token, and none that is valid came; give it with --token, or as \
-                 `Authorization: Bearer`",
+                "this needs your bot's token; give it with --token, or as `Authorization: Bearer`",
             )),
             Ok(viewer) => Ok(Self(viewer)),
         }
