@@ -186,7 +186,16 @@ test("no page is wider than a phone", () =>
         bots: [..."WMQ"].map((it) => it.repeat(64)),
       });
       const game = await firstGame(played["sith-vs-rebels"]);
-      const pages = ["/", "/tournaments", `/tournaments/${played.nim}`, `/tournaments/${long}`, "/games", "/players"];
+      const pages = [
+        "/",
+        "/tournaments",
+        `/tournaments/${played.nim}`,
+        `/tournaments/${long}`,
+        "/games",
+        "/players",
+        "/play",
+        "/me",
+      ];
       for (const path of [...pages, `/games/${game.id}`, `/players?name=${encodeURIComponent(MARKUP)}`]) {
         await page.goto(path);
         assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390, path);

@@ -43,7 +43,7 @@ test("a replay moves a whole simultaneous step at a time, and its pictures run n
     assert.equal(await page.locator(".board-text").textContent(), "<b>round 2</b>");
     await page.locator('.moves [data-ply="2"]').click();
     await showsRound(page, ".stage", 1);
-    assert.equal(await page.locator(".note p").textContent(), "Plies 1 to 4");
+    assert.equal(await page.locator(".note p").textContent(), "Plies 0 to 3");
     await page.keyboard.press("ArrowRight");
     await page.waitForURL(/\?ply=8$/);
   }));

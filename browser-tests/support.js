@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -44,6 +44,12 @@ export async function withPage(browser, arbiter, work, options = {}) {
   }
 }
 
+/** Forgets the complaints about requests that were meant to fail. */
+export function excuseFailedRequests(complaints) {
+  const others = complaints.filter((complaint) => !complaint.startsWith("Failed to load resource"));
+  complaints.splice(0, Infinity, ...others);
+}
+
 export async function eventually(what, probe) {
   for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await sleep(50)) {
     const found = await probe();
@@ -55,6 +61,8 @@ export async function eventually(what, probe) {
 export class Arbiter {
   #folder = mkdtempSync(join(tmpdir(), "fairply-browser-"));
   #children = [];
+  #args;
+  #server;
   #env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("FAIRPLY_"))),
     FAIRPLY_ADMIN_TOKEN: "a-token-for-the-browser-tests",
@@ -62,12 +70,36 @@ export class Arbiter {
 
   static async start(...args) {
     const arbiter = new Arbiter();
-    const child = arbiter.#spawn(["serve", "--listen", "127.0.0.1:0", ...args], "pipe");
-    for await (const line of createInterface({ input: child.stdout })) {
-      arbiter.url = line.replace("listening on ", "");
-      return arbiter;
+    arbiter.#args = args;
+    await arbiter.#serve("127.0.0.1:0");
+    return arbiter;
+  }
+
+  async #serve(address) {
+    this.#server = this.#spawn(["serve", "--listen", address, ...this.#args], "pipe");
+    for await (const line of createInterface({ input: this.#server.stdout })) {
+      this.url = line.replace("listening on ", "");
+      return;
     }
     assert.fail("the arbiter did not start");
+  }
+
+  /** Starts it again at its address, once it has been killed. */
+  restart() {
+    return this.#serve(new URL(this.url).host);
+  }
+
+  signal(name) {
+    this.#server.kill(name);
+  }
+
+  get adminToken() {
+    return this.#env.FAIRPLY_ADMIN_TOKEN;
+  }
+
+  /** Writes a file into its folder. */
+  write(name, text) {
+    writeFileSync(join(this.#folder, name), text);
   }
 
   #spawn(args, stdout) {
@@ -77,8 +109,8 @@ export class Arbiter {
   }
 
   /** Connects a house bot. */
-  house(bot) {
-    this.#spawn(["bot", bot, "--server", this.url], "ignore");
+  house(bot, ...args) {
+    this.#spawn(["bot", bot, "--server", this.url, ...args], "ignore");
   }
 
   /** Connects `bot.js`. */

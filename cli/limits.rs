@@ -12,7 +12,7 @@ enum Field {
     Time(fn(&mut Limits) -> &mut Duration),
 }
 
-const FIELDS: [(&str, Field); 27] = [
+const FIELDS: [(&str, Field); 28] = [
     ("message_size", Field::Size(|limits| &mut limits.message_size)),
     ("hello_timeout", Field::Time(|limits| &mut limits.hello_timeout)),
     ("ping_timeout", Field::Time(|limits| &mut limits.ping_timeout)),
@@ -43,6 +43,7 @@ const FIELDS: [(&str, Field); 27] = [
     ("submission_size", Field::Size(|limits| &mut limits.submission_size)),
     ("upload_timeout", Field::Time(|limits| &mut limits.upload_timeout)),
     ("worker_timeout", Field::Time(|limits| &mut limits.worker_timeout)),
+    ("guest_timeout", Field::Time(|limits| &mut limits.guest_timeout)),
 ];
 
 fn names() -> String {

@@ -74,6 +74,7 @@ CREATE TABLE seat (
     truncated INTEGER NOT NULL, -- whether the clock cut short a search of fixed depth
     clock     TEXT NOT NULL,
     log       TEXT,
+    refused_move TEXT, -- the start of the move that it forfeited by
     PRIMARY KEY (game, seat)
 ) WITHOUT ROWID;
 
@@ -123,7 +124,7 @@ SELECT seq, id, tournament, encounter, pair, leg, pair_id, 2, result, reason, op
        iif(plies = 0, '[]', '[' || replace(json_quote(moves), ' ', '","') || ']')
 FROM old_game ORDER BY seq;
 
-INSERT INTO seat
+INSERT INTO seat (game, seat, player, place, score, fault, truncated, clock, log)
 SELECT g.seq, s.seat, iif(s.seat, g.player1, g.player0), iif(g.result = s.loss, 2, 1),
        CASE g.result WHEN s.loss THEN 0.0 WHEN '1/2-1/2' THEN 0.5 ELSE 1.0 END,
        iif(g.result = s.loss AND g.reason != 'normal', g.reason, NULL),
@@ -139,7 +140,7 @@ SELECT (SELECT coalesce(max(seq), 0) FROM old_game) + seq, id, tournament, encou
        iif(moves IS NULL, '[]', json_array(solution))
 FROM attempt ORDER BY seq;
 
-INSERT INTO seat
+INSERT INTO seat (game, seat, player, place, score, fault, truncated, clock, log)
 SELECT (SELECT coalesce(max(seq), 0) FROM old_game) + a.seq, 0, a.player, 1, a.moves IS NOT NULL,
        iif(a.moves IS NULL, a.reason, NULL), 0, t.clock, a.log
 FROM attempt a JOIN tournament t ON t.seq = a.tournament;

@@ -29,17 +29,17 @@ CREATE TEMP VIEW seat AS
 SELECT seq AS game, CAST(0 AS INTEGER) AS seat, player0 AS player, iif(result = '0-1', 2, 1) AS place,
        CASE result WHEN '0-1' THEN 0.0 WHEN '1/2-1/2' THEN 0.5 ELSE 1.0 END AS score,
        iif(result = '0-1' AND reason != 'normal', reason, NULL) AS fault, truncated & 1 AS truncated, clock,
-       iif(result = '0-1', log, NULL) AS log
+       iif(result = '0-1', log, NULL) AS log, CAST(NULL AS TEXT) AS refused_move
 FROM main.game
 UNION ALL
 SELECT seq, CAST(1 AS INTEGER), player1, iif(result = '1-0', 2, 1),
        CASE result WHEN '1-0' THEN 0.0 WHEN '1/2-1/2' THEN 0.5 ELSE 1.0 END,
        iif(result = '1-0' AND reason != 'normal', reason, NULL), truncated >> 1, clock,
-       iif(result = '1-0', log, NULL)
+       iif(result = '1-0', log, NULL), CAST(NULL AS TEXT)
 FROM main.game
 UNION ALL
 SELECT n.game, CAST(0 AS INTEGER), a.player, 1, iif(a.moves IS NULL, 0.0, 1.0), iif(a.moves IS NULL, a.reason, NULL), 0,
-       t.clock, +a.log
+       t.clock, +a.log, CAST(NULL AS TEXT)
 FROM attempt_number n JOIN main.attempt a ON a.seq = n.attempt JOIN main.tournament t ON t.seq = a.tournament;
 
 CREATE TEMP VIEW encounter AS

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use fairply_match::{GameType, Moment, SeatId};
 use fairply_protocol::Hello;
-use fairply_store::TokenHash;
+use fairply_store::{TokenHash, TournamentSeq};
 use foldhash::HashMap;
 use uuid::Uuid;
 
@@ -60,6 +60,8 @@ pub(crate) struct Connection {
     pub token: Option<TokenHash>,
     /// The job that a worker launched it for. It then plays in that job's set and no other.
     pub job: Option<JobId>,
+    /// The one game that it is there for, if it is a guest's.
+    pub friendly: Option<TournamentSeq>,
     /// The names in its `hello`, if it gave any.
     pub game_names: Option<Vec<String>>,
     /// Its seats, until each one's `game_over`, with the bytes of a `turn` in each.
@@ -93,6 +95,7 @@ impl Connection {
             plays_one_game: hello.one_game.unwrap_or(false),
             token,
             job: None,
+            friendly: None,
             game_names: hello.games,
             seats: HashMap::default(),
             turn_bytes: 0,

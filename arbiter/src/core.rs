@@ -174,7 +174,12 @@ impl Core {
             journal: &mut self.journal,
             reserved: ReservedSlots::default(),
         };
-        dispatch.run(&mut self.tournaments);
+        for friendly in dispatch.run(&mut self.tournaments) {
+            let why = "A tournament needs the bot, so this game counts nowhere.";
+            self.void_games(instant, self.games_of(friendly), why);
+            let _ = self.end_tournament(instant, friendly, Status::Cancelled, None);
+            self.dispatch.request();
+        }
         self.record_ended(instant);
     }
 
@@ -439,6 +444,10 @@ impl Core {
     pub fn disconnect(&mut self, id: ConnectionId, refusal: Option<Refusal>) {
         if let Some(closed) = self.lobby.close(id, refusal.as_ref()) {
             self.matches.orphan_seats(&closed, refusal.as_ref());
+            if let Some(friendly) = closed.friendly {
+                // It fails if the game is over already.
+                let _ = self.end_tournament(Instant::now(), friendly, Status::Cancelled, None);
+            }
             if let Some(job) = closed.job {
                 self.on_launched_seat_lost(job, &closed, refusal);
             }
@@ -641,7 +650,7 @@ impl Core {
         let with_tokens = self
             .lobby
             .connections()
-            .filter(|(_, connection)| connection.job.is_none());
+            .filter(|(_, connection)| connection.job.is_none() && connection.friendly.is_none());
         let refusals = with_tokens.filter_map(|(id, connection)| {
             let player = &self.lobby.player(connection.player).row.player;
             Some((id, self.authenticator.admit(player, connection.token).err()?))
@@ -669,14 +678,17 @@ impl Core {
     ) -> Result<()> {
         self.tournaments
             .end(seq, status, failure, &mut self.lobby, &mut self.journal)?;
-        let games = self
-            .matches
-            .iter()
-            .filter(|live| live.set.tournament == seq)
-            .map(|live| live.id)
-            .collect();
-        self.void_games(instant, games, &format!("The tournament ended as {status}."));
+        self.void_games(
+            instant,
+            self.games_of(seq),
+            &format!("The tournament ended as {status}."),
+        );
         Ok(())
+    }
+
+    fn games_of(&self, tournament: TournamentSeq) -> Vec<Uuid> {
+        let games = self.matches.iter().filter(|live| live.set.tournament == tournament);
+        games.map(|live| live.id).collect()
     }
 
     /// Those whom `names` stand for lose what is left of their begun sets, and start no more.

@@ -1,4 +1,4 @@
-//! Starting games: first those of begun sets, then tournaments' new sets, then ladders'.
+//! Starting games: first those of begun sets, then tournaments' new sets, then guests' games, then ladders' sets.
 
 use std::time::Instant;
 
@@ -11,7 +11,7 @@ use uuid::Uuid;
 use crate::{
     absentees::holds_first_round,
     active_set::{ActiveSet, Side},
-    connection::ConnectionId,
+    connection::{ConnectionId, PlayerIndex},
     deadline::final_sets,
     journal::Journal,
     limits::Limits,
@@ -47,8 +47,14 @@ struct Forfeit {
 }
 
 impl Dispatch<'_> {
-    pub fn run(mut self, tournaments: &mut Tournaments) {
+    /// Gives the guests' games that hold what a tournament waits for. They are the caller's to end.
+    pub fn run(mut self, tournaments: &mut Tournaments) -> Vec<TournamentSeq> {
+        let mut friendly_sets = Vec::new();
         for mut set in std::mem::take(&mut tournaments.waiting_sets) {
+            if set.settings.rules.is_friendly {
+                friendly_sets.push(set);
+                continue;
+            }
             let Some(running) = tournaments.get_mut(set.tournament) else {
                 continue;
             };
@@ -64,6 +70,7 @@ impl Dispatch<'_> {
         }
         let mut order: Vec<_> = tournaments
             .active()
+            .filter(|running| !running.is_friendly())
             .map(|running| (running.is_ladder(), running.last_began, running.seq))
             .collect();
         order.sort_unstable();
@@ -71,12 +78,49 @@ impl Dispatch<'_> {
         for &(.., seq) in with_an_end {
             self.begin_sets(tournaments, seq);
         }
-        if !ladders.is_empty() {
-            self.reserve_for_tournaments(tournaments);
+        let has_guests = tournaments.active().any(|running| running.is_friendly());
+        let mut displaced = Vec::new();
+        if !ladders.is_empty() || has_guests {
+            let lacking = self.reserve_for_tournaments(tournaments);
+            if has_guests {
+                displaced = self.start_friendlies(friendly_sets, &lacking, tournaments);
+            }
         }
         for &(.., seq) in ladders {
             self.begin_sets(tournaments, seq);
         }
+        displaced
+    }
+
+    /// Starts those `sets` whose bots nothing else waits for, and gives the guests' games in play that keep a slot or a
+    /// core from the `lacking`.
+    fn start_friendlies(
+        &mut self,
+        sets: Vec<ActiveSet>,
+        lacking: &[PlayerIndex],
+        tournaments: &mut Tournaments,
+    ) -> Vec<TournamentSeq> {
+        let are_cores_lacking = lacking.iter().any(|&it| self.lobby.player(it).launchable.is_some());
+        let is_in_the_way = |this: &Self, set: &ActiveSet| {
+            let mut sides = set.sides.iter();
+            sides.any(|side| lacking.contains(&side.player) || are_cores_lacking && this.is_launchable(side))
+        };
+        for set in sets {
+            let is_reserved = |side: &Side| self.reserved.get(&side.player) == Some(&usize::MAX);
+            let must_wait = is_in_the_way(self, &set) || set.sides.iter().any(is_reserved);
+            let still_waiting = match tournaments.get(set.tournament).filter(|_| !must_wait) {
+                Some(running) => self.start_next_leg(set, running),
+                None => Some(set),
+            };
+            tournaments.waiting_sets.extend(still_waiting);
+        }
+        let in_play = self
+            .matches
+            .iter()
+            .map(|live| &live.set)
+            .filter(|_| !lacking.is_empty());
+        let displaced = in_play.filter(|set| set.settings.rules.is_friendly && is_in_the_way(self, set));
+        displaced.map(|set| set.tournament).collect()
     }
 
     fn has_room(&self) -> bool {
@@ -142,7 +186,8 @@ impl Dispatch<'_> {
         };
         let sides = Vec::from_iter(playing.iter().filter_map(order));
         if !sides.is_empty() {
-            set.job = self.lobby.workers.start_set(self.now.running, set.sides.len(), sides);
+            let seats = set.sides.len() - usize::from(set.settings.rules.is_friendly);
+            set.job = self.lobby.workers.start_set(self.now.running, seats, sides);
         }
     }
 
@@ -242,18 +287,22 @@ impl Dispatch<'_> {
         chosen
     }
 
-    /// Keeps off the ladders every bot that owes a tournament game to a connected opponent.
-    fn reserve_for_tournaments(&mut self, tournaments: &mut Tournaments) {
-        for running in tournaments.active().filter(|running| !running.is_ladder()) {
+    /// Keeps from ladders and guests every bot that owes a tournament game to a connected opponent. Gives those of them
+    /// that lack a slot or a core for it.
+    fn reserve_for_tournaments(&mut self, tournaments: &mut Tournaments) -> Vec<PlayerIndex> {
+        let mut lacking = Vec::new();
+        for running in tournaments.active().filter(|it| !it.is_ladder() && !it.is_friendly()) {
             let presence = running.presences(self.lobby, &self.reserved);
             for entrant in (0..presence.len()).filter(|&entrant| presence[entrant] != Presence::Absent) {
                 if running.competition.owes_connected(entrant, &presence)
                     && let Some(player) = running.player(self.lobby, entrant)
                 {
                     self.reserved.insert(player, usize::MAX);
+                    lacking.extend((presence[entrant] == Presence::Busy).then_some(player));
                 }
             }
         }
+        lacking
     }
 
     fn begin_sets(&mut self, tournaments: &mut Tournaments, seq: TournamentSeq) {

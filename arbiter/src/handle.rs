@@ -84,6 +84,10 @@ impl Arbiter {
             .expect("after a panic the arbiter stops rather than judge from a broken state")
     }
 
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.shared.settings
+    }
+
     /// The limits in force.
     pub fn limits(&self) -> &Limits {
         &self.shared.settings.limits
@@ -237,6 +241,16 @@ impl Arbiter {
             .await
     }
 
+    /// Whether bots that connect are turned away, but for its own.
+    pub fn takes_only_submissions(&self) -> bool {
+        self.shared.settings.submissions == SubmissionMode::Only
+    }
+
+    /// When it stops taking submissions, if it does.
+    pub fn closes_at(&self) -> Option<Timestamp> {
+        self.core().submissions.closes_at
+    }
+
     /// Whether it takes submissions, and so has work for a worker.
     pub fn takes_submissions(&self) -> bool {
         self.shared.settings.submissions != SubmissionMode::Off
@@ -326,6 +340,7 @@ impl Arbiter {
             let lobby = &self.core().lobby;
             lobby
                 .players()
+                .filter(|(_, known)| known.row.player.as_str() != status::GUEST)
                 .map(|(player, _)| status::bot_status(lobby, player))
                 .collect()
         };

@@ -65,6 +65,8 @@ pub struct Limits {
     pub upload_timeout: Duration,
     /// The time that a worker may be silent, before its games are void.
     pub worker_timeout: Duration,
+    /// The time after which a guest resigns whose page is closed. An open page gets 15 times as long for a move.
+    pub guest_timeout: Duration,
 }
 
 impl Default for Limits {
@@ -97,6 +99,7 @@ impl Default for Limits {
             submission_size: 16 << 20,
             upload_timeout: Duration::from_secs(60),
             worker_timeout: Duration::from_secs(10),
+            guest_timeout: Duration::from_secs(120),
         }
     }
 }

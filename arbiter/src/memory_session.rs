@@ -13,7 +13,7 @@ use fairply_protocol::Hello;
 
 use crate::{
     connection::{ConnectionId, Link},
-    core::Inbound,
+    core::{Core, Inbound},
     handle::Arbiter,
     outbox::{Frame, Outbox},
     refusal::Refusal,
@@ -32,13 +32,22 @@ impl MemorySession {
     /// Enters the lobby. The first message is then the `welcome`. It gives `None` if the arbiter is stopping, and an
     /// error says why the bot is refused.
     pub fn open(arbiter: &Arbiter, hello: Hello) -> Result<Option<Self>, String> {
+        let connect = |core: &mut Core, link| core.connect(Instant::now(), hello, link);
+        Self::open_with(arbiter, connect).map_err(|refusal| refusal.message)
+    }
+
+    /// The same for a connection that `connect` lets in.
+    pub(crate) fn open_with<E>(
+        arbiter: &Arbiter,
+        connect: impl FnOnce(&mut Core, Link) -> Result<Option<ConnectionId>, E>,
+    ) -> Result<Option<Self>, E> {
         let outbox = Arc::new(Outbox::new(arbiter.limits().unread_output));
         let link = Link {
             outbox: outbox.clone(),
             is_local: true,
         };
-        let admitted = arbiter.core().connect(Instant::now(), hello, link);
-        Ok(admitted.map_err(|refusal| refusal.message)?.map(|connection| Self {
+        let admitted = connect(&mut arbiter.core(), link)?;
+        Ok(admitted.map(|connection| Self {
             arbiter: arbiter.clone(),
             connection,
             outbox,

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use fairply_competition::RecordedGame;
 use fairply_match::{GameResult, SeatId};
+use fairply_protocol::head;
 use fairply_store::{FinishedGame, FinishedSeat, RefereeRecord};
 use jiff::Timestamp;
 
@@ -14,6 +15,9 @@ use crate::{
     outbox::Frame,
     tournaments::Tournaments,
 };
+
+/// The most that is kept of a refused move, which may be a whole solution.
+const MAX_REFUSED_MOVE: usize = 32 << 10;
 
 fn seat_announcements(live: &LiveMatch, message: impl Fn(SeatId) -> String) -> Vec<SeatAnnouncement> {
     let announcement = |seat: SeatId| {
@@ -69,6 +73,9 @@ pub(crate) fn record_result(
         player: lobby.player(set.player_in(seat)).row.id,
         clock: state.clock(seat),
         log: live.log,
+        refused_move: state
+            .refused_move(seat)
+            .map(|text| head(text, MAX_REFUSED_MOVE).to_owned()),
     });
     journal.batch().games.push(FinishedGame {
         id,

@@ -97,6 +97,10 @@ impl RunningTournament {
         self.competition.rules().format == Format::Ladder
     }
 
+    pub fn is_friendly(&self) -> bool {
+        self.settings.rules.is_friendly
+    }
+
     /// A ladder's deadline.
     pub fn closes_at(&self) -> Option<Timestamp> {
         self.closes_at
@@ -252,6 +256,9 @@ impl RunningTournament {
     pub fn record(&mut self, now: Instant, game: &RecordedGame, journal: &mut Journal) {
         self.competition.record(now, game);
         self.save_pairing(game.key, journal);
+        if self.is_friendly() && self.is_on() {
+            self.set_status(Status::Finished, None, journal);
+        }
         self.review(journal);
     }
 

@@ -31,6 +31,10 @@ pub struct Settings {
     pub closes_at: Option<Timestamp>,
     /// The sets that each last version is to have had before a ladder closes at its deadline.
     pub final_sets: u64,
+    /// How many people may play in the web view at once.
+    pub max_guests: usize,
+    /// The clock of their opponents. Without one, it is that of the game's ladder, or else a second for each move.
+    pub clock_against_guests: Option<Clock>,
     /// What one client may cost.
     pub limits: Limits,
 }
@@ -47,6 +51,8 @@ impl Default for Settings {
             submissions: SubmissionMode::Off,
             closes_at: None,
             final_sets: 20,
+            max_guests: 0,
+            clock_against_guests: None,
             limits: Limits::default(),
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use fairply_competition::{NewTournament, Request, Status};
-use fairply_store::{Error, History, Result, SubmissionStatus, TournamentSeq, Viewer, rfc3339};
+use fairply_store::{Error, History, Result, SubmissionStatus, Viewer, rfc3339};
 use jiff::Timestamp;
 use tokio::runtime;
 use tokio_util::sync::CancellationToken;
@@ -27,8 +27,7 @@ impl Arbiter {
         background: runtime::Handle,
     ) -> Result<Self> {
         let tokens = history.tokens_after(0).await?.unwrap_or_default();
-        let newest = history.tournaments(None, 1).await?.tournaments.pop();
-        let last_seq = newest.map_or(TournamentSeq(0), |newest| newest.seq);
+        let last_seq = history.last_tournament_seq().await?;
         let mut core = Core::new(
             Instant::now(),
             settings.clone(),
@@ -51,7 +50,12 @@ impl Arbiter {
             }
         }
         for entry in unfinished {
-            if core.tournaments.get(entry.seq).is_none() {
+            if entry.is_friendly {
+                core.journal
+                    .batch()
+                    .statuses
+                    .insert(entry.seq, (Status::Cancelled, None));
+            } else if core.tournaments.get(entry.seq).is_none() {
                 match history.resume(history.stored(entry.seq).await?, &settings.games).await {
                     Ok(resumed) => drop(core.tournaments.resume(resumed, &core.lobby, &mut core.journal)?),
                     // Its referee is missing or has changed, which must not keep the other tournaments from play.

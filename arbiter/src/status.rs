@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use fairply_competition::{Sides, Status, wording::counted};
+use fairply_match::GameKey;
 use fairply_protocol::Player;
 use fairply_store::{Attendance, rfc3339};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,9 @@ use crate::{
     lobby::Lobby,
     running::{ReservedSlots, RunningTournament},
 };
+
+/// The name under which every person plays in the web view.
+pub const GUEST: &str = "(guest)";
 
 /// A player that has connected at some time.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -40,6 +44,17 @@ pub struct BotStatus {
     /// Whether it named no games, and so also plays any referee's game that lists its moves.
     #[serde(default)]
     pub any_listed_game: bool,
+}
+
+impl BotStatus {
+    /// Whether it is online or a ready submission, and plays `game`.
+    pub fn can_play(&self, game: &GameKey) -> bool {
+        let names_it = self
+            .games
+            .iter()
+            .any(|name| name.trim().eq_ignore_ascii_case(game.name()));
+        (self.online || self.submitted) && (names_it || self.any_listed_game && !game.is_built_in())
+    }
 }
 
 /// How far a tournament has come.

@@ -87,6 +87,9 @@ pub struct Rules {
     /// How many milliseconds an entrant may keep the others waiting before it is withdrawn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drop_absent_ms: Option<u64>,
+    /// Whether it is one game with a guest. That counts in no rating, and is in no list of tournaments.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_friendly: bool,
     /// What was changed or left out when the request was settled.
     pub warnings: Vec<String>,
 }

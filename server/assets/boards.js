@@ -10,6 +10,15 @@ function cardsOf(parent) {
   return new Map([...parent.children].map((card) => [card.getAttribute("href"), card]));
 }
 
+/**
+ * Leaves a gap, as the boards after it would otherwise move under the reader's pointer.
+ * @param {Element} card
+ */
+function vacate(card) {
+  card.removeAttribute("href");
+  card.classList.add("vacant");
+}
+
 /** @param {HTMLElement} section */
 export async function redrawBoards(section) {
   const fresh = part(await fetchMarkup(section.dataset.boards ?? ""), "div");
@@ -19,12 +28,14 @@ export async function redrawBoards(section) {
   const shown = cardsOf(wall);
   const arriving = [...wanted].filter(([game]) => !shown.has(game)).map(([, card]) => card);
 
-  for (const [game, card] of shown) {
+  for (const card of [...wall.children]) {
+    const game = card.getAttribute("href");
     const next = wanted.get(game) ?? lingering.get(game) ?? arriving.shift();
     if (next) patch(card, next);
-    else card.remove();
+    else vacate(card);
   }
-  wall.append(...arriving.slice(0, Math.max(0, wanted.size - wall.children.length)));
+  wall.append(...arriving);
+  while (wall.lastElementChild?.classList.contains("vacant")) wall.lastElementChild.remove();
   patch(part(section, "h2"), part(fresh, "h2"));
   part(section, "div").hidden = wall.children.length === 0;
 }

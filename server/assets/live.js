@@ -1,9 +1,11 @@
 // Keeps a page up to date. The event feed says when something has changed, and the server draws it again.
 //
-// `data-follow` on <main> says what the page shows: "all", a tournament's id, or "game" for one game in play.
+// `data-follow` on <main> says what the page shows: "all", a tournament's id, "game" for one game in play, or
+// "poll" for what has no events.
 
 import { redrawBoards } from "./boards.js";
-import { fetchMarkup, part, patch } from "./patch.js";
+import { PATIENCE, SILENT, isStale, report, watchArbiter } from "./connection.js";
+import { fetchMarkup, isNotFound, part, patch } from "./patch.js";
 
 /** The least pauses between two fetches, in milliseconds. */
 const PAUSE = { boards: 200, game: 250, page: 2000 };
@@ -17,6 +19,7 @@ const THINNED_FOR = 5000;
 const main = part(document, "main");
 const button = part(document, "#feed");
 const follows = main.dataset.follow;
+const usesFeed = follows !== "game" && follows !== "poll";
 
 /** @type {EventSource | undefined} */
 let feed;
@@ -59,8 +62,16 @@ async function redrawWall() {
 const refreshBoards = paced(PAUSE.boards, redrawWall);
 
 const refreshPage = paced(PAUSE.page, async () => {
-  patch(main, part(await fetchMarkup(location.href), "main"));
+  if (follows === "poll") refreshPage();
+  try {
+    patch(main, part(await fetchMarkup(location.href), "main"));
+    report("page");
+  } catch {
+    report("page", "The arbiter could not draw this page");
+    return void refreshPage();
+  }
   if (main.dataset.follow === undefined) {
+    report("health");
     connect();
     await redrawWall();
   }
@@ -70,15 +81,27 @@ const refreshPage = paced(PAUSE.page, async () => {
 const refreshGame = paced(PAUSE.game, async () => {
   refreshGame();
   try {
-    const fresh = part(await fetchMarkup(location.href), "main");
+    const fresh = part(await fetchMarkup(location.href, { signal: AbortSignal.timeout(PATIENCE) }), "main");
+    report("page");
     if (fresh.dataset.follow === "game") return patch(main, fresh);
+    paused = true;
+    location.reload();
   } catch (error) {
     // A void game is stored nowhere. After any other failure it may still be in play.
-    if (!(error instanceof Error && error.cause === 404)) return;
+    if (isNotFound(error)) showVoid();
+    else report("page", SILENT);
   }
-  paused = true;
-  location.reload();
 });
+
+function showVoid() {
+  delete main.dataset.follow;
+  part(main, "#in-play").hidden = true;
+  part(main, "#void").hidden = false;
+  for (const seat of main.querySelectorAll(".to-move")) seat.classList.remove("to-move");
+  report("page");
+  report("health");
+  showState();
+}
 
 function noteChange() {
   refreshPage();
@@ -96,11 +119,12 @@ function noteStatus(status) {
 }
 
 function showState() {
-  const isOpen = follows === "game" ? isWatching() : feed?.readyState === EventSource.OPEN;
+  const isOpen = !isStale() && (usesFeed ? feed?.readyState === EventSource.OPEN : isWatching());
   const isThinned = isOpen && performance.now() < thinnedUntil;
   button.hidden = main.dataset.follow === undefined;
   button.classList.toggle("on", isOpen);
   if (paused) button.textContent = "Paused";
+  else if (isStale()) button.textContent = "Not live";
   else if (isThinned) button.textContent = "Live, thinned out";
   else if (isOpen) button.textContent = "Live";
   else button.textContent = feed?.readyState === EventSource.CLOSED ? "Updates slowly" : "Connecting";
@@ -114,6 +138,8 @@ function connect() {
   lastStatus = "";
   if (isWatching() && follows === "game") {
     refreshGame();
+  } else if (isWatching() && follows === "poll") {
+    refreshPage();
   } else if (isWatching()) {
     feed = new EventSource("/api/v1/events?seats=any");
     feed.addEventListener("open", showState);
@@ -140,7 +166,9 @@ if (follows !== undefined) {
   document.addEventListener("visibilitychange", connect);
   setInterval(() => {
     if (feed?.readyState === EventSource.CLOSED) connect();
-    if (follows !== "game") noteChange();
+    if (usesFeed) noteChange();
   }, HEARTBEAT);
+  document.addEventListener("trouble", () => (isStale() ? showState() : connect()));
+  watchArbiter(isWatching);
   connect();
 }

@@ -3,13 +3,20 @@
 
 /**
  * @param {string} address
+ * @param {RequestInit} [request]
  * @returns {Promise<Document>}
  */
-export async function fetchMarkup(address) {
-  const response = await fetch(address, { signal: AbortSignal.timeout(30_000) });
+export async function fetchMarkup(address, request) {
+  const response = await fetch(address, { signal: AbortSignal.timeout(30_000), ...request });
   if (!response.ok) throw new Error(`${address} answered ${response.status}`, { cause: response.status });
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
+
+/**
+ * Whether `fetchMarkup` failed because there is no such page.
+ * @param {unknown} error
+ */
+export const isNotFound = (error) => error instanceof Error && error.cause === 404;
 
 /**
  * Makes `shown` look like `wanted`, which is left as it is.

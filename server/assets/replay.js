@@ -130,7 +130,7 @@ function start(controls) {
     const { go: name, ply: move, plies } = clicked.dataset;
     const { left, width } = clicked.getBoundingClientRect();
     if (name) go(targets[name]());
-    else go(move ? Number(move) : Math.round(((event.clientX - left) / width) * Number(plies)));
+    else go(move ? Number(move) : Math.ceil(((event.clientX - left) / width) * Number(plies)));
   });
   document.addEventListener("keydown", (event) => {
     if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;

@@ -8,6 +8,8 @@ use std::{
 use fairply_arbiter::{Access, Settings};
 use fairply_store::UpgradeProgress;
 
+const USUAL_GUESTS: usize = 8;
+
 /// Everything that a server needs to start.
 #[derive(Debug, Clone)]
 pub struct Config {
@@ -57,6 +59,11 @@ impl Config {
         } else {
             Access::Tokens
         }
+    }
+
+    /// How many guests it should take unless the operator says otherwise: none where bots need tokens.
+    pub fn usual_guests(&self) -> usize {
+        if self.needs_tokens() { 0 } else { USUAL_GUESTS }
     }
 
     /// Whether a bot whose name has no token is turned away.

@@ -91,6 +91,8 @@ pub struct FinishedSeat {
     pub clock: Clock,
     /// The end of its output, if it forfeited and sent one.
     pub log: Option<String>,
+    /// The start of the move that it forfeited by.
+    pub refused_move: Option<String>,
 }
 
 #[derive(Debug)]

@@ -28,6 +28,19 @@ impl FromStr for Deadline {
     }
 }
 
+impl Deadline {
+    /// When it is, and how long that is from now.
+    pub fn describe(self) -> String {
+        let seconds_left = self.0.as_second() - Timestamp::now().as_second();
+        let status = if seconds_left > 0 {
+            Status::Running
+        } else {
+            Status::Finished
+        };
+        describe(&short_time(&self.0.to_string()), seconds_left, status)
+    }
+}
+
 /// When `ladder` closes and how long that is from now, if it has a deadline.
 pub fn deadline_text(ladder: &Tournament) -> Option<String> {
     let deadline = ladder.closes_at.as_ref()?;

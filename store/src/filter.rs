@@ -147,7 +147,10 @@ impl Filter {
 
 async fn players(db: &mut SqliteConnection, text: Option<&str>) -> Result<Option<Vec<i64>>> {
     let Some(text) = text else { return Ok(None) };
-    let player: Player = text.parse().map_err(|error| Error::Invalid(format!("{error}")))?;
+    let player: Player = text
+        .trim()
+        .parse()
+        .map_err(|error| Error::Invalid(format!("{error}")))?;
     let query = sqlx::query_scalar("SELECT id FROM player WHERE name = ?1 OR label = ?1").bind(player.as_str());
     Ok(Some(query.fetch_all(db).await?))
 }

@@ -66,6 +66,9 @@ pub struct Game {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<u8>))]
     pub log_seat: Option<SeatId>,
+    /// The first 32 KiB of the move or the solution that was refused, if a seat forfeited by one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refused_move: Option<String>,
     /// Whether its moves, frames and `detail` are withheld, as in a hidden game whose set is not over.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub withheld: bool,

@@ -139,8 +139,13 @@ pub(crate) async fn load(
         games.insert(game.seq, game);
     }
 
+    let refused_move = if detail == Detail::Full {
+        "s.refused_move"
+    } else {
+        "NULL"
+    };
     let sql = format!(
-        "SELECT s.game, s.seat, p.label, s.place, s.score, s.fault, s.clock, s.log,
+        "SELECT s.game, s.seat, p.label, s.place, s.score, s.fault, s.clock, s.log, {refused_move} AS refused_move,
                 s.log IS NOT NULL AND (SELECT seats FROM game WHERE seq = s.game) = 1 AND EXISTS (
                     SELECT 1 FROM submission WHERE name = p.name AND p.label = name || '@' || version) AS is_lone_submission
          FROM seat s CROSS JOIN player p ON p.id = s.player WHERE s.game IN ({numbers}) ORDER BY s.game, s.seat"
@@ -239,6 +244,7 @@ fn read_game(row: &SqliteRow, start: Option<&Start>, is_hidden: bool, detail: De
         scores: Vec::new(),
         faults: Vec::new(),
         log_seat: None,
+        refused_move: None,
         withheld: false,
         frames: Vec::new(),
         deal: None,
@@ -286,6 +292,9 @@ fn add_seat(game: &mut Game, row: &SqliteRow, viewer: &Viewer) -> Result<()> {
     if game.log.is_none() && viewer.sees_log_of(&bot) && !could_tell_level {
         game.log = row.try_get("log")?;
         game.log_seat = game.log.as_ref().map(|_| SeatId(game.bots.len() as u8));
+    }
+    if game.refused_move.is_none() && !game.withheld {
+        game.refused_move = row.try_get("refused_move")?;
     }
     game.bots.push(bot);
     game.places.push(row.try_get("place")?);

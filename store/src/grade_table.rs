@@ -1,8 +1,11 @@
 //! Grades as the rows of a gradebook.
 
-use fairply_protocol::RankBy;
+use fairply_protocol::{RankBy, spreadsheet_text};
 
-use crate::grades::{Grade, Grades};
+use crate::{
+    export::csv_writer,
+    grades::{Grade, Grades},
+};
 
 /// The columns that every table has between the list's and those of its game.
 const COLUMNS: [&str; 5] = ["bot", "version", "sha256", "games", "forfeits"];
@@ -38,6 +41,17 @@ impl Grades {
             cells.chain(own_cells(grade, has_levels, self.rank_by, house)).collect()
         };
         (header, self.grades.iter().map(row).collect())
+    }
+
+    /// The table as CSV, in which no cell runs as a formula.
+    pub fn csv(&self) -> Vec<u8> {
+        let (header, rows) = self.table();
+        let mut csv = csv_writer(Vec::new());
+        for row in [header].iter().chain(&rows) {
+            let cells = row.iter().map(|cell| spreadsheet_text(cell).into_owned());
+            csv.write_record(cells).expect("writing to memory cannot fail");
+        }
+        csv.into_inner().expect("writing to memory cannot fail")
     }
 
     /// The list's headers in their order, each with how many of the same came before it. A column `bot` that only

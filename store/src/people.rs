@@ -21,7 +21,7 @@ pub struct Person {
 
 impl History {
     /// Those on the class list, in its order, and then the other names that have a bot's token.
-    pub(crate) async fn class_list(&self) -> Result<Vec<Person>> {
+    pub async fn class_list(&self) -> Result<Vec<Person>> {
         let query = sqlx::query_as(
             "SELECT name, columns FROM (
                  SELECT 0 AS part, rowid AS position, name, columns FROM person

@@ -212,7 +212,7 @@ fn movers(transcript: &Transcript, seats: usize) -> Option<String> {
 
 fn add_seats(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
     let sql = [
-        "INSERT INTO seat (game, seat, player, place, score, fault, truncated, clock, log) ",
+        "INSERT INTO seat (game, seat, player, place, score, fault, truncated, clock, log, refused_move) ",
         " ON CONFLICT (game, seat) DO NOTHING",
     ];
     let seats = games
@@ -230,7 +230,8 @@ fn add_seats(transaction: &mut Transaction, games: &[(i64, &FinishedGame)]) {
             .push_bind(result.fault.map(|fault| fault.as_str()))
             .push_bind(result.truncated)
             .push_bind(seat.clock.to_string())
-            .push_bind(&seat.log);
+            .push_bind(&seat.log)
+            .push_bind(&seat.refused_move);
     });
 }
 

@@ -36,6 +36,9 @@ pub struct TournamentEntry {
     /// Its row.
     #[serde(skip)]
     pub seq: TournamentSeq,
+    /// Whether it is one game with a guest.
+    #[serde(skip)]
+    pub is_friendly: bool,
 }
 
 /// Tournaments, newest first.
@@ -58,6 +61,7 @@ impl TournamentEntry {
             clock: row.try_get("clock")?,
             status: parse("a status", row.try_get("status")?)?,
             created_at: row.try_get("created_at")?,
+            is_friendly: row.try_get("is_friendly")?,
         })
     }
 }
@@ -65,7 +69,10 @@ impl TournamentEntry {
 impl History {
     /// The tournaments that `clauses` choose. They must hold no text of a user's.
     async fn entries(&self, clauses: &str) -> Result<Vec<TournamentEntry>> {
-        let sql = format!("SELECT seq, id, name, game, format, clock, status, created_at FROM tournament {clauses}");
+        let sql = format!(
+            "SELECT seq, id, name, game, format, clock, status, created_at,
+                    rules ->> '$.is_friendly' IS NOT NULL AS is_friendly FROM tournament {clauses}"
+        );
         fetch_uncached(&mut *self.connection().await?, sql)
             .await?
             .iter()
@@ -73,16 +80,25 @@ impl History {
             .collect()
     }
 
-    /// Up to `limit` tournaments, newest first, from `cursor` on.
+    /// Up to `limit` tournaments, newest first, from `cursor` on. Guests' games are left out.
     pub async fn tournaments(&self, cursor: Option<&str>, limit: usize) -> Result<TournamentPage> {
         let limit = limit.clamp(1, 1 << 30);
         let before = cursor.map_or(Ok(i64::MAX), parse_cursor)?;
         let mut tournaments = self
-            .entries(&format!("WHERE seq < {before} ORDER BY seq DESC LIMIT {}", limit + 1))
+            .entries(&format!(
+                "WHERE seq < {before} AND NOT is_friendly ORDER BY seq DESC LIMIT {}",
+                limit + 1
+            ))
             .await?;
         let next = (tournaments.len() > limit).then(|| tournaments[limit - 1].seq.0.to_string());
         tournaments.truncate(limit);
         Ok(TournamentPage { tournaments, next })
+    }
+
+    /// The last row that is taken.
+    pub async fn last_tournament_seq(&self) -> Result<TournamentSeq> {
+        let last = self.entries("ORDER BY seq DESC LIMIT 1").await?.pop();
+        Ok(last.map_or(TournamentSeq(0), |last| last.seq))
     }
 
     /// The tournament in this row.
@@ -108,7 +124,8 @@ impl History {
     /// The newest tournaments that are `running`, or the newest that are not. Ladders are left out.
     pub async fn latest_tournaments(&self, running: bool, limit: u32) -> Result<Vec<TournamentEntry>> {
         self.entries(&format!(
-            "WHERE format != 'ladder' AND (status = 'running') = {running} ORDER BY seq DESC LIMIT {limit}"
+            "WHERE format != 'ladder' AND (status = 'running') = {running} AND NOT is_friendly \
+             ORDER BY seq DESC LIMIT {limit}"
         ))
         .await
     }

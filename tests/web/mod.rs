@@ -1,9 +1,13 @@
 //! The web view and its event feed, over HTTP. What needs a browser is in `browser-tests/`.
 
 mod feed;
+mod forms;
+mod guests;
 mod pages;
 mod secrets;
+mod sessions;
 mod tournaments;
+mod wording;
 
 use crate::support::{Client, Served};
 use serde_json::{Value, json};

@@ -64,7 +64,7 @@ fn a_bad_address_gets_a_page_that_says_why() {
         ("/nowhere", 404, "no page at this address"),
         ("/assets/nothing.js", 404, "no page at this address"),
         ("/games/abc", 404, "no game has the id"),
-        ("/games/abc?ply=-1", 400, "ply=-1"),
+        ("/games/abc?ply=-1", 400, "ply=-1: write a whole number"),
         ("/tournaments/%3Cb%3E", 404, "no tournament has the id or name"),
         ("/ladders/nim", 404, "no ladder for nim"),
         ("/ladders/shogi", 400, "shogi"),
@@ -72,7 +72,7 @@ fn a_bad_address_gets_a_page_that_says_why() {
         ("/players?name=a@b@c", 400, "holds an @"),
         ("/games?since=yesterday", 400, "is not a time"),
         ("/games?result=win", 400, "not a result to filter by"),
-        ("/games?bott=ada", 200, "there is no parameter `bott`"),
+        ("/games?bott=ada", 200, "there is no parameter <code>bott</code>"),
     ] {
         let (got, page) = served.request("GET", path, &[], "");
         assert!(

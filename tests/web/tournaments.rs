@@ -23,7 +23,7 @@ fn standings_are_in_the_apis_order_and_each_cell_leads_to_its_games() {
     let tournament = served.finished(&id);
     let shown = page(&served, &format!("/tournaments/{id}"));
     let rows = between(
-        between(&shown, "class=\"standings\"", "</table>")[0],
+        between(&shown, "class=\"standings ", "</table>")[0],
         "<td class=\"rank\">",
         "</tr>",
     );
@@ -127,13 +127,13 @@ fn a_large_field_is_shown_in_parts_and_says_whom_it_waits_for() {
     let address = format!("/tournaments/{id}");
     let shown = page_with(&served, &address, "2 of 39,800 games");
     assert!(
-        shown.contains("Waiting for") && shown.contains("and 178 more"),
+        shown.contains("Waiting for") && shown.contains("<bdi>bot199</bdi>"),
         "{shown}"
     );
     let rows = |page: &str| between(page, "<td class=\"rank\">", "<").len();
     assert_eq!(
         (rows(&shown), rows(&page(&served, &format!("{address}?all=true")))),
-        (40, 200)
+        (100, 200)
     );
     let corner = page(&served, &format!("{address}?row=9999&column=21"));
     assert_eq!(

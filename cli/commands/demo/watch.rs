@@ -32,6 +32,7 @@ pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<
         ..Config::new(db)
     };
     config.arbiter.access = config.access_by_address();
+    config.arbiter.max_guests = config.usual_guests();
     for name in two_player_games() {
         let clock = Some(Clock::PerMove { move_ms: 2000 });
         config.arbiter.ladders.push(LadderSettings {
@@ -58,6 +59,9 @@ pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<
         note(&invitation)
     } else {
         say!("{invitation}")?
+    }
+    if server.arbiter().takes_guests() {
+        note(&format!("Play against a bot at {address}/play"));
     }
     note(&format!("Join in with: fairply bot ab8 --server {address}"));
     note("Ctrl-C stops the arbiter.");

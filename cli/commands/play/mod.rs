@@ -6,6 +6,7 @@ mod person;
 mod record;
 mod screen;
 mod seat;
+mod web;
 mod who;
 
 use std::hash::{BuildHasher, RandomState};
@@ -26,7 +27,7 @@ use crate::{
     game_args::{GameArg, RefereeArg, built_in_spec, choose_game},
 };
 
-/// Play one game in the terminal, move by move
+/// Play one game in the terminal, move by move, or in a browser
 ///
 /// Nothing is stored. A person has no clock, and a bot may overstep its own by a second. Sokoban has one player:
 /// `me`, with the arrow keys, or a house solver. In a referee's game, the last player takes the seats that are left.
@@ -34,6 +35,7 @@ use crate::{
 #[command(after_help = "Examples:
   fairply play nim:heaps=1-2-3 mm ab2
   fairply play connect4 me ab4
+  fairply play chess me \"python3 my_bot.py\" --web
   fairply play isolation \"python3 my_bot.py\" mcts --clock 1s
   fairply play chess me --engine cmd=./my-engine st=1
   fairply play sokoban --levels levels/examples.xsb me
@@ -64,6 +66,9 @@ pub struct Args {
     /// Print the finished game as JSON, and nothing else
     #[arg(long)]
     json: bool,
+    /// Play in a browser, by clicking the board. The bot's clock is then 1s by default
+    #[arg(long, conflicts_with_all = ["json", "start", "moves", "seed", "engine", "levels", "level"])]
+    web: bool,
     #[command(flatten)]
     sokoban: keys::Args,
 }
@@ -71,6 +76,9 @@ pub struct Args {
 pub fn run(mut args: Args) -> Result<()> {
     let referees = args.referee.install()?;
     let game = take_game(&mut args, &referees)?;
+    if args.web {
+        return web::serve(&game, &args.players, args.clock, &referees);
+    }
     let clock = args.clock.unwrap_or_default();
     add_engines(&mut args, &game)?;
     if let Some(spec) = built_in_spec(&game)

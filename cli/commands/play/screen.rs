@@ -70,7 +70,7 @@ impl Screen {
         let plies = (0..).zip(&transcript.movers).zip(transcript.moves.iter());
         for ((ply, &seat), text) in plies.skip(self.shown as usize) {
             let remark = self.remark(state, seat, ply);
-            let line = format!("{}. {} plays {text}", ply + 1, state.player(seat));
+            let line = format!("{ply}. {} plays {text}", state.player(seat));
             writeln!(self.out, "{}{remark}", printable(&line))?;
         }
         self.shown = self.seen;

@@ -117,6 +117,9 @@ pub struct Settings {
     /// A name that has no token needs none, even from other machines
     #[arg(long, help_heading = "Access")]
     open: bool,
+    /// How many people may play against bots in the web view at once [default: 8, or 0 if bots need tokens]
+    #[arg(long, value_name = "N", help_heading = "Access")]
+    guests: Option<Text<u16>>,
     /// Admit requests for this host name, through a proxy. Bots then need tokens (repeatable)
     #[arg(long = "allow-host", value_name = "HOST", help_heading = "Access")]
     #[serde(rename = "allow_host", alias = "allow_hosts")]
@@ -188,6 +191,7 @@ impl Settings {
             start_timeout: self.start_timeout.or(file.start_timeout),
             require_tokens: self.require_tokens || file.require_tokens && !self.open,
             open: self.open || file.open && !self.require_tokens,
+            guests: self.guests.or(file.guests),
             allow_hosts: list(self.allow_hosts, file.allow_hosts),
             tls_cert: self.tls_cert.or(file.tls_cert),
             tls_key: self.tls_key.or(file.tls_key),
@@ -279,6 +283,11 @@ impl Settings {
             Resume::Served
         };
         config.read_only = self.read_only;
+        config.arbiter.max_guests = match self.guests {
+            _ if self.read_only => 0,
+            Some(guests) => guests.0.into(),
+            None => config.usual_guests(),
+        };
         config.arbiter.ladders = self
             .ladders
             .iter()

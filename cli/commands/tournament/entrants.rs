@@ -74,14 +74,7 @@ fn ready_names(remote: &Remote, game: &GameKey) -> Result<Vec<Player>> {
         bots: Vec<BotStatus>,
     }
     let bots = remote.get::<Answer>("/bots", Vec::new())?.bots;
-    let plays = |bot: &BotStatus| {
-        bot.any_listed_game && !game.is_built_in()
-            || bot
-                .games
-                .iter()
-                .any(|name| name.trim().eq_ignore_ascii_case(game.name()))
-    };
-    let ready = bots.iter().filter(|bot| (bot.online || bot.submitted) && plays(bot));
+    let ready = bots.iter().filter(|bot| bot.can_play(game));
     let mut seen = HashSet::new();
     let bare = ready.filter_map(|bot| Player::new(bot.name.split('@').next()?, None).ok());
     Ok(bare.filter(|name| seen.insert(name.clone())).collect())

@@ -131,6 +131,7 @@ impl Rules {
             tuning: None,
             closes_at: None,
             drop_absent_ms: None,
+            is_friendly: false,
             warnings: Vec::new(),
         }
     }

@@ -135,6 +135,12 @@ impl Match {
         self.seats[seat.index()].fault.as_ref().map(|fault| fault.reason)
     }
 
+    /// What `seat` sent, if it forfeited by a move that was refused.
+    pub fn refused_move(&self, seat: SeatId) -> Option<&str> {
+        let is_refused = matches!(self.fault(seat), Some(Reason::IllegalMove | Reason::Incomplete));
+        is_refused.then(|| self.seats[seat.index()].reply.text.as_str())
+    }
+
     /// What has been played.
     pub fn transcript(&self) -> &Transcript {
         &self.transcript

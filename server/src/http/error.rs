@@ -43,6 +43,10 @@ impl ApiError {
         }
     }
 
+    pub fn into_parts(self) -> (StatusCode, String) {
+        (self.status, self.error.message)
+    }
+
     pub fn forbidden(message: impl Into<String>) -> Self {
         Self::new(StatusCode::FORBIDDEN, "forbidden", message)
     }

@@ -12,6 +12,7 @@ mod params;
 mod readers;
 mod socket;
 pub(crate) mod state;
+mod upload;
 mod web;
 
 use axum::{Router, middleware, routing::get};

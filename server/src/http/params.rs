@@ -1,6 +1,11 @@
 //! A request's query. A name that no handler takes is refused, or a mistyped filter would silently match everything.
 
-use std::{fmt::Display, str::FromStr};
+use std::{
+    any::Any,
+    fmt::Display,
+    num::ParseIntError,
+    str::{FromStr, ParseBoolError},
+};
 
 use axum::{
     extract::{FromRequestParts, Query},
@@ -31,8 +36,33 @@ impl<S: Sync> FromRequestParts<S> for Params {
 }
 
 impl Params {
+    /// The fields of a form that was posted.
+    pub fn of_form(body: &[u8]) -> Result<Self> {
+        let given = serde_urlencoded::from_bytes(body).map_err(|why| Error::Invalid(why.to_string()))?;
+        Ok(Self {
+            given,
+            known: Vec::new(),
+        })
+    }
+
+    /// Every value of `name`, which may be given many times.
+    pub fn take_all(&mut self, name: &'static str) -> Vec<String> {
+        self.known.push(name);
+        let values = self.given.extract_if(.., |(key, _)| key == name);
+        values
+            .map(|(_, value)| value)
+            .filter(|value| !value.is_empty())
+            .collect()
+    }
+
+    /// The value of `name`, which must be given.
+    pub fn need<T: FromStr<Err: Display + 'static>>(&mut self, name: &'static str) -> Result<T> {
+        let missing = || Error::Invalid(format!("`{name}` is missing; choose one"));
+        self.take(name)?.ok_or_else(missing)
+    }
+
     /// The value of `name`. An empty one, as a form sends for a blank field, counts as none.
-    pub fn take<T: FromStr<Err: Display>>(&mut self, name: &'static str) -> Result<Option<T>> {
+    pub fn take<T: FromStr<Err: Display + 'static>>(&mut self, name: &'static str) -> Result<Option<T>> {
         self.known.push(name);
         let mut values = self
             .given
@@ -44,7 +74,7 @@ impl Params {
         }
         let parse = |text: String| {
             text.parse()
-                .map_err(|why| Error::Invalid(format!("{name}={}: {why}", excerpt(&text))))
+                .map_err(|why| Error::Invalid(format!("{name}={}: {}", excerpt(&text), in_plain_words(&why))))
         };
         value.map(parse).transpose()
     }
@@ -54,12 +84,7 @@ impl Params {
         for (name, value) in filter.fields() {
             *value = self.take(name)?;
         }
-        self.known.push(Filter::EXCLUDE_TOURNAMENT);
-        let excluded = self.given.extract_if(.., |(key, _)| key == Filter::EXCLUDE_TOURNAMENT);
-        filter.exclude_tournament = excluded
-            .map(|(_, value)| value)
-            .filter(|value| !value.is_empty())
-            .collect();
+        filter.exclude_tournament = self.take_all(Filter::EXCLUDE_TOURNAMENT);
         Ok(filter)
     }
 
@@ -89,5 +114,14 @@ impl Params {
                 "there is no parameter `{name}`; use one of: {known}"
             )))
         })
+    }
+}
+
+/// The standard library's errors are written for programmers.
+fn in_plain_words(why: &(impl Display + 'static)) -> String {
+    match why as &dyn Any {
+        why if why.is::<ParseIntError>() => "write a whole number from 0 up, such as 12".to_owned(),
+        why if why.is::<ParseBoolError>() => "write true or false".to_owned(),
+        _ => why.to_string(),
     }
 }

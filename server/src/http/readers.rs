@@ -24,8 +24,8 @@ use super::{cache::Cache, error::ApiError};
 /// A response below this size is always sent, as it costs no more than its connection does.
 const SMALL_RESPONSE: usize = 64 << 10;
 
-/// Two requests with the same address and the same token get the same answer.
-type RequestKey = (Uri, Option<HeaderValue>);
+/// Two requests with the same address, the same token and the same cookies get the same answer.
+type RequestKey = (Uri, Option<HeaderValue>, Vec<HeaderValue>);
 
 #[derive(Debug)]
 pub(crate) struct Readers {
@@ -121,6 +121,7 @@ pub(crate) async fn answer(
     let key = (
         request.uri().clone(),
         request.headers().get(header::AUTHORIZATION).cloned(),
+        request.headers().get_all(header::COOKIE).iter().cloned().collect(),
     );
     let work = async { readers.buffer(readers.run(next.run(request)).await?).await };
     let (parts, body) = &*readers.answers.get_current(key, work).await?;

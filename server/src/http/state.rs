@@ -82,6 +82,18 @@ impl AppState {
         }))
     }
 
+    /// Who holds `token`. One that is nobody's reads what anyone may.
+    pub async fn viewer(&self, token: Option<TokenHash>) -> Viewer {
+        let Some(token) = token else {
+            return Viewer::Public;
+        };
+        if self.admin.is_some_and(|admin| admin.matches(&token)) {
+            return Viewer::Admin;
+        }
+        let owner = self.arbiter.token_owner(&token, &self.history).await;
+        owner.map_or(Viewer::Public, Viewer::Owner)
+    }
+
     /// What spectators are shown.
     pub async fn snapshot(&self) -> Result<Arc<FeedSnapshot>> {
         self.feed.snapshot(&self.arbiter, &self.history).await
@@ -122,19 +134,7 @@ pub(super) fn bearer_token(headers: &HeaderMap) -> Option<TokenHash> {
 impl FromRequestParts<AppState> for Viewer {
     type Rejection = std::convert::Infallible;
 
-    /// A token that is nobody's reads what anyone may.
     async fn from_request_parts(parts: &mut Parts, app: &AppState) -> Result<Self, Self::Rejection> {
-        let Some(token) = bearer_token(&parts.headers) else {
-            return Ok(Self::Public);
-        };
-        if app.admin.is_some_and(|admin| admin.matches(&token)) {
-            return Ok(Self::Admin);
-        }
-
-        Ok(app
-            .arbiter
-            .token_owner(&token, &app.history)
-            .await
-            .map_or(Self::Public, Self::Owner))
+        Ok(app.viewer(bearer_token(&parts.headers)).await)
     }
 }

@@ -2,19 +2,16 @@
 
 use axum::{
     Json,
-    body::Body,
+    body::{Body, Bytes},
     extract::{FromRequestParts, Path, State},
     http::{StatusCode, header, request::Parts},
     response::IntoResponse,
 };
-use fairply_arbiter::Upload;
-use fairply_store::{Error, Submission, Viewer};
+use fairply_store::{Submission, Viewer};
 use fairply_submission::Archive;
 use serde::Serialize;
 
-use crate::http::{body, error::ApiError, params::Params, state::AppState};
-
-const MAX_FILENAME_LENGTH: usize = 255;
+use crate::http::{error::ApiError, params::Params, state::AppState, upload};
 
 /// The holder of a bot's token or of the admin's.
 pub(super) struct SignedIn(Viewer);
@@ -61,52 +58,21 @@ pub(super) struct Submissions {
 pub(super) async fn create(
     State(app): State<AppState>,
     SignedIn(viewer): SignedIn,
-    params: Params,
+    mut params: Params,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
-    let limits = app.arbiter.limits();
-    let (upload, filename) = match begin_upload(&app, &viewer, params) {
-        Ok(begun) => begun,
-        Err(refusal) => {
-            // A client that is still sending would never see it.
-            body::discard(body, limits.submission_size, limits.upload_timeout).await;
-            return Err(refusal);
-        }
+    let filename = params
+        .take("filename")
+        .and_then(|filename| params.finish().map(|()| filename));
+    let as_it_came = async |bytes: Bytes| {
+        Ok(Archive {
+            filename: filename?,
+            bytes: bytes.into(),
+        })
     };
-    let _turn = app.uploads.acquire().await;
-    let size = (limits.submission_size, "submission_size");
-    let bytes = body::read(body, size, (limits.upload_timeout, "upload_timeout")).await?;
-    let archive = Archive {
-        filename,
-        bytes: bytes.into(),
-    };
-    let submission = upload.finish(archive).await.map_err(too_often)?;
+    let submission = upload::receive(&app, &viewer, body, as_it_came).await?;
     let location = [(header::LOCATION, format!("/api/v1/submissions/{}", submission.id))];
     Ok((StatusCode::CREATED, location, Json(submission)))
-}
-
-/// The upload that the head of a request asks for, with its `filename`.
-fn begin_upload(app: &AppState, viewer: &Viewer, mut params: Params) -> Result<(Upload, Option<String>), ApiError> {
-    let no_name =
-        || ApiError::forbidden("a submission is named after its token, so the admin's will not do; use the bot's");
-    let name = viewer.own_name().ok_or_else(no_name)?;
-    let filename: Option<String> = params.take("filename")?;
-    params.finish()?;
-    if filename
-        .as_ref()
-        .is_some_and(|name| name.len() > MAX_FILENAME_LENGTH || name.contains(char::is_control))
-    {
-        let why = format!("`filename` has over {MAX_FILENAME_LENGTH} bytes, or a control character; rename the file");
-        return Err(Error::Invalid(why).into());
-    }
-    Ok((Upload::begin(&app.arbiter, name).map_err(too_often)?, filename))
-}
-
-fn too_often(error: Error) -> ApiError {
-    match error {
-        Error::Limit(message) => ApiError::new(StatusCode::TOO_MANY_REQUESTS, "limit", message),
-        other => other.into(),
-    }
 }
 
 /// The token's submissions, or all for the admin. They are without their logs.

@@ -17,10 +17,13 @@ macro_rules! embedded {
 const ASSETS: &[(&str, &str)] = embedded![
     "boards.css",
     "boards.js",
+    "connection.js",
     "figures.css",
     "icon.svg",
     "live.js",
     "patch.js",
+    "play.css",
+    "play.js",
     "replay.js",
     "site.css",
     "theme.js",

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use askama::Template;
-use fairply_arbiter::LiveGame;
+use fairply_arbiter::{LiveGame, NO_CLOCK};
 use fairply_match::{GameKey, SeatId};
 use fairply_protocol::{Clock, Reason};
 use fairply_store::{Error, Game, Replay, Result};
@@ -46,8 +46,8 @@ impl Frame {
         };
         let caption = match &moves[step..] {
             [] => "The start".to_owned(),
-            [only] => format!("Ply {}: {}", moves.len(), text::short_move(only)),
-            _ => format!("Plies {} to {}", step + 1, moves.len()),
+            [only] => format!("Ply {step}: {}", text::short_move(only)),
+            _ => format!("Plies {step} to {}", moves.len() - 1),
         };
         Self {
             ply: moves.len(),
@@ -60,7 +60,10 @@ impl Frame {
 
     fn set_clocks(&mut self, left: impl Fn(SeatId) -> Duration, to_move: &[SeatId]) {
         for (seat, line) in SeatId::all(self.seats.len()).zip(&mut self.seats) {
-            line.clock = text::millis(left(seat).as_secs_f64() * 1000.0);
+            line.clock = match left(seat) {
+                left if left > NO_CLOCK.initial() / 2 => "no clock".to_owned(),
+                left => text::millis(left.as_secs_f64() * 1000.0),
+            };
             line.to_move = to_move.contains(&seat);
         }
     }
@@ -183,7 +186,7 @@ pub(super) fn stops(game: &Game) -> Vec<usize> {
 /// The number of the last frame of `game`.
 pub(super) fn last(game: &Game) -> usize {
     if game.is_attempt() {
-        game.moves.first().map_or(0, String::len)
+        solution_frames::letters(game).len()
     } else {
         game.moves.len()
     }
@@ -197,7 +200,7 @@ pub(super) fn stored(game: &Game, from: usize) -> Result<Box<dyn Iterator<Item =
         };
         return Ok(Box::new(solution_frames::frames(
             &start,
-            game.moves.first().map_or("", String::as_str),
+            solution_frames::letters(game),
             from,
         )?));
     }

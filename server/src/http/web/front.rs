@@ -42,6 +42,8 @@ struct Front {
     is_empty: bool,
     read_only: bool,
     needs_tokens: bool,
+    takes_submissions: bool,
+    takes_only_submissions: bool,
     address: String,
 }
 
@@ -56,10 +58,9 @@ fn address(app: &WebState, headers: &HeaderMap) -> String {
         .get(header::HOST)
         .and_then(|host| host.to_str().ok())
         .filter(is_plain);
-    let secure = app.secure || headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
     format!(
         "{}://{}",
-        if secure { "https" } else { "http" },
+        if app.is_secure(headers) { "https" } else { "http" },
         host.unwrap_or("HOST:PORT")
     )
 }
@@ -85,7 +86,7 @@ pub(super) async fn page(State(app): State<WebState>, headers: HeaderMap) -> Pag
     online.truncate(MAX_ONLINE);
     let snapshot = app.snapshot().await?;
     let with_top = |report: Arc<Report>| {
-        let top = Standings::new(&report.tournament, TOP_OF_A_LADDER);
+        let top = Standings::new(&report.tournament, "", TOP_OF_A_LADDER);
         (report, top)
     };
     render(&Front {
@@ -103,6 +104,8 @@ pub(super) async fn page(State(app): State<WebState>, headers: HeaderMap) -> Pag
         online_count,
         read_only: app.read_only,
         needs_tokens: app.needs_tokens,
+        takes_submissions: app.arbiter.takes_submissions(),
+        takes_only_submissions: app.arbiter.takes_only_submissions(),
         address: address(&app, &headers),
     })
 }

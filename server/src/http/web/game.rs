@@ -10,13 +10,13 @@ use axum::{
 use fairply_arbiter::LiveGame;
 use fairply_competition::Status;
 use fairply_match::SeatId;
-use fairply_protocol::shortened;
+use fairply_protocol::{Reason, shortened};
 use fairply_store::{Error, Game, Result, TournamentEntry, Viewer};
 
 use super::{
     chart::Chart,
     frames, move_charts,
-    page::{Page, render},
+    page::{ErrorPage, Page, render},
     state::WebState,
     text,
 };
@@ -126,8 +126,22 @@ impl GameTemplate {
     }
 
     fn solution(&self) -> Option<String> {
-        let whole = self.game.moves.first().filter(|solution| !solution.is_empty())?;
-        Some(shortened(whole, MAX_SOLUTION_LETTERS))
+        let whole = self.game.moves.first().or(self.game.refused_move.as_ref());
+        Some(shortened(
+            whole.filter(|solution| !solution.is_empty())?,
+            MAX_SOLUTION_LETTERS,
+        ))
+    }
+
+    /// What stands in the list for the move that lost the game by not being made.
+    fn failed_move(&self) -> Option<String> {
+        let game = &self.game;
+        let is_forfeit = game.reason.parse().is_ok_and(Reason::is_forfeit);
+        let words = game
+            .refused_move
+            .as_deref()
+            .map_or_else(|| text::reason(&game.reason), text::short_move);
+        (is_forfeit && !game.withheld).then_some(words)
     }
 
     fn times(&self) -> Option<Chart> {
@@ -172,7 +186,14 @@ pub(super) async fn page(
             tournament,
         });
     }
-    let game = app.history.game(&id, &viewer).await?;
+    let game = app.history.game(&id, &viewer).await.map_err(|error| match error {
+        Error::NotFound(why) => {
+            let why =
+                format!("{why}. A game is not stored if it was cut off, by a restart or the end of its tournament");
+            ErrorPage::from(Error::NotFound(why)).leading_to("/games", "See the history")
+        }
+        other => other.into(),
+    })?;
     let tournament = tournament_entry(&app, &game.tournament_id).await?;
     render(&off_thread(move || GameTemplate::new(game, tournament, ply)).await?)
 }

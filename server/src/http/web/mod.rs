@@ -6,23 +6,33 @@
 mod assets;
 mod board;
 mod chart;
+mod form;
 mod frames;
 mod front;
 mod game;
+mod guests;
 mod history;
 mod live_boards;
+mod me;
 mod move_charts;
 mod page;
+mod play;
 mod player;
 mod player_figures;
+mod prose;
 mod rating_chart;
 mod report;
+mod sessions;
 mod solution_frames;
 mod state;
 mod text;
 mod tournament;
+mod versions;
 
-use axum::{Router, middleware, routing::get};
+use axum::{
+    Router, middleware,
+    routing::{get, post},
+};
 use state::WebState;
 
 use super::state::AppState;
@@ -45,6 +55,15 @@ pub(crate) fn pages(app: &AppState, config: &Config) -> Router {
         .route("/games", get(history::page))
         .route("/games/{id}", get(game::page))
         .route("/players", get(player::page))
+        .route("/play", get(play::choose).post(play::start))
+        .route("/play/{key}", get(play::show).post(play::act))
+        .route("/me", get(me::page))
+        .route("/me/sign-in", post(me::sign_in))
+        .route("/me/sign-out", post(me::sign_out))
+        .route("/me/submissions", post(me::student::upload))
+        .route("/me/tournaments", post(me::admin::start))
+        .route("/me/tournaments/{id}", post(me::admin::change))
+        .route("/me/tournaments/{id}/grades.csv", get(me::admin::grades))
         .route("/parts/boards", get(live_boards::part))
         .route("/parts/frames/{id}", get(game::frames))
         .fallback(page::not_found)

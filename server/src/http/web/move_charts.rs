@@ -10,11 +10,11 @@ use super::chart::{Axis, Chart, extent};
 /// How many colours the style sheet has for series.
 const SERIES: usize = 6;
 
-/// By seat, the values that are known, each at the ply that its move completes.
+/// By seat, the values that are known, each between the positions before and after its ply.
 fn by_seat(game: &Game, values: impl Iterator<Item = Option<f64>>) -> Vec<Vec<(f64, f64)>> {
     let mut seats = vec![Vec::new(); game.bots.len()];
     for (index, (mover, value)) in game.movers.iter().zip(values).enumerate() {
-        seats[mover.index()].extend(value.map(|value| (index as f64 + 1.0, value)));
+        seats[mover.index()].extend(value.map(|value| (index as f64 + 0.5, value)));
     }
     seats
 }

@@ -8,7 +8,7 @@ use axum::{
 
 use fairply_store::{Error, Result};
 
-use crate::http::error::status_of;
+use crate::http::error::ApiError;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
                       connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -39,26 +39,50 @@ pub(super) async fn protect(mut response: Response) -> Response {
 pub(super) struct ErrorPage {
     status: StatusCode,
     message: String,
+    /// The address and the words of the most likely way on.
+    way_on: Option<(&'static str, &'static str)>,
 }
 
 impl ErrorPage {
     const SECTION: &str = "";
 
+    /// What a form of `/me` answers to someone who is not signed in, or no longer.
+    pub fn signed_out() -> Self {
+        let why = "you are signed out, as the arbiter was restarted or the token was revoked, so nothing was done";
+        Self::from(ApiError::new(StatusCode::UNAUTHORIZED, "unauthorized", why)).leading_to("/me", "Sign in")
+    }
+
+    pub fn leading_to(self, address: &'static str, words: &'static str) -> Self {
+        Self {
+            way_on: Some((address, words)),
+            ..self
+        }
+    }
+
     fn heading(&self) -> &'static str {
         match self.status {
             StatusCode::NOT_FOUND => "Not found",
-            StatusCode::BAD_REQUEST => "That cannot be shown",
+            StatusCode::UNAUTHORIZED => "Sign in first",
+            status if status.is_client_error() => "That cannot be done",
             _ => "Something went wrong",
+        }
+    }
+}
+
+impl From<ApiError> for ErrorPage {
+    fn from(error: ApiError) -> Self {
+        let (status, message) = error.into_parts();
+        Self {
+            status,
+            message,
+            way_on: None,
         }
     }
 }
 
 impl From<Error> for ErrorPage {
     fn from(error: Error) -> Self {
-        Self {
-            status: status_of(&error).0,
-            message: error.to_string(),
-        }
+        ApiError::from(error).into()
     }
 }
 

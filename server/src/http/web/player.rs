@@ -4,17 +4,18 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use askama::Template;
 use axum::extract::State;
-use fairply_arbiter::BotStatus;
+use fairply_arbiter::{BotStatus, GUEST};
 use fairply_competition::wording::{grouped, score};
 use fairply_match::GameKey;
 use fairply_protocol::Player;
-use fairply_store::{Game, Tally};
+use fairply_store::{Error, Game, Tally};
 
 use super::{
     page::{Page, render},
     player_figures::{Figures, GAMES_COUNTED, GAMES_TIMED},
     state::WebState,
     text,
+    versions::{self, OnLadder},
 };
 use crate::http::params::Params;
 
@@ -26,12 +27,19 @@ struct PlayerPage {
     bot: Player,
     /// Every version of its name, the one that connected last first.
     versions: Vec<BotStatus>,
+    ladders: Vec<OnLadder>,
     figures: Arc<Figures>,
     max_opponents: usize,
 }
 
 impl PlayerPage {
     const SECTION: &str = "players";
+
+    /// Whether the version that was asked for has ever been here.
+    fn is_known(&self) -> bool {
+        let mut versions = self.versions.iter().filter_map(|version| version.name.parse().ok());
+        versions.any(|version| self.bot.selects(&version)) || self.bot.as_str() == GUEST
+    }
 
     fn results(&self, tally: &Tally) -> String {
         [tally.wins, tally.draws, tally.losses].map(grouped).join(" / ")
@@ -78,6 +86,7 @@ struct PlayersPage {
     /// For each name, the version that is online or connected last, and how many versions there are.
     bots: Vec<(BotStatus, Player, usize)>,
     online: usize,
+    find: String,
 }
 
 impl PlayersPage {
@@ -85,18 +94,11 @@ impl PlayersPage {
 }
 
 pub(super) async fn page(State(app): State<WebState>, mut params: Params) -> Page {
-    let mut known = Vec::from_iter(
-        app.arbiter
-            .bots()
-            .into_iter()
-            .filter_map(|it| Some((it.name.parse().ok()?, it))),
-    );
-    known.sort_by(|(_, a): &(Player, BotStatus), (_, b)| (b.online, &b.connected_at).cmp(&(a.online, &a.connected_at)));
-    let Some(bot) = params.take::<Player>("name")? else {
-        return list(known);
+    let Some(name) = params.take::<String>("name")? else {
+        return list(&app, params.take("find")?.unwrap_or_default());
     };
-    known.retain(|(player, _)| player.same_name(&bot));
-    let versions = Vec::from_iter(known.into_iter().map(|(_, status)| status));
+    let bot: Player = name.trim().parse().map_err(|why| Error::Invalid(format!("{why}")))?;
+    let versions = versions::known(&app, &bot);
     let figures = app
         .players
         .get(bot.clone(), Figures::load(&app.history, &app.reports, &bot, &versions))
@@ -107,6 +109,7 @@ pub(super) async fn page(State(app): State<WebState>, mut params: Params) -> Pag
         MAX_OPPONENTS
     };
     render(&PlayerPage {
+        ladders: versions::on_ladders(&app, &versions).await?,
         bot,
         versions,
         figures,
@@ -114,8 +117,14 @@ pub(super) async fn page(State(app): State<WebState>, mut params: Params) -> Pag
     })
 }
 
-/// `known` has the latest version of each name first.
-fn list(known: Vec<(Player, BotStatus)>) -> Page {
+fn list(app: &WebState, find: String) -> Page {
+    let found = app
+        .arbiter
+        .bots()
+        .into_iter()
+        .filter(|bot| text::holds(&bot.name, &find));
+    let mut known = Vec::from_iter(found.filter_map(|it| Some((it.name.parse().ok()?, it))));
+    known.sort_by(|(_, a): &(Player, BotStatus), (_, b)| (b.online, &b.connected_at).cmp(&(a.online, &a.connected_at)));
     let mut by_name = BTreeMap::new();
     for (player, status) in known {
         by_name
@@ -128,5 +137,6 @@ fn list(known: Vec<(Player, BotStatus)>) -> Page {
     render(&PlayersPage {
         online: bots.iter().filter(|(status, ..)| status.online).count(),
         bots,
+        find,
     })
 }

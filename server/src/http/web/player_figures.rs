@@ -39,7 +39,6 @@ const ATTEMPTS_LISTED: usize = 20;
 #[derive(Debug)]
 pub(super) struct Figures {
     pub games: BTreeMap<GameKey, GameFigures>,
-    /// Over its games against opponents.
     pub by_version: HashMap<String, Tally>,
     /// Whether it may have older games than those counted.
     pub is_partial: bool,
@@ -114,7 +113,7 @@ impl Figures {
         }
 
         let mut by_version = HashMap::<String, Tally>::new();
-        for seat in seats.iter().filter(|seat| seat.seats > 1) {
+        for seat in &seats {
             by_version.entry(seat.bot.clone()).or_default().add(seat);
         }
         Ok(Self {
@@ -184,6 +183,9 @@ fn place(bot: &Player, ladder: &Report) -> Option<String> {
     let row = standings
         .iter()
         .find(|row| row.bot.parse().is_ok_and(|player| bot.selects(&player)))?;
+    if let Some(cause) = &row.cause {
+        return Some(format!("withdrawn from the ladder: {cause}"));
+    }
     let rating = ladder.tournament.scoring().with_interval(row.interval()?);
     Some(format!(
         "number {} of {} on the ladder, at {rating}",

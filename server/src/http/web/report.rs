@@ -129,6 +129,25 @@ impl Report {
         self.tournament.status == Status::Running
     }
 
+    /// What kind of tournament it is, in a word or two.
+    pub fn format(&self) -> String {
+        match &self.tournament {
+            Tournament { sprt: Some(_), .. } => "sequential test".to_owned(),
+            Tournament { tuning: Some(_), .. } => "tuning run".to_owned(),
+            other => other.format.to_string(),
+        }
+    }
+
+    /// Its name. One that was not chosen says what kind it is.
+    pub fn name(&self) -> String {
+        let Tournament { name, game, format, .. } = &self.tournament;
+        if *name == format!("{game} {format}") {
+            format!("{game} {}", self.format())
+        } else {
+            name.clone()
+        }
+    }
+
     /// Such as `40 of 120 games`.
     pub fn progress(&self) -> String {
         let Tournament {

@@ -2,8 +2,9 @@
 
 use askama::Template;
 use fairply_competition::wording::{counted, grouped};
+use fairply_games::sokoban::Direction;
 use fairply_match::Start;
-use fairply_store::{Error, Result};
+use fairply_store::{Error, Game, Result};
 
 use super::{board::LevelDrawing, page::markup};
 
@@ -28,22 +29,40 @@ impl Frame<'_> {
     }
 }
 
+/// The letters that are stepped through: the solution, or as much of a refused one as is legal.
+pub(super) fn letters(attempt: &Game) -> String {
+    if let Some(solution) = attempt.moves.first() {
+        return solution.clone();
+    }
+    let level = attempt.start_position().and_then(|start| start.to_level().ok());
+    let Some((refused, level)) = attempt.refused_move.as_ref().zip(level) else {
+        return String::new();
+    };
+    let mut position = level.start();
+    let step = |letter| {
+        let direction = Direction::from_letter(letter)?;
+        Some(position.step(direction).ok()?.letter(direction))
+    };
+    refused
+        .chars()
+        .filter(|letter| !letter.is_whitespace())
+        .map_while(step)
+        .collect()
+}
+
 /// The frames from `from` letters of `solution` on.
-pub(super) fn frames<'a>(
+pub(super) fn frames(
     start: &Start,
-    solution: &'a str,
+    solution: String,
     from: usize,
-) -> Result<impl Iterator<Item = Result<String>> + use<'a>> {
+) -> Result<impl Iterator<Item = Result<String>> + use<>> {
     let level = start
         .to_level()
         .map_err(|error| Error::Unreadable(format!("this release cannot read the level: {error}")))?;
     let mut drawing = LevelDrawing::new(&level);
-    let mut letters = solution.chars();
     let mut made = 0;
     Ok((from..=solution.len()).map(move |ply| {
-        for letter in letters.by_ref().take(ply - made) {
-            drawing.step(letter);
-        }
+        solution[made..ply].chars().for_each(|letter| drawing.step(letter));
         made = ply;
         markup(&Frame { ply, drawing: &drawing })
     }))

@@ -5,25 +5,33 @@ use std::{
     time::{Duration, Instant},
 };
 
-use axum::{extract::FromRequestParts, http::request::Parts};
+use axum::{
+    extract::FromRequestParts,
+    http::{HeaderMap, request::Parts},
+};
 use fairply_protocol::Player;
 use fairply_store::Viewer;
 
-use super::{player_figures::Figures, report::Reports};
+use super::{guests::Guests, player_figures::Figures, report::Reports, sessions::Sessions};
 use crate::{
     config::Config,
-    http::{cache::Cache, state::AppState},
+    http::{
+        cache::Cache,
+        state::{AppState, bearer_token},
+    },
 };
 
 #[derive(Debug, Clone)]
 pub(super) struct WebState {
     app: AppState,
-    pub secure: bool,
+    secure: bool,
     pub needs_tokens: bool,
     pub reports: Arc<Reports>,
     /// The markup of the live boards, by the snapshot that they were drawn from, and the tournament.
     pub boards: Arc<Cache<(Instant, Option<String>), String>>,
     pub players: Arc<Cache<Player, Figures>>,
+    pub sessions: Arc<Sessions>,
+    pub guests: Arc<Guests>,
 }
 
 impl WebState {
@@ -35,7 +43,14 @@ impl WebState {
             reports: Arc::new(Reports::new(app.clone(), in_proportion_to_cost)),
             boards: Arc::new(Cache::new(|_| Duration::from_secs(1))),
             players: Arc::new(Cache::new(in_proportion_to_cost)),
+            sessions: Arc::default(),
+            guests: Arc::default(),
         }
+    }
+
+    /// Whether the request with these `headers` came over TLS, to this arbiter or to its proxy.
+    pub fn is_secure(&self, headers: &HeaderMap) -> bool {
+        self.secure || headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https")
     }
 }
 
@@ -56,7 +71,9 @@ impl std::ops::Deref for WebState {
 impl FromRequestParts<WebState> for Viewer {
     type Rejection = std::convert::Infallible;
 
+    /// Only pages take a cookie for a token. The API never does.
     async fn from_request_parts(parts: &mut Parts, web: &WebState) -> Result<Self, Self::Rejection> {
-        Self::from_request_parts(parts, &web.app).await
+        let token = bearer_token(&parts.headers).or_else(|| web.sessions.token(&parts.headers));
+        Ok(web.viewer(token).await)
     }
 }

@@ -89,7 +89,7 @@ pub fn info_fields(game: &Game, index: usize) -> Vec<(String, String)> {
 }
 
 /// Text without its quotes, and a fraction of an ordinary size to four places.
-fn info_value(value: Value) -> String {
+pub fn info_value(value: Value) -> String {
     match (value.as_f64(), value) {
         (_, Value::String(text)) => text,
         (Some(number), value) if value.is_f64() && (0.1..1e9).contains(&number.abs()) => {
@@ -97,6 +97,11 @@ fn info_value(value: Value) -> String {
         }
         (_, other) => other.to_string(),
     }
+}
+
+/// Whether a search for `words` finds `name`.
+pub fn holds(name: &str, words: &str) -> bool {
+    name.to_lowercase().contains(&words.trim().to_lowercase())
 }
 
 /// `path` with a query.

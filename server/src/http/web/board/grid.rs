@@ -21,6 +21,8 @@ pub(super) struct Grid {
     /// The coordinates along the bottom and the left, with their positions.
     files: Vec<(usize, String)>,
     ranks: Vec<(usize, usize)>,
+    /// Whether each square or column is a place to click.
+    pub is_playable: bool,
 }
 
 impl HtmlSafe for Grid {}
@@ -142,7 +144,39 @@ impl Grid {
                 .filter(|_| look != "holes")
                 .map(|y| (centre(y), height - y))
                 .collect(),
+            is_playable: false,
         }
+    }
+
+    /// Shows a square board from the other side.
+    pub fn turn_round(&mut self) {
+        let (width, height) = (self.width, self.height);
+        for piece in &mut self.pieces {
+            (piece.x, piece.y) = (width - piece.x, height - piece.y);
+        }
+        for (x, y, _) in &mut self.marks {
+            (*x, *y) = (width - *x, height - *y);
+        }
+        self.files.iter_mut().for_each(|(x, _)| *x = width - *x);
+        self.ranks.iter_mut().for_each(|(y, _)| *y = height - *y);
+    }
+
+    /// The places to click: the name of each in the game's notation, its centre, and whether a piece is on it.
+    fn places(&self) -> Vec<(String, usize, usize, bool)> {
+        let is_taken = |x, y| self.pieces.iter().any(|piece| (piece.x, piece.y) == (x, y));
+        let of_file = |(x, file): &(usize, String)| match self.look {
+            // A column's mark is where a disc would land.
+            "holes" => {
+                let lowest_free = (5..self.height).step_by(10).rfind(|&y| !is_taken(*x, y));
+                vec![(file.clone(), *x, lowest_free.unwrap_or(5), false)]
+            }
+            _ => Vec::from_iter(
+                self.ranks
+                    .iter()
+                    .map(|&(y, rank)| (format!("{file}{rank}"), *x, y, is_taken(*x, y))),
+            ),
+        };
+        self.files.iter().flat_map(of_file).collect()
     }
 
     /// The room for coordinates, which keeps their letters the same size on any board.

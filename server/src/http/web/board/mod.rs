@@ -47,6 +47,10 @@ enum Drawing {
 /// A larger board of a referee's is shown as text, as a drawing would be neither legible nor small.
 const MAX_GRID_SIDE: usize = 64;
 
+fn fits_a_grid(rows: &[String]) -> bool {
+    (1..=MAX_GRID_SIDE).contains(&rows.len()) && rows.iter().all(|row| row.chars().count() <= MAX_GRID_SIDE)
+}
+
 impl Board {
     /// What stands for a position that is secret.
     pub fn withheld() -> Self {
@@ -62,22 +66,51 @@ impl Board {
         let Some(frame) = frame else {
             return Self::of(Drawing::Notice("No frame"), None);
         };
-        let fits = |rows: &&Vec<String>| {
-            (1..=MAX_GRID_SIDE).contains(&rows.len()) && rows.iter().all(|row| row.chars().count() <= MAX_GRID_SIDE)
-        };
         let drawing = if let Some(svg) = &frame.svg {
             let rows = frame.board.as_ref().map(|rows| rows.join(" / "));
             Drawing::Image {
                 svg: with_namespace(svg),
                 description: rows.unwrap_or_else(|| "The position".to_owned()),
             }
-        } else if let Some(rows) = frame.board.as_ref().filter(fits) {
+        } else if let Some(rows) = frame.board.as_ref().filter(|rows| fits_a_grid(rows)) {
             let before = before.and_then(|before| before.board.as_ref());
             Drawing::Grid(Grid::new("", before.unwrap_or(rows), rows, false))
         } else {
             return Self::of(Drawing::Text(frame.render()), None);
         };
         Self::of(drawing, frame.text.clone())
+    }
+
+    /// The `board` in what a referee shows a seat, if that is rows of letters.
+    pub fn of_view(view: &Value) -> Option<Self> {
+        let rows = Vec::<String>::deserialize(view.get("board")?)
+            .ok()
+            .filter(|rows| fits_a_grid(rows))?;
+        Some(Self::of(Drawing::Grid(Grid::new("", &rows, &rows, false)), None))
+    }
+
+    /// A picture that a built-in `game` of two seats is known by.
+    pub fn sample(game: &GameType) -> Option<Self> {
+        let moves = match game.key().as_str() {
+            "tictactoe" => "b2 a3 c3 a1",
+            "connect4" => "4 4 3 5 5 2 4 3",
+            "isolation" => "c3 e5 d5 f3",
+            _ => "",
+        };
+        let moves = Vec::from_iter(moves.split_whitespace().map(str::to_owned));
+        let can_be_drawn = game.key().is_built_in() && game.seats() == 2;
+        can_be_drawn.then(|| Self::after(game.key(), None, &moves).ok())?
+    }
+
+    /// With places to click, and seen from the side of the first seat or of the second.
+    pub fn for_a_player(mut self, game: &str, has_first_seat: bool) -> Self {
+        if let Drawing::Grid(grid) = &mut self.drawing {
+            grid.is_playable = true;
+            if !has_first_seat && matches!(game, "chess" | "sith-vs-rebels") {
+                grid.turn_round();
+            }
+        }
+        self
     }
 
     /// Without the text beside its picture.

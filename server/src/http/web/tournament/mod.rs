@@ -1,5 +1,6 @@
 //! The pages of tournaments and ladders.
 
+mod challenger;
 mod contest;
 mod crosstable;
 mod rounds;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Path, State};
+use challenger::Challenger;
 use contest::LevelGrid;
 use crosstable::Crosstable;
 use fairply_competition::{
@@ -36,9 +38,7 @@ use crate::http::params::Params;
 
 const TOURNAMENTS_IN_A_PAGE: usize = 50;
 /// The rows of the standings, until all are asked for.
-const TOP: usize = 40;
-/// How many of the absent are named.
-const MAX_AWAITED: usize = 20;
+const TOP: usize = 100;
 
 #[derive(Template)]
 #[template(path = "tournaments.html")]
@@ -93,7 +93,9 @@ struct TournamentTemplate {
     all_versions: bool,
     /// Whether the standings have every row.
     all: bool,
+    find: String,
     standings: Standings,
+    challengers: Vec<Challenger>,
     crosstable: Option<Crosstable>,
     levels: Option<LevelGrid>,
     rounds: Rounds,
@@ -102,6 +104,7 @@ struct TournamentTemplate {
 async fn show(app: &WebState, seq: TournamentSeq, viewer: &Viewer, mut params: Params) -> Page {
     let all = params.take("all")?.unwrap_or(false);
     let all_versions = params.take("all_versions")?.unwrap_or(false);
+    let find: String = params.take("find")?.unwrap_or_default();
     let corner = (params.take("row")?.unwrap_or(1), params.take("column")?.unwrap_or(1));
     let report = app
         .reports
@@ -110,7 +113,9 @@ async fn show(app: &WebState, seq: TournamentSeq, viewer: &Viewer, mut params: P
     let tournament = &report.tournament;
     render(&TournamentTemplate {
         boards: live_boards::markup_for(app, Some(tournament.id.clone())).await?,
-        standings: Standings::new(tournament, if all { usize::MAX } else { TOP }),
+        standings: Standings::new(tournament, &find, if all { usize::MAX } else { TOP }),
+        challengers: Challenger::all(tournament, &find),
+        find,
         crosstable: Crosstable::new(tournament, corner),
         levels: if tournament.has_levels() {
             Some(LevelGrid::load(app, seq, &report, corner, viewer).await?)
@@ -146,7 +151,7 @@ impl TournamentTemplate {
         let of_games = !it.has_levels();
         let facts = [
             Some(it.game.clone()),
-            Some(it.format.to_string()),
+            Some(self.report.format()),
             (it.seats > 2).then(|| format!("{} seats", it.seats)),
             (it.seats > 1 && scoring.is_by_score()).then(|| "ranked by score".to_owned()),
             it.duplicate.then(|| "duplicate deals".to_owned()),

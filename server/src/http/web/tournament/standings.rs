@@ -15,7 +15,7 @@ use crate::http::web::{
 #[derive(Debug, Template)]
 #[template(path = "tournament/standings.html")]
 pub(in crate::http::web) struct Standings {
-    /// The headings of the figures, and whether a narrow screen does without each.
+    /// The headings of the figures, and whether a narrow screen puts each on a second line.
     columns: Vec<(&'static str, bool)>,
     pub rows: Vec<Row>,
     /// None while nobody is rated, and in a match between two bots.
@@ -50,7 +50,7 @@ pub(in crate::http::web) struct Rating {
 
 impl HtmlSafe for Rating {}
 
-/// A heading, whether a narrow screen does without it, and its figure for a row.
+/// A heading, whether a narrow screen puts it on a second line, and its figure for a row.
 type Column = (&'static str, bool, fn(&Standing) -> String);
 
 const ROUND: &str = "Round";
@@ -64,6 +64,7 @@ fn columns(tournament: &Tournament) -> Vec<Column> {
             ("Score", false, |row| {
                 format!("{:.2}", row.contest.unwrap_or_default().score)
             }),
+            ("Forfeits", true, |row| grouped(row.forfeits)),
             ("Moves", true, |row| grouped(row.contest.unwrap_or_default().moves)),
             ("Pushes", true, |row| grouped(row.contest.unwrap_or_default().pushes)),
             ("Time", true, |row| {
@@ -133,15 +134,16 @@ fn columns(tournament: &Tournament) -> Vec<Column> {
 }
 
 impl Standings {
-    /// The first `max` rows.
-    pub fn new(tournament: &Tournament, max: usize) -> Self {
-        let shown = &tournament.standings[..max.min(tournament.standings.len())];
+    /// The first `max` rows that a search for `find` gives.
+    pub fn new(tournament: &Tournament, find: &str, max: usize) -> Self {
+        let found = Vec::from_iter(tournament.standings.iter().filter(|row| text::holds(&row.bot, find)));
+        let shown = &found[..max.min(found.len())];
         let columns = columns(tournament);
         let scoring = tournament.scoring();
         let ends = extent(
             shown
                 .iter()
-                .filter_map(Standing::interval)
+                .filter_map(|row| row.interval())
                 .flat_map(|it| [it.low, it.high]),
         );
         // A match's summary gives its gap, which two ratings would only split in halves.
@@ -182,12 +184,12 @@ impl Standings {
             rating: rating(row),
         };
         Self {
-            rows: shown.iter().map(row).collect(),
+            rows: shown.iter().copied().map(row).collect(),
             columns: columns
                 .iter()
                 .map(|&(heading, optional, _)| (heading, optional))
                 .collect(),
-            left_out: tournament.standings.len() - shown.len(),
+            left_out: found.len() - shown.len(),
             scale,
             unit: match (scoring.seats, scoring.is_by_score()) {
                 (1, _) => "Mean score",

@@ -1,0 +1,64 @@
+//! Who is signed in. A cookie holds a random key and never a token, and the sessions end with the arbiter.
+
+use std::{
+    collections::HashMap,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Instant,
+};
+
+use axum::http::{HeaderMap, header};
+use fairply_store::{TokenHash, new_token};
+
+const COOKIE: &str = "fairply_session";
+
+/// Signing in once more than this ends the token's oldest session.
+const MAX_SESSIONS_OF_A_TOKEN: usize = 16;
+
+/// By the hash of each key, its token and when it signed in.
+type ByKey = HashMap<[u8; 32], (TokenHash, Instant)>;
+
+#[derive(Debug, Default)]
+pub(super) struct Sessions(Mutex<ByKey>);
+
+/// The hash of the key in a request's cookie.
+fn key(headers: &HeaderMap) -> Option<[u8; 32]> {
+    let lines = headers.get_all(header::COOKIE).iter();
+    let mut cookies = lines
+        .filter_map(|line| str::from_utf8(line.as_bytes()).ok())
+        .flat_map(|line| line.split(';'));
+    let key = cookies.find_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='))?;
+    Some(TokenHash::of(key).0)
+}
+
+impl Sessions {
+    fn lock(&self) -> MutexGuard<'_, ByKey> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The token that the request with these `headers` signed in with. It may have been revoked since.
+    pub fn token(&self, headers: &HeaderMap) -> Option<TokenHash> {
+        Some(self.lock().get(&key(headers)?)?.0)
+    }
+
+    /// Signs `token` in, and gives the value of `Set-Cookie`.
+    pub fn begin(&self, token: TokenHash, is_secure: bool) -> String {
+        let mut sessions = self.lock();
+        let own = sessions.iter().filter(|(_, (other, _))| other.matches(&token));
+        let own = Vec::from_iter(own.map(|(&key, &(_, since))| (since, key)));
+        if let Some((_, oldest)) = own.iter().min().filter(|_| own.len() >= MAX_SESSIONS_OF_A_TOKEN) {
+            sessions.remove(oldest);
+        }
+        let key = new_token();
+        sessions.insert(TokenHash::of(&key).0, (token, Instant::now()));
+        let secure = if is_secure { "; Secure" } else { "" };
+        format!("{COOKIE}={key}; Path=/; HttpOnly; SameSite=Lax{secure}")
+    }
+
+    /// Signs the request with these `headers` out, and gives the value of `Set-Cookie`.
+    pub fn end(&self, headers: &HeaderMap) -> String {
+        if let Some(key) = key(headers) {
+            self.lock().remove(&key);
+        }
+        format!("{COOKIE}=; Path=/; HttpOnly; SameSite=Lax; Max-Age=0")
+    }
+}
