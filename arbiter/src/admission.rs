@@ -4,7 +4,10 @@ use fairply_protocol::{Hello, Player};
 use fairply_store::TokenHash;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::{authenticator::Authenticator, limits::Limits, lobby::Lobby, refusal::Refusal, submissions::Submissions};
+use crate::{
+    authenticator::Authenticator, limits::Limits, lobby::Lobby, refusal::Refusal, status::GUEST,
+    submissions::Submissions,
+};
 
 /// The most of a `hello`'s free text that is kept for the life of a connection.
 const MAX_GAME_NAMES: usize = 256;
@@ -22,6 +25,11 @@ pub(crate) fn check_hello(
     let claimed = Player::new(&hello.name, hello.version.as_deref()).map_err(Refusal::bad_hello)?;
     let player = authenticator.identify(claimed, token);
     authenticator.admit(&player, token)?;
+    if player.name().eq_ignore_ascii_case(GUEST) {
+        return Err(Refusal::bad_hello(format!(
+            "{GUEST} is the name of people in the web view; choose another"
+        )));
+    }
     if submissions.has(&player) {
         return Err(Refusal::unauthorized(format!(
             "{player} is a submission, whose rating is its own; connect under another version, such as `laptop`"

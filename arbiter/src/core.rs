@@ -168,6 +168,7 @@ impl Core {
             instant,
             limits: &self.settings.limits,
             max_games: self.settings.max_games,
+            has_unbuilt: self.submissions.is_waiting(),
             final_sets: self.settings.final_sets,
             lobby: &mut self.lobby,
             matches: &mut self.matches,
@@ -175,7 +176,7 @@ impl Core {
             reserved: ReservedSlots::default(),
         };
         for friendly in dispatch.run(&mut self.tournaments) {
-            let why = "A tournament needs the bot, so this game counts nowhere.";
+            let why = "A tournament needs the bot or its core, so this game counts nowhere.";
             self.void_games(instant, self.games_of(friendly), why);
             let _ = self.end_tournament(instant, friendly, Status::Cancelled, None);
             self.dispatch.request();

@@ -27,7 +27,10 @@ pub(crate) struct Dispatch<'a> {
     /// The same time, as ladders take it.
     pub instant: Instant,
     pub limits: &'a Limits,
+    /// Guests' games do not count towards it.
     pub max_games: usize,
+    /// Whether a submission waits to be built.
+    pub has_unbuilt: bool,
     /// The sets that each last version is to have had when a ladder closes.
     pub final_sets: u64,
     pub lobby: &'a mut Lobby,
@@ -49,12 +52,16 @@ struct Forfeit {
 impl Dispatch<'_> {
     /// Gives the guests' games that hold what a tournament waits for. They are the caller's to end.
     pub fn run(mut self, tournaments: &mut Tournaments) -> Vec<TournamentSeq> {
-        let mut friendly_sets = Vec::new();
+        let friendly_sets = Vec::from_iter(
+            tournaments
+                .waiting_sets
+                .extract_if(.., |set| set.settings.rules.is_friendly),
+        );
+        let guests = tournaments.active().filter(|running| running.is_friendly()).count();
+        self.max_games = self
+            .max_games
+            .saturating_add(guests.saturating_sub(friendly_sets.len()));
         for mut set in std::mem::take(&mut tournaments.waiting_sets) {
-            if set.settings.rules.is_friendly {
-                friendly_sets.push(set);
-                continue;
-            }
             let Some(running) = tournaments.get_mut(set.tournament) else {
                 continue;
             };
@@ -78,7 +85,7 @@ impl Dispatch<'_> {
         for &(.., seq) in with_an_end {
             self.begin_sets(tournaments, seq);
         }
-        let has_guests = tournaments.active().any(|running| running.is_friendly());
+        let has_guests = guests > 0;
         let mut displaced = Vec::new();
         if !ladders.is_empty() || has_guests {
             let lacking = self.reserve_for_tournaments(tournaments);
@@ -93,17 +100,30 @@ impl Dispatch<'_> {
     }
 
     /// Starts those `sets` whose bots nothing else waits for, and gives the guests' games in play that keep a slot or a
-    /// core from the `lacking`.
+    /// core from the `lacking`, from a build, or from a ladder that is past its deadline.
     fn start_friendlies(
         &mut self,
         sets: Vec<ActiveSet>,
         lacking: &[PlayerIndex],
         tournaments: &mut Tournaments,
     ) -> Vec<TournamentSeq> {
-        let are_cores_lacking = lacking.iter().any(|&it| self.lobby.player(it).launchable.is_some());
+        let is_friendly = |set: &&ActiveSet| set.settings.rules.is_friendly;
+        let own_jobs = self
+            .matches
+            .iter()
+            .map(|live| &live.set)
+            .filter(is_friendly)
+            .filter_map(|set| set.job)
+            .count();
+        let blocks_builds =
+            self.has_unbuilt && !self.lobby.workers.can_build() && self.lobby.workers.job_count() == own_jobs;
+        let are_cores_lacking = blocks_builds || lacking.iter().any(|&it| self.lobby.player(it).launchable.is_some());
+        // A ladder may need any bot for its final games.
+        let is_closing = tournaments.active().any(|ladder| ladder.passed_deadline().is_some());
         let is_in_the_way = |this: &Self, set: &ActiveSet| {
-            let mut sides = set.sides.iter();
-            sides.any(|side| lacking.contains(&side.player) || are_cores_lacking && this.is_launchable(side))
+            let is_wanted =
+                |side: &Side| lacking.contains(&side.player) || are_cores_lacking && this.is_launchable(side);
+            set.sides.len() > 1 && (is_closing || set.sides.iter().any(is_wanted))
         };
         for set in sets {
             let is_reserved = |side: &Side| self.reserved.get(&side.player) == Some(&usize::MAX);
@@ -114,13 +134,11 @@ impl Dispatch<'_> {
             };
             tournaments.waiting_sets.extend(still_waiting);
         }
-        let in_play = self
-            .matches
-            .iter()
-            .map(|live| &live.set)
-            .filter(|_| !lacking.is_empty());
-        let displaced = in_play.filter(|set| set.settings.rules.is_friendly && is_in_the_way(self, set));
-        displaced.map(|set| set.tournament).collect()
+        let in_play = self.matches.iter().map(|live| &live.set).filter(is_friendly);
+        in_play
+            .filter(|set| is_in_the_way(self, set))
+            .map(|set| set.tournament)
+            .collect()
     }
 
     fn has_room(&self) -> bool {
@@ -152,7 +170,8 @@ impl Dispatch<'_> {
             .all(|&side| self.could_play(&set.sides[side], &set.settings.game));
         self.update_job(&mut set, &playing, are_all_there, is_decided);
         let connections = self.next_connections(&set, |side| is_decided || is_playing(&side));
-        if is_decided || playing.iter().all(|&side| connections[side].is_some()) && self.has_room() {
+        let has_room = self.has_room() || set.settings.rules.is_friendly;
+        if is_decided || playing.iter().all(|&side| connections[side].is_some()) && has_room {
             self.start_game(set, &connections, &forfeits);
             return None;
         }

@@ -31,7 +31,7 @@ pub struct Invitation {
     pub opponent: Option<Player>,
     /// Whether the guest has seat 0.
     pub moves_first: bool,
-    /// The guest's.
+    /// The guest's. Sokoban has none.
     pub clock: Clock,
     /// In Sokoban, the seed of the level.
     pub level: Option<u64>,
@@ -47,7 +47,7 @@ impl Invitation {
         };
         let Some(opponent) = &self.opponent else {
             return Request {
-                clock: Some(self.clock.to_string()),
+                clock: Some(NO_CLOCK.to_string()),
                 seed: self.level,
                 count: Some(1),
                 ..request
@@ -110,7 +110,9 @@ impl Core {
         let refusal = match opponent {
             _ if max == 0 => "this arbiter takes no guests; its operator allows them with --guests".to_owned(),
             _ if friendlies.count() >= max => format!("all {max} places for guests are taken; try again in a while"),
-            None if !game.key().is_sokoban() => "there is no opponent; choose a bot".to_owned(),
+            None if game.key().as_str() != "sokoban" => {
+                format!("{game} needs an opponent; choose a bot, or plain sokoban")
+            }
             Some(_) if game.seats() != 2 => format!("{game} does not have two seats; choose another game"),
             Some(bot) if !can_play(bot) => format!("{bot} is not there to play {game}; choose another bot"),
             _ => {

@@ -184,10 +184,10 @@ impl Tournaments {
         }
     }
 
-    /// The games that are being played, for a new submission to be tried in.
+    /// The games that are being played, for a new submission to be tried in. A guest's choice is not among them.
     pub fn trials(&self) -> Vec<Trial> {
         let mut trials = Vec::<Trial>::new();
-        for rules in self.iter().map(|running| &running.settings.rules) {
+        for rules in self.iter().filter(|it| !it.is_friendly()).map(|it| &it.settings.rules) {
             if trials.iter().all(|trial| trial.game != rules.game.as_str()) {
                 trials.push(Trial {
                     game: rules.game.to_string(),

@@ -139,6 +139,10 @@ impl Workers {
         self.jobs.get(&id)
     }
 
+    pub fn job_count(&self) -> usize {
+        self.jobs.len()
+    }
+
     pub fn jobs_of(&self, worker: WorkerId) -> Vec<JobId> {
         let own = self.jobs.iter().filter(|(_, job)| job.worker == worker);
         own.map(|(&id, _)| id).collect()

@@ -34,7 +34,7 @@ export async function redrawBoards(section) {
     if (next) patch(card, next);
     else vacate(card);
   }
-  wall.append(...arriving);
+  wall.append(...arriving.slice(0, Math.max(0, wanted.size - wall.children.length)));
   while (wall.lastElementChild?.classList.contains("vacant")) wall.lastElementChild.remove();
   patch(part(section, "h2"), part(fresh, "h2"));
   part(section, "div").hidden = wall.children.length === 0;

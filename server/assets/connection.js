@@ -22,7 +22,9 @@ export function report(source, trouble) {
   else troubles.delete(source);
   const shown = troubles.get("health") ?? [...troubles.values()][0];
   if (!shown) lastWell = new Date();
-  const text = shown ? `${shown}. This page is as it was at ${lastWell.toLocaleTimeString()}, and keeps trying.` : "";
+  const text = shown
+    ? `${shown}. This page is as it was at ${lastWell.toISOString().slice(11, 19)} UTC, and keeps trying.`
+    : "";
   if (banner.textContent === text) return;
   banner.textContent = text;
   banner.hidden = !shown;

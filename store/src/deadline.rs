@@ -51,6 +51,7 @@ pub fn deadline_text(ladder: &Tournament) -> Option<String> {
 fn describe(deadline: &str, seconds_left: i64, status: Status) -> String {
     let minutes = (seconds_left + 59) / 60;
     let left = match minutes {
+        1.. if status != Status::Running => return format!("closed before its deadline of {deadline} UTC"),
         _ if status != Status::Running => return format!("its deadline was {deadline} UTC"),
         ..=0 => return format!("its deadline was {deadline} UTC, and the last games are being played"),
         1..60 => format!("{minutes} min"),

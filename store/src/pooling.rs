@@ -64,7 +64,8 @@ impl<'a> Pooling<'a> {
         for (seq, rules) in rows {
             let rules: Rules = from_json("rules", &rules)?;
             // The two entrants of a tuning run are another bot in each pair.
-            if rules.tuning.is_some() || *scoring.get_or_insert(rules.scoring()) != rules.scoring() {
+            if rules.tuning.is_some() || rules.is_friendly || *scoring.get_or_insert(rules.scoring()) != rules.scoring()
+            {
                 continue;
             }
             let mut withdrawn = HashSet::new();

@@ -23,7 +23,7 @@ fn every_move_and_position_is_printed_and_nothing_is_stored() {
     let scratch = Scratch::new();
     let text = scratch.ok(&["play", "nim:heaps=1-2-4", "mm", "ab2", "--clock", AMPLE]);
     assert!(
-        text.contains("1. mm plays 2:1") && text.contains("2. ab2 plays"),
+        text.contains("0. mm plays 2:1") && text.contains("1. ab2 plays"),
         "{text}"
     );
     assert_eq!(

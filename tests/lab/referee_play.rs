@@ -61,11 +61,11 @@ fn a_mistyped_or_refused_move_is_asked_again() {
 fn a_game_goes_on_without_a_person_who_resigns() {
     let text = typing(&with_referee(r#"HELLO=',"seats":[3]'"#), &["me", "random"], "resign\n");
     assert!(
-        text.contains("1. me plays 1 (the default, as it has forfeited: resign)"),
+        text.contains("0. me plays 1 (the default, as it has forfeited: resign)"),
         "{text}"
     );
     assert!(
-        text.contains("2. random plays") && text.contains("me resigned."),
+        text.contains("1. random plays") && text.contains("me resigned."),
         "{text}"
     );
 }
@@ -77,8 +77,8 @@ fn a_simultaneous_move_is_shown_once_its_step_is_over_and_frames_stay_text() {
         text.find(part)
             .unwrap_or_else(|| panic!("`{part}` is missing from {text}"))
     };
-    assert!(at("your move") < at("1. random plays") && at("1. random plays") < text.rfind("your move").unwrap());
-    assert!(text.rfind("your move").unwrap() < at("3. random plays"), "{text}");
+    assert!(at("your move") < at("0. random plays") && at("0. random plays") < text.rfind("your move").unwrap());
+    assert!(text.rfind("your move").unwrap() < at("2. random plays"), "{text}");
     assert!(text.contains(r"\u{1b}[2Jtotals") && !text.contains('\u{1b}'), "{text}");
 }
 
@@ -95,7 +95,7 @@ fn in_a_hidden_game_a_person_sees_only_their_state_until_the_end() {
         "{text}"
     );
     assert!(
-        ["1. random plays", "the end", "8675309"]
+        ["0. random plays", "the end", "8675309"]
             .iter()
             .all(|part| after.contains(part)),
         "{text}"

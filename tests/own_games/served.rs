@@ -82,7 +82,7 @@ fn games_of_three_seats_are_kept_from_released_clients_and_are_read_without_the_
             "<img src=\"data:image/svg+xml",
             "&#60;b&#62;bold",
             "&#60;i&#62;Done",
-            "Plies 1 to 3",
+            "Plies 0 to 2",
         ],
     );
     assert!(

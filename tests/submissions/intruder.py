@@ -99,4 +99,6 @@ for line in sys.stdin:
     elif message["type"] == "turn":
         move = "it-worked" if is_due and succeeds() else message["legal"][0]
         is_due = False
-        print(json.dumps({"type": "move", "game_id": message["game_id"], "ply": message["ply"], "move": move}), flush=True)
+        print(
+            json.dumps({"type": "move", "game_id": message["game_id"], "ply": message["ply"], "move": move}), flush=True
+        )

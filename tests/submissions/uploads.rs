@@ -173,3 +173,18 @@ fn with_submissions_only_no_student_connects_a_bot() {
     assert_refused(&mut client, "unauthorized", &["fairply submit"]);
     await_bot(&class.served, "random", |bot| bot["online"] == true);
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_guest_neither_sets_the_trial_game_nor_keeps_the_only_core_from_a_build() {
+    let class = Class::start(&[&LADDER, &["--submissions", "--cores", "1"]]);
+    class.submit("ada", "good");
+    class.served.request("POST", "/play", &[], "game=connect4&bot=ada@1");
+    eventually("its game", || {
+        (metric(&class.served, "games_in_play") == 1.0).then_some(())
+    });
+    let body = "on_turn() { case $line in *connect4*) exit ;; esac; answer; }; hello; play";
+    hand_in(&class.scratch, "nim-only", body, "");
+    class.served.request("POST", "/play", &[], "game=connect4&bot=ada@1");
+    assert_eq!(class.submit("bo", "nim-only")["status"], "ready");
+}

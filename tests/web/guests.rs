@@ -42,13 +42,7 @@ fn a_guests_game_has_a_replay_and_is_in_no_rating_ladder_or_list() {
     for path in ["/ladders/nim:heaps=6", "/tournaments", "/bots"] {
         assert!(!served.get(path).to_string().contains("guest"), "{path}");
     }
-    let ratings = served.api("GET", "/ratings?game=nim:heaps=6", "", "").1;
-    assert!(
-        ratings["ratings"]
-            .as_array()
-            .is_none_or(|rows| rows.iter().all(|row| row["elo"].is_null())),
-        "{ratings}"
-    );
+    assert!(!served.get("/ratings?game=nim:heaps=6").to_string().contains("ada"));
     assert_eq!(scratch.json(&["standings"])[0]["format"], "ladder");
 }
 
@@ -110,4 +104,30 @@ fn a_restart_ends_a_guests_game_and_its_page_says_so() {
     let _bots = ["ada", "bo"].map(|name| regular(&served, name, 1));
     served.finished(&served.create(rules(json!({}))));
     assert_eq!(statuses(), json!(["cancelled", "finished"]));
+}
+
+#[test]
+fn a_guest_does_not_count_towards_the_most_games_in_play() {
+    let (_scratch, served) = arbiter(&["--max-games", "1"]);
+    let _bots = ["ada", "bo"].map(|name| regular(&served, name, 1));
+    let page = start(&served, "game=sokoban&level=1");
+    page_with(&served, &page, "Your move");
+    served.finished(&served.create(rules(json!({}))));
+    page_with(&served, &page, "Your move");
+}
+
+#[test]
+fn a_browser_is_led_back_to_its_game_and_resigns_it_by_starting_another() {
+    let (_scratch, served) = arbiter(&["--guests", "1"]);
+    let _ada = regular(&served, "ada", 1);
+    let first = post(&served, "/play", &[], AGAINST_ADA);
+    page_with(&served, &first.location, "Your move");
+    let cookie = [("cookie", first.cookie.split(';').next().unwrap())];
+    assert_says(&served.request("GET", "/play", &cookie, "").1, &[&first.location]);
+    page_with(
+        &served,
+        &post(&served, "/play", &cookie, AGAINST_ADA).location,
+        "Your move",
+    );
+    page_with(&served, &first.location, "You resigned.");
 }

@@ -23,8 +23,10 @@ use crate::{
 
 const BOTS: [&str; 4] = ["ab6", "mcts:playouts=1000", "mm2", "random"];
 const PACE: Duration = Duration::from_millis(700);
-/// Four bots with three slots each keep six boards going, which is one for every game.
-const SLOTS: usize = 3;
+/// One for every game.
+const BOARDS: usize = 6;
+/// More than the ladders can take, so that a guest does not wait.
+const SLOTS: usize = BOARDS + 2;
 
 pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<()> {
     let mut config = Config {
@@ -32,6 +34,7 @@ pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<
         ..Config::new(db)
     };
     config.arbiter.access = config.access_by_address();
+    config.arbiter.max_games = BOARDS;
     config.arbiter.max_guests = config.usual_guests();
     for name in two_player_games() {
         let clock = Some(Clock::PerMove { move_ms: 2000 });

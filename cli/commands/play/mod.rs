@@ -66,7 +66,7 @@ pub struct Args {
     /// Print the finished game as JSON, and nothing else
     #[arg(long)]
     json: bool,
-    /// Play in a browser, by clicking the board. The bot's clock is then 1s by default
+    /// Play in a browser, by clicking the board, from the game's own start. The bot's clock is then 1s by default
     #[arg(long, conflicts_with_all = ["json", "start", "moves", "seed", "engine", "levels", "level"])]
     web: bool,
     #[command(flatten)]

@@ -12,7 +12,7 @@ use fairply_protocol::{FromArbiter, GameOver, Turn};
 use fairply_solvers::SolverSpec;
 use fairply_store::{Result, Viewer, new_token};
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Semaphore, mpsc, watch};
 
 use crate::http::state::AppState;
 
@@ -41,7 +41,8 @@ pub(super) struct Seat {
     pub over: Option<GameOver>,
     /// Whether its connection has ended, with a result or without.
     pub is_closed: bool,
-    pub changed_at: Instant,
+    /// When it was last asked to move, or took a step in a level.
+    pub moved_at: Instant,
 }
 
 /// A Sokoban level, and the way through it so far. That is sent as one move once it is a solution.
@@ -65,6 +66,9 @@ pub(super) struct Guest {
 #[derive(Debug, Default)]
 pub(super) struct Guests(Mutex<HashMap<String, Arc<Guest>>>);
 
+/// Making a level and solving it take a core, so they are done for one guest at a time.
+static SLOW_WORK: Semaphore = Semaphore::const_new(1);
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -72,7 +76,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Guests {
     /// Starts a game, and gives its secret.
     pub async fn add(&self, app: &AppState, invitation: Invitation) -> Result<String> {
+        let turn = SLOW_WORK.acquire().await;
         let session = app.arbiter.seat_guest(&invitation).await?;
+        drop(turn);
         let (to_arbiter, unsent) = mpsc::channel(4);
         let guest = Arc::new(Guest {
             invitation,
@@ -111,7 +117,7 @@ impl Seat {
             puzzle: None,
             over: None,
             is_closed: false,
-            changed_at: Instant::now(),
+            moved_at: Instant::now(),
         }
     }
 }
@@ -122,7 +128,6 @@ impl Guest {
         self.seat.send_modify(|seat| {
             result = Some(change(seat));
             seat.revision += 1;
-            seat.changed_at = Instant::now();
         });
         result.expect("the change has been made")
     }
@@ -144,7 +149,7 @@ impl Guest {
 
     fn is_gone(&self, timeout: Duration) -> bool {
         lock(&self.last_seen).elapsed() > timeout
-            || self.seat.borrow().changed_at.elapsed() > timeout * PATIENCE_WITH_AN_OPEN_PAGE
+            || self.seat.borrow().moved_at.elapsed() > timeout * PATIENCE_WITH_AN_OPEN_PAGE
     }
 
     async fn keep_connected(
@@ -194,6 +199,7 @@ impl Guest {
                     seat.sent = None;
                     seat.view = view;
                     seat.puzzle = puzzle;
+                    seat.moved_at = Instant::now();
                     seat.turn = Some((turn, Instant::now()));
                 });
             }
@@ -224,6 +230,7 @@ impl Puzzle {
         let rows: Vec<String> = serde_json::from_value(view["level"].clone()).ok()?;
         let level = Level::from_rows("", &rows).ok()?;
         let solver: SolverSpec = "astar:memory=64M".parse().expect("it is a house solver");
+        let _turn = SLOW_WORK.acquire().await;
         let solved = tokio::task::spawn_blocking(move || {
             let attempt = solver.solve(&level, Metric::Moves, SOLVER_TIME);
             let best = attempt.status.solution().map(|solution| solution.moves.into());

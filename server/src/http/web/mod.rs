@@ -6,6 +6,7 @@
 mod assets;
 mod board;
 mod chart;
+mod cookie;
 mod form;
 mod frames;
 mod front;

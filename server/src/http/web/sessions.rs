@@ -6,10 +6,10 @@ use std::{
     time::Instant,
 };
 
-use axum::http::{HeaderMap, header};
+use axum::http::HeaderMap;
 use fairply_store::{TokenHash, new_token};
 
-const COOKIE: &str = "fairply_session";
+use super::cookie::SESSION;
 
 /// Signing in once more than this ends the token's oldest session.
 const MAX_SESSIONS_OF_A_TOKEN: usize = 16;
@@ -22,12 +22,7 @@ pub(super) struct Sessions(Mutex<ByKey>);
 
 /// The hash of the key in a request's cookie.
 fn key(headers: &HeaderMap) -> Option<[u8; 32]> {
-    let lines = headers.get_all(header::COOKIE).iter();
-    let mut cookies = lines
-        .filter_map(|line| str::from_utf8(line.as_bytes()).ok())
-        .flat_map(|line| line.split(';'));
-    let key = cookies.find_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='))?;
-    Some(TokenHash::of(key).0)
+    Some(TokenHash::of(SESSION.read(headers)?).0)
 }
 
 impl Sessions {
@@ -40,8 +35,8 @@ impl Sessions {
         Some(self.lock().get(&key(headers)?)?.0)
     }
 
-    /// Signs `token` in, and gives the value of `Set-Cookie`.
-    pub fn begin(&self, token: TokenHash, is_secure: bool) -> String {
+    /// Signs `token` in, and gives the key.
+    pub fn begin(&self, token: TokenHash) -> String {
         let mut sessions = self.lock();
         let own = sessions.iter().filter(|(_, (other, _))| other.matches(&token));
         let own = Vec::from_iter(own.map(|(&key, &(_, since))| (since, key)));
@@ -50,15 +45,13 @@ impl Sessions {
         }
         let key = new_token();
         sessions.insert(TokenHash::of(&key).0, (token, Instant::now()));
-        let secure = if is_secure { "; Secure" } else { "" };
-        format!("{COOKIE}={key}; Path=/; HttpOnly; SameSite=Lax{secure}")
+        key
     }
 
-    /// Signs the request with these `headers` out, and gives the value of `Set-Cookie`.
-    pub fn end(&self, headers: &HeaderMap) -> String {
+    /// Signs the request with these `headers` out.
+    pub fn end(&self, headers: &HeaderMap) {
         if let Some(key) = key(headers) {
             self.lock().remove(&key);
         }
-        format!("{COOKIE}=; Path=/; HttpOnly; SameSite=Lax; Max-Age=0")
     }
 }

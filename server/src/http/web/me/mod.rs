@@ -6,12 +6,13 @@ pub(super) mod student;
 use askama::Template;
 use axum::{
     extract::State,
-    http::{HeaderMap, StatusCode, header},
+    http::{HeaderMap, StatusCode},
     response::{IntoResponse, Redirect},
 };
 use fairply_store::{TokenHash, Viewer};
 
 use super::{
+    cookie::SESSION,
     form::Form,
     page::{Page, render},
     state::WebState,
@@ -41,10 +42,14 @@ pub(super) async fn sign_in(State(app): State<WebState>, headers: HeaderMap, For
     if matches!(app.viewer(Some(token)).await, Viewer::Public) {
         return Ok((StatusCode::UNAUTHORIZED, render(&SignIn { is_refused: true })?).into_response());
     }
-    let cookie = app.sessions.begin(token, app.is_secure(&headers));
-    Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/me")).into_response())
+    let cookie = SESSION.set(&headers, Some(&app.sessions.begin(token)), app.is_secure(&headers));
+    Ok((cookie, Redirect::to("/me")).into_response())
 }
 
 pub(super) async fn sign_out(State(app): State<WebState>, headers: HeaderMap) -> impl IntoResponse {
-    ([(header::SET_COOKIE, app.sessions.end(&headers))], Redirect::to("/me"))
+    app.sessions.end(&headers);
+    (
+        SESSION.set(&headers, None, app.is_secure(&headers)),
+        Redirect::to("/me"),
+    )
 }

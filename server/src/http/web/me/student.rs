@@ -9,6 +9,7 @@ use axum::{
     http::{HeaderMap, header},
     response::{IntoResponse, Redirect},
 };
+use fairply_competition::Status;
 use fairply_protocol::{Player, Reason};
 use fairply_store::{Deadline, Error, Filter, Game, Result, Submission, Viewer};
 use fairply_submission::Archive;
@@ -33,6 +34,9 @@ struct StudentPage {
     takes_submissions: bool,
     deadline: Option<String>,
     is_late: bool,
+    /// Whether there are ladders, and none is open.
+    is_closed: bool,
+    max_mebibytes: f64,
     /// Newest first.
     submissions: Vec<Submission>,
     /// The one whose log is shown.
@@ -57,11 +61,14 @@ pub(super) async fn page(app: &WebState, name: &str, viewer: &Viewer, mut params
         None => None,
     };
     let closes_at = app.arbiter.closes_at();
+    let ladders = app.history.ladders().await?;
     render(&StudentPage {
         name: name.to_owned(),
         takes_submissions: app.arbiter.takes_submissions(),
         deadline: closes_at.map(|time| Deadline(time).describe()),
         is_late: closes_at.is_some_and(|time| time < jiff::Timestamp::now()),
+        is_closed: !ladders.is_empty() && ladders.iter().all(|ladder| ladder.status != Status::Running),
+        max_mebibytes: app.arbiter.limits().submission_size as f64 / f64::from(1 << 20),
         ladders: versions::on_ladders(app, &versions::known(app, &bot)).await?,
         forfeits: forfeits(app, &bot, viewer).await?,
         submissions,

@@ -1,8 +1,11 @@
 //! Choosing a game, a seat and an opponent.
 
+use std::{sync::Arc, time::Duration};
+
 use askama::Template;
 use axum::{
     extract::State,
+    http::HeaderMap,
     response::{IntoResponse, Redirect},
 };
 use fairply_arbiter::{BotStatus, Invitation, NO_CLOCK};
@@ -14,7 +17,9 @@ use crate::http::{
     params::Params,
     web::{
         board::Board,
+        cookie::GAME,
         form::Form,
+        guests::Guest,
         page::{ErrorPage, Page, render},
         state::WebState,
     },
@@ -27,10 +32,15 @@ const CLOCKS: [(&str, &str); 3] = [
     ("600s+5s", "10 min + 5 s"),
 ];
 
+/// How long a new game waits for the end of the one that it replaces.
+const RESIGNATION_TIME: Duration = Duration::from_secs(2);
+
 #[derive(Template)]
 #[template(path = "play/choice.html")]
 struct ChoicePage {
     takes_guests: bool,
+    /// The secret and the game of the one that this browser has left unfinished.
+    unfinished: Option<(String, GameType)>,
     /// Each with its start, unless that takes a referee.
     games: Vec<(String, Option<Board>)>,
     game: GameType,
@@ -51,6 +61,13 @@ impl ChoicePage {
             _ => ["Seat 0", "Seat 1"],
         }
     }
+}
+
+/// The game that the browser of a request has begun, if it goes on.
+fn unfinished<'a>(app: &WebState, headers: &'a HeaderMap) -> Option<(&'a str, Arc<Guest>)> {
+    let key = GAME.read(headers)?;
+    let guest = app.guests.visit(key).filter(|guest| !guest.seat.borrow().is_closed)?;
+    Some((key, guest))
 }
 
 fn parse(app: &WebState, spec: &str) -> Result<GameType> {
@@ -86,11 +103,12 @@ fn opponents(mut bots: Vec<BotStatus>, game: &GameType) -> Vec<String> {
     bots.into_iter().map(|bot| bot.name).collect()
 }
 
-pub(in crate::http::web) async fn choose(State(app): State<WebState>, mut params: Params) -> Page {
+pub(in crate::http::web) async fn choose(State(app): State<WebState>, headers: HeaderMap, mut params: Params) -> Page {
     let games = games(&app).await?;
     let game = parse(&app, &params.take("game")?.unwrap_or_else(|| "connect4".to_owned()))?;
     render(&ChoicePage {
         takes_guests: app.arbiter.takes_guests(),
+        unfinished: unfinished(&app, &headers).map(|(key, guest)| (key.to_owned(), guest.invitation.game.clone())),
         games: games
             .iter()
             .map(|game| (game.to_string(), Board::sample(game)))
@@ -103,7 +121,7 @@ pub(in crate::http::web) async fn choose(State(app): State<WebState>, mut params
     })
 }
 
-pub(in crate::http::web) async fn start(State(app): State<WebState>, Form(mut form): Form) -> Page {
+pub(in crate::http::web) async fn start(State(app): State<WebState>, headers: HeaderMap, Form(mut form): Form) -> Page {
     let started = async {
         let invitation = Invitation {
             game: parse(&app, &form.need::<String>("game")?)?,
@@ -112,10 +130,28 @@ pub(in crate::http::web) async fn start(State(app): State<WebState>, Form(mut fo
             clock: form.take("clock")?.unwrap_or(NO_CLOCK),
             level: form.take("level")?,
         };
+        // Options that nobody has written a bot for could only be used to make bots fail.
+        if app.needs_tokens
+            && games(&app)
+                .await?
+                .iter()
+                .all(|game| game.key() != invitation.game.key())
+        {
+            return Err(Error::Invalid(format!(
+                "{} is not played here; choose a listed game",
+                invitation.game
+            )));
+        }
+        if let Some((_, earlier)) = unfinished(&app, &headers) {
+            earlier.resign();
+            let mut changes = earlier.seat.subscribe();
+            let _ = tokio::time::timeout(RESIGNATION_TIME, changes.wait_for(|seat| seat.is_closed)).await;
+        }
         app.guests.add(&app, invitation).await
     };
     let key = started
         .await
         .map_err(|why| ErrorPage::from(why).leading_to("/play", "Choose again"))?;
-    Ok(Redirect::to(&format!("/play/{key}")).into_response())
+    let cookie = GAME.set(&headers, Some(&key), app.is_secure(&headers));
+    Ok((cookie, Redirect::to(&format!("/play/{key}"))).into_response())
 }

@@ -3,7 +3,10 @@
 mod choice;
 mod table;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use axum::{
     extract::{Path, State},
@@ -90,6 +93,7 @@ fn walk(guest: &Guest, seat: &mut Seat, steps: &str) {
         }
         position
     };
+    seat.moved_at = Instant::now();
     let mut position = replay(letters);
     for step in steps.chars().take(100) {
         match Direction::from_letter(step) {

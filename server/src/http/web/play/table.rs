@@ -119,6 +119,37 @@ impl Table {
         }
     }
 
+    /// Why the game ended, in the names that this page uses.
+    fn detail(&self, over: &GameOver) -> String {
+        let own = self.own_seat();
+        match (
+            over.faults.get(own).and_then(Option::as_deref),
+            &self.invitation.opponent,
+        ) {
+            (Some("resign"), _) => "You resigned.".to_owned(),
+            (Some("timeout"), _) => "Your time ran out.".to_owned(),
+            (_, Some(opponent)) => {
+                let detail = over.detail.replace(&format!("Seat {own}"), "Your side");
+                detail.replace(&format!("Seat {}", 1 - own), opponent.as_str())
+            }
+            (_, None) => over.detail.clone(),
+        }
+    }
+
+    /// How a built-in game is played on this page.
+    fn hint(&self) -> Option<&'static str> {
+        Some(match self.invitation.game.name() {
+            "tictactoe" => "Click a square. The first to fill a line wins.",
+            "connect4" => "Click a column. The first to fill a line wins.",
+            "nim" => "Click a stone, to take it and all above it. The last stone wins, or in the misère game loses.",
+            "isolation" => {
+                "Click a marked square. You move as a knight, no square is used twice, and whoever cannot move loses."
+            }
+            "chess" | "sith-vs-rebels" => "Click an outlined piece, and then a marked square.",
+            _ => return None,
+        })
+    }
+
     /// The moves that get a button.
     fn buttons(&self) -> &[String] {
         let legal = self.seat.turn.as_ref().and_then(|(turn, _)| turn.legal.as_deref());
