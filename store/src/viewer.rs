@@ -100,6 +100,7 @@ mod tests {
             let ladder = NewTournament::ladder("nim".parse().unwrap(), &Default::default(), 0).unwrap();
             let rules = Rules {
                 format,
+                seats: if format == Format::Contest { 1 } else { 2 },
                 seed_drawn,
                 ..ladder.rules
             };
