@@ -380,8 +380,9 @@ impl Arbiter {
 
     /// The game with this id, while it is in play and spectators are shown it.
     ///
-    /// A game that has just ended is waited for, so that after `None` it can be found in the history.
-    pub async fn live_game(&self, id: Uuid) -> Option<LiveGame> {
+    /// A game that has just ended is waited for, so that after `None` it can be found in the history. It is an error if
+    /// that game cannot be stored just now.
+    pub async fn live_game(&self, id: Uuid) -> Result<Option<LiveGame>> {
         let live = {
             let core = &mut *self.core();
             let now = core.clock.read(Instant::now());
@@ -389,10 +390,17 @@ impl Arbiter {
                 .get(id)
                 .and_then(|live| LiveGame::of(live, now, &core.tournaments))
         };
-        if live.is_none() {
-            self.wait_while(|core| core.journal.is_storing(id)).await;
+        if live.is_some() {
+            return Ok(live);
         }
-        live
+        self.wait_while(|core| core.journal.is_unstored(id) && core.journal.store_error().is_none())
+            .await;
+        match self.core().journal.is_unstored(id) {
+            true => Err(Error::Unavailable(
+                "this game is over, and waits to be stored; try again shortly".into(),
+            )),
+            false => Ok(None),
+        }
     }
 
     /// The name that `token` belongs to. The tokens are read through `history`, for which no bot's `hello` waits.

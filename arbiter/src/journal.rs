@@ -81,9 +81,9 @@ impl Journal {
         self.unannounced.len()
     }
 
-    /// Whether `game` is over, and is about to be stored.
-    pub fn is_storing(&self, game: Uuid) -> bool {
-        self.unannounced.contains(&game) && self.error.is_none()
+    /// Whether `game` is over, and is not yet stored.
+    pub fn is_unstored(&self, game: Uuid) -> bool {
+        self.unannounced.contains(&game)
     }
 
     /// Why nothing can be stored just now.

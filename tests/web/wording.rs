@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{page, page_with};
 use crate::{
     arbiter::cast::*,
-    support::{Client, hello},
+    support::{Client, eventually, hello},
 };
 
 #[test]
@@ -89,4 +89,22 @@ fn a_tournaments_page_names_its_kind_its_challengers_and_all_who_are_awaited() {
             .count(),
         1
     );
+}
+
+#[test]
+fn a_game_that_waits_for_the_disk_is_not_called_lost() {
+    let (scratch, served) = arbiter(&[]);
+    let mut duel = duel(&served, json!({}));
+    let address = format!("/games/{}", text(&duel.turn["game_id"]));
+    let lock = Outsider::run(&scratch, "fairply.db", "BEGIN IMMEDIATE");
+    duel.ada.send(&resign(&duel.turn));
+    eventually("the game to end", || {
+        (metric(&served, "games_unstored") == 1.0).then_some(())
+    });
+    let (status, waiting) = served.request("GET", &address, &[], "");
+    assert_eq!(status, 503);
+    assert_says(&waiting, &["waits to be stored"]);
+    drop(lock);
+    duel.bo.expect("game_over");
+    assert_says(&page(&served, &address), &["bo won"]);
 }

@@ -177,7 +177,7 @@ pub(super) async fn page(
 ) -> Page {
     let ply = params.take("ply")?;
     if let Ok(whole_id) = id.parse()
-        && let Some(game) = app.arbiter.live_game(whole_id).await
+        && let Some(game) = app.arbiter.live_game(whole_id).await?
     {
         let tournament = tournament_entry(&app, &game.tournament_id).await?;
         return render(&LivePage {
