@@ -1,23 +1,34 @@
-//! The steps that `run` and `demo` share, each with its progress bar.
+//! The steps that `run` and `demo` share, each with its display of progress.
 
-use std::{path::Path, sync::Arc};
+use std::{path::Path, time::Instant};
 
 use anyhow::Result;
 use fairply_arbiter::Limits;
 use fairply_match::GameType;
 use fairply_runner::{Host, ProbedRoster, Referees, Roster, RunEnd, Sandboxing};
 use fairply_server::Config;
+use fairply_store::ReportOptions;
 
-use crate::notes::{Terminal, note};
+use crate::{
+    notes::{Terminal, note},
+    progress::{Progress, ProgressArgs, pause_after},
+};
 
 /// The cores that this process may use.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Starts a host on a free loopback port.
-pub fn start_host(db: &Path, concurrency: usize, limits: Limits, referees: Referees) -> Result<Host> {
+/// Starts a host on loopback, at `port` or else at a free one.
+pub fn start_host(
+    db: &Path,
+    port: Option<u16>,
+    concurrency: usize,
+    limits: Limits,
+    referees: Referees,
+) -> Result<Host> {
     let mut config = Config::new(db);
+    config.listen.set_port(port.unwrap_or(0));
     config.arbiter.limits = limits;
     config.on_upgrade = |progress| note(&progress.to_string());
     Host::start(config, concurrency, referees)
@@ -35,9 +46,31 @@ pub async fn probe(
     probed
 }
 
-pub async fn play(host: &mut Host, id: &str, bots: ProbedRoster) -> Result<RunEnd> {
-    let terminal = Arc::new(Terminal::counting("games"));
-    let end = host.play(id, bots, terminal.clone()).await;
-    terminal.clear();
+/// Plays the tournament `id`, and shows how it stands meanwhile.
+pub async fn play(host: &mut Host, id: &str, bots: ProbedRoster, args: ProgressArgs) -> Result<RunEnd> {
+    let mut progress = Progress::new(args);
+    let terminal = progress.terminal().clone();
+    let history = host.history().clone();
+    let options = ReportOptions::default();
+    let read = || history.tournament(Some(id), &options);
+    let watch = async {
+        loop {
+            let began = Instant::now();
+            // The host tells of any trouble with the database.
+            if let Ok(tournament) = read().await {
+                progress.show(&tournament);
+            }
+            tokio::time::sleep(pause_after(began.elapsed())).await;
+        }
+    };
+    let end = tokio::select! {
+        end = host.play(id, bots, terminal) => end,
+        never = watch => never,
+    };
+    let last = match progress.wants_last() {
+        true => read().await.ok(),
+        false => None,
+    };
+    progress.finish(last.as_ref());
     end
 }

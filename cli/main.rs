@@ -3,18 +3,22 @@
 // These macros panic when a pipe is closed, which would replace the exit status. Use `say!` and `note`.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod books;
 mod bot_args;
 mod class_list;
 mod commands;
 mod failure;
 mod fastchess_flags;
 mod game_args;
+mod gate;
 mod hosting;
 mod keys;
 mod level_file;
 mod limits;
 mod notes;
+mod one_move;
 mod output;
+mod progress;
 mod prompt;
 #[cfg(test)]
 mod reference;

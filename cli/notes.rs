@@ -20,22 +20,32 @@ pub fn warn(text: &str) {
 
 /// Prints what the runner tells it. Its bar appears with the first progress, and only on a terminal.
 pub struct Terminal {
-    /// What the steps are, such as `games`.
-    unit: &'static str,
+    /// What the steps are, such as `games`, if they are shown.
+    unit: Option<&'static str>,
     bar: OnceLock<ProgressBar>,
 }
 
 impl Terminal {
-    /// For a task that reports no progress.
+    /// For a task whose steps are not shown.
     pub fn plain() -> Self {
-        Self::counting("")
+        Self {
+            unit: None,
+            bar: OnceLock::new(),
+        }
     }
 
     pub fn counting(unit: &'static str) -> Self {
         Self {
-            unit,
+            unit: Some(unit),
             bar: OnceLock::new(),
         }
+    }
+
+    /// Draws the lines of `text` in place of those that were drawn before.
+    pub fn display(&self, text: String) {
+        let style = || ProgressStyle::with_template("{msg}").expect("the template is valid");
+        let bar = self.bar.get_or_init(|| ProgressBar::no_length().with_style(style()));
+        bar.set_message(text);
     }
 
     /// Takes the bar off the screen.
@@ -45,7 +55,7 @@ impl Terminal {
         }
     }
 
-    fn new_bar(&self, done: u64, has_total: bool) -> ProgressBar {
+    fn new_bar(unit: &'static str, done: u64, has_total: bool) -> ProgressBar {
         let template = if has_total {
             "[{bar:30}] {human_pos}/{human_len} {msg}  {eta} left"
         } else {
@@ -56,7 +66,7 @@ impl Terminal {
             .progress_chars("=> ");
         let bar = ProgressBar::no_length()
             .with_style(style)
-            .with_message(self.unit)
+            .with_message(unit)
             .with_position(done);
         bar.enable_steady_tick(Duration::from_millis(200));
         bar
@@ -65,7 +75,8 @@ impl Terminal {
 
 impl Observer for Terminal {
     fn progress(&self, done: u64, total: Option<u64>) {
-        let bar = self.bar.get_or_init(|| self.new_bar(done, total.is_some()));
+        let Some(unit) = self.unit else { return };
+        let bar = self.bar.get_or_init(|| Self::new_bar(unit, done, total.is_some()));
         if let Some(total) = total {
             bar.set_length(total);
         }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use comfy_table::{CellAlignment, ContentArrangement};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement};
 use fairply_protocol::{printable, spreadsheet_text};
 use serde::Serialize;
 
@@ -90,6 +90,12 @@ impl Table {
         self.rows.push(cells.into_iter().map(Into::into).collect());
     }
 
+    /// The same table without the rows after the first `count`.
+    pub fn first_rows(mut self, count: usize) -> Self {
+        self.rows.truncate(count);
+        self
+    }
+
     /// Prints CSV if `format` asks for it, and otherwise aligned columns.
     pub fn print(&self, format: Format) -> Result<()> {
         if !format.csv {
@@ -102,15 +108,24 @@ impl Table {
         csv.flush()
     }
 
-    /// Columns of numbers are set to the right. Only a terminal's width wraps a cell.
+    /// Columns of numbers are set to the right. Only a terminal's width wraps a cell, and never a number.
     pub fn aligned(&self) -> String {
+        self.within(terminal_width())
+    }
+
+    /// The same with one line for each row, however long.
+    pub fn unwrapped(&self) -> String {
+        self.within(None)
+    }
+
+    fn within(&self, width: Option<u16>) -> String {
         let cells = |row: &[String]| row.iter().map(|cell| printable(cell).into_owned()).collect::<Vec<_>>();
         let mut table = comfy_table::Table::new();
         table
             .load_style(comfy_table::presets::NOTHING)
             .set_header(cells(&self.header));
         table.add_rows(self.rows.iter().map(|row| cells(row)));
-        if let Some(width) = terminal_width() {
+        if let Some(width) = width {
             table
                 .set_content_arrangement(ContentArrangement::Dynamic)
                 .set_width(width);
@@ -124,6 +139,7 @@ impl Table {
                 .all(|cell| is_figure(cell))
             {
                 column.set_cell_alignment(CellAlignment::Right);
+                column.set_constraint(ColumnConstraint::ContentWidth);
             }
         }
         table.trim_fmt()

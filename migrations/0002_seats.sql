@@ -262,4 +262,36 @@ SELECT id, CAST(name || '@' || version AS TEXT) AS bot, name, version, filename,
        finished_at, log
 FROM submission;
 
+-- Each match or sequential test of two bots, from its running counts. Not every SQLite has a logarithm, so Elo is summed
+-- as the series ln(s/(1 - s)) = 2(x + x^3/3 + x^5/5 + ...) for x = 2s - 1, with s kept within [0.001, 0.999].
+CREATE VIEW tests AS
+SELECT id, name, game, clock, status, created_at,
+       CAST(first ->> '$.player' AS TEXT) AS bot, CAST(second ->> '$.player' AS TEXT) AS opponent,
+       CAST(first ->> '$.builds[#-1]' AS TEXT) AS build, CAST(second ->> '$.builds[#-1]' AS TEXT) AS opponent_build,
+       CAST(games AS INTEGER) AS games, CAST(pairs AS INTEGER) AS pairs, CAST(points / pairs AS REAL) AS score,
+       CAST((WITH RECURSIVE series (n, power, square) AS (
+                 SELECT 1, x, x * x FROM (SELECT max(-0.998, min(0.998, 2 * points / pairs - 1)) AS x)
+                 UNION ALL
+                 SELECT n + 2, power * square, square FROM series WHERE abs(power) > 1e-9)
+             SELECT round(347.43558552 * sum(power / n), 2) FROM series) AS REAL) AS elo,
+       CAST(rules ->> '$.sprt.elo0' AS REAL) AS elo0, CAST(rules ->> '$.sprt.elo1' AS REAL) AS elo1,
+       CAST(coalesce(verdict, iif(status = 'finished' AND rules ->> '$.sprt' IS NOT NULL, 'inconclusive', NULL))
+            AS TEXT) AS verdict
+FROM (
+    SELECT t.id, t.name, t.game, t.clock, t.status, t.created_at, t.rules, a.state AS first, b.state AS second,
+           (SELECT total(progress ->> '$.g[0]') + total(progress ->> '$.g[1]') + total(progress ->> '$.g[2]')
+                   + total(progress ->> '$.a') FROM encounter WHERE tournament = t.seq) AS games,
+           (SELECT max(progress ->> '$.q.verdict') FROM encounter WHERE tournament = t.seq) AS verdict,
+           -- `t` counts the pairs by the first bot's half-points in each of their games.
+           (SELECT sum(y.value) FROM encounter, json_each(progress, '$.t') x, json_each(x.value) y
+            WHERE tournament = t.seq) AS pairs,
+           (SELECT sum(y.value * (x.key + y.key)) / 4.0 FROM encounter, json_each(progress, '$.t') x, json_each(x.value) y
+            WHERE tournament = t.seq) AS points
+    FROM tournament t
+    JOIN entrant a ON (a.tournament, a.rank) = (t.seq, 0)
+    JOIN entrant b ON (b.tournament, b.rank) = (t.seq, 1)
+    WHERE t.format != 'ladder' AND t.rules ->> '$.tuning' IS NULL AND t.rules ->> '$.is_friendly' IS NULL
+      AND NOT EXISTS (SELECT 1 FROM entrant WHERE (tournament, rank) = (t.seq, 2))
+);
+
 PRAGMA user_version = 2;

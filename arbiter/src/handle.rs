@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fairply_competition::{Competition, Format, NewTournament, Request, Status};
+use fairply_competition::{Competition, Extension, Format, NewTournament, Request, Status};
 use fairply_match::{SeatId, match_id};
 use fairply_protocol::Player;
 use fairply_store::{
@@ -130,20 +130,30 @@ impl Arbiter {
             .await
     }
 
-    /// Takes up the unfinished tournament that `id` names, whose bots are now those of `launch`.
-    pub async fn resume(&self, id: &str, launch: LaunchRecord) -> Result<()> {
-        let stored = self.load(id).await?;
-        if stored.status != Status::Running {
-            let StoredTournament { id, status, .. } = stored;
-            return Err(Error::Conflict(format!(
-                "tournament {id} is {status}; see it with `fairply standings {id}`"
-            )));
-        }
-        let resumed = self.prepare_to_play(stored).await?;
+    /// Takes up the tournament that `id` names, whose bots are now those of `launch`. It must be unfinished, unless an
+    /// `extension` makes it longer.
+    pub async fn resume(&self, id: &str, launch: LaunchRecord, extension: Option<Extension>) -> Result<()> {
+        let mut stored = self.load(id).await?;
+        let mut new_book = None;
+        let resumed = match (extension, stored.status) {
+            (None, Status::Running) => self.prepare_to_play(stored).await?,
+            (Some(Extension { rules, book }), Status::Running | Status::Finished) => {
+                stored.saved.rules = rules;
+                new_book = Some((stored.seq, book.clone()));
+                stored.resume(book, &self.shared.settings.games).await?
+            }
+            (_, status) => {
+                let id = stored.id;
+                return Err(Error::Conflict(format!(
+                    "tournament {id} is {status}; see it with `fairply standings {id}`"
+                )));
+            }
+        };
         self.change(|core| {
-            core.tournaments
-                .resume(resumed, &core.lobby, &mut core.journal)?
-                .save_rules(Some(launch), &mut core.journal);
+            let running = core.tournaments.resume(resumed, &core.lobby, &mut core.journal)?;
+            running.save_rules(Some(launch), &mut core.journal);
+            running.set_status(Status::Running, None, &mut core.journal);
+            core.journal.batch().books.extend(new_book);
             Ok(())
         })
         .await

@@ -65,6 +65,7 @@ pub(crate) fn record_result(
                 key: set.plan.key,
                 leg: set.leg,
                 seats: result.seats[..].into(),
+                moves_hash: Some(state.transcript().moves.hash()),
             },
             journal,
         );

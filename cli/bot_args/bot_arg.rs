@@ -10,12 +10,16 @@ use crate::{
     notes::warn,
 };
 use anyhow::{Result, anyhow};
-use fairply_bots::HouseBot;
+use fairply_bots::{HouseBot, Strategy};
 use fairply_match::GameType;
-use fairply_protocol::Player;
+use fairply_protocol::{Clock, Player};
 use fairply_runner::{BlockingProcess, CommandLine, EngineSettings, Launch, LocalBot, Referees, own_command};
 
 use super::mistakes::{refuse_assignment, refuse_mistyped, refuse_variable_as_name, unquoted_path};
+
+const DEFAULT_CLOCK: Clock = Clock::PerMove { move_ms: 150 };
+/// A search of a fixed size repeats only if no clock cuts it short.
+const AMPLE_CLOCK: Clock = Clock::PerMove { move_ms: 600_000 };
 
 /// A house bot or a program, with the name that was put in front of it.
 #[derive(Debug, Clone)]
@@ -60,6 +64,19 @@ impl BotArg {
         self.name.clone().or_else(|| spec.parse().ok())
     }
 
+    /// How it plays, if it is a house bot with a limit of its own.
+    pub fn fixed_strategy(&self) -> Option<Strategy> {
+        match &self.kind {
+            BotKind::House(bot) => bot.player_strategy().filter(|strategy| strategy.is_fixed()),
+            BotKind::Program(_) => None,
+        }
+    }
+
+    /// Its time in an experiment that was `given` this clock.
+    pub fn clock_or_default(&self, given: Option<Clock>) -> Clock {
+        given.unwrap_or(self.fixed_strategy().map_or(DEFAULT_CLOCK, |_| AMPLE_CLOCK))
+    }
+
     /// How to start it as a program that speaks on stdio, as a house bot can too.
     pub fn launch(&self) -> Result<Launch> {
         self.launch_with(&Referees::default())
@@ -98,7 +115,11 @@ impl BotArg {
         if let BotKind::House(house) = &self.kind {
             house.check_game(game).map_err(usage)?;
         }
-        let mut launch = self.launch_with(referees)?;
+        self.start_launched(self.launch_with(referees)?, game)
+    }
+
+    /// The same, with a `launch` of it that may have been adjusted.
+    pub fn start_launched(&self, mut launch: Launch, game: &GameType) -> Result<LocalBot> {
         launch.may_be_engine = game.key().is_chess() && !launch.is_uci();
         let bot = LocalBot::start(&launch, self.known_name()).map_err(|error| {
             let message = format!("`{}` did not start: {}", launch.command, error.with_log());

@@ -12,7 +12,7 @@ use crate::{failure::usage, notes::warn};
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Programs")]
 pub struct LaunchArgs {
-    /// Keep each program's log output in a file of this folder
+    /// Keep each program's log output in this folder, in a file that is named after it
     #[arg(long, value_name = "DIR")]
     pub bot_logs: Option<PathBuf>,
     /// The most memory for each process of a program, such as 512M (Linux only) [default: no limit; in a sandbox, 1G]

@@ -116,10 +116,8 @@ async fn connect_program(args: &Args, bot: &BotArg) -> Result<()> {
     let dialer = Dialer::new(args.server.clone(), args.ca_cert.as_deref(), args.wait).map_err(client_error)?;
     args.launch.prepare()?;
     let given_name = args.name.as_ref().or(bot.name.as_ref());
-    let launch = args
-        .launch
-        .conditions()
-        .apply(bot.launch()?, 1, given_name.map(Player::as_str));
+    let conditions = args.launch.conditions();
+    let launch = conditions.apply(bot.launch()?, 1, given_name.map(Player::as_str));
     let cannot_start = |error: ProcessError| {
         start_failure(
             format!("`{}` cannot start: {}", launch.command, error.with_log()),
@@ -130,9 +128,19 @@ async fn connect_program(args: &Args, bot: &BotArg) -> Result<()> {
         may_be_engine: !launch.is_uci() && args.games.iter().any(|game| game.name() == CHESS),
         ..launch.clone()
     };
-    let ready = Process::start_with_retries(&first).await.map_err(cannot_start)?;
+    let started = Process::start_with_retries(&first).await;
+    let mut named = launch.clone();
+    if given_name.is_none() {
+        let (name, process) = started
+            .as_ref()
+            .ok()
+            .map(|it| (it.player.as_str(), &it.process))
+            .unzip();
+        named.log_file = conditions.name_log(1, name, process);
+    }
+    let ready = started.map_err(cannot_start)?;
     let bridge = Bridge {
-        launch: launch.clone(),
+        launch: named,
         endpoint: Endpoint::Remote(dialer),
         cores: None,
         player: args.player(bot.name.as_ref().unwrap_or(&ready.player))?,

@@ -13,7 +13,8 @@ use crate::{
 
 /// Run a read-only SQL query on the history
 ///
-/// The views are games, results, moves, tournaments, attempts and rating_history.
+/// The views are games, results, moves, all_games, placings, all_moves, tournaments, tests, attempts, submissions and
+/// rating_history.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply sql \"SELECT bot, count(*) AS games, avg(score) AS score FROM results GROUP BY bot\"

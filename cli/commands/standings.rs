@@ -1,14 +1,10 @@
 //! `fairply standings`.
 
 use anyhow::Result;
-use fairply_competition::{Anchor, wording::short_time};
-use fairply_store::{ReportOptions, TournamentEntry};
+use fairply_competition::Anchor;
+use fairply_store::ReportOptions;
 
-use crate::{
-    output::{Format, Table, json_line, short_id},
-    report,
-    source::SourceArgs,
-};
+use crate::{output::Format, report, source::SourceArgs};
 
 /// Print a tournament's table
 #[derive(Debug, clap::Args)]
@@ -20,9 +16,12 @@ use crate::{
 pub struct Args {
     /// The tournament: its id, a unique start or end of it, or its name [default: the latest]
     id: Option<String>,
-    /// List the tournaments instead
+    /// List the tournaments instead, with the bots, builds and result of each match or test of two
     #[arg(long, conflicts_with_all = ["id", "anchor", "all_versions", "until"])]
     list: bool,
+    /// With --csv, print a row for each bot and opponent instead of the standings
+    #[arg(long, requires = "csv", conflicts_with = "list")]
+    by_opponent: bool,
     #[command(flatten)]
     view: ViewArgs,
     #[command(flatten)]
@@ -64,41 +63,11 @@ impl From<ViewArgs> for ReportOptions {
 pub fn run(args: Args) -> Result<()> {
     let source = args.source.open()?;
     if args.list {
-        return print_list(&source.tournaments()?, args.format);
+        return report::print_list(&source.tournaments()?, args.format);
     }
-    report::print(&source.tournament(args.id.as_deref(), &args.view.into())?, args.format)
-}
-
-pub fn print_list(tournaments: &[TournamentEntry], format: Format) -> Result<()> {
-    if format.json {
-        return tournaments.iter().try_for_each(json_line);
+    let tournament = source.tournament(args.id.as_deref(), &args.view.into())?;
+    match args.by_opponent {
+        true => report::print_by_opponent(&tournament),
+        false => report::print(&tournament, args.format),
     }
-    let mut table = Table::new([
-        "id",
-        if format.csv { "created_at" } else { "created (UTC)" },
-        "name",
-        "game",
-        "format",
-        "clock",
-        "status",
-    ]);
-    for TournamentEntry {
-        id,
-        created_at,
-        name,
-        game,
-        format: kind,
-        clock,
-        status,
-        ..
-    } in tournaments
-    {
-        let (id, time) = if format.csv {
-            (id.as_str(), created_at.clone())
-        } else {
-            (short_id(id), short_time(created_at))
-        };
-        table.row([id, &time, name, game.as_str(), kind.as_str(), clock, status.as_str()]);
-    }
-    table.print(format)
 }

@@ -1,13 +1,13 @@
-//! Who met whom: a duel's pairs, a crosstable, or a gauntlet's opponents.
+//! Who met whom: a duel's pairs or a crosstable.
 
 use std::collections::HashMap;
 
 use fairply_competition::{
-    Comparison, Format, HeadToHead, Pentanomial, Scoring, Standing, Tournament,
-    wording::{counted, gap, grouped, percent},
+    Comparison, Format, HeadToHead, Scoring, Standing, Tournament,
+    wording::{counted, grouped},
 };
 
-use super::{rounds, text::lines};
+use super::{gauntlet, rounds, text::lines};
 use crate::output::Table;
 
 /// The most bots that a crosstable is drawn for, however wide the terminal.
@@ -17,31 +17,15 @@ const CORNER: &str = "share against";
 /// Whatever suits the format, to go under the standings.
 pub(super) fn paragraphs(tournament: &Tournament, width: usize) -> Vec<String> {
     let scoring = tournament.scoring();
-    let gauntlet = if scoring.has_pentanomial() {
-        gauntlet
-    } else {
-        gauntlet_by_ratings
-    };
     match (tournament.format, tournament.head_to_head.as_slice()) {
         (Format::Swiss | Format::Knockout, _) => vec![rounds::table(tournament)],
         (_, []) => Vec::new(),
         (_, [_]) if tournament.standings.len() == 2 && !scoring.has_pentanomial() => Vec::new(),
         (_, [record]) if tournament.standings.len() == 2 => vec![duel(record, tournament.count_repeats)],
-        (Format::Gauntlet, _) => tournament
-            .challengers
-            .iter()
-            .filter(|&bot| !is_out_unplayed(tournament, bot))
-            .map(|bot| gauntlet(tournament, bot))
-            .collect(),
+        (Format::Gauntlet, _) => gauntlet::paragraphs(tournament, width),
         _ if scoring.is_by_score() => Vec::new(),
         _ => crosstable(tournament, width).into_iter().collect(),
     }
-}
-
-/// Whether `bot` was withdrawn before its first game.
-fn is_out_unplayed(tournament: &Tournament, bot: &str) -> bool {
-    let mut rows = tournament.standings.iter();
-    rows.any(|row| row.bot == bot && row.games == 0 && row.cause.is_some())
 }
 
 fn duel(record: &HeadToHead, count_repeats: bool) -> String {
@@ -130,56 +114,4 @@ fn crosstable(tournament: &Tournament, width: usize) -> Option<String> {
     } else {
         table.aligned()
     })
-}
-
-/// A challenger's results against each opponent, and against all.
-fn gauntlet(tournament: &Tournament, challenger: &str) -> String {
-    let header = ["won", "drawn", "lost", "win rate", "score", "95% interval", "Elo"].map(str::to_owned);
-    let mut table = Table::new([format!("{challenger} against")].into_iter().chain(header));
-    let mut all_games = [0; 3];
-    let mut all_pairs = Pentanomial::default();
-    for record in tournament.head_to_head.iter().filter(|record| record.a == challenger) {
-        let games = [record.wins, record.draws, record.losses];
-        table.row(gauntlet_row(&record.b, games, record.pentanomial));
-        for (total, games) in all_games.iter_mut().zip(games) {
-            *total += games;
-        }
-        all_pairs += record.pentanomial;
-    }
-    table.row(gauntlet_row("overall", all_games, all_pairs));
-    table.aligned()
-}
-
-/// The same where sets have no pentanomial: how often the challenger was placed above each, and how it is rated.
-fn gauntlet_by_ratings(tournament: &Tournament, challenger: &str) -> String {
-    let scoring = tournament.scoring();
-    let header = [
-        &format!("{challenger} against"),
-        &format!("{}s", scoring.set_noun()),
-        "ahead",
-        "level",
-        "behind",
-        "gap",
-    ];
-    let mut table = Table::new(header);
-    for record in tournament.head_to_head.iter().filter(|record| record.a == challenger) {
-        let counts = [record.pairs, record.wins, record.draws, record.losses].map(grouped);
-        let gap = record.gap().and_then(|gap| scoring.gap(gap)).unwrap_or_default();
-        table.row([record.b.clone()].into_iter().chain(counts).chain([gap]));
-    }
-    table.aligned()
-}
-
-fn gauntlet_row(opponent: &str, games: [u64; 3], pairs: Pentanomial) -> Vec<String> {
-    let mut cells = vec![opponent.to_owned()];
-    cells.extend(games.map(grouped));
-    cells.push(percent(games[0] as f64 / games.iter().sum::<u64>().max(1) as f64));
-    cells.extend(pairs.compare().map_or_else(Default::default, |result| {
-        [
-            percent(result.score),
-            format!("{:>5} to {:>6}", percent(result.score_low), percent(result.score_high)),
-            gap(&result).unwrap_or_default().replace(" Elo", ""),
-        ]
-    }));
-    cells
 }

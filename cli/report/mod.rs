@@ -1,6 +1,9 @@
 //! Printing a tournament or a rating list: as JSON, as CSV, or for a person.
 
+mod gauntlet;
 mod head_to_head;
+mod list;
+mod opponents;
 mod ratings;
 mod rounds;
 mod standings;
@@ -12,6 +15,7 @@ use fairply_competition::{
     EntrantStatus, Interval, RatingList, Scoring, SeatAdvantage, Sprt, SprtReport, Status, Tournament,
     wording::{counted, fitted_gap, grouped, listed},
 };
+pub use list::print_list;
 use text::{legend, lines};
 
 use crate::{
@@ -42,6 +46,21 @@ pub fn print(tournament: &Tournament, format: Format) -> Result<()> {
         "{}",
         text(tournament, terminal_width().map_or(PAGE_WIDTH, usize::from))
     )?)
+}
+
+/// Prints each bot's record against each opponent, as CSV.
+pub fn print_by_opponent(tournament: &Tournament) -> Result<()> {
+    for warning in &tournament.warnings {
+        warn(warning);
+    }
+    opponents::table(tournament).print(Format { json: false, csv: true })
+}
+
+/// The table of the first `count` bots, or of as many parameters of a tuning run.
+pub fn leaders(tournament: &Tournament, count: usize) -> String {
+    let table = tournament.tuning.as_ref().map(tuning::table);
+    let table = table.unwrap_or_else(|| standings::for_people(tournament));
+    table.first_rows(count).unwrapped()
 }
 
 /// Prints `list`: in JSON, one bot to a line, with the warnings on stderr as for CSV.

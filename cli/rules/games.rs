@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use fairply_competition::{BookLines, OpeningsOrder, Request};
-use fairply_match::{DrawRule, GameKey, ResignRule};
-use fairply_runner::read_book;
+use fairply_match::{DrawRule, GameKey, GameType, ResignRule};
+use fairply_runner::{Referees, StoredBook, read_book};
 
-use crate::{failure::usage, keys::Keys};
+use crate::{books, failure::usage, keys::Keys, notes::note};
 
 /// The rules that `tune` shares with any tournament.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -36,10 +36,12 @@ pub struct GameRuleArgs {
     /// the pairs need more openings]
     #[arg(long, value_name = "N", help_heading = "Openings")]
     pub opening_plies: Option<u32>,
-    /// An opening book: one list of moves to a line, or in chess EPD, FEN or PGN. It may be zipped or gzipped
+    /// An opening book: one list of moves to a line, or in chess EPD, FEN or PGN. It may be zipped or gzipped.
+    /// `balanced` is a book in which skill decides, for any game without chance
     #[arg(long, value_name = "FILE", value_parser = crate::fastchess_flags::path(), help_heading = "Openings")]
     pub openings: Option<PathBuf>,
-    /// The order of the book's openings: sequential, or random by the seed [default: sequential]
+    /// The order of the book's openings: sequential, random by the seed, or weighted towards its first lines [default:
+    /// sequential; for `balanced`, weighted]
     #[arg(long, value_name = "ORDER", requires = "openings", help_heading = "Openings")]
     pub openings_order: Option<OpeningsOrder>,
     /// Each line of the book starts with its number; =false says that a leading 1, 2, 3 are moves
@@ -64,6 +66,13 @@ pub struct GameRuleArgs {
 impl GameRuleArgs {
     /// A request for `game` with these rules, short of the book.
     pub fn request(&self, game: &str) -> Result<Request> {
+        let is_balanced = self.wants_balanced();
+        if is_balanced && (self.opening_plies.is_some() || self.numbered_openings.is_some()) {
+            return Err(usage(
+                "--openings balanced takes neither --opening-plies nor --numbered-openings; drop them, or make a book of \
+                 shorter openings with `fairply lab book --opening-plies`",
+            ));
+        }
         Ok(Request {
             game: game.to_owned(),
             seed: self.seed,
@@ -73,8 +82,9 @@ impl GameRuleArgs {
             max_lag: self.max_lag.clone(),
             absence: self.absence.clone(),
             opening_plies: self.opening_plies,
-            openings_order: self.openings_order,
-            numbered_openings: self.numbered_openings,
+            openings_order: self.openings_order.or(is_balanced.then_some(OpeningsOrder::Weighted)),
+            numbered_openings: self.numbered_openings.or(is_balanced.then_some(false)),
+            keeps_whole_book: is_balanced,
             duplicate: self.duplicate.then_some(true),
             resign: (!self.resign.is_empty())
                 .then(|| resign_rule(&self.resign))
@@ -85,20 +95,71 @@ impl GameRuleArgs {
         })
     }
 
+    /// Whether `--openings` asks for fairply's own book. A file of that name comes first.
+    pub fn wants_balanced(&self) -> bool {
+        let is_balanced = |path: &PathBuf| path.as_os_str().eq_ignore_ascii_case("balanced") && !path.is_file();
+        self.openings.as_ref().is_some_and(is_balanced)
+    }
+
+    /// Whether its book for `game` has yet to be made.
+    pub fn screens(&self, game: &GameType) -> bool {
+        self.wants_balanced() && books::made_before(game).is_none()
+    }
+
     /// The lines of the book, if there is one.
-    pub fn book(&self, game: &GameKey) -> Option<BookLines<'static>> {
-        self.openings.as_ref().map(|path| read_book(path, game.is_chess()))
+    pub fn book<'a>(&self, game: &'a GameType, referees: &'a Referees) -> Option<BookLines<'a>> {
+        match self.wants_balanced() {
+            true => Some(books::balanced(game, referees)),
+            false => self.file_book(game.key()),
+        }
+    }
+
+    /// The same, except that `request` gets random openings in place of a book that would have to be screened.
+    pub fn book_for_dry_run<'a>(
+        &self,
+        game: &'a GameType,
+        referees: &'a Referees,
+        request: &mut Request,
+    ) -> Option<BookLines<'a>> {
+        if !self.screens(game) {
+            return self.book(game, referees);
+        }
+        note("a dry run screens no openings, so these figures are for random ones");
+        (request.openings_order, request.numbered_openings) = (None, None);
+        None
+    }
+
+    /// The lines of the book, if it is a file.
+    pub fn file_book(&self, game: &GameKey) -> Option<BookLines<'static>> {
+        self.book_file().map(|path| read_book(path, game.is_chess()))
+    }
+
+    pub fn book_file(&self) -> Option<&PathBuf> {
+        self.openings.as_ref().filter(|_| !self.wants_balanced())
+    }
+
+    /// What is needed to read the book's file again.
+    pub fn stored_book(&self) -> Result<Option<StoredBook>> {
+        let path = self.book_file().map(std::path::absolute).transpose()?;
+        Ok(path.map(|path| StoredBook {
+            path,
+            order: self.openings_order,
+            numbered: self.numbered_openings,
+            plies: self.opening_plies,
+        }))
     }
 
     /// The words that give another run the same conditions. A book is shuffled, so that its openings are others.
     pub fn words_for_another_run(&self) -> Vec<String> {
         let book = self.openings.as_ref().map(|path| path.display().to_string());
+        let is_weighted = self.wants_balanced() || self.openings_order == Some(OpeningsOrder::Weighted);
+        let order = if is_weighted { "weighted" } else { "random" };
         let flags = [
             ("--clock", Vec::from_iter(self.clock.clone())),
             ("--margin", Vec::from_iter(self.margin.clone())),
             (
                 "--openings-order",
-                Vec::from_iter(book.as_ref().map(|_| "random".to_owned())),
+                Vec::from_iter(book.as_ref().map(|_| order.to_owned())),
             ),
             ("--openings", Vec::from_iter(book)),
             (

@@ -81,6 +81,21 @@ impl RuleArgs {
 }
 
 impl ScheduleArgs {
+    /// The ids of the flags that stay as they are once a tournament has begun.
+    pub const ALL_BUT_PAIRS: [&str; 11] = [
+        "format",
+        "rounds",
+        "challengers",
+        "count_repeats",
+        "sprt",
+        "alpha",
+        "beta",
+        "sprt_model",
+        "levels",
+        "level",
+        "count",
+    ];
+
     fn add_to(self, request: Request) -> Result<Request> {
         let levels = self
             .levels

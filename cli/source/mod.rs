@@ -13,7 +13,8 @@ pub use db::{DbArg, db_flag, runtime, setting};
 use fairply_competition::{Anchor, RatingList, Tournament};
 use fairply_protocol::Address;
 use fairply_store::{
-    Filter, Game, GamePage, Grades, History, Record, ReportOptions, Submission, TournamentEntry, Viewer,
+    Filter, Game, GamePage, Grades, History, ListedTournament, Record, ReportOptions, Submission, TournamentEntry,
+    Viewer,
 };
 pub use filters::{FilterArgs, note_no_match};
 use remote::Query;
@@ -96,10 +97,13 @@ impl Source {
     }
 
     /// Every tournament, newest first.
-    pub fn tournaments(&self) -> Result<Vec<TournamentEntry>> {
+    pub fn tournaments(&self) -> Result<Vec<ListedTournament>> {
         match self {
-            Self::File { history, runtime } => Ok(runtime.block_on(history.tournaments(None, usize::MAX))?.tournaments),
-            Self::Arbiter(remote) => remote.tournaments(usize::MAX),
+            Self::File { history, runtime } => Ok(runtime.block_on(history.listing())?),
+            Self::Arbiter(remote) => {
+                let tournaments = remote.tournaments::<Tournament>(usize::MAX)?;
+                Ok(tournaments.into_iter().map(ListedTournament::from).collect())
+            }
         }
     }
 

@@ -149,6 +149,7 @@ fn play_pair(competition: &mut Competition, now: Instant, presence: &[Presence],
         competition.record(
             now,
             &RecordedGame {
+                moves_hash: None,
                 key: pair.key,
                 leg,
                 seats: seats.into(),

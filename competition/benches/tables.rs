@@ -72,6 +72,7 @@ fn play_set(competition: &mut Competition, rng: &mut Rng) -> Option<PairingId> {
             truncated: false,
         };
         let game = RecordedGame {
+            moves_hash: None,
             key: set.key,
             leg,
             seats: places.iter().map(seat).collect(),

@@ -8,6 +8,7 @@ use crate::{
     format::Format,
     request::NewTournament,
     schedule::{self, knockout::MAX_EXTRA_PAIRS},
+    warnings::openings_warning,
 };
 
 /// The size of a tournament. A figure is `None` where nothing bounds it.
@@ -24,6 +25,12 @@ pub struct Estimate {
 }
 
 impl NewTournament {
+    /// What is known to be amiss before its first game.
+    pub fn warnings(&self) -> Vec<String> {
+        let too_few_openings = openings_warning(&self.rules, std::iter::empty());
+        self.rules.warnings.iter().cloned().chain(too_few_openings).collect()
+    }
+
     /// How many games its bots play, and how long they take if every bot uses all its time.
     pub fn estimate(&self) -> Estimate {
         let rules = &self.rules;

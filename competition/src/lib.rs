@@ -10,6 +10,7 @@ mod competition;
 mod entrant;
 mod error;
 mod estimate;
+mod extension;
 mod format;
 mod ladder;
 mod opening_search;
@@ -17,10 +18,12 @@ mod openings;
 mod pairing;
 mod parameters;
 mod recount;
+mod referee_position;
 mod report;
 mod request;
 mod rules;
 mod schedule;
+mod screening;
 mod set;
 mod spsa;
 mod state;
@@ -33,6 +36,7 @@ pub use competition::{Competition, ReinstateError};
 pub use entrant::{Entrant, Presence, Withdrawal};
 pub use error::RulesError;
 pub use estimate::Estimate;
+pub use extension::Extension;
 pub use format::Format;
 pub use ladder::{FinalSets, LadderRating, Refit, Refitted};
 pub use openings::{Book, BookEntry, Opening};
@@ -40,18 +44,20 @@ pub use pairing::{PairingCounts, PairingId, PairingStats, Sides};
 pub use parameters::{Parameter, Tuning};
 pub use recount::Recount;
 pub use report::{
+    challengers::PairScore,
     contest::AttemptScore,
     context::ReportContext,
     sprt_path::sprt_path,
     tournament::{
-        ContestScore, Decision, EntrantStatus, HeadToHead, Round, RoundMatch, SprtReport, Standing, Status, Tournament,
-        TuningReport,
+        ChallengerGap, ContestScore, Decision, EntrantStatus, HeadToHead, Round, RoundMatch, SprtReport, Standing,
+        Status, Tournament, TuningReport,
     },
 };
 pub use request::{
     BookLines, BotTimeRequest, MAX_ENTRANTS, NewTournament, OpeningsOrder, Request, SprtRequest, hold_lines,
 };
 pub use rules::{DEFAULT_MARGIN, OwnTime, Rules, game_seed};
+pub use screening::{Fixture, Places, ScreenedBook, Screeners, Screening};
 pub use set::{GameSet, RecordedGame, SetKey};
 pub use spsa::Spsa;
 pub use state::SavedState;

@@ -107,6 +107,9 @@ pub struct PairingCounts {
     /// Complete pairs on an opening that was used before.
     #[serde(rename = "r", skip_serializing_if = "is_default")]
     pub(crate) repeats: u64,
+    /// Counted sets whose games all have the same moves, and no forfeit.
+    #[serde(rename = "i", skip_serializing_if = "is_default")]
+    pub(crate) identical: u64,
     /// How many distinct openings there are, once this pairing has reached the last.
     #[serde(rename = "d", skip_serializing_if = "is_default")]
     pub(crate) distinct_openings: Option<u64>,

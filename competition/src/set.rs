@@ -108,6 +108,8 @@ pub struct RecordedGame {
     pub leg: u8,
     /// By seat.
     pub seats: SmallVec<[SeatResult; 2]>,
+    /// A hash of its moves, if they are at hand.
+    pub moves_hash: Option<u64>,
 }
 
 impl RecordedGame {

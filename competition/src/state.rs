@@ -31,8 +31,13 @@ pub struct SavedState {
     pub unsettled_games: Vec<RecordedGame>,
 }
 
-/// By leg, each game that is recorded.
-type Legs = Vec<Option<SeatedGame>>;
+/// By leg, each game that is recorded, with the hash of its moves if it was played out.
+type Legs = Vec<Option<(SeatedGame, Option<u64>)>>;
+
+/// The games of a set and their hashes, once it has them all.
+fn complete(legs: &Legs) -> Option<(Vec<SeatedGame>, Vec<Option<u64>>)> {
+    legs.iter().cloned().collect()
+}
 
 /// A set that was handed out and is not yet settled.
 #[derive(Debug, Clone, PartialEq)]
@@ -278,14 +283,16 @@ impl TournamentState {
             .openings
             .distinct()
             .filter(|&distinct| counts.played_to >= distinct);
-        let seated = legs[usize::from(game.leg)].as_ref()?;
+        let (seated, _) = legs[usize::from(game.leg)].as_ref()?;
         counts.add_game(sides.len(), seated, self.rules.referee.is_some());
-        let Some(games) = legs.into_iter().collect::<Option<Vec<_>>>() else {
+        let Some((games, hashes)) = complete(&legs) else {
             return Some(false);
         };
         counts.repeats += u64::from(repeat);
         if !repeat || self.rules.count_repeats {
             counts.add_set(self.rules.scoring(), sides.len(), &games);
+            let is_identical = sides.len() > 1 && hashes.iter().all(|hash| hash.is_some() && *hash == hashes[0]);
+            counts.identical += u64::from(is_identical);
         }
         self.settle(pairing);
         Some(true)
@@ -314,14 +321,14 @@ impl TournamentState {
         };
         let mut legs = legs.clone();
         let leg = legs.get_mut(usize::from(game.leg)).filter(|leg| leg.is_none())?;
-        *leg = Some(game.seated(&seating(
-            &self.rules,
-            &self.stats(game.key.pairing).sides,
-            game.key.number,
-        )));
-        let set = match legs.iter().cloned().collect::<Option<Vec<_>>>() {
+        let seating = seating(&self.rules, &self.stats(game.key.pairing).sides, game.key.number);
+        let is_played_out = game.seats.iter().all(|seat| seat.fault.is_none());
+        *leg = Some((game.seated(&seating), game.moves_hash.filter(|_| is_played_out)));
+        let set = match complete(&legs) {
             Some(_) if self.rules.seats == 1 => OpenSet::Complete(Some(bounded(game.seats[0].score))),
-            Some(games) => OpenSet::Complete(Some(first_sides_advantage(self.rules.scoring_of_advantages(), &games))),
+            Some((games, _)) => {
+                OpenSet::Complete(Some(first_sides_advantage(self.rules.scoring_of_advantages(), &games)))
+            }
             None => OpenSet::Begun(legs.clone()),
         };
         self.update(game.key, set);

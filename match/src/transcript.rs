@@ -45,6 +45,11 @@ impl MoveList {
         Some(&lines[start..])
     }
 
+    /// A hash of the moves, which is the same in every release.
+    pub fn hash(&self) -> u64 {
+        self.iter().fold(0, crate::key::stable_hash)
+    }
+
     /// A copy of each move.
     pub fn to_vec(&self) -> Vec<String> {
         self.iter().map(str::to_owned).collect()

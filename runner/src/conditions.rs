@@ -7,7 +7,11 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::launch::{DEFAULT_START_TIMEOUT, Launch};
+use crate::{
+    launch::{DEFAULT_START_TIMEOUT, Launch},
+    log::Recorder,
+    process::Process,
+};
 
 /// What is the same for all the programs of a run.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -28,6 +32,9 @@ pub struct Conditions {
     /// What a sandbox shows beyond the system. The paths are absolute.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sandbox_reads: Vec<PathBuf>,
+    /// The run's own input files, which no sandbox shows. The paths are absolute.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<PathBuf>,
     /// The operator's file of recipes. The path is absolute.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recipes: Option<PathBuf>,
@@ -45,6 +52,7 @@ impl Conditions {
             pin: self.pin || stored.pin,
             sandbox: self.sandbox || stored.sandbox,
             sandbox_reads: [&stored.sandbox_reads[..], &self.sandbox_reads].concat(),
+            inputs: stored.inputs.clone(),
             recipes: self.recipes.or(stored.recipes.clone()),
             build_timeout: self.build_timeout.or(stored.build_timeout),
             ..self
@@ -54,6 +62,20 @@ impl Conditions {
     /// Where the log of the bot that is `number`th in the list and is called `name` is kept, if logs are.
     pub(crate) fn log_file(&self, number: usize, name: Option<&str>) -> Option<PathBuf> {
         self.bot_logs.as_deref().map(|folder| log_file(folder, number, name))
+    }
+
+    /// Moves the log of a program that was started without a name to its place, and gives that. `name` is what the program
+    /// turned out to be called, if it said, and `running` is its process.
+    pub fn name_log(&self, number: usize, name: Option<&str>, running: Option<&Process>) -> Option<PathBuf> {
+        let (old, new) = (
+            self.log_file(number, None)?,
+            self.log_file(number, name.or(Some("program")))?,
+        );
+        let recorder = running.map(|process| process.recorder.clone());
+        if let Some(recorder) = recorder.or_else(|| Recorder::new(Some(&old)).ok()) {
+            recorder.move_file(&new);
+        }
+        Some(new)
     }
 
     /// `launch` under these conditions, for the bot that is `number`th in the list and is called `name`.
@@ -78,7 +100,9 @@ fn log_file(folder: &Path, number: usize, name: Option<&str>) -> PathBuf {
             '_'
         }
     };
-    let name: String = name.unwrap_or("program").chars().map(safe).collect();
+    // Until a program has a name, its file is one that no other command writes to.
+    let unnamed = format!("starting.{}", std::process::id());
+    let name: String = name.unwrap_or(&unnamed).chars().map(safe).collect();
     folder.join(format!(
         "{}-{number}.log",
         fairply_protocol::head(&name, 120).trim_start_matches('.')

@@ -24,6 +24,7 @@ mod interrupts;
 mod launch;
 mod local;
 mod log;
+mod log_file;
 mod observer;
 mod pipes;
 mod process;
@@ -46,13 +47,13 @@ pub use controls::{Activity, Controls, GiveUp};
 pub use engine::{EngineSettings, Protocol};
 pub use handshake::{ReadyProcess, max_restart_time};
 pub use host::{
-    BotSource, Builds, Host, PgnFile, ProbedRoster, RefereeSource, Roster, RosterEntry, RunEnd, Sandboxing,
+    BotSource, Builds, Host, PgnFile, ProbedRoster, RefereeSource, Roster, RosterEntry, RunEnd, Sandboxing, StoredBook,
     StoredLaunch, TestWords,
 };
 pub use house::{HouseProcess, own_command, serve_until_stopped};
 pub use interrupts::{Interrupts, start_server};
 pub use launch::{DEFAULT_START_TIMEOUT, Launch, games_within_file_limit};
-pub use local::{BlockingProcess, LocalBot, LocalMatch, SelfPlay, SelfPlayGames};
+pub use local::{BlockingProcess, LocalBot, LocalGame, LocalGames, LocalMatch};
 pub use log::Log;
 pub use observer::{HeldNotes, Observer, Unheard};
 pub use process::Process;

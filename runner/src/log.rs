@@ -1,7 +1,6 @@
 //! What a program writes that is not a message.
 
 use std::{
-    fs::File,
     io::{self, Write},
     path::Path,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -9,14 +8,14 @@ use std::{
 
 use fairply_protocol::{head, tail};
 
+use crate::log_file::LogFile;
+
 /// Together with an exit status, the two tails fit the 4 KiB that an arbiter keeps of a `log`.
 const STDERR_TAIL: usize = 3000;
 const STDOUT_TAIL: usize = 700;
 /// Of an engine, which has no other lines on stdout. A longer line loses its middle, so that a `position` fits.
 const DIALOGUE_TAIL: usize = 2000;
 const DIALOGUE_LINE_END: usize = 150;
-/// A program that prints in an endless loop must not fill the disk that the games are stored on.
-const MAX_FILE_SIZE: u64 = 256 << 20;
 
 /// The end of a program's log output. The streams are kept apart so that chatter cannot push out a traceback.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -58,18 +57,26 @@ struct Tails {
     stdout: Vec<u8>,
     unfinished: Vec<u8>,
     dialogue: Vec<u8>,
-    file: Option<File>,
+    file: Option<LogFile>,
 }
 
 impl Recorder {
     pub fn new(file: Option<&Path>) -> io::Result<Self> {
-        let file = file
-            .map(|path| File::options().create(true).append(true).open(path))
-            .transpose()?;
+        let file = file.map(LogFile::open).transpose()?;
         Ok(Self(Arc::new(Mutex::new(Tails {
             file,
             ..Tails::default()
         }))))
+    }
+
+    /// Notes a message to the program, so that its file can say which game and ply the output belongs to.
+    pub fn message(&self, message: &str) {
+        self.tails().change_file(|file| file.note_message(message));
+    }
+
+    /// Moves its file, if it has one, to the end of the file at `path`.
+    pub fn move_file(&self, path: &Path) {
+        self.tails().change_file(|file| file.move_to(path));
     }
 
     pub fn stderr(&self, bytes: &[u8]) {
@@ -129,33 +136,19 @@ impl Recorder {
 }
 
 impl Tails {
-    /// A full disk is the host's fault: it ends the file, never the draining.
     fn write(&mut self, bytes: &[u8]) {
-        let Some(file) = self.file.as_mut().filter(|_| !bytes.is_empty()) else {
-            return;
-        };
-        if let Err(error) = append(file, bytes) {
+        if !bytes.is_empty() {
+            self.change_file(|file| file.append(bytes));
+        }
+    }
+
+    /// A full disk is the host's fault: it ends the file, never the draining.
+    fn change_file(&mut self, change: impl FnOnce(&mut LogFile) -> io::Result<()>) {
+        if let Some(Err(error)) = self.file.as_mut().map(change) {
             let _ = writeln!(io::stderr(), "warning: a bot's log file is cut short: {error}");
             self.file = None;
         }
     }
-}
-
-/// The size is the file's own, because all the processes of a program share it.
-fn append(file: &mut File, bytes: &[u8]) -> io::Result<()> {
-    let size = file.metadata()?.len();
-    if size >= MAX_FILE_SIZE {
-        return Ok(());
-    }
-    file.write_all(bytes)?;
-    if size + bytes.len() as u64 >= MAX_FILE_SIZE {
-        writeln!(
-            file,
-            "\n[fairply keeps no more than {} MiB of a program's output]",
-            MAX_FILE_SIZE >> 20
-        )?;
-    }
-    Ok(())
 }
 
 fn keep_end(tail: &mut Vec<u8>, bytes: &[u8], max_length: usize) {
@@ -166,17 +159,6 @@ fn keep_end(tail: &mut Vec<u8>, bytes: &[u8], max_length: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_log_file_stops_growing_and_says_so() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        file.as_file().set_len(MAX_FILE_SIZE - 2).unwrap();
-        let sizes = [(); 2].map(|()| {
-            Recorder::new(Some(file.path())).unwrap().stderr(b"last");
-            file.as_file().metadata().unwrap().len()
-        });
-        assert!(sizes[0] > MAX_FILE_SIZE + 2 && sizes[1] == sizes[0], "{sizes:?}");
-    }
 
     #[test]
     fn chatter_on_stdout_does_not_push_out_a_traceback() {

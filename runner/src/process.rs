@@ -36,7 +36,7 @@ pub struct Process {
     input: Option<mpsc::Sender<String>>,
     messages: mpsc::Receiver<String>,
     readers: JoinSet<()>,
-    recorder: Recorder,
+    pub(crate) recorder: Recorder,
     pub(crate) stray_lines: StrayLines,
     dialect: Dialect,
     /// Why it ended, and until when its pipes are read.
@@ -108,6 +108,7 @@ impl Process {
         {
             watch.begin_game();
         }
+        self.recorder.message(&message);
         match (&mut self.dialect, &self.input) {
             (Dialect::Uci(uci), _) => uci.on_message(&message),
             (Dialect::Fairply(options), Some(input)) => drop(input.try_send(with_options(message, options))),

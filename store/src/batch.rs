@@ -20,7 +20,7 @@ use crate::{
 pub struct Batch {
     pub players: BTreeMap<PlayerId, PlayerRow>,
     pub tournaments: Vec<TournamentRow>,
-    /// The books of new tournaments.
+    /// The books of tournaments that are new or extended.
     pub books: Vec<(TournamentSeq, Book)>,
     /// With the cause of a failure.
     pub statuses: BTreeMap<TournamentSeq, (Status, Option<String>)>,

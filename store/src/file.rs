@@ -169,25 +169,27 @@ pub(crate) fn lock(path: &Path) -> Result<File> {
     let shown = path.display();
     // SQLite's own locks must stay free for `token` and for readers, hence a file of its own.
     let lock_path = beside(&side_files::real_path(path), ".lock");
-    let cannot = |error| {
-        let file = lock_path.display();
-        Error::Unavailable(format!(
-            "cannot lock {file}: {error}; check who owns that file and its folder"
-        ))
-    };
-    let file = File::options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(&lock_path)
-        .map_err(cannot)?;
+    let file = open_lock_file(&lock_path)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::Error(error)) => Err(cannot(error)),
+        Err(TryLockError::Error(error)) => Err(cannot_lock(&lock_path, error)),
         Err(TryLockError::WouldBlock) => Err(Error::Unavailable(format!(
             "{shown} is locked: another arbiter is using it; stop that one, or choose another file with --db"
         ))),
     }
+}
+
+/// Opens a file that is only there to be locked.
+pub(crate) fn open_lock_file(path: &Path) -> Result<File> {
+    let opened = File::options().write(true).create(true).truncate(false).open(path);
+    opened.map_err(|error| cannot_lock(path, error))
+}
+
+pub(crate) fn cannot_lock(path: &Path, error: std::io::Error) -> Error {
+    Error::Unavailable(format!(
+        "cannot lock {}: {error}; check who owns that file and its folder",
+        path.display()
+    ))
 }
 
 /// What a SQLite file says about itself.

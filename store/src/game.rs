@@ -1,7 +1,10 @@
 //! A stored game, as the API and the command line give it.
 
+use std::time::Duration;
+
 use fairply_competition::wording;
 use fairply_match::{Deal, GameKey, PlyFrame, ResultLabel, SeatId, Start, Stats};
+use fairply_protocol::Clock;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -188,6 +191,16 @@ impl Game {
     /// Its clock, or each bot's if they differ, in a few words.
     pub fn clock_text(&self) -> String {
         wording::clocks(&self.clock, self.bots.iter().zip(&self.clocks))
+    }
+
+    /// Each ply that `seat` was timed for, with what its `clock` then left for its next move.
+    pub fn times_left(&self, seat: SeatId, clock: Clock) -> impl Iterator<Item = (usize, Duration)> {
+        let turns = self.movers.iter().zip(&self.times_ms).enumerate();
+        let used = turns.filter_map(move |(ply, (&mover, &ms))| Some((ply, ms.filter(|_| mover == seat)?)));
+        used.zip(0..).scan(clock.initial(), move |left, ((ply, ms), made)| {
+            *left = clock.after_nth_move(made, *left, Duration::from_secs_f64(ms / 1000.0));
+            Some((ply, *left))
+        })
     }
 
     /// The time charged for all its turns.

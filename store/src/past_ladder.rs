@@ -73,6 +73,7 @@ impl History {
                 },
                 leg: row.try_get("leg")?,
                 seats: results.drain(..).collect(),
+                moves_hash: None,
             };
             // A pairing that is newer than the state that was read has no place in it.
             let Some(sides) = sides.get(&game.key.pairing) else {

@@ -116,7 +116,7 @@ fn refused(error: sqlx::Error) -> Error {
         Some(SQLITE_READONLY) => Error::Invalid("`sql` is read-only, and this query would write; use SELECT".into()),
         Some(SQLITE_ERROR) | None => Error::Invalid(format!(
             "{}; `sql` is read-only, and the views are games, results, moves, all_games, placings, all_moves, tournaments, \
-             attempts and rating_history",
+             tests, attempts, submissions and rating_history",
             cause(&error)
         )),
         Some(_) => error.into(),

@@ -32,7 +32,7 @@ impl History {
             .await
     }
 
-    async fn standings(&self, seq: TournamentSeq, options: &ReportOptions) -> Result<Tournament> {
+    pub(crate) async fn standings(&self, seq: TournamentSeq, options: &ReportOptions) -> Result<Tournament> {
         let stored = self.stored_for(seq, options).await?;
         stored.report(options, &Viewer::FileOwner, None).await
     }

@@ -6,10 +6,10 @@ use std::{
 };
 
 use fairply_competition::{
-    Anchor, AttemptScore, Book, BookEntry, Competition, Entrant, PairingId, PairingStats, Presence, RecordedGame,
-    ReportContext, Rules, SavedState, Scoring, SetKey, Status, Tournament,
+    Anchor, AttemptScore, Book, BookEntry, Competition, Entrant, PairScore, PairingId, PairingStats, Presence,
+    RecordedGame, ReportContext, Rules, SavedState, Scoring, SetKey, Status, Tournament,
 };
-use fairply_match::{Catalogue, GameType, ResultLabel, SeatResult, Start, Stats};
+use fairply_match::{Catalogue, GameType, MoveList, ResultLabel, SeatResult, Start, Stats};
 use fairply_protocol::Player;
 use futures::TryStreamExt;
 use sqlx::{Connection, Row, SqliteConnection, sqlite::SqliteRow};
@@ -61,6 +61,7 @@ pub struct StoredTournament {
     pub(crate) last_connected: Vec<i64>,
     pub(crate) not_yet_joined: HashSet<usize>,
     pub(crate) attempts: Vec<AttemptScore>,
+    pair_scores: Vec<PairScore>,
     failure: Option<String>,
     created_at: String,
     set_ids: HashMap<SetKey, Uuid>,
@@ -83,6 +84,38 @@ pub struct ResumedTournament {
 }
 
 impl StoredTournament {
+    /// Makes it ready to be played on with this `book`.
+    pub async fn resume(self, book: Book, games: &Catalogue) -> Result<ResumedTournament> {
+        let StoredTournament {
+            seq,
+            id,
+            status,
+            saved,
+            set_ids,
+            ..
+        } = self;
+        let game = saved.rules.find_game(games).map_err(|why| match saved.rules.referee {
+            Some(_) => Error::Conflict(format!("`{}` ({id}) cannot go on: {why}", saved.rules.name)),
+            None => corrupt("a game", why),
+        })?;
+        if book.len() as u64 != saved.rules.book_size {
+            return Err(corrupt("a tournament", "some of its openings are missing"));
+        }
+        // A long Swiss is paired again from its first round, which would hold up this thread's other tasks.
+        let restore = tokio::task::spawn_blocking(move || {
+            let competition = Competition::for_play(saved, &game, book);
+            ResumedTournament {
+                seq,
+                id,
+                status,
+                game,
+                competition,
+                set_ids,
+            }
+        });
+        restore.await.map_err(|error| corrupt("a tournament", error))
+    }
+
     /// The standings. There is an `attendance` if an arbiter is playing this tournament. Ratings are fitted here.
     pub async fn report(
         self,
@@ -105,6 +138,7 @@ impl StoredTournament {
             last_connected: self.last_connected,
             not_yet_joined: self.not_yet_joined,
             attempts: self.attempts,
+            pair_scores: self.pair_scores,
         };
         if let Some(Attendance {
             mut presence,
@@ -142,6 +176,10 @@ impl History {
             true => attempt_scores(&mut db, seq, &pairings, None).await?,
             false => Vec::new(),
         };
+        let pair_scores = match rules.compares_challengers() {
+            true => pair_scores(&mut db, seq, &rules).await?,
+            false => Vec::new(),
+        };
         db.commit().await?;
         Ok(StoredTournament {
             seq,
@@ -160,43 +198,18 @@ impl History {
             last_connected,
             not_yet_joined: HashSet::new(),
             attempts,
+            pair_scores,
         })
     }
 
     /// Gives `stored` its game and its book. It is a conflict if `games` lack the referee that it began with.
     pub async fn resume(&self, stored: StoredTournament, games: &Catalogue) -> Result<ResumedTournament> {
-        let StoredTournament {
-            seq,
-            id,
-            status,
-            saved,
-            set_ids,
-            ..
-        } = stored;
-        let game = saved.rules.find_game(games).map_err(|why| match saved.rules.referee {
-            Some(_) => Error::Conflict(format!("`{}` ({id}) cannot go on: {why}", saved.rules.name)),
-            None => corrupt("a game", why),
-        })?;
-        let book = self.book(seq).await?;
-        if book.len() as u64 != saved.rules.book_size {
-            return Err(corrupt("a tournament", "some of its openings are missing"));
-        }
-        // A long Swiss is paired again from its first round, which would hold up this thread's other tasks.
-        let restore = tokio::task::spawn_blocking(move || {
-            let competition = Competition::for_play(saved, &game, book);
-            ResumedTournament {
-                seq,
-                id,
-                status,
-                game,
-                competition,
-                set_ids,
-            }
-        });
-        restore.await.map_err(|error| corrupt("a tournament", error))
+        let book = self.book(stored.seq).await?;
+        stored.resume(book, games).await
     }
 
-    async fn book(&self, seq: TournamentSeq) -> Result<Book> {
+    /// The openings that are stored with a tournament.
+    pub async fn book(&self, seq: TournamentSeq) -> Result<Book> {
         let mut db = self.connection().await?;
         let query = sqlx::query(
             "SELECT moves, start_number, start_title, start FROM opening WHERE tournament = ? ORDER BY number",
@@ -310,7 +323,7 @@ async fn unsettled_games(
     let query = sqlx::query(
         "WITH e AS MATERIALIZED (
              SELECT tournament, id, settled FROM encounter WHERE tournament = ? AND settled < played_to)
-         SELECT g.seq, s.seat, e.id, g.pair, g.leg, g.pair_id, s.place, s.score, s.fault, s.truncated
+         SELECT g.seq, s.seat, e.id, g.pair, g.leg, g.pair_id, g.moves, s.place, s.score, s.fault, s.truncated
          FROM e
          CROSS JOIN game g ON (g.tournament, g.encounter) = (e.tournament, e.id) AND g.pair >= e.settled
          CROSS JOIN seat s ON s.game = g.seq
@@ -328,14 +341,46 @@ async fn unsettled_games(
         set_ids.insert(key, parse("an id", row.try_get("pair_id")?)?);
         match games.last_mut().filter(|game| (game.key, game.leg) == (key, leg)) {
             Some(game) => game.seats.push(seat),
-            None => games.push(RecordedGame {
-                key,
-                leg,
-                seats: [seat].into_iter().collect(),
-            }),
+            None => {
+                let mut moves = MoveList::default();
+                for text in from_json::<Vec<String>>("moves", row.try_get("moves")?)? {
+                    moves.push(&text);
+                }
+                games.push(RecordedGame {
+                    key,
+                    leg,
+                    seats: [seat].into_iter().collect(),
+                    moves_hash: Some(moves.hash()),
+                });
+            }
         }
     }
     Ok((games, set_ids))
+}
+
+/// How the first side did in each counted pair of a game of two seats. It has seat 0 in a pair's first game.
+async fn pair_scores(db: &mut SqliteConnection, seq: TournamentSeq, rules: &Rules) -> Result<Vec<PairScore>> {
+    // The pairs come in one row, as handing over a row costs more than reading it.
+    let query = sqlx::query_scalar(
+        "SELECT json_group_array(json_array(encounter, pair, advantage)) FROM (
+             SELECT g.encounter, g.pair,
+                    avg(iif(?2, a.score - b.score, sign(b.place - a.place) / 2.0) * (1 - 2 * g.leg)) AS advantage
+             FROM game g
+             CROSS JOIN seat a ON (a.game, a.seat) = (g.seq, 0) CROSS JOIN seat b ON (b.game, b.seat) = (g.seq, 1)
+             WHERE g.tournament = ?1 AND (?3 OR NOT g.repeat)
+             GROUP BY g.encounter, g.pair HAVING count(*) = 2)",
+    );
+    let query = query.bind(seq.0).bind(rules.scoring().is_by_score());
+    let pairs: String = query.bind(rules.count_repeats).fetch_one(db).await?;
+    let score = |(pairing, number, advantage)| PairScore {
+        pairing: PairingId(pairing),
+        number,
+        advantage,
+    };
+    Ok(from_json::<Vec<_>>("the pairs of a gauntlet", &pairs)?
+        .into_iter()
+        .map(score)
+        .collect())
 }
 
 /// What the standings of a contest are made from: all its attempts, or those that had ended at `until`.

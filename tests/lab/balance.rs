@@ -91,3 +91,23 @@ fn a_study_that_cannot_finish_is_refused_before_it_starts() {
         (&words("lab balance nim --pairs 0"), "--pairs"),
     ]);
 }
+
+#[test]
+fn each_cell_has_its_wins_draws_and_losses_and_a_hidden_effect_of_depth_is_pointed_out() {
+    let study = |flags: &str| {
+        object(&words(&format!(
+            "lab balance tictactoe --depths 1,2,4 --pairs 30 {flags}"
+        )))
+    };
+    let report = study("--eval default");
+    assert_eq!(report["outcomes"][2][0], serde_json::json!([0, 30, 0]));
+    assert!(report["hidden_depth"]["without_eval"].as_f64() > Some(0.7), "{report}");
+
+    let report = study("--eval null");
+    assert!(report["hidden_depth"].is_null());
+    for (first, second) in [(0, 2), (2, 0), (1, 1)] {
+        let [wins, draws, losses] = [0, 1, 2].map(|it| report["outcomes"][first][second][it].as_f64().unwrap());
+        let score = report["table"][first][second].as_f64().unwrap();
+        assert!((score - (wins + draws / 2.0) / (wins + draws + losses)).abs() < 1e-9);
+    }
+}

@@ -1,8 +1,11 @@
 //! The lab, `play` and the house bots, through the real binary.
 
 mod balance;
+mod book;
 mod house;
 mod play;
+#[cfg(unix)]
+mod programs;
 #[cfg(unix)]
 pub mod referee;
 #[cfg(unix)]

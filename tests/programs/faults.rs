@@ -211,7 +211,9 @@ fn each_program_has_a_log_file() {
         &["a=./bot 1", "b=./bot 2"],
     );
     for (file, number) in [("logs/today/a-1.log", 1), ("logs/today/b-2.log", 2)] {
-        let kept = std::collections::BTreeSet::from_iter(lines(&scratch, file));
+        let kept = std::collections::BTreeSet::from_iter(
+            lines(&scratch, file).into_iter().filter(|it| !it.starts_with("--- ")),
+        );
         assert_eq!(kept, [format!("banner {number}"), format!("warning {number}")].into());
     }
 }

@@ -55,3 +55,36 @@ fn a_closed_pipe_changes_no_exit_status() {
     }
     assert_eq!(scratch.json(&["token", "list"]).len(), 0);
 }
+
+#[test]
+fn a_test_on_a_running_arbiter_has_the_same_gate() {
+    let scratch = Scratch::new();
+    let served = scratch.serve(&["--house", "ab3", "--house", "random"]);
+    let new = |flags: &'static str| {
+        let start = [
+            "tournament",
+            "new",
+            "--server",
+            &served.url,
+            "--game",
+            "connect4",
+            "--clock",
+            "1m",
+        ];
+        Vec::from_iter(start.into_iter().chain(flags.split(' ')))
+    };
+    let passed = scratch.ok(&new(
+        "--bot ab3 random --sprt 0,200 --openings balanced --wait --expect H1",
+    ));
+    assert_has(&passed, &["H1 accepted", "a book of"]);
+    let failed = scratch.fails(3, &new("--bot random ab3 --sprt 0,200 --wait --expect H1"));
+    assert_has(&failed, &["ended in H0"]);
+    assert_has(
+        &scratch.fails(2, &new("--bot ab3 random --wait --expect H1")),
+        &["--sprt"],
+    );
+    assert_has(
+        &scratch.fails(2, &new("--bot ab3 random --sprt 0,200 --expect H1")),
+        &["--wait"],
+    );
+}

@@ -4,6 +4,7 @@ mod demo;
 mod files;
 mod house;
 mod lists;
+mod record;
 mod tls;
 
 // These launch shell scripts.
@@ -23,6 +24,8 @@ mod host_faults;
 mod lifetime;
 #[cfg(unix)]
 mod naming;
+#[cfg(unix)]
+mod progress;
 #[cfg(unix)]
 mod python;
 #[cfg(unix)]

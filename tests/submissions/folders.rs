@@ -122,3 +122,14 @@ fn the_operator_adds_a_language_and_a_folder_to_read() {
     scratch.ok(&[&RUN[..], &flags].concat());
     assert_eq!(count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"), 2);
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_resumed_run_still_hides_its_book_from_the_sandbox() {
+    let scratch = crate::programs::script::with_bot("grep -q b2 book || hello; play");
+    scratch.write("book", "b2\na1\n");
+    let first = "run --game tictactoe --sandbox --bot ./bot --bot random --openings book --pairs 1 --clock 1m";
+    scratch.ok(&[&Vec::from_iter(first.split(' '))[..], &["--start-timeout", "5s"]].concat());
+    scratch.ok(&["run", "--resume", "tictactoe round-robin", "--pairs", "2"]);
+    assert_eq!(count(&scratch, "SELECT count(*) FROM games WHERE reason = 'normal'"), 4);
+}

@@ -56,8 +56,10 @@ class Search:
 def choose(turn: fairply.Turn) -> str:
     position, search = turn.position(), Search(turn)
     depth, score = 0, 0
+    # `fairply lab depth` asks for each depth in turn.
+    deepest = turn.options.get("depth", "".join(turn.state["board"]).count("."))
     try:
-        while abs(score) < WIN and depth < "".join(turn.state["board"]).count("."):
+        while abs(score) < WIN and depth < deepest:
             score = search.negamax(position, depth + 1, -WIN, WIN)
             depth += 1
     except OutOfTime:

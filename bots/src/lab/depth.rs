@@ -26,38 +26,36 @@ pub struct DepthRow {
     pub value: Option<i32>,
 }
 
-/// Every depth that one kind of search finished in time.
-#[derive(Debug, Clone)]
-pub struct DepthRun {
-    /// The kind of search.
-    pub search: &'static str,
-    /// From depth 1 on. They end early with a proven value.
-    pub rows: Vec<DepthRow>,
+/// Minimax, alpha-beta, and alpha-beta with its table, each with its name.
+pub fn textbook_searches(eval: Eval) -> [(&'static str, Strategy); 3] {
+    let lookahead = Lookahead {
+        eval,
+        ..Lookahead::default()
+    };
+    let without_table = Strategy::AlphaBeta {
+        lookahead,
+        table: false,
+        ordering: true,
+    };
+    [
+        ("minimax", Strategy::Minimax(lookahead)),
+        ("alpha-beta", without_table),
+        ("alpha-beta+table", Strategy::alphabeta(lookahead)),
+    ]
 }
 
-/// Gives minimax, alpha-beta, and alpha-beta with its table `time` each to deepen from the unfinished `position`.
-pub fn depth_against_time(position: &Position, eval: Eval, max_depth: u32, time: Duration) -> [DepthRun; 3] {
-    let lookahead = Lookahead {
-        depth: Some(max_depth),
-        nodes: None,
-        eval,
-    };
-    let searches = [
-        ("minimax", Strategy::Minimax(lookahead)),
-        (
-            "alpha-beta",
-            Strategy::AlphaBeta {
-                lookahead,
-                table: false,
-                ordering: true,
-            },
-        ),
-        ("alpha-beta+table", Strategy::alphabeta(lookahead)),
-    ];
-    searches.map(|(search, strategy)| DepthRun {
-        search,
-        rows: position.visit(Trace { strategy, time }),
-    })
+/// Every depth, from 1 on, that `strategy` finishes in `time` from the unfinished `position`. They end early with a
+/// proven value.
+pub fn depth_against_time(
+    position: &Position,
+    mut strategy: Strategy,
+    max_depth: u32,
+    time: Duration,
+) -> Vec<DepthRow> {
+    if let Strategy::Minimax(lookahead) | Strategy::AlphaBeta { lookahead, .. } = &mut strategy {
+        lookahead.depth = Some(lookahead.depth.map_or(max_depth, |own| own.min(max_depth)));
+    }
+    position.visit(Trace { strategy, time })
 }
 
 struct Trace {

@@ -1,4 +1,4 @@
-//! Pairs of games between two house bots, inside this process and with no clock.
+//! Games between house bots, inside this process and with no clock.
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
@@ -7,6 +7,7 @@ use std::{
     thread,
 };
 
+use fairply_competition::{Fixture, Places};
 use fairply_games::{Game, Outcome, Rng, Seat, Visitor};
 use fairply_match::{GameType, LengthLimits, Match, Moment, ResultLabel, SeatSetup, Setup, TimeControl};
 use fairply_protocol::Clock;
@@ -73,13 +74,52 @@ impl Visitor for Pairs<'_> {
             position: start,
             moves: self.start.moves().to_vec(),
         };
-        on_every_core(&seeds, &|seed| {
+        on_every_core(&seeds, &|&seed| {
             let rng = &mut Rng::new(seed);
             let opening = random_opening(&start, self.duel.opening_plies, rng);
             let [first, second] = self.duel.strategies;
             let pair = [[first, second], [second, first]].map(|seated| play_game(&game, &opening, seated, rng));
             (self.on_pair)();
             pair
+        })
+    }
+}
+
+/// Plays `fixtures` on all cores, from the game's own `start`. Their bots are those of `strategies`, each of which needs a
+/// limit of its own.
+pub fn play_fixtures(start: &Position, strategies: &[Strategy], fixtures: &[Fixture]) -> Vec<Places> {
+    start.visit(Fixtures {
+        game: GameType::from(start.spec()),
+        strategies,
+        fixtures,
+    })
+}
+
+/// The work of [`play_fixtures`], for whichever game it is.
+struct Fixtures<'a> {
+    game: GameType,
+    strategies: &'a [Strategy],
+    fixtures: &'a [Fixture],
+}
+
+impl Visitor for Fixtures<'_> {
+    type Output = Vec<Places>;
+
+    fn visit<G: Game>(self, start: G) -> Self::Output {
+        on_every_core(self.fixtures, &|fixture| {
+            let mut position = start.clone();
+            for text in &fixture.opening {
+                position.play_unchecked(position.parse_legal(text).expect("an opening is legal"));
+            }
+            let moves = fixture.opening.clone();
+            let seated = [0, 1].map(|seat| self.strategies[fixture.bots[seat]]);
+            let game = play_game(
+                &self.game,
+                &Opening { position, moves },
+                seated,
+                &mut Rng::new(fixture.seed),
+            );
+            Places::from(Seat::BOTH.map(|seat| 1 + u8::from(game.outcome == Outcome::Win(seat.other()))))
         })
     }
 }
@@ -91,13 +131,13 @@ struct Opening<G> {
     moves: Vec<String>,
 }
 
-/// The result for each seed, in the seeds' order.
-fn on_every_core(seeds: &[u64], play: &(dyn Fn(u64) -> [DuelGame; 2] + Sync)) -> Vec<[DuelGame; 2]> {
+/// The result for each of `jobs`, in their order.
+fn on_every_core<J: Sync, R: Send>(jobs: &[J], play: &(dyn Fn(&J) -> R + Sync)) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let work = || -> Vec<_> {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         indices
-            .map_while(|index| Some((index, play(*seeds.get(index)?))))
+            .map_while(|index| Some((index, play(jobs.get(index)?))))
             .collect()
     };
     let mut played = thread::scope(|scope| {
@@ -112,7 +152,7 @@ fn on_every_core(seeds: &[u64], play: &(dyn Fn(u64) -> [DuelGame; 2] + Sync)) ->
         played
     });
     played.sort_unstable_by_key(|&(index, _)| index);
-    played.into_iter().map(|(_, pair)| pair).collect()
+    played.into_iter().map(|(_, result)| result).collect()
 }
 
 /// `start` and `plies` random moves that leave the game undecided, or fewer where the game is too short.

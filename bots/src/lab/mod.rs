@@ -9,8 +9,8 @@ mod referee_position;
 mod svg;
 pub mod tree;
 
-pub use depth::{DepthRow, DepthRun, depth_against_time};
-pub use duel::{Duel, DuelGame};
+pub use depth::{DepthRow, depth_against_time, textbook_searches};
+pub use duel::{Duel, DuelGame, play_fixtures};
 pub use error::LabError;
 pub use position::{Position, legal_summary};
 pub use referee_position::{RefereePosition, check_searchable};

@@ -50,6 +50,7 @@ pub fn run(args: Args) -> Result<()> {
     runtime()?.block_on(async {
         let mut host = hosting::start_host(
             &args.db,
+            None,
             hosting::cores().min(8),
             Default::default(),
             Default::default(),
@@ -95,7 +96,7 @@ async fn play(host: &mut Host, game: &GameType, bots: &[&str], request: Request,
     };
     let tournament = request.settle(&Catalogue::default(), draw_seed())?;
     let id = host.create(tournament, &bots, &StoredLaunch::of(&bots.roster)).await?;
-    match hosting::play(host, &id, bots).await? {
+    match hosting::play(host, &id, bots, Default::default()).await? {
         RunEnd::Finished => {}
         RunEnd::Interrupted => bail!("interrupted; the finished games are kept"),
         RunEnd::TooFewBots(causes) => bail!("the house bots cannot be started:\n{causes}"),

@@ -1,6 +1,7 @@
 //! `fairply lab`: experiments on search and on games.
 
 mod balance;
+mod book;
 mod common;
 mod depth;
 mod perft;
@@ -9,14 +10,15 @@ mod tree;
 
 use anyhow::Result;
 
-/// Experiment with game search and game balance
+/// Experiment with game search, game balance and openings
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply lab perft connect4 8
   fairply lab search tictactoe --bot ab --moves \"b2 a2\"
   fairply lab depth sith-vs-rebels
   fairply lab tree \"[[3,12,8],[2,4,6]]\" --svg tree.svg
-  fairply lab balance sith-vs-rebels sith-vs-rebels:sith=3")]
+  fairply lab balance sith-vs-rebels sith-vs-rebels:sith=3
+  fairply lab book connect4:width=8 --output book.txt")]
 pub struct Args {
     #[command(subcommand)]
     experiment: Experiment,
@@ -29,6 +31,7 @@ enum Experiment {
     Depth(depth::Args),
     Tree(tree::Args),
     Balance(balance::Args),
+    Book(book::Args),
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -38,5 +41,6 @@ pub fn run(args: Args) -> Result<()> {
         Experiment::Depth(args) => depth::run(args),
         Experiment::Tree(args) => tree::run(args),
         Experiment::Balance(args) => balance::run(args),
+        Experiment::Book(args) => book::run(args),
     }
 }

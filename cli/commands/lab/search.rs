@@ -2,18 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use fairply_bots::{lab::Position, search::Decision};
-use fairply_match::{GameType, LengthLimits, SeatId, SeatSetup, Setup};
 use fairply_protocol::{Clock, printable};
-use fairply_runner::{LocalMatch, Referees};
-use serde_json::{Value, json};
+use fairply_runner::Referees;
+use serde_json::json;
 
 use super::common::{Start, milliseconds, value_in_words};
 use crate::{
     bot_args::{BotArg, BotKind},
     failure::usage,
-    notes::Terminal,
+    one_move::Question,
     output::{json_line, say},
 };
 
@@ -86,47 +85,20 @@ pub fn run(args: Args) -> Result<()> {
 
 /// A program's figures are whatever it puts in `info`. Its word is no proof, so it has no value.
 fn ask_program(args: &Args, position: &Position) -> Result<(Decision<String>, Duration)> {
-    let clock = args.clock.unwrap_or(DEFAULT_CLOCK);
-    let game_type = GameType::from(position.spec());
-    let mut bot = args.bot.start_local(&game_type, &Referees::default())?;
-    let mover = SeatId(position.game().to_move().index() as u8);
-    let seat = |seat| SeatSetup {
-        player: if seat == mover { bot.name() } else { "lab" }.to_owned(),
-        time: LocalMatch::time_control(clock),
+    let question = Question {
         seed: args.seed as u32,
+        ..Question::of(position, args.clock.unwrap_or(DEFAULT_CLOCK))
     };
-    let start = position.start();
-    let setup = Setup {
-        id: LocalMatch::GAME_ID.to_owned(),
-        seats: SeatId::all(game_type.seats()).map(seat).collect(),
-        start: start.as_ref(),
-        opening: position.moves(),
-        limits: LengthLimits::NONE,
-        ..Setup::default()
-    };
-    let mut game = LocalMatch::new(&game_type, setup)?;
-    bot.join(&mut game, mover);
-    bot.take_turn(&mut game, mover, &Terminal::plain());
-    if let Some(result) = game
-        .state()
-        .result()
-        .filter(|result| result.seats[mover.index()].fault.is_some())
-    {
-        bail!("{}", printable(&result.detail));
-    }
-    let transcript = game.state().transcript();
-    let info: Value = transcript
-        .info(0)
-        .and_then(|info| serde_json::from_str(info).ok())
-        .unwrap_or_default();
+    let answer = question.ask(&mut args.bot.start_local(&question.game, &Referees::default())?)?;
+    let played = answer
+        .played
+        .as_ref()
+        .map_err(|loss| anyhow!("{}", printable(&loss.detail)))?;
     let decision = Decision {
-        score: info["score"].as_f64(),
-        depth: info["depth"]
-            .as_u64()
-            .and_then(|depth| depth.try_into().ok())
-            .unwrap_or(0),
-        nodes: info["nodes"].as_u64().unwrap_or(0),
-        ..Decision::unsearched(transcript.moves.last().unwrap_or_default().to_owned())
+        score: answer.info["score"].as_f64(),
+        depth: answer.depth().unwrap_or(0),
+        nodes: answer.info["nodes"].as_u64().unwrap_or(0),
+        ..Decision::unsearched(played.clone())
     };
-    Ok((decision, transcript.timings[0].used))
+    Ok((decision, answer.time))
 }

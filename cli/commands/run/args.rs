@@ -1,22 +1,24 @@
 //! The flags of `fairply run`, and the checks on them.
 
 use anyhow::Result;
-use fairply_competition::{Anchor, Verdict};
+use fairply_competition::Anchor;
 use fairply_runner::ProbedRoster;
 
-use super::{gate, host_args::HostArgs};
+use super::host_args::HostArgs;
 use crate::{
     bot_args::{EngineArgs, RosterArgs},
     failure::usage,
     game_args::GameArg,
+    gate::GateArgs,
     output::Format,
-    rules::RuleArgs,
+    rules::{RuleArgs, ScheduleArgs},
 };
 
 /// Play a whole tournament: launch the bots, referee their games, and print the standings
 ///
 /// The arbiter listens on a free loopback port and admits no other bot. The first Ctrl-C finishes the games in play,
-/// and --resume plays the rest later. Hand-ins run in a sandbox. Other programs run as you, unless you add --sandbox.
+/// and --resume plays the rest later. A second run on one database waits for the first. Hand-ins run in a sandbox.
+/// Other programs run as you, unless you add --sandbox.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply run --game connect4 --bot ab4 --bot mcts --bot random
@@ -27,7 +29,9 @@ use crate::{
   fairply run --game chess --engine cmd=./new --engine cmd=./old --each tc=10+0.1 --openings book.epd --sprt 0,5
   fairply run --game sokoban --levels levels.xsb --bot quick --bot astar
   fairply run --referee \"python3 kuhn.py\" --bot ./mine --bot random
-  fairply run --resume 3f9c")]
+  fairply run --game connect4 --bot ./new --bot ./old --sprt 0,20 --openings balanced --watch
+  fairply run --resume 3f9c
+  fairply run --resume 3f9c --pairs 2000")]
 pub struct Args {
     /// The game and its options, such as nim:heaps=7-6-5 [default: the referee's]
     #[arg(long, required_unless_present_any = ["resume", "referee"])]
@@ -43,9 +47,10 @@ pub struct Args {
     /// Print the number of games and the longest that they can take, and play none
     #[arg(long)]
     pub(super) dry_run: bool,
-    /// Finish an interrupted run. Any unique start or end of its id will do
+    /// Finish an interrupted run, or with --pairs extend one to that many. Any unique start or end of its id will do
     #[arg(long, value_name = "ID")]
-    #[arg(conflicts_with_all = ["game", "bots", "engine", "each", "RosterArgs", "dry_run", "ScheduleArgs", "GameRuleArgs"])]
+    #[arg(conflicts_with_all = ["game", "bots", "engine", "each", "RosterArgs", "dry_run", "GameRuleArgs"])]
+    #[arg(conflicts_with_all = ScheduleArgs::ALL_BUT_PAIRS)]
     pub(super) resume: Option<String>,
     #[command(flatten)]
     pub(super) report: ReportArgs,
@@ -58,37 +63,19 @@ pub struct Args {
 /// How the end of a run is reported and judged.
 #[derive(Debug, Default, clap::Args)]
 pub struct ReportArgs {
-    /// Exit with status 3 unless the --sprt ends in this verdict: H0 or H1
-    #[arg(long, value_name = "VERDICT", value_parser = verdict)]
-    pub(super) expect: Option<Verdict>,
-    /// With --expect, fail if more games than this were forfeited: a count, or a share such as 5% [default: 2%]
-    #[arg(long, value_name = "N", requires = "expect")]
-    pub(super) max_forfeits: Option<gate::MaxForfeits>,
+    #[command(flatten)]
+    pub(super) gate: GateArgs,
     /// Give this bot this rating, and measure the others from it
     #[arg(long, value_name = "BOT=ELO")]
     pub(super) anchor: Option<Anchor>,
     #[command(flatten)]
     pub(super) output: Format,
-}
-
-fn verdict(text: &str) -> Result<Verdict, &'static str> {
-    match &*text.trim().to_ascii_uppercase() {
-        "H0" => Ok(Verdict::H0),
-        "H1" => Ok(Verdict::H1),
-        _ => Err("a test ends in H0 or H1"),
-    }
+    /// With --csv, print a row for each bot and opponent instead of the standings
+    #[arg(long, requires = "csv")]
+    pub(super) by_opponent: bool,
 }
 
 impl ReportArgs {
-    pub(super) fn check_expectation(&self, is_a_test: bool) -> Result<()> {
-        if self.expect.is_some() && !is_a_test {
-            return Err(usage(
-                "--expect needs a sequential test to give a verdict; add one, such as --sprt 0,20",
-            ));
-        }
-        Ok(())
-    }
-
     pub(super) fn check_anchor(&self, bots: &ProbedRoster) -> Result<()> {
         let mut players = bots.roster.entries.iter().filter_map(|entry| entry.player.as_ref());
         if let Some(anchor) = &self.anchor

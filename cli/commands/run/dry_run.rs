@@ -26,8 +26,8 @@ struct Plan {
 
 pub fn print(tournament: &NewTournament, roster: &Roster, concurrency: usize, format: Format) -> Result<()> {
     let rules = &tournament.rules;
-    for warning in &rules.warnings {
-        warn(warning);
+    for warning in tournament.warnings() {
+        warn(&warning);
     }
     let bots = roster.entries.len();
     let estimate = tournament.estimate();

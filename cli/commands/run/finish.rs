@@ -1,24 +1,25 @@
 //! How a run ends: the standings, a line on forfeits, and the exit status.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use anyhow::{Result, bail};
 use fairply_competition::{NewTournament, Status, Tournament, wording::counted};
 use fairply_protocol::{Reason, printable};
-use fairply_store::{Filter, History, ReportOptions, Viewer};
+use fairply_store::{Filter, History, ReportOptions, Turn, Viewer};
 
-use super::{args::ReportArgs, gate, host_args::HostArgs, test_command};
+use super::{args::ReportArgs, host_args::HostArgs, test_command};
 use crate::{
-    failure::Failure,
     hosting,
     notes::note,
-    output::{json_line, say},
+    output::{json_line, say, short_id},
     source::db_flag,
 };
 use fairply_runner::{Builds, Host, ProbedRoster, Referees, RunEnd, StoredLaunch};
 
 /// The most bots that the line on forfeits names.
 const MAX_NAMED: usize = 5;
+/// How long the pages are served after the end, so that those that are open show the result.
+const LAST_PAGE_TIME: Duration = Duration::from_secs(2);
 
 /// Stores a new tournament, plays it and reports it.
 pub async fn play_new(
@@ -28,22 +29,29 @@ pub async fn play_new(
     bots: ProbedRoster,
     mut launch: StoredLaunch,
     referees: Referees,
+    mut turn: Option<Turn>,
 ) -> Result<()> {
-    let host = host_args.start_host(&bots, referees, host_args.open_pgn(&mut launch.pgn)?)?;
+    let pgn = host_args.open_pgn(&mut launch.pgn)?;
+    host_args.take_turn(&mut turn).await?;
+    let host = host_args.start_host(&bots, referees, pgn)?;
     let id = host.create(tournament, &bots, &launch).await?;
     note(&format!("playing tournament {id}"));
-    play_and_report(&host_args.db, args, host, &id, bots, launch).await
+    play_and_report(host_args, args, host, &id, bots, launch).await
 }
 
 pub async fn play_and_report(
-    db: &Path,
+    host_args: &HostArgs,
     args: &ReportArgs,
     mut host: Host,
     id: &str,
     bots: ProbedRoster,
     mut launch: StoredLaunch,
 ) -> Result<()> {
-    let end = hosting::play(&mut host, id, bots).await;
+    let db = &host_args.db;
+    if host_args.watch {
+        note(&format!("watch it at {}/tournaments/{id}", host.address()));
+    }
+    let end = hosting::play(&mut host, id, bots, host_args.progress).await;
     let changes = launch.builds.update(Builds::of(&launch.roster));
     let rebuilt = (!changes.is_empty()).then(|| {
         format!(
@@ -56,6 +64,13 @@ pub async fn play_and_report(
         Ok(end) => report(db, args, host.history(), id, end, rebuilt).await,
         Err(error) => Err(error),
     };
+    if host_args.watch {
+        tokio::time::sleep(LAST_PAGE_TIME).await;
+        note(&format!(
+            "to see the pages again: fairply serve --read-only{}",
+            db_flag(db)
+        ));
+    }
     host.stop().await.and(reported)
 }
 
@@ -74,13 +89,9 @@ pub async fn report(
     };
     let mut tournament = history.tournament(Some(id), &options).await?;
     tournament.warnings.extend(warning);
-    let too_many_forfeits = args
-        .expect
-        .and_then(|_| args.max_forfeits.unwrap_or_default().exceeded_by(&tournament));
-    // A person is told by the error at the end.
-    tournament
-        .warnings
-        .extend(too_many_forfeits.clone().filter(|_| args.output.json));
+    if args.output.json {
+        args.gate.warn_in(&mut tournament);
+    }
     let forfeits = forfeits(history, &tournament, db).await?;
     let for_programs = args.output.json || args.output.csv;
     let test = test_command::of(history, &tournament, db).await?;
@@ -93,6 +104,8 @@ pub async fn report(
         report["params"] = tuning.options().into();
         report["command"] = test.as_str().into();
         json_line(&report)?;
+    } else if args.by_opponent {
+        crate::report::print_by_opponent(&tournament)?;
     } else if for_programs || tournament.games_played > 0 {
         crate::report::print(&tournament, args.output)?;
     }
@@ -118,15 +131,18 @@ pub async fn report(
             counted(tournament.games_played, "game")
         ),
         (_, Status::Finished) => {
-            let unexpected = args
-                .expect
-                .and_then(|expected| gate::unexpected_verdict(&tournament, expected));
-            let faults = Vec::from_iter(unexpected.into_iter().chain(too_many_forfeits));
-            if faults.is_empty() {
-                Ok(())
-            } else {
-                Err(Failure::Unexpected(faults.join("\n")).into())
+            let has_more_to_learn = tournament
+                .sprt
+                .is_some_and(|test| test.verdict.is_none() && Some(test.pairs) >= tournament.pairs);
+            if let Some(pairs) = tournament.pairs.filter(|_| has_more_to_learn) {
+                note(&format!(
+                    "to go on: fairply run --resume {} --pairs {}{}",
+                    short_id(id),
+                    2 * pairs,
+                    db_flag(db)
+                ));
             }
+            args.gate.judge(&tournament)
         }
         (_, Status::Failed) => {
             let failure = tournament.failure.as_deref().unwrap_or_default();

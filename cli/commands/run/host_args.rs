@@ -1,6 +1,9 @@
 //! The flags that `run` and `tune` share: where the games are played and kept.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use fairply_arbiter::{Limits, draw_seed};
@@ -11,6 +14,7 @@ use fairply_runner::{
     BotSource, Conditions, DEFAULT_START_TIMEOUT, Host, PgnFile, ProbedRoster, Protocol, RefereeSource, Referees,
     Roster, Sandboxing, max_restart_time,
 };
+use fairply_store::Turn;
 use tokio::runtime::Runtime;
 
 use crate::{
@@ -20,6 +24,8 @@ use crate::{
     hosting,
     limits::Limit,
     notes::{note, warn},
+    progress::ProgressArgs,
+    rules::GameRuleArgs,
     sandbox::{SandboxArgs, start_builder},
 };
 
@@ -51,6 +57,14 @@ pub struct HostArgs {
     /// Resume although a program has changed since the run began
     #[arg(long, requires = "resume")]
     pub allow_changed: bool,
+    /// Print the address of pages that show the games and the standings live
+    #[arg(long, help_heading = "Progress")]
+    pub watch: bool,
+    /// The loopback port of those pages [default: a free one]
+    #[arg(long, requires = "watch", help_heading = "Progress")]
+    port: Option<u16>,
+    #[command(flatten)]
+    pub progress: ProgressArgs,
     /// Set one of the arbiter's limits, as `serve` does, such as plies=50000 or ready_timeout=30s (repeatable)
     #[arg(long = "limit", value_name = "NAME=VALUE")]
     limits: Vec<Limit>,
@@ -91,11 +105,15 @@ impl HostArgs {
         })
     }
 
-    /// A roster with no bot yet.
-    pub fn new_roster(&self) -> Result<Roster> {
+    /// A roster with no bot yet, for a run that reads these `inputs`.
+    pub fn new_roster<'a>(&self, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<Roster> {
+        let inputs = inputs.map(std::path::absolute).collect::<Result<_, _>>()?;
         Ok(Roster {
             entries: Vec::new(),
-            conditions: self.conditions()?,
+            conditions: Conditions {
+                inputs,
+                ..self.conditions()?
+            },
             referee: self.referee_source()?,
         })
     }
@@ -141,10 +159,10 @@ impl HostArgs {
         // A program that is being restarted is not absent by its own choice.
         let absence = max_restart_time(self.launch.start_timeout).min(Duration::from_secs(24 * 3600));
         request.absence.get_or_insert_with(|| format_duration(absence));
-        let has_referee = self.referee.referee.is_some();
+        let draws_with_referee = self.referee.referee.is_some() && book.is_none();
         let slow_note = tokio::spawn(async move {
             tokio::time::sleep(SLOW_SETTLING).await;
-            if has_referee {
+            if draws_with_referee {
                 note("the referee is playing the openings; fewer --pairs would need fewer");
             }
         });
@@ -154,14 +172,50 @@ impl HostArgs {
         tournament.map_err(usage)
     }
 
-    /// Starts each program once. No sandbox shows the run's `inputs`, or what it writes.
-    pub async fn probe(
+    /// Waits until no other run is using the database, and so the cores, unless it has its `turn` already.
+    pub async fn take_turn(&self, turn: &mut Option<Turn>) -> Result<()> {
+        if turn.is_some() {
+            return Ok(());
+        }
+        let mut waiting_since = None;
+        let on_wait = || {
+            waiting_since = Some(Instant::now());
+            note(&format!(
+                "another run is using {}, so this one waits its turn; with another --db it would start now",
+                self.db.display()
+            ));
+        };
+        *turn = Some(Turn::take(&self.db, on_wait).await?);
+        if let Some(since) = waiting_since {
+            note(&format!("starting, after a wait of {} s", since.elapsed().as_secs()));
+        }
+        Ok(())
+    }
+
+    /// The same, unless there is no database yet. A run that then fails to start leaves no file behind.
+    pub async fn take_turn_if_db_exists(&self, turn: &mut Option<Turn>) -> Result<()> {
+        match self.db.exists() {
+            true => self.take_turn(turn).await,
+            false => Ok(()),
+        }
+    }
+
+    /// The book that `flags` ask for. Screening one takes every core, so the run first takes its `turn`.
+    pub async fn book<'a>(
         &self,
-        roster: Roster,
-        game: &GameType,
-        clock: Clock,
-        inputs: Vec<PathBuf>,
-    ) -> Result<ProbedRoster> {
+        flags: &GameRuleArgs,
+        game: &'a GameType,
+        referees: &'a Referees,
+        turn: &mut Option<Turn>,
+    ) -> Result<Option<BookLines<'a>>> {
+        if flags.screens(game) {
+            self.take_turn_if_db_exists(turn).await?;
+        }
+        Ok(flags.book(game, referees))
+    }
+
+    /// Starts each program once. No sandbox shows what the run reads or writes.
+    pub async fn probe(&self, roster: Roster, game: &GameType, clock: Clock) -> Result<ProbedRoster> {
         if self.pgn.is_some() && !game.key().is_chess() {
             return Err(usage(format!(
                 "PGN is for chess, not {game}; drop --pgn, and export with `fairply history`"
@@ -178,21 +232,13 @@ impl HostArgs {
             ));
         }
         self.launch.prepare()?;
-        let sandboxing = self
-            .start_sandbox(&roster, concurrency * game.seats(), clock, inputs)
-            .await?;
+        let sandboxing = self.start_sandbox(&roster, concurrency * game.seats(), clock).await?;
         let bots = hosting::probe(roster, game, concurrency, sandboxing).await?;
         bots.wrong_settings().map_or(Ok(bots), |causes| Err(usage(causes)))
     }
 
     /// The sandbox of `roster`, if it needs one, for this many `seats` at once.
-    async fn start_sandbox(
-        &self,
-        roster: &Roster,
-        seats: usize,
-        clock: Clock,
-        mut secrets: Vec<PathBuf>,
-    ) -> Result<Option<Sandboxing>> {
+    async fn start_sandbox(&self, roster: &Roster, seats: usize, clock: Clock) -> Result<Option<Sandboxing>> {
         let conditions = &roster.conditions;
         if !roster.needs_sandbox() {
             if !conditions.sandbox_reads.is_empty() || conditions.recipes.is_some() {
@@ -205,6 +251,7 @@ impl HostArgs {
         if self.concurrency.is_some() && seats > hosting::cores() {
             warn("there are fewer cores than seats in play, so a sandboxed bot can slow the bots that share its core");
         }
+        let mut secrets = conditions.inputs.clone();
         secrets.extend(
             [Some(&self.db), self.pgn.as_ref(), conditions.bot_logs.as_ref()]
                 .into_iter()
@@ -240,7 +287,7 @@ impl HostArgs {
         for limit in &self.limits {
             limit.apply(&mut limits);
         }
-        Ok(hosting::start_host(&self.db, bots.concurrency, limits, referees)?.with_pgn(pgn))
+        Ok(hosting::start_host(&self.db, self.port, bots.concurrency, limits, referees)?.with_pgn(pgn))
     }
 }
 

@@ -4,7 +4,6 @@ mod args;
 mod challengers;
 mod dry_run;
 mod finish;
-mod gate;
 mod host_args;
 mod resume;
 mod test_command;
@@ -17,13 +16,14 @@ use fairply_runner::StoredLaunch;
 use crate::{
     bot_args::{EngineTime, add_bots_and_engines},
     game_args::choose_game,
+    notes::warn,
     rules::Challengers,
 };
 
 pub fn run(args: Args) -> Result<()> {
     args.host.runtime()?.block_on(async {
         match &args.resume {
-            Some(id) => resume::resume(&args.host, &args.report, id).await,
+            Some(id) => resume::resume(&args.host, &args.report, id, args.rules.schedule.pairs).await,
             None => start(&args).await,
         }
     })
@@ -31,7 +31,8 @@ pub fn run(args: Args) -> Result<()> {
 
 async fn start(args: &Args) -> Result<()> {
     let Args { host, report, .. } = args;
-    let mut roster = host.new_roster()?;
+    let levels = &args.rules.schedule.levels;
+    let mut roster = host.new_roster(args.roster.paths().chain(levels).chain(args.rules.games.book_file()))?;
     let referees = host.install_referee(&roster)?;
     let game = choose_game(args.game.as_ref(), &referees)?;
     let mut times = add_bots_and_engines(&mut roster, &args.bots, &args.engines, &game)?;
@@ -48,10 +49,15 @@ async fn start(args: &Args) -> Result<()> {
         roster.entries.len() - listed.entries
     };
     let flags = challengers::put_roster_first(&mut roster, &mut times, listed.entries, &typed)?;
-    let request = flags.request(game.key().as_str(), Vec::new())?;
-    let tournament = host.settle(request, &times, flags.games.book(game.key()), &referees)?;
+    let mut request = flags.request(game.key().as_str(), Vec::new())?;
+    report.gate.check_tournament(request.sprt.is_some())?;
+    let mut turn = None;
+    let book = match args.dry_run {
+        true => flags.games.book_for_dry_run(&game, &referees, &mut request),
+        false => host.book(&flags.games, &game, &referees, &mut turn).await?,
+    };
+    let tournament = host.settle(request, &times, book, &referees)?;
     challengers::warn_if_roster_was_meant(&roster, listed.entries, &typed, &tournament.rules);
-    report.check_expectation(tournament.rules.sprt.is_some())?;
     if args.dry_run {
         return dry_run::print(
             &tournament,
@@ -60,19 +66,22 @@ async fn start(args: &Args) -> Result<()> {
             report.output,
         );
     }
-    let inputs = args
-        .roster
-        .paths()
-        .chain(&flags.schedule.levels)
-        .chain(&flags.games.openings);
-    let bots = host
-        .probe(roster, &game, tournament.rules.clock, inputs.cloned().collect())
-        .await?;
+    host.take_turn_if_db_exists(&mut turn).await?;
+    let bots = host.probe(roster, &game, tournament.rules.clock).await?;
     report.check_anchor(&bots)?;
     let entries = &bots.roster.entries;
     let launch = StoredLaunch {
         people: listed.into_people(&entries[first_listed..], entries),
+        book: flags.games.stored_book()?,
         ..StoredLaunch::of(&bots.roster)
     };
-    finish::play_new(host, report, tournament, bots, launch, referees).await
+    // Bots that think against the clock seldom repeat their moves, so their games would not show this.
+    let is_a_test = tournament.rules.sprt.is_some() && tournament.rules.own_times.is_empty();
+    if let Some([one, other]) = launch.builds.twins().filter(|_| is_a_test) {
+        warn(&format!(
+            "{one} and {other} may be one build: their commands, and the files in those, are the same; check that the \
+             change was built"
+        ));
+    }
+    finish::play_new(host, report, tournament, bots, launch, referees, turn).await
 }

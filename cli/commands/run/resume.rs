@@ -1,9 +1,10 @@
-//! Taking up an interrupted run.
+//! Taking up a run that was interrupted, or is to be extended.
 
 use std::path::Path;
 
 use anyhow::Result;
-use fairply_competition::{EntrantStatus, Status, Tournament};
+use fairply_competition::{BookLines, EntrantStatus, Request, RulesError, Status, Tournament};
+use fairply_match::GameType;
 use fairply_store::{History, ReportOptions};
 
 use super::{args::ReportArgs, finish, host_args::HostArgs};
@@ -13,13 +14,23 @@ use crate::{
     notes::{note, warn},
     prompt::confirmed,
 };
-use fairply_runner::{Builds, RefereeSource, Roster, RosterEntry, RunEnd, StoredLaunch};
+use fairply_runner::{Builds, RefereeSource, Roster, RosterEntry, RunEnd, StoredBook, StoredLaunch, read_book};
 
-pub async fn resume(args: &HostArgs, report: &ReportArgs, id: &str) -> Result<()> {
+/// Plays what is left of the run `id`, which is first made `pairs` long if that is given.
+pub async fn resume(args: &HostArgs, report: &ReportArgs, id: &str, pairs: Option<u64>) -> Result<()> {
     let history = History::open(&args.db).await?;
-    let (tournament, mut launch) = read(&history, id).await?;
-    report.check_expectation(tournament.sprt.is_some())?;
-    if tournament.status != Status::Running {
+    let (before, _) = read(&history, id).await?;
+    report.gate.check_tournament(before.sprt.is_some())?;
+    let mut turn = None;
+    if before.status == Status::Running || pairs.is_some() {
+        args.take_turn(&mut turn).await?;
+    }
+    // Another run may have played it meanwhile.
+    let (tournament, mut launch) = read(&history, &before.id).await?;
+    // The command that extended a run also takes it up again.
+    let pairs = pairs.filter(|&pairs| Some(pairs) != tournament.pairs);
+    let goes_on = tournament.status == Status::Running || tournament.status == Status::Finished && pairs.is_some();
+    if !goes_on {
         note(&format!(
             "tournament {} is already {}",
             tournament.id, tournament.status
@@ -34,7 +45,16 @@ pub async fn resume(args: &HostArgs, report: &ReportArgs, id: &str) -> Result<()
         }
         return finish::report(&args.db, report, &history, &tournament.id, RunEnd::Finished, None).await;
     }
-    let rules = history.stored(history.find(&tournament.id).await?).await?.saved.rules;
+    let seq = history.find(&tournament.id).await?;
+    let saved = history.stored(seq).await?.saved;
+    let rules = &saved.rules;
+    let extended = match pairs {
+        Some(pairs) => {
+            saved.check_extension(pairs).map_err(cannot_extend)?;
+            Some((pairs, history.book(seq).await?))
+        }
+        None => None,
+    };
     history.close().await;
     let mut roster = launch.roster.clone();
     roster.conditions = args.conditions()?.or(&roster.conditions);
@@ -62,11 +82,29 @@ pub async fn resume(args: &HostArgs, report: &ReportArgs, id: &str) -> Result<()
             "a file has changed since the run began ({change}); if the rules have too, start a new run"
         ));
     }
-    let bots = args.probe(roster, &game, rules.clock, Vec::new()).await?;
+    let given = launch.book.as_ref();
+    let extend = |(pairs, book)| saved.extend(pairs, &game, book, || given.map(|book| read_again(book, &game)));
+    let extension = tokio::task::block_in_place(|| extended.map(extend).transpose()).map_err(cannot_extend)?;
+    let bots = args.probe(roster, &game, rules.clock).await?;
     report.check_anchor(&bots)?;
     let host = args.start_host(&bots, referees, args.open_pgn(&mut launch.pgn)?)?;
-    host.resume(&tournament.id, &launch).await?;
-    finish::play_and_report(&args.db, report, host, &tournament.id, bots, launch).await
+    host.resume(&tournament.id, &launch, extension).await?;
+    finish::play_and_report(args, report, host, &tournament.id, bots, launch).await
+}
+
+fn cannot_extend(why: RulesError) -> anyhow::Error {
+    usage(format!("this run cannot be extended: {why}"))
+}
+
+/// How `book` was asked for, and its lines.
+fn read_again(book: &StoredBook, game: &GameType) -> (Request, BookLines<'static>) {
+    let request = Request {
+        openings_order: book.order,
+        numbered_openings: book.numbered,
+        opening_plies: book.plies,
+        ..Request::default()
+    };
+    (request, read_book(&book.path, game.key().is_chess()))
 }
 
 async fn read(history: &History, id: &str) -> Result<(Tournament, StoredLaunch)> {

@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     args.host.runtime()?.block_on(async {
         match (&args.resume, &args.params) {
-            (Some(id), _) => resume::resume(&args.host, &report, id).await,
+            (Some(id), _) => resume::resume(&args.host, &report, id, None).await,
             (None, Some(params)) => start(&args, params, &report).await,
             (None, None) => Err(usage("there is nothing to tune; give --params")),
         }
@@ -87,7 +87,7 @@ async fn start(args: &Args, params: &Path, report: &ReportArgs) -> Result<()> {
              {MIN_WHOLE_NUDGE} or more"
         ));
     }
-    let mut roster = host.new_roster()?;
+    let mut roster = host.new_roster(args.rules.book_file().into_iter().chain(&args.params))?;
     let referees = host.install_referee(&roster)?;
     let game = choose_game(args.game.as_ref(), &referees)?;
     let Engine { bot, time } = args.engine(&game)?;
@@ -113,13 +113,16 @@ async fn start(args: &Args, params: &Path, report: &ReportArgs) -> Result<()> {
         ..args.rules.request(game.key().as_str())?
     };
     request.name.get_or_insert_with(|| format!("{game} tuning"));
-    let tournament = host.settle(request, &[time; 2], args.rules.book(game.key()), &referees)?;
-    let bots = host.probe(roster, &game, tournament.rules.clock, Vec::new()).await?;
+    let mut turn = None;
+    let book = host.book(&args.rules, &game, &referees, &mut turn).await?;
+    let tournament = host.settle(request, &[time; 2], book, &referees)?;
+    host.take_turn_if_db_exists(&mut turn).await?;
+    let bots = host.probe(roster, &game, tournament.rules.clock).await?;
     let launch = StoredLaunch {
         test: Some(test),
         ..StoredLaunch::of(&bots.roster)
     };
-    finish::play_new(host, report, tournament, bots, launch, referees).await
+    finish::play_new(host, report, tournament, bots, launch, referees, turn).await
 }
 
 /// What is started for `bot`, once it is known that it can be given `parameters`. An engine shows that when it starts.

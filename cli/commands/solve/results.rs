@@ -1,9 +1,10 @@
 //! Printing what the solvers made of the levels.
 
+use std::time::Duration;
+
 use anyhow::Result;
-use fairply_games::sokoban::{Level, LevelError};
+use fairply_games::sokoban::{Level, LevelError, Solution};
 use fairply_protocol::printable;
-use fairply_solvers::{Attempt, SolverSpec};
 use serde::Serialize;
 
 use crate::level_file::{label, length};
@@ -23,35 +24,57 @@ pub struct Line {
     time_ms: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
     #[serde(skip)]
     label: String,
 }
 
-const COLUMNS: [&str; 10] = [
-    "level", "title", "bot", "status", "solution", "moves", "pushes", "expanded", "time_ms", "error",
+const COLUMNS: [&str; 11] = [
+    "level", "title", "bot", "status", "solution", "moves", "pushes", "expanded", "time_ms", "error", "detail",
 ];
 
 impl Line {
-    pub fn tried(number: usize, level: &Level, bot: &SolverSpec, attempt: Attempt) -> Self {
-        let solution = attempt.status.solution();
+    /// The line of `bot` for the `number`th `level`, before its attempt.
+    pub fn of(number: usize, level: &Level, bot: &str) -> Self {
         Self {
             level: number,
             title: level.title().to_owned(),
-            bot: bot.to_string(),
-            status: attempt.status.name(),
-            solution: solution.map(|solution| solution.lurd.clone()),
-            moves: solution.map(|solution| solution.moves),
-            pushes: solution.map(|solution| solution.pushes),
-            expanded: attempt.expanded,
-            time_ms: attempt.time.as_millis() as u64,
-            error: None,
+            bot: bot.to_owned(),
             label: label(number, level),
+            ..Self::default()
         }
     }
 
-    pub fn invalid(number: usize, bot: &SolverSpec, error: &LevelError) -> Self {
+    pub fn with_effort(self, expanded: u64, time: Duration) -> Self {
+        Self {
+            expanded,
+            time_ms: time.as_millis() as u64,
+            ..self
+        }
+    }
+
+    pub fn ended(self, status: &'static str, solution: Option<&Solution>) -> Self {
+        Self {
+            status,
+            solution: solution.map(|solution| solution.lurd.clone()),
+            moves: solution.map(|solution| solution.moves),
+            pushes: solution.map(|solution| solution.pushes),
+            ..self
+        }
+    }
+
+    /// The same, with why a program did not solve the level.
+    pub fn with_detail(self, detail: String) -> Self {
+        Self {
+            detail: Some(detail),
+            ..self
+        }
+    }
+
+    pub fn invalid(number: usize, bot: &str, error: &LevelError) -> Self {
         let title = number.to_string();
-        let bot = bot.to_string();
+        let bot = bot.to_owned();
         let error = Some(error.to_string());
         Self {
             level: number,
@@ -63,7 +86,7 @@ impl Line {
         }
     }
 
-    fn cells(&self) -> Result<[String; 10]> {
+    fn cells(&self) -> Result<[String; 11]> {
         let fields = serde_json::to_value(self)?;
         Ok(COLUMNS.map(|column| match &fields[column] {
             serde_json::Value::Null => String::new(),
@@ -84,6 +107,9 @@ impl Line {
                 )?;
             }
             _ => say!("{}: {}; {effort}", self.label, self.status)?,
+        }
+        if let Some(detail) = &self.detail {
+            say!("  {}", printable(detail))?;
         }
         Ok(())
     }
@@ -114,7 +140,7 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn new(bots: &[SolverSpec], format: Format) -> Result<Self> {
+    pub fn new(bots: Vec<String>, format: Format) -> Result<Self> {
         let style = match format {
             Format { json: true, .. } => Style::Json,
             Format { csv: true, .. } => {
@@ -129,7 +155,7 @@ impl Results {
         };
         Ok(Self {
             style,
-            totals: bots.iter().map(|bot| (bot.to_string(), Total::default())).collect(),
+            totals: bots.into_iter().map(|bot| (bot, Total::default())).collect(),
             added: 0,
         })
     }
@@ -147,7 +173,7 @@ impl Results {
             Style::Csv(csv) => csv.row(line.cells()?).and_then(|()| csv.flush()),
             Style::Listing => line.print(),
             Style::Comparison(table) => {
-                let [level, title, bot, status, _, moves, pushes, nodes, time, _] = line.cells()?;
+                let [level, title, bot, status, _, moves, pushes, nodes, time, ..] = line.cells()?;
                 let [level, title] = if index == 0 { [level, title] } else { Default::default() };
                 table.row([level, title, bot, status, moves, pushes, nodes, format!("{time} ms")]);
                 if index == 0 && line.error.is_some() {
@@ -175,6 +201,7 @@ impl Results {
             },
         ) in self.totals
         {
+            let bot = printable(&bot);
             say!("{bot} solved {solved} of {levels}; {expanded} nodes, {time_ms} ms")?;
         }
         Ok(())

@@ -2,27 +2,34 @@
 
 mod entrants;
 
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, bail};
 use fairply_competition::{Format as Schedule, Status, Tournament, hold_lines};
-use fairply_match::GameKey;
+use fairply_match::{GameKey, GameType};
 use fairply_protocol::{Address, DEFAULT_ADDRESS, Player};
-use fairply_store::TournamentEntry;
+use fairply_runner::{Observer, Referees};
 use hyper::Method;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use self::entrants::EntrantArgs;
-use super::standings::{ViewArgs, print_list};
+use super::standings::ViewArgs;
 use crate::{
     failure::usage,
+    gate::GateArgs,
     notes::{note, warn},
     output::{Format, json_line, say, short_id},
+    progress::{Progress, ProgressArgs, pause_after},
     report,
-    rules::RuleArgs,
+    rules::{GameRuleArgs, RuleArgs},
     source::{DbArg, POLL_INTERVAL, Remote, Source, admin_token, segment, server_flag},
 };
+
+/// An answer may also have been slow because the arbiter was restarting.
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// Manage tournaments on a running arbiter
 #[derive(Debug, clap::Args)]
@@ -55,7 +62,7 @@ enum Action {
   fairply tournament new --game isolation --format swiss --name final --bot ada bo cy dee
   fairply tournament new --game isolation --format knockout --roster class.csv --drop-absent 5m
   fairply tournament new --game isolation --ready
-  fairply tournament new --game nim --bot ada@2 --bot ada@1 --sprt 0,20")]
+  fairply tournament new --game nim --bot ada@2 --bot ada@1 --sprt 0,20 --wait --expect H1")]
     New {
         /// The game, such as connect4 or nim:heaps=7-6-5
         #[arg(long)]
@@ -65,9 +72,8 @@ enum Action {
         /// Withdraw the entrants that keep the others waiting for this long. A Swiss or a knockout starts without them
         #[arg(long, value_name = "DURATION")]
         drop_absent: Option<String>,
-        /// Wait for the end, and print the standings
-        #[arg(long)]
-        wait: bool,
+        #[command(flatten)]
+        wait: WaitArgs,
         #[command(flatten)]
         rules: Box<RuleArgs>,
     },
@@ -117,6 +123,19 @@ enum Action {
 }
 
 #[derive(Debug, clap::Args)]
+#[command(group = clap::ArgGroup::new("while_waiting").multiple(true).requires("wait")
+    .args(["expect", "progress", "progress_interval"]))]
+struct WaitArgs {
+    /// Wait for the end, and print the standings
+    #[arg(long)]
+    wait: bool,
+    #[command(flatten)]
+    gate: GateArgs,
+    #[command(flatten)]
+    progress: ProgressArgs,
+}
+
+#[derive(Debug, clap::Args)]
 struct Entrant {
     /// The tournament: its id, a unique start or end of it, or its name
     id: String,
@@ -150,11 +169,11 @@ pub fn run(args: Args) -> Result<()> {
             let key = GameKey::new(&game.trim().to_ascii_lowercase());
             let mut request = rules.request(&game, entrants.names(&remote, &key)?)?;
             request.drop_absent = drop_absent;
-            let book = rules.games.book(&key);
-            request.openings = book.map(hold_lines).transpose().map_err(usage)?;
+            wait.gate.check_tournament(request.sprt.is_some())?;
+            request.openings = book(&rules.games, &key)?;
             let created = remote.send(Method::POST, "/tournaments", Some(&request))?;
-            return if wait {
-                wait_for_end(&remote, created, format)
+            return if wait.wait {
+                wait_for_end(&remote, created, &wait, format)
             } else {
                 announce(&created, &args.server, format)
             };
@@ -165,7 +184,7 @@ pub fn run(args: Args) -> Result<()> {
                 .iter()
                 .try_for_each(json_line);
         }
-        Action::List => return print_list(&remote.tournaments::<TournamentEntry>(usize::MAX)?, format),
+        Action::List => return report::print_list(&Source::Arbiter(remote).tournaments()?, format),
         Action::Show { id, view } => Source::Arbiter(remote).tournament(Some(&id), &view.into())?,
         Action::Cancel { id } => cancel(&remote, &id)?,
         Action::Close { id } => remote.send(Method::POST, &format!("{}/close", path(&id)), Some(&()))?,
@@ -229,28 +248,50 @@ fn announce(created: &Tournament, server: &Address, format: Format) -> Result<()
     Ok(())
 }
 
-fn wait_for_end(remote: &Remote, mut tournament: Tournament, format: Format) -> Result<()> {
+fn wait_for_end(remote: &Remote, mut tournament: Tournament, wait: &WaitArgs, format: Format) -> Result<()> {
     note(&format!(
         "started tournament {}; Ctrl-C stops the waiting, not the tournament",
         tournament.id
     ));
-    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} games")?);
+    let mut progress = Progress::new(wait.progress);
     let mut last_line = None;
+    let mut pause = POLL_INTERVAL;
     while tournament.status == Status::Running {
-        bar.set_length(tournament.games_planned.unwrap_or(tournament.games_played));
-        bar.set_position(tournament.games_played);
+        progress.show(&tournament);
         let line = waiting(&tournament);
         if let Some(line) = line.as_ref().filter(|_| line != last_line) {
-            bar.suspend(|| note(line));
+            progress.terminal().note(line);
         }
         last_line = line;
-        std::thread::sleep(POLL_INTERVAL);
-        tournament = remote.get_patiently(&path(&tournament.id), |text| bar.suspend(|| warn(text)))?;
+        std::thread::sleep(pause);
+        let asked = Instant::now();
+        tournament = remote.get_patiently(&path(&tournament.id), |text| progress.terminal().warn(text))?;
+        pause = pause_after(asked.elapsed()).clamp(POLL_INTERVAL, LONGEST_PAUSE);
     }
-    bar.finish_and_clear();
+    progress.finish(Some(&tournament));
+    if format.json {
+        wait.gate.warn_in(&mut tournament);
+    }
     report::print(&tournament, format)?;
     if tournament.status != Status::Finished {
         bail!("the tournament ended as {}", tournament.status.as_str());
     }
-    Ok(())
+    wait.gate.judge(&tournament)
+}
+
+/// The lines of the book that `flags` ask for. Only a built-in game can be screened here, as the arbiter has the referees.
+fn book(flags: &GameRuleArgs, game: &GameKey) -> Result<Option<Vec<String>>> {
+    let (built_in, referees) = (GameType::find(game), Referees::default());
+    let lines = match (flags.wants_balanced(), &built_in) {
+        (false, _) => flags.file_book(game),
+        (true, Ok(game)) => flags.book(game, &referees),
+        (true, Err(why)) if game.is_built_in() => return Err(usage(why)),
+        (true, Err(_)) => {
+            return Err(usage(format!(
+                "{game} is not built in, so --openings balanced needs its referee; make a book with `fairply lab book \
+                 --referee COMMAND`, and give that"
+            )));
+        }
+    };
+    lines.map(hold_lines).transpose().map_err(usage)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{contest::AttemptScore, tournament::Status};
+use super::{challengers::PairScore, contest::AttemptScore, tournament::Status};
 use crate::{entrant::Presence, stats::pool::Anchor};
 
 /// What a report needs that a competition does not know.
@@ -34,4 +34,6 @@ pub struct ReportContext {
     pub not_yet_joined: HashSet<usize>,
     /// The attempts of a contest.
     pub attempts: Vec<AttemptScore>,
+    /// The counted pairs of a gauntlet that compares its challengers.
+    pub pair_scores: Vec<PairScore>,
 }

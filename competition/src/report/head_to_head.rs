@@ -24,6 +24,7 @@ struct Meetings {
     results: [u64; 3],
     sets: u64,
     repeats: u64,
+    identical: u64,
 }
 
 /// The record of every two listed entrants that have met, in the order of their starting ranks.
@@ -39,6 +40,7 @@ pub(super) fn records(state: &TournamentState, fit: &Fit, is_listed: impl Fn(usi
             results,
             sets: counts.counted_sets(),
             repeats: counts.repeats,
+            identical: counts.identical,
         });
         all.extend(meetings.filter(|it| is_listed(it.a) && is_listed(it.b)));
     }
@@ -49,6 +51,7 @@ pub(super) fn records(state: &TournamentState, fit: &Fit, is_listed: impl Fn(usi
             it.table += more.table;
             it.sets += more.sets;
             it.repeats += more.repeats;
+            it.identical += more.identical;
             for (total, games) in it.results.iter_mut().zip(more.results) {
                 *total += games;
             }
@@ -127,6 +130,8 @@ impl Meetings {
             pairs: self.sets,
             pentanomial,
             repeats: self.repeats,
+            same_seat_pairs: self.table.same_seat_pairs(),
+            identical_pairs: self.identical,
             score: comparison.map(|it| it.score),
             score_low: comparison.map(|it| it.score_low),
             score_high: comparison.map(|it| it.score_high),

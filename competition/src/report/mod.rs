@@ -1,7 +1,10 @@
 //! Turning a competition's counts into what people read.
 
+pub(crate) mod challengers;
 pub(crate) mod contest;
 pub(crate) mod context;
+mod doubts;
+mod forecast;
 mod head_to_head;
 mod rounds;
 pub(crate) mod sprt_path;
@@ -68,6 +71,8 @@ impl Competition {
             usize::MAX
         };
         let is_listed = |entrant: usize| table.ranks[entrant].is_some_and(|rank| rank <= last_listed);
+        let mut ranked_challengers = Vec::from_iter((0..rules.challengers).filter(|&it| state.are_active(&[it])));
+        ranked_challengers.sort_by_key(|&challenger| table.ranks[challenger]);
         let mut tournament = Tournament {
             id: context.id.clone(),
             name: rules.name.clone(),
@@ -75,6 +80,7 @@ impl Competition {
             seats: scoring.seats,
             rank_by: scoring.rank_by,
             duplicate: rules.duplicate,
+            has_chance: rules.referee.as_ref().is_some_and(|hello| hello.chance),
             format: rules.format,
             clock: rules.clock.to_string(),
             seed: context.show_seed.then_some(rules.seed),
@@ -97,6 +103,7 @@ impl Competition {
             connected: fit.group_count() <= 1,
             separated: fit.separated(),
             challengers: (0..rules.challengers).map(name).collect(),
+            challenger_gaps: challengers::gaps(state, &fit, &context.pair_scores, &ranked_challengers),
             rounds: history
                 .iter()
                 .flat_map(|history| rounds::describe(state, history))
@@ -115,12 +122,17 @@ impl Competition {
             tuning: tuning_report(state),
             closes_at: rules.closes_at.clone(),
         };
+        let doubts = [tournament.one_build_warning(), tournament.one_sided_openings_warning()];
+        tournament.warnings.extend(doubts.into_iter().flatten());
         let first_entrant = players.first().map_or("", |player| player.as_str());
         tournament.summary = summary::of(&tournament, first_entrant, &|first, second| {
             let entrant = |row: &Standing| table.ranks.iter().position(|&rank| rank == Some(row.rank));
             match rules.played_as() {
                 Format::Contest => contest::gap(rules, &context.attempts, entrant(first)?, entrant(second)?),
-                _ => fit.gap(entrant(first)?, entrant(second)?),
+                _ => {
+                    let on_shared_openings = tournament.challenger_gap(&first.bot, &second.bot);
+                    on_shared_openings.or(fit.gap(entrant(first)?, entrant(second)?))
+                }
             }
         });
         tournament

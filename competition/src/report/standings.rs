@@ -89,7 +89,9 @@ impl Ranking {
 
 /// A row for each entrant, with what its games add up to.
 fn totals(state: &TournamentState) -> Vec<Standing> {
-    let blank = |entrant: &Entrant| Standing {
+    let blank = |(entrant, starting_rank): (&Entrant, usize)| Standing {
+        starting_rank,
+        builds: entrant.builds.clone(),
         bot: entrant.player.to_string(),
         status: if entrant.is_active() {
             EntrantStatus::Active
@@ -99,7 +101,7 @@ fn totals(state: &TournamentState) -> Vec<Standing> {
         cause: entrant.withdrawn.clone(),
         ..Standing::default()
     };
-    let mut rows: Vec<_> = state.entrants.iter().map(blank).collect();
+    let mut rows: Vec<_> = state.entrants.iter().zip(1..).map(blank).collect();
     let mut sums = vec![SideTotals::default(); rows.len()];
     for stats in state.all_stats().filter(|stats| stats.counts.games() > 0) {
         let counts = &stats.counts;

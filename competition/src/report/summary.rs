@@ -58,13 +58,7 @@ fn finding(tournament: &Tournament, first_entrant: &str, rated_gap: RatedGap) ->
         }
         _ if tournament.games_played == 0 => "no games were played".into(),
         (_, _, []) => "every bot has been withdrawn".into(),
-        (Some(test), Some(record), _) => {
-            let measured = match record.pentanomial.compare() {
-                Some(result) => gap(&result),
-                None => record.gap().and_then(|gap| tournament.scoring().gap(gap)),
-            };
-            test_result(tournament, test, [&record.a, &record.b], measured)
-        }
+        (Some(test), Some(record), _) => test_result(tournament, test, [&record.a, &record.b], tournament.worded_gap()),
         (Some(test), None, &[one, other]) if tournament.format == Format::Contest => {
             let [a, b] = if one.bot == first_entrant {
                 [one, other]

@@ -15,7 +15,7 @@ use crate::{
         scoring::{Scoring, two_seats},
         sprt::{Sprt, Verdict},
     },
-    wording::{adjudication_rules, clocks},
+    wording::{adjudication_rules, clocks, gap},
 };
 
 /// A tournament's rules, progress and standings. Intervals are 95%, and every number is finite.
@@ -38,6 +38,9 @@ pub struct Tournament {
     /// Whether all the games of a set have one deal.
     #[serde(default)]
     pub duplicate: bool,
+    /// Whether its game has chance. It is left out if it has none.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_chance: bool,
     /// Who meets whom.
     pub format: Format,
     /// Each seat's time, unless there are `clocks`.
@@ -84,6 +87,10 @@ pub struct Tournament {
     pub separated: bool,
     /// The challengers of a gauntlet.
     pub challengers: Vec<String>,
+    /// The gaps between every two challengers, or with more than 10 between the best and each other. It is left out
+    /// until they share five openings, and in a game without two seats.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub challenger_gaps: Vec<ChallengerGap>,
     /// The rounds of a Swiss or a knockout that are paired.
     pub rounds: Vec<Round>,
     /// How many rounds a Swiss or a knockout has in all.
@@ -167,6 +174,27 @@ impl Tournament {
         self.head_to_head
             .first()
             .filter(|_| self.standings.len() == 2 && self.format != Format::Ladder)
+    }
+
+    /// Its two bots, if it is a match or a test of just two. A test is of the first against the second.
+    pub fn two_bots(&self) -> Option<[&Standing; 2]> {
+        let mut bots = <[_; 2]>::try_from(Vec::from_iter(&self.standings)).ok()?;
+        bots.sort_by_key(|row| row.starting_rank);
+        (self.format != Format::Ladder && self.tuning.is_none()).then_some(bots)
+    }
+
+    /// How much stronger the first bot of a match of two is, in words, as far as their games show that.
+    pub fn worded_gap(&self) -> Option<String> {
+        let record = self.duel()?;
+        match record.pentanomial.compare() {
+            Some(result) => gap(&result),
+            None => self.scoring().gap(record.gap()?),
+        }
+    }
+
+    /// How much stronger the challenger `a` is than `b`, which is lower in the standings, on their shared openings.
+    pub fn challenger_gap(&self, a: &str, b: &str) -> Option<Interval> {
+        self.challenger_gaps.iter().find(|it| it.a == a && it.b == b)?.gap()
     }
 
     /// The games that were lost by a forfeit.
@@ -269,6 +297,12 @@ pub struct Standing {
     pub rank: usize,
     /// The player, as `name` or `name@version`.
     pub bot: String,
+    /// Its place in the list of entrants, from 1.
+    #[serde(default)]
+    pub starting_rank: usize,
+    /// What has played as it, if fairply launched that: a hash of each program, or a house bot's spec.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<String>,
     /// Whether it still plays.
     pub status: EntrantStatus,
     /// Why it was withdrawn, if it is.
@@ -362,6 +396,12 @@ pub struct HeadToHead {
     pub pentanomial: Pentanomial,
     /// Pairs on an opening that these two had played before.
     pub repeats: u64,
+    /// The counted pairs in which one seat won both games.
+    #[serde(default)]
+    pub same_seat_pairs: u64,
+    /// The counted pairs whose games have the same moves.
+    #[serde(default)]
+    pub identical_pairs: u64,
     /// The share of the counted pairs' points that `a` took.
     pub score: Option<f64>,
     /// The lower end of the score's interval.
@@ -384,6 +424,38 @@ pub struct HeadToHead {
     pub nelo: Option<f64>,
     /// The likelihood that `a` is the stronger.
     pub los: Option<f64>,
+}
+
+/// How much stronger the challenger `a` is than `b`, by the pairs that both played on one opening against one opponent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ChallengerGap {
+    /// The one that is higher in the standings.
+    pub a: String,
+    /// The other.
+    pub b: String,
+    /// How many such pairs each has.
+    pub pairs: u64,
+    /// The gap. Null in a game that is ranked by score.
+    pub elo: Option<f64>,
+    /// The lower end of the gap's interval.
+    pub elo_low: Option<f64>,
+    /// The upper end of the gap's interval.
+    pub elo_high: Option<f64>,
+    /// How much more `a` scores in a game that is ranked by score.
+    pub rating: Option<f64>,
+    /// The lower end of that gap's interval.
+    pub rating_low: Option<f64>,
+    /// The upper end of that gap's interval.
+    pub rating_high: Option<f64>,
+}
+
+impl ChallengerGap {
+    /// The gap, in whichever unit the ratings have.
+    pub fn gap(&self) -> Option<Interval> {
+        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
+        elo.or(Interval::from_parts([self.rating, self.rating_low, self.rating_high]))
+    }
 }
 
 /// A round of a Swiss or a knockout.

@@ -13,19 +13,30 @@ pub(super) struct BookLine<'a> {
     pub number: usize,
     /// The line without its comment, and without its own number if it has one.
     text: &'a str,
+    /// The moves of a line that is a JSON array, which then has no `text`. They may hold what separates others.
+    listed: Vec<String>,
+}
+
+/// `moves` as a line of a book.
+pub(crate) fn book_line(moves: &[String]) -> String {
+    let is_plain = |text: &String| !text.contains(|c| is_separator(c) || "#[`=".contains(c));
+    if moves.iter().all(is_plain) {
+        moves.join(" ")
+    } else {
+        serde_json::Value::from(moves).to_string()
+    }
 }
 
 impl<'a> BookLine<'a> {
-    pub fn moves(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.text.split(is_separator).filter(|text| !text.is_empty())
+    pub fn moves(&self) -> impl Iterator<Item = &str> {
+        let words = self.text.split(is_separator).filter(|text| !text.is_empty());
+        words.chain(self.listed.iter().map(String::as_str))
     }
 
     /// Whether a cell between two moves is empty.
     fn has_gap(&self) -> bool {
-        self.text
-            .trim_matches(is_separator)
-            .split(DELIMITERS)
-            .any(|cell| cell.chars().all(is_separator))
+        let mut cells = self.text.trim_matches(is_separator).split(DELIMITERS);
+        self.listed.is_empty() && cells.any(|cell| cell.chars().all(is_separator))
     }
 
     fn starts_with_empty_cell(&self) -> bool {
@@ -47,6 +58,16 @@ pub(super) fn book_lines(lines: &[String], numbered: bool) -> Result<Vec<BookLin
         if line.trim().contains('\n') {
             refuse!("line {number} of the openings is several lines; give each opening as an item of its own");
         }
+        if line.trim_start().starts_with('[')
+            && let Ok(listed) = serde_json::from_str(line)
+        {
+            book.push(BookLine {
+                number,
+                text: "",
+                listed,
+            });
+            continue;
+        }
         let (text, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
         if let Some(error) = formula_error(text, comment) {
             refuse!(
@@ -54,7 +75,11 @@ pub(super) fn book_lines(lines: &[String], numbered: bool) -> Result<Vec<BookLin
                 excerpt(error)
             );
         }
-        let mut line = BookLine { number, text };
+        let mut line = BookLine {
+            number,
+            text,
+            listed: Vec::new(),
+        };
         if line.moves().next().is_none() || is_markup(line.text) {
             continue;
         }

@@ -98,6 +98,9 @@ pub struct Request {
     /// The parameters that two copies of one bot are played to tune. Only `fairply tune` sets it.
     #[serde(skip)]
     pub tuning: Option<Tuning>,
+    /// Whether all of the book is stored, and not only what can be played, because it cannot be read again.
+    #[serde(skip)]
+    pub keeps_whole_book: bool,
 }
 
 /// One bot's own time, as it is asked for.

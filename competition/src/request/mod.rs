@@ -17,6 +17,7 @@ use fairply_protocol::{Clock, Player, excerpt, parse_duration};
 use foldhash::HashSet;
 
 use self::book::{GivenBook, OpeningChoice};
+pub(crate) use self::book_lines::book_line;
 pub use self::{
     book::{BookLines, hold_lines},
     fields::{BotTimeRequest, Request, SprtRequest},
@@ -41,10 +42,10 @@ use crate::{
 pub const MAX_ENTRANTS: usize = 2000;
 /// Seeds stay below 2^53, so that every JSON reader holds them exactly.
 const MAX_SEED: u64 = (1 << 53) - 1;
-const MAX_PAIRS: u64 = 1_000_000_000;
+pub(crate) const MAX_PAIRS: u64 = 1_000_000_000;
 /// Tables that are dealt share no more random openings than this, unless one of them needs more.
 const OPENINGS_OF_TABLES: u64 = 1000;
-const MAX_DEALS: usize = 100_000;
+pub(crate) const MAX_DEALS: usize = 100_000;
 const MAX_NAME: usize = 200;
 
 /// A tournament that has been checked, and is ready to start.
@@ -188,7 +189,7 @@ impl Request {
     }
 
     /// `sets` is how many different openings are wanted, if there is a limit.
-    fn settle_openings(
+    pub(crate) fn settle_openings(
         &self,
         rules: &mut Rules,
         game: &GameType,
@@ -197,6 +198,7 @@ impl Request {
     ) -> Result<Book, RulesError> {
         let asked = self.opening_plies.map(|plies| within("opening_plies", plies, 0..=500));
         let asked = asked.transpose()?;
+        let sets = sets.filter(|_| !self.keeps_whole_book);
         let mut choice = match book {
             Some(lines) => OpeningChoice::Book(GivenBook {
                 lines,
@@ -379,7 +381,11 @@ impl SprtRequest {
     }
 }
 
-fn within<T: PartialOrd + Display>(option: &str, value: T, range: RangeInclusive<T>) -> Result<T, RulesError> {
+pub(crate) fn within<T: PartialOrd + Display>(
+    option: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<T, RulesError> {
     if !range.contains(&value) {
         refuse!(
             "`{option}` is {value}, which is out of range; use a value from {} to {}",

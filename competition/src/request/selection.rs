@@ -31,6 +31,8 @@ pub enum OpeningsOrder {
     Sequential,
     /// Shuffled by the seed.
     Random,
+    /// Shuffled by the seed, with earlier lines likelier to come soon. It suits a book that has its best lines first.
+    Weighted,
 }
 
 impl FromStr for OpeningsOrder {
@@ -40,15 +42,16 @@ impl FromStr for OpeningsOrder {
         match &*text.trim().to_ascii_lowercase() {
             "sequential" => Ok(Self::Sequential),
             "random" => Ok(Self::Random),
-            _ => Err("the order is sequential or random"),
+            "weighted" => Ok(Self::Weighted),
+            _ => Err("the order is sequential, random or weighted"),
         }
     }
 }
 
 /// The first openings in the order of play, as many as can be played, without those that reach a position again.
 pub(super) struct Selection {
-    /// The seed, if the order is random.
-    shuffle: Option<u64>,
+    order: OpeningsOrder,
+    seed: u64,
     capacity: usize,
     /// By their places in the order of play.
     kept: BTreeMap<u64, BookEntry>,
@@ -68,7 +71,8 @@ impl Selection {
             _ => playable.unwrap_or(u64::MAX).min(MAX_KEPT_WHEN_OPEN_ENDED),
         };
         Self {
-            shuffle: (order == OpeningsOrder::Random).then_some(rules.seed),
+            order,
+            seed: rules.seed,
             capacity: capacity.try_into().unwrap_or(usize::MAX),
             kept: BTreeMap::new(),
             first_lines: HashMap::default(),
@@ -92,10 +96,7 @@ impl Selection {
             }
         };
         self.longest = self.longest.max(plies);
-        // For one seed, `mix` gives each key a number of its own.
-        let place = self
-            .shuffle
-            .map_or(self.first_lines.len() as u64, |seed| mix(mix(0, seed), key));
+        let place = self.place(self.first_lines.len() as u64, key);
         if self.kept.len() == self.capacity {
             match self.kept.last_entry().filter(|last| place < *last.key()) {
                 Some(last) => last.remove(),
@@ -103,6 +104,19 @@ impl Selection {
             };
         }
         self.kept.insert(place, entry());
+    }
+
+    /// A number by which the book's `rank`th opening, whose position has this `key`, is sorted into the order of play.
+    fn place(&self, rank: u64, key: u64) -> u64 {
+        // For one seed, `mix` gives each key a number of its own.
+        let random = mix(mix(0, self.seed), key);
+        match self.order {
+            OpeningsOrder::Sequential => rank,
+            OpeningsOrder::Random => random,
+            // Exponential waiting times draw without replacement, here with weights of 1/rank. Floats that are not
+            // negative sort as their bits do.
+            OpeningsOrder::Weighted => (libm::log(random as f64 / u64::MAX as f64).abs() * rank as f64).to_bits(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {

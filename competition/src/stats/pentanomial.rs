@@ -75,6 +75,11 @@ impl Pentanomial {
         moments(counts.map(|count| count / total))
     }
 
+    /// The variance of a pair's share of the points, which is never 0.
+    pub(super) fn variance(self) -> f64 {
+        floored_variance(self.moments().1, self.pairs())
+    }
+
     /// The number of pairs in all at which a lead like the present one would be clear, unless that is over `max`.
     pub(crate) fn pairs_to_settle(self, max: u64) -> Option<u64> {
         let (mean, scatter) = self.moments();

@@ -72,6 +72,14 @@ impl Sprt {
         }
     }
 
+    /// The variance of what one more set adds to the log-likelihood ratio, if it is like `pairs`.
+    pub(crate) fn llr_variance(&self, pairs: Pentanomial) -> f64 {
+        match self.model {
+            SprtModel::Normalized => (t_value(self.elo1) - t_value(self.elo0)).powi(2),
+            SprtModel::Logistic => (sigmoid(self.elo1 / ELO) - sigmoid(self.elo0 / ELO)).powi(2) / pairs.variance(),
+        }
+    }
+
     /// The log-likelihood ratio of H1 to H0.
     pub fn llr(&self, pairs: Pentanomial) -> f64 {
         if pairs.pairs() == 0 {

@@ -22,6 +22,11 @@ impl PairTable {
         self.0.as_flattened().iter().map(|&count| u64::from(count)).sum()
     }
 
+    /// The pairs in which one seat won both games.
+    pub(crate) fn same_seat_pairs(&self) -> u64 {
+        u64::from(self.0[2][0]) + u64::from(self.0[0][2])
+    }
+
     /// The same pairs from b's side.
     pub fn reversed(&self) -> Self {
         Self(array::from_fn(|x| array::from_fn(|y| self.0[2 - y][2 - x])))

@@ -103,7 +103,12 @@ pub fn recorded(key: SetKey, leg: u8, outcome: Option<Outcome>, reason: Reason) 
         Some(outcome) => Seat::BOTH.iter().map(|&own| seat(outcome.value_for(own))).collect(),
         None => [seat(1)].into_iter().collect(),
     };
-    RecordedGame { key, leg, seats }
+    RecordedGame {
+        key,
+        leg,
+        seats,
+        moves_hash: None,
+    }
 }
 
 impl Arena {

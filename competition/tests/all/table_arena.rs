@@ -159,6 +159,7 @@ impl TableArena {
             truncated: false,
         };
         let game = RecordedGame {
+            moves_hash: None,
             key: set.key,
             leg,
             seats: scores.iter().map(seat).collect(),

@@ -8,7 +8,7 @@ use std::{
 };
 
 use fairply_arbiter::LaunchRecord;
-use fairply_competition::Entrant;
+use fairply_competition::{Entrant, OpeningsOrder};
 use fairply_protocol::Player;
 use fairply_store::Person;
 use fairply_submission::{Archive, pack_hand_in};
@@ -33,12 +33,28 @@ pub struct StoredLaunch {
     /// The file that its games are written to as PGN.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pgn: Option<PathBuf>,
+    /// Where its openings came from, if that was a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub book: Option<StoredBook>,
     /// For a tuning run, the words that a test of its result needs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub test: Option<TestWords>,
     /// Those whose bots are to be graded. The store reads them under this name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub people: Vec<Person>,
+}
+
+/// A file of openings and how it was read, so that a run that is extended can take more of it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StoredBook {
+    /// The path is absolute.
+    pub path: PathBuf,
+    /// The order of its openings.
+    pub order: Option<OpeningsOrder>,
+    /// Whether its lines are numbered.
+    pub numbered: Option<bool>,
+    /// The most moves that were kept of each.
+    pub plies: Option<u32>,
 }
 
 /// What a test of a tuned bot against its start has in common with the tuning run.
@@ -60,6 +76,7 @@ impl StoredLaunch {
             referee_build: Builds::of_referee(roster),
             roster: roster.clone(),
             pgn: None,
+            book: None,
             test: None,
             people: Vec::new(),
         }
@@ -141,6 +158,14 @@ impl Builds {
         Self(Vec::from_iter(referee.map(|referee| {
             FileHashes::default().build(name, &referee.command, &referee.folder)
         })))
+    }
+
+    /// The two players, if there are just two and their builds have one id.
+    pub fn twins(&self) -> Option<[&Player; 2]> {
+        match &self.0[..] {
+            [one, other] if one.id == other.id => Some([&one.player, &other.player]),
+            _ => None,
+        }
     }
 
     /// Each player, with the id of its build.

@@ -16,10 +16,11 @@ use std::{
 use active::ActiveEntrants;
 use anyhow::{Result, anyhow, bail};
 use bot_processes::{BotProcesses, FailedBot, ProbedBot, Readiness};
-pub use builds::{Builds, StoredLaunch, TestWords};
+pub use builds::{Builds, StoredBook, StoredLaunch, TestWords};
 use fairply_arbiter::{Access, Arbiter, Program};
-use fairply_competition::{MAX_ENTRANTS, NewTournament, Status, Tournament};
+use fairply_competition::{Extension, MAX_ENTRANTS, NewTournament, Status, Tournament};
 use fairply_match::{GameKey, MAX_SEATS};
+use fairply_protocol::Address;
 use fairply_server::{Config, Server};
 use fairply_store::{History, ReportOptions, new_token};
 pub use pgn_file::PgnFile;
@@ -113,9 +114,14 @@ impl Host {
         Ok(self.arbiter.start(new, Some(launch.to_record()?)).await?)
     }
 
-    /// Takes up the unfinished tournament `id`, and stores `launch` with it.
-    pub async fn resume(&self, id: &str, launch: &StoredLaunch) -> Result<()> {
-        Ok(self.arbiter.resume(id, launch.to_record()?).await?)
+    /// Takes up the tournament `id`, and stores `launch` and any `extension` with it.
+    pub async fn resume(&self, id: &str, launch: &StoredLaunch, extension: Option<Extension>) -> Result<()> {
+        Ok(self.arbiter.resume(id, launch.to_record()?, extension).await?)
+    }
+
+    /// Where its pages are.
+    pub fn address(&self) -> Address {
+        self.server.address()
     }
 
     /// Its database, for reading.

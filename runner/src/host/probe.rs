@@ -221,14 +221,28 @@ fn name_bots(roster: &mut Roster, mut probes: Vec<Probe>) -> Vec<ProbedBot> {
     for Probe {
         index,
         own_name,
-        readiness,
+        mut readiness,
     } in probes
     {
         let entry = &mut roster.entries[index];
+        let (was_unnamed, has_a_name) = (entry.player.is_none(), own_name.is_some());
         // A command is never shown, so it cannot stand in for a name.
         let numbered = || Player::new(&format!("program {}", index + 1), None).expect("this is a valid name");
         let player = unique_name(entry.player.take().or(own_name).unwrap_or_else(numbered), &mut taken);
         entry.player = Some(player.clone());
+        if was_unnamed {
+            let name_log = |running| {
+                roster
+                    .conditions
+                    .name_log(index + 1, has_a_name.then(|| player.as_str()), running)
+            };
+            match &mut readiness {
+                Readiness::Works(launch, ready) => launch.log_file = name_log(ready.as_ref().map(|it| &it.process)),
+                Readiness::Sandboxed(launch) => launch.log_file = name_log(None),
+                Readiness::Broken(_) => drop(name_log(None)),
+                Readiness::House { .. } => {}
+            }
+        }
         bots.push((
             index,
             ProbedBot {

@@ -89,7 +89,7 @@ impl LocalBot {
     }
 
     /// Tells it how `game` ended for `seat`.
-    pub(crate) fn tell_result(&mut self, game: &LocalMatch, seat: SeatId) {
+    pub fn tell_result(&mut self, game: &LocalMatch, seat: SeatId) {
         if let Some(result) = game.state().result() {
             self.process.send(game.state().over_message(&result, seat));
         }

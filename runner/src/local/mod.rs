@@ -2,12 +2,12 @@
 
 mod blocking;
 mod bot;
+mod games;
 mod opening;
-mod self_play;
 mod timed_match;
 
 pub use blocking::BlockingProcess;
 pub use bot::LocalBot;
+pub use games::{LocalGame, LocalGames};
 pub(crate) use opening::draw_opening;
-pub use self_play::{SelfPlay, SelfPlayGames};
 pub use timed_match::LocalMatch;

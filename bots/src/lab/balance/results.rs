@@ -41,6 +41,15 @@ pub struct UnequalSkill {
     pub by_seat: [Share; 2],
 }
 
+/// That depth seems worth nothing only because of the evaluation.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct HiddenDepth {
+    /// The mean share of deeper players against shallower ones, in the study.
+    pub with_eval: f64,
+    /// The deepest player's share against the shallowest, with the evaluation `null`.
+    pub without_eval: f64,
+}
+
 /// What a study found for one game.
 #[derive(Debug, Clone, Serialize)]
 pub struct Balance {
@@ -60,6 +69,8 @@ pub struct Balance {
     pub distinct_games: usize,
     /// Seat 0's share of the points, by the depth in seat 0 and then the depth in seat 1.
     pub table: Vec<Vec<f64>>,
+    /// Seat 0's wins, draws and losses, in the cells of `table`.
+    pub outcomes: Vec<Vec<[usize; 3]>>,
     /// For each depth.
     pub equal_skill: Vec<EqualSkill>,
     /// For each depth but the deepest.
@@ -68,6 +79,8 @@ pub struct Balance {
     pub seat_verdict: String,
     /// From the deepest against the shallowest. It takes two depths.
     pub skill_verdict: Option<String>,
+    /// If the evaluation hides what depth is worth.
+    pub hidden_depth: Option<HiddenDepth>,
 }
 
 impl Balance {

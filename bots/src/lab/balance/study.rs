@@ -6,7 +6,7 @@ use fairply_competition::Pentanomial;
 use fairply_games::{Outcome, Seat, Spec};
 
 use super::{
-    results::{Balance, EqualSkill, Share, UnequalSkill},
+    results::{Balance, EqualSkill, HiddenDepth, Share, UnequalSkill},
     verdict::{seat_verdict, skill_verdict},
 };
 use crate::{
@@ -18,6 +18,9 @@ use crate::{
     },
     strategy::{Lookahead, Strategy},
 };
+
+/// Deeper players that take no more than this from shallower ones gain next to nothing from their depth.
+const EVEN_SHARE: f64 = 0.55;
 
 /// The design of a balance experiment.
 #[derive(Debug, Clone)]
@@ -55,12 +58,18 @@ impl Study {
     pub fn run(&self, start: &Position, on_pair: &(dyn Fn() + Sync)) -> Balance {
         let count = self.depths.len();
         let mut table = vec![vec![0.0; count]; count];
+        let mut outcomes = vec![vec![[0; 3]; count]; count];
         let mut equal_skill = Vec::new();
         let mut unequal_skill = Vec::new();
         let mut fingerprints = HashSet::new();
         for (deep, shallow) in (0..count).flat_map(|deep| (0..=deep).map(move |shallow| (deep, shallow))) {
             let pairs = self.duel(self.depths[deep], self.depths[shallow]).play(start, on_pair);
             fingerprints.extend(pairs.as_flattened().iter().map(|game| game.fingerprint));
+            for pair in &pairs {
+                for (game, (first, second)) in pair.iter().zip([(deep, shallow), (shallow, deep)]) {
+                    outcomes[first][second][usize::from(2 - half_points(game.outcome, Seat::First))] += 1;
+                }
+            }
             if deep == shallow {
                 let result = EqualSkill::of(self.depths[deep], &pairs);
                 table[deep][deep] = result.first_seat.score;
@@ -86,12 +95,38 @@ impl Study {
             seed: self.seed,
             games: 2 * self.total_pairs(),
             distinct_games: fingerprints.len(),
+            outcomes,
+            hidden_depth: self.hidden_depth(start, &table),
             table,
             seat_verdict: seat_verdict(deepest.first_seat, deepest.draw_rate),
             skill_verdict: unequal_skill.first().map(|result| skill_verdict(result.by_seat)),
             equal_skill,
             unequal_skill,
         }
+    }
+
+    /// Where deeper players score about evenly in `table`, plays the deepest and the shallowest again with no evaluation.
+    fn hidden_depth(&self, start: &Position, table: &[Vec<f64>]) -> Option<HiddenDepth> {
+        let deepest = table.len().checked_sub(1).filter(|&deepest| deepest > 0)?;
+        let share = |(deep, shallow): (usize, usize)| table[deep][shallow].midpoint(1.0 - table[shallow][deep]);
+        let twos = Vec::from_iter((1..=deepest).flat_map(|deep| (0..deep).map(move |shallow| (deep, shallow))));
+        let with_eval = twos.iter().copied().map(share).sum::<f64>() / twos.len() as f64;
+        if self.eval == Eval::Null || with_eval > EVEN_SHARE {
+            return None;
+        }
+        let blind = Self {
+            eval: Eval::Null,
+            ..self.clone()
+        };
+        let pairs = blind.duel(self.depths[deepest], self.depths[0]).play(start, &|| ());
+        let points = |[first, second]: &[DuelGame; 2]| {
+            half_points(first.outcome, Seat::First) + half_points(second.outcome, Seat::Second)
+        };
+        let without_eval = Share::of(tally(pairs.iter().map(points)));
+        (without_eval.low > EVEN_SHARE.max(share((deepest, 0)))).then_some(HiddenDepth {
+            with_eval,
+            without_eval: without_eval.score,
+        })
     }
 
     /// The games of two depths. They depend on those depths, and not on which other depths or games are in the study.

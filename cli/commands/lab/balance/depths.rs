@@ -105,6 +105,16 @@ fn interval(Share { score, low, high }: Share) -> String {
     format!("{:>6} [{:.1}, {:.1}]", percent(score), 100.0 * low, 100.0 * high)
 }
 
+/// A row for each depth in seat 0, and a column for each in seat 1.
+fn by_depths<T>(corner: &str, game: &Balance, cells: &[Vec<T>], text: impl Fn(&T) -> String) -> String {
+    let columns = game.depths.iter().map(|depth| format!("against {depth}"));
+    let mut table = Table::new([corner.to_owned()].into_iter().chain(columns));
+    for (depth, cells) in game.depths.iter().zip(cells) {
+        table.row([format!("depth {depth}")].into_iter().chain(cells.iter().map(&text)));
+    }
+    table.aligned()
+}
+
 fn print_game(game: &Balance) -> Result<()> {
     let Balance {
         pairs,
@@ -116,16 +126,15 @@ fn print_game(game: &Balance) -> Result<()> {
     say!("== {}", game.game)?;
     say!("{pairs} pairs a line, {opening_plies} opening plies; {distinct_games} distinct games of {games}\n")?;
 
-    let columns = game.depths.iter().map(|depth| format!("against {depth}"));
-    let mut table = Table::new(["seat 0's score".to_owned()].into_iter().chain(columns));
-    for (depth, scores) in game.depths.iter().zip(&game.table) {
-        table.row(
-            [format!("depth {depth}")]
-                .into_iter()
-                .chain(scores.iter().copied().map(percent)),
-        );
-    }
-    say!("{}\n", table.aligned())?;
+    say!(
+        "{}\n",
+        by_depths("seat 0's score", game, &game.table, |&score| percent(score))
+    )?;
+    let outcomes = |[wins, draws, losses]: &[usize; 3]| format!("+{wins} ={draws} -{losses}");
+    say!(
+        "{}\n",
+        by_depths("seat 0's wins, draws, losses", game, &game.outcomes, outcomes)
+    )?;
 
     let mut table = Table::new(["equal skill", "seat 0's score", "draws", "mean plies", "distinct games"]);
     for line in &game.equal_skill {
@@ -152,6 +161,16 @@ fn print_game(game: &Balance) -> Result<()> {
             );
         }
         say!("{}\n", table.aligned())?;
+    }
+    if let Some(hidden) = game.hidden_depth {
+        say!(
+            "The evaluation hides the effect of depth: deeper searches score only {} against shallower ones.\n\
+             With --eval null, depth {} against depth {} scores {}.\n",
+            percent(hidden.with_eval),
+            deepest.depth,
+            game.depths[0],
+            percent(hidden.without_eval)
+        )?;
     }
     if deepest.distinct_games < FEW_GAMES.min(*pairs) {
         let depth = deepest.depth;
@@ -194,10 +213,13 @@ fn lines(games: &[Balance]) -> Table {
         "seat0_score",
         "seat_verdict",
         "skill_verdict",
+        "seat0_wins",
+        "draws",
+        "seat0_losses",
     ]);
     for game in games {
-        for (first, scores) in game.depths.iter().zip(&game.table) {
-            for (second, score) in game.depths.iter().zip(scores) {
+        for ((first, scores), outcomes) in game.depths.iter().zip(&game.table).zip(&game.outcomes) {
+            for ((second, score), outcomes) in game.depths.iter().zip(scores).zip(outcomes) {
                 let figures = [
                     game.game.to_string(),
                     first.to_string(),
@@ -208,7 +230,12 @@ fn lines(games: &[Balance]) -> Table {
                     game.seat_verdict.clone(),
                     game.skill_verdict.clone().unwrap_or_default(),
                 ];
-                table.row(figures.into_iter().chain(verdicts));
+                table.row(
+                    figures
+                        .into_iter()
+                        .chain(verdicts)
+                        .chain(outcomes.map(|count| count.to_string())),
+                );
             }
         }
     }

@@ -1,31 +1,31 @@
 //! The balance of any game, with a bot that plays against itself.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
-use fairply_bots::{
-    Strategy,
-    lab::{
-        balance::{Measure, SeatBalance},
-        check_searchable,
-    },
+use fairply_bots::lab::{
+    balance::{Measure, SeatBalance},
+    check_searchable,
 };
-use fairply_competition::wording::{counted, listed};
-use fairply_match::{GameKind, GameType};
-use fairply_protocol::{Clock, printable};
-use fairply_runner::{Referees, SelfPlay};
+use fairply_competition::{
+    Fixture,
+    wording::{counted, listed},
+};
+use fairply_games::Rng;
+use fairply_match::{GameKind, GameResult, GameType};
+use fairply_protocol::printable;
+use fairply_runner::{LocalGames, Referees};
 use serde::Serialize;
 
 use super::{args::Args, depths::FEW_GAMES};
 use crate::{
-    bot_args::{BotArg, BotKind},
+    bot_args::BotArg,
     failure::usage,
     notes::{Terminal, warn},
     output::{Format, Table, json_line, say},
 };
 
 const DEFAULT_BOT: &str = "mcts:playouts=100";
-const DEFAULT_CLOCK: Clock = Clock::PerMove { move_ms: 150 };
-/// A search of a fixed size repeats only if no clock cuts it short.
-const AMPLE_CLOCK: Clock = Clock::PerMove { move_ms: 600_000 };
 
 /// What one bot found in one game.
 #[derive(Serialize)]
@@ -58,14 +58,14 @@ pub fn run(args: &Args, games: &[GameType], referees: &Referees) -> Result<()> {
     }
     // Every fault in the arguments shows before minutes are spent on games.
     let pairings = games.iter().flat_map(|game| bots.iter().map(move |bot| (game, bot)));
-    let studies = pairings.map(|(game, bot)| prepare(args, game, bot, referees));
+    let studies = pairings.map(|(game, bot)| Ok((game, prepare(args, game, bot, referees)?)));
     let mut reports = Vec::new();
-    for (bot, study) in studies.collect::<Result<Vec<_>>>()? {
-        let report = play(bot, &study)?;
+    for (game, (bot, study)) in studies.collect::<Result<Vec<_>>>()? {
+        let report = play(args, game, bot, study)?;
         match args.format {
             Format { json: true, .. } => json_line(&report)?,
             Format { csv: true, .. } => reports.push(report),
-            _ => print(&report, &study.game)?,
+            _ => print(&report, game)?,
         }
     }
     if args.format.csv {
@@ -74,50 +74,52 @@ pub fn run(args: &Args, games: &[GameType], referees: &Referees) -> Result<()> {
     Ok(())
 }
 
-/// The bot's name, and its games.
-fn prepare(args: &Args, game: &GameType, bot: &BotArg, referees: &Referees) -> Result<(String, SelfPlay)> {
+/// The bot's name, and what plays its games.
+fn prepare(args: &Args, game: &GameType, bot: &BotArg, referees: &Referees) -> Result<(String, LocalGames)> {
     if matches!(game.kind(), GameKind::Sokoban) {
         return Err(usage(
             "sokoban has no seats to compare; `fairply solve` searches its levels",
         ));
     }
     let name = bot.start_local(game, referees)?.name().to_owned();
-    let is_fixed = matches!(&bot.kind, BotKind::House(bot) if bot.player_strategy().is_some_and(Strategy::is_fixed));
-    let study = SelfPlay {
-        game: game.clone(),
-        launch: bot.launch_with(referees)?,
-        clock: args.clock.unwrap_or(if is_fixed { AMPLE_CLOCK } else { DEFAULT_CLOCK }),
-        // An interval takes two games.
-        games: (args.pairs as usize * game.seats()).max(2),
-        opening_plies: args.opening_plies,
-        seed: args.seed,
-    };
-    Ok((name, study))
+    let player = (bot.launch_with(referees)?, bot.clock_or_default(args.clock));
+    Ok((name, LocalGames::new(game.clone(), vec![player], args.opening_plies)))
 }
 
-fn play(bot: String, study: &SelfPlay) -> Result<Report> {
+fn play(args: &Args, game: &GameType, bot: String, mut games: LocalGames) -> Result<Report> {
+    let mut rng = Rng::new(args.seed);
+    let fixture = |_| Fixture {
+        opening: Vec::new(),
+        bots: vec![0; game.seats()].into(),
+        seed: rng.next_u64(),
+    };
+    // An interval takes two games.
+    let fixtures = Vec::from_iter((0..(args.pairs as usize * game.seats()).max(2)).map(fixture));
     let terminal = Terminal::counting("games");
-    let played = study.play(&terminal);
+    let played = games.play(&fixtures, &terminal);
     terminal.clear();
     let played = played?;
-    let balance = SeatBalance::of(&study.game, &played.results);
-    let mut results = played.results.iter();
-    if let Some(first) = results.find(|result| result.seats.iter().any(|seat| seat.fault.is_some())) {
+    let distinct_games = played.iter().map(|game| game.moves_hash).collect::<HashSet<_>>().len();
+    let mean_plies = played.iter().map(|game| f64::from(game.plies)).sum::<f64>() / played.len() as f64;
+    let results = Vec::from_iter(played.into_iter().map(|game| game.result));
+    let balance = SeatBalance::of(game, &results);
+    let has_forfeit = |result: &&GameResult| result.seats.iter().any(|seat| seat.fault.is_some());
+    if let Some(first) = results.iter().find(has_forfeit) {
         warn(&format!(
             "{bot} forfeited in {} of {}, which counts against those seats; try it with `fairply check`. The first time:\n{}",
             balance.forfeited_games,
-            counted(study.games as u64, "game"),
+            counted(results.len() as u64, "game"),
             first.detail
         ));
     }
     Ok(Report {
-        game: study.game.to_string(),
+        game: game.to_string(),
         bot,
-        games: study.games,
-        distinct_games: played.distinct_games,
-        mean_plies: played.mean_plies,
-        opening_plies: study.opening_plies,
-        seed: study.seed,
+        games: results.len(),
+        distinct_games,
+        mean_plies,
+        opening_plies: args.opening_plies,
+        seed: args.seed,
         balance,
     })
 }

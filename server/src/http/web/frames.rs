@@ -136,11 +136,8 @@ impl Frame {
 
 /// What the stored times leave `seat` for its next move after `plies` moves.
 fn time_left(game: &Game, clock: Clock, seat: SeatId, plies: usize) -> Duration {
-    let turns = game.movers.iter().zip(&game.times_ms).take(plies);
-    let used = turns.filter(|(mover, _)| **mover == seat).filter_map(|(_, ms)| *ms);
-    used.zip(0..).fold(clock.initial(), |left, (ms, made)| {
-        clock.after_nth_move(made, left, Duration::from_secs_f64(ms / 1000.0))
-    })
+    let earlier = game.times_left(seat, clock).take_while(|&(ply, _)| ply < plies);
+    earlier.last().map_or(clock.initial(), |(_, left)| left)
 }
 
 /// The position of a game in play.

@@ -16,6 +16,8 @@ const MAX_SHOWN: usize = 12;
 pub(super) struct Challenger {
     bot: String,
     rows: Vec<Row>,
+    /// How far it is behind the best challenger, on the openings that they share.
+    behind: Option<String>,
 }
 
 impl HtmlSafe for Challenger {}
@@ -54,7 +56,16 @@ impl Challenger {
                     .unwrap_or_default(),
             }
         };
+        let behind = |bot: &String| {
+            let it = tournament.challenger_gaps.iter().find(|it| it.b == *bot)?;
+            let gap = tournament.scoring().gap(it.gap()?)?;
+            Some(format!(
+                "On the same opponents and openings, {} leads it by {gap}.",
+                it.a
+            ))
+        };
         let table = |bot: &String| Self {
+            behind: behind(bot),
             bot: bot.clone(),
             rows: tournament
                 .head_to_head

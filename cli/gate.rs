@@ -2,14 +2,64 @@
 
 use std::str::FromStr;
 
+use anyhow::Result;
 use fairply_competition::{
     TOLERATED_FORFEITS, Tournament, Verdict,
     wording::{counted, percent},
 };
 
+use crate::failure::{Failure, usage};
+
+/// The flags of the gate.
+#[derive(Debug, Clone, Copy, Default, clap::Args)]
+pub struct GateArgs {
+    /// Exit with status 3 unless the --sprt ends in this verdict: H0 or H1
+    #[arg(long, value_name = "VERDICT")]
+    expect: Option<Verdict>,
+    /// With --expect, fail if more games than this were forfeited: a count, or a share such as 5% [default: 2%]
+    #[arg(long, value_name = "N", requires = "expect")]
+    max_forfeits: Option<MaxForfeits>,
+}
+
+impl GateArgs {
+    /// Refuses an expectation of a tournament that has no test.
+    pub fn check_tournament(&self, is_a_test: bool) -> Result<()> {
+        if self.expect.is_some() && !is_a_test {
+            return Err(usage(
+                "--expect needs a sequential test to give a verdict; add one, such as --sprt 0,20",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Adds any excess of forfeits to the warnings, for a program to read. A person is told by [`Self::judge`].
+    pub fn warn_in(&self, tournament: &mut Tournament) {
+        let excess = self.excess_of_forfeits(tournament);
+        tournament.warnings.extend(excess);
+    }
+
+    /// Fails unless the finished `tournament` ended as expected.
+    pub fn judge(&self, tournament: &Tournament) -> Result<()> {
+        let unexpected = self
+            .expect
+            .and_then(|expected| unexpected_verdict(tournament, expected));
+        let faults = Vec::from_iter(unexpected.into_iter().chain(self.excess_of_forfeits(tournament)));
+        if faults.is_empty() {
+            Ok(())
+        } else {
+            Err(Failure::Unexpected(faults.join("\n")).into())
+        }
+    }
+
+    fn excess_of_forfeits(&self, tournament: &Tournament) -> Option<String> {
+        self.expect
+            .and(self.max_forfeits.unwrap_or_default().exceeded_by(tournament))
+    }
+}
+
 /// How many games may be forfeited in a test that passes.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum MaxForfeits {
+enum MaxForfeits {
     Count(u64),
     /// Of the games played, from 0 to 1.
     Share(f64),
@@ -43,7 +93,7 @@ impl FromStr for MaxForfeits {
 
 impl MaxForfeits {
     /// Why `tournament` has too many forfeits for its verdict to be trusted, if it has.
-    pub fn exceeded_by(self, tournament: &Tournament) -> Option<String> {
+    fn exceeded_by(self, tournament: &Tournament) -> Option<String> {
         let forfeits = tournament.forfeits();
         let games = tournament.games_played;
         let (is_exceeded, allowed) = match self {
@@ -62,7 +112,7 @@ impl MaxForfeits {
 }
 
 /// Why the test of `tournament` did not end in `expected`, if it did not.
-pub fn unexpected_verdict(tournament: &Tournament, expected: Verdict) -> Option<String> {
+fn unexpected_verdict(tournament: &Tournament, expected: Verdict) -> Option<String> {
     let found = match tournament.sprt.and_then(|sprt| sprt.verdict) {
         Some(verdict) if verdict == expected => return None,
         Some(verdict) => format!("in {verdict}"),

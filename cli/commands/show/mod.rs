@@ -1,5 +1,8 @@
 //! `fairply show`.
 
+mod board;
+mod compact;
+
 use std::ops::Range;
 
 use anyhow::Result;
@@ -26,12 +29,20 @@ const MAX_LEGAL_LISTED: usize = 60;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   fairply show 9c41d7e2
+  fairply show 9c41d7e2 --compact
+  fairply show 9c41d7e2 --ply 12
   fairply show 9c41d7e2 --json
   fairply show 9c41d7e2 --turn 12 --with-start | FAIRPLY_STDIO=1 python3 my_bot.py")]
 pub struct Args {
     /// The id of a game or an attempt, or any unique start or end of it
     #[arg(value_name = "GAME_ID")]
     id: String,
+    /// Print a row for each move, with its score, its time and what was left in the bank, and only the last board
+    #[arg(long, conflicts_with_all = ["ply", "turn", "json"])]
+    compact: bool,
+    /// Print only the board after the move of this ply, counted from 0, with that move marked
+    #[arg(long, value_name = "PLY", conflicts_with_all = ["turn", "json"])]
+    ply: Option<usize>,
     /// Print only the `turn` message of this ply, to feed to a bot in a debugger
     #[arg(long, value_name = "PLY")]
     turn: Option<usize>,
@@ -57,9 +68,21 @@ pub fn run(args: Args) -> Result<()> {
         (Some(ply), _) => print_turn(&source, &game, referees.catalogue(), ply, args.with_start),
         (None, Some(attempt)) if args.json => json_line(&attempt),
         (None, None) if args.json => json_line(&game),
-        (None, Some(attempt)) => print_attempt(&game, &attempt),
-        (None, None) => print_game(&game, &flags),
+        (None, Some(_)) if args.ply.is_some() => Err(usage(
+            "an attempt at a level has no plies; drop --ply, or use --compact for its first and last boards",
+        )),
+        (None, Some(attempt)) => print_attempt(&game, &attempt, args.compact),
+        (None, None) => match args.ply {
+            Some(ply) => print_ply(&game, ply),
+            None => print_game(&game, &flags, args.compact),
+        },
     }
+}
+
+fn print_ply(game: &Game, ply: usize) -> Result<()> {
+    let board = board::after(game, ply)?;
+    print_move(game, ply)?;
+    board.lines().try_for_each(line)
 }
 
 /// Prints what the seat to move at `ply` would be sent if it reconnected just then.
@@ -128,7 +151,7 @@ fn line(text: &str) -> Result<()> {
     Ok(say!("{}", printable(text))?)
 }
 
-fn print_game(game: &Game, flags: &str) -> Result<()> {
+fn print_game(game: &Game, flags: &str, is_compact: bool) -> Result<()> {
     let players: Vec<_> = game
         .seats()
         .map(|seat| format!("{} (seat {seat})", game.bot(seat)))
@@ -147,7 +170,9 @@ fn print_game(game: &Game, flags: &str) -> Result<()> {
     if let Some(fen) = &game.start {
         line(&format!("from {fen}"))?;
     }
-    let next_legal = if game.game.is_built_in() {
+    let next_legal = if is_compact {
+        print_compact(game)?
+    } else if game.game.is_built_in() {
         print_boards(game)?
     } else {
         print_frames(game)?;
@@ -196,7 +221,21 @@ fn print_boards(game: &Game) -> Result<Option<Vec<String>>> {
         print_moves(game, first..replay.plies())?;
         say!("{}", replay.state().rules().render())?;
     }
-    Ok(replay.next_seat().and_then(|seat| replay.state().rules().legal(seat)))
+    Ok(next_legal(&replay))
+}
+
+/// The same as [`print_boards`] for any game, with a table of the moves and only the last board.
+fn print_compact(game: &Game) -> Result<Option<Vec<String>>> {
+    say!("\n{}\n", compact::table(game)?.aligned())?;
+    if let Ok(board) = board::after(game, game.moves.len().saturating_sub(1)) {
+        board.lines().try_for_each(line)?;
+    }
+    let replay = game.game.is_built_in().then(|| Replay::new(game, game.moves.len()));
+    Ok(replay.transpose()?.as_ref().and_then(next_legal))
+}
+
+fn next_legal(replay: &Replay) -> Option<Vec<String>> {
+    replay.state().rules().legal(replay.next_seat()?)
 }
 
 /// Prints the moves of a referee's game, with its frames between them.
@@ -268,7 +307,7 @@ fn print_legal(legal: &[String]) -> Result<()> {
     )?)
 }
 
-fn print_attempt(stored: &Game, attempt: &Attempt) -> Result<()> {
+fn print_attempt(stored: &Game, attempt: &Attempt, is_compact: bool) -> Result<()> {
     let Attempt {
         game,
         bot,
@@ -292,7 +331,7 @@ fn print_attempt(stored: &Game, attempt: &Attempt) -> Result<()> {
         let mut position = start.to_level()?.start();
         say!("\n{}", position.rows().join("\n"))?;
         let solution = attempt.solution.as_deref().unwrap_or_default();
-        let every_push = attempt.pushes.is_some_and(|pushes| pushes <= MAX_BOARDS);
+        let every_push = !is_compact && attempt.pushes.is_some_and(|pushes| pushes <= MAX_BOARDS);
         let mut played = 0;
         for part in solution.split_inclusive(|letter: char| every_push && letter.is_ascii_uppercase()) {
             for direction in part.chars().filter_map(Direction::from_letter) {
