@@ -38,12 +38,17 @@ struct Scorecard {
 }
 
 impl Swiss {
-    /// Pairs the rounds again, up to the first one that has games to come.
+    /// The rounds up to the first one that has games to come. Only a round whose matches have not all begun is searched
+    /// for, since the others are stored with their games.
     fn replay(&self, state: &TournamentState) -> RoundHistory {
         let pairs = state.rules.pairs.unwrap_or(1);
         let mut cards = vec![Scorecard::default(); state.entrants.len()];
         let mut rounds: Vec<Vec<RoundEntry>> = Vec::new();
-        for round in 1..=state.rules.rounds {
+        let mut begun = vec![Vec::new(); state.rules.rounds as usize];
+        for stats in state.all_stats() {
+            begun[stats.round as usize - 1].push((stats.sides[0], stats.sides[1]));
+        }
+        for (round, begun) in (1..).zip(begun) {
             let mut order: Vec<_> = (0..cards.len())
                 .filter(|&bot| !state.entrants[bot].missed(round))
                 .collect();
@@ -52,7 +57,8 @@ impl Swiss {
             }
             order.sort_by_key(|&bot| Reverse(cards[bot].half_points));
             let bye = take_bye(&mut order, &cards);
-            let matches = pair_up(&order, &cards).into_iter().map(|(one, other)| {
+            let matches = in_order(&order, begun, cards.len()).unwrap_or_else(|| pair_up(&order, &cards));
+            let matches = matches.into_iter().map(|(one, other)| {
                 let times_met = cards[one].paired_with.iter().filter(|&&bot| bot == other).count() as u64;
                 let pairing = Pairing {
                     first: times_met * pairs,
@@ -112,18 +118,38 @@ fn take_bye(order: &mut Vec<usize>, cards: &[Scorecard]) -> Option<usize> {
     (order.len() % 2 == 1).then(|| order.remove(place))
 }
 
+/// The `begun` matches of a round from the top down, if they leave no doubt about how `order` was paired.
+fn in_order(order: &[usize], begun: Vec<(usize, usize)>, entrants: usize) -> Option<Vec<(usize, usize)>> {
+    let mut opponents = vec![None; entrants];
+    for &(one, other) in &begun {
+        (opponents[one], opponents[other]) = (Some(other), Some(one));
+    }
+    // A match that was conceded before it began has no games. If there is just one, it is of the two who are left.
+    match Vec::from_iter(order.iter().copied().filter(|&bot| opponents[bot].is_none()))[..] {
+        [] => {}
+        [one, other] => (opponents[one], opponents[other]) = (Some(other), Some(one)),
+        _ => return None,
+    }
+    let with_opponent = |&bot: &usize| {
+        let opponent = opponents[bot]?;
+        opponents[opponent] = None;
+        Some((bot, opponent))
+    };
+    Some(order.iter().filter_map(with_opponent).collect())
+}
+
 /// Pairs an even number of bots from the top down, with as few rematches as the search can find.
 fn pair_up(order: &[usize], cards: &[Scorecard]) -> Vec<(usize, usize)> {
+    let mut have_met = vec![vec![false; cards.len()]; cards.len()];
+    for (has_met, card) in have_met.iter_mut().zip(cards) {
+        card.paired_with.iter().for_each(|&other| has_met[other] = true);
+    }
     // A bot that has met all the others must have a rematch, so fewer than these need not be tried.
-    let met_all = |&&bot: &&usize| {
-        order
-            .iter()
-            .all(|other| *other == bot || cards[bot].paired_with.contains(other))
-    };
+    let met_all = |&&bot: &&usize| order.iter().all(|&other| other == bot || have_met[bot][other]);
     let fewest = order.iter().filter(met_all).count().div_ceil(2);
     let attempt = |rematches| {
         let mut search = Search {
-            cards,
+            have_met: &have_met,
             unpaired: order.to_vec(),
             pairs: Vec::new(),
             steps: 0,
@@ -136,7 +162,7 @@ fn pair_up(order: &[usize], cards: &[Scorecard]) -> Vec<(usize, usize)> {
 }
 
 struct Search<'a> {
-    cards: &'a [Scorecard],
+    have_met: &'a [Vec<bool>],
     unpaired: Vec<usize>,
     pairs: Vec<(usize, usize)>,
     steps: u32,
@@ -152,7 +178,7 @@ impl Search<'_> {
         for cost in 0..=rematches.min(1) {
             for place in 0..self.unpaired.len() {
                 let other = self.unpaired[place];
-                if usize::from(self.cards[top].paired_with.contains(&other)) != cost {
+                if usize::from(self.have_met[top][other]) != cost {
                     continue;
                 }
                 self.steps += 1;
