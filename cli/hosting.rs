@@ -8,6 +8,7 @@ use fairply_match::GameType;
 use fairply_runner::{Host, ProbedRoster, Referees, Roster, RunEnd, Sandboxing};
 use fairply_server::Config;
 use fairply_store::ReportOptions;
+use tokio::{sync::Notify, time::timeout};
 
 use crate::{
     notes::{Terminal, note},
@@ -53,6 +54,13 @@ pub async fn play(host: &mut Host, id: &str, bots: ProbedRoster, args: ProgressA
     let history = host.history().clone();
     let options = ReportOptions::default();
     let read = || history.tournament(Some(id), &options);
+    let ended = Notify::new();
+    let play = async {
+        let end = host.play(id, bots, terminal).await;
+        ended.notify_one();
+        end
+    };
+    // A reading is never cut off, as its connection could then outlast the writer's and leave the side files behind.
     let watch = async {
         loop {
             let began = Instant::now();
@@ -60,13 +68,12 @@ pub async fn play(host: &mut Host, id: &str, bots: ProbedRoster, args: ProgressA
             if let Ok(tournament) = read().await {
                 progress.show(&tournament);
             }
-            tokio::time::sleep(pause_after(began.elapsed())).await;
+            if timeout(pause_after(began.elapsed()), ended.notified()).await.is_ok() {
+                break;
+            }
         }
     };
-    let end = tokio::select! {
-        end = host.play(id, bots, terminal) => end,
-        never = watch => never,
-    };
+    let (end, ()) = tokio::join!(play, watch);
     let last = match progress.wants_last() {
         true => read().await.ok(),
         false => None,

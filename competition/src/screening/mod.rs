@@ -49,7 +49,7 @@ pub trait Screeners {
 /// The design of a search for openings.
 #[derive(Debug, Clone, Copy)]
 pub struct Screening {
-    /// How many bots screen, which is at least one. Each plays the next two in the list.
+    /// How many bots screen, which is at least one. Each meets the two before it in the list.
     pub bots: usize,
     /// The most openings that are wanted.
     pub count: usize,
