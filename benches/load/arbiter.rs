@@ -1,29 +1,31 @@
 //! The arbiter under test, as a process of its own.
 
 use std::{
-    io::{BufRead, BufReader},
     path::Path,
-    process::{Child, Command, Stdio},
-    time::Duration,
+    process::{Command, Stdio},
 };
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use crate::process::Process;
+
+pub const PYTHON_SDK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/bot-sdk/python/src");
 const ADMIN: &str = "Bearer load";
 
 pub struct Arbiter {
-    process: Child,
+    pub process: Process,
     pub authority: String,
     agent: ureq::Agent,
 }
 
+/// This build, unless `FAIRPLY_BIN` names another to compare it with.
 pub fn fairply(dir: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_fairply"));
+    let mut command = Command::new(std::env::var_os("FAIRPLY_BIN").unwrap_or(env!("CARGO_BIN_EXE_fairply").into()));
     command
         .current_dir(dir)
         .env("FAIRPLY_DB", "load.db")
-        .env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/bot-sdk/python/src"))
+        .env("PYTHONPATH", PYTHON_SDK)
         .stdin(Stdio::null());
     command
 }
@@ -35,18 +37,9 @@ impl Arbiter {
         command
             .args(["serve", "--listen", "127.0.0.1:0", "--log-level", "error"])
             .args(flags);
-        let mut process = command
-            .env("FAIRPLY_ADMIN_TOKEN", "load")
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let mut line = String::new();
-        BufReader::new(process.stdout.take().context("no stdout")?).read_line(&mut line)?;
-        let authority = line
-            .trim()
-            .strip_prefix("listening on http://")
-            .context("the arbiter did not start")?;
+        let (process, authority) = Process::listening(command.env("FAIRPLY_ADMIN_TOKEN", "load"))?;
         Ok(Self {
-            authority: authority.to_owned(),
+            authority,
             process,
             agent: ureq::Agent::config_builder().proxy(None).build().into(),
         })
@@ -67,6 +60,28 @@ impl Arbiter {
             .read_to_string()?)
     }
 
+    /// Reads a page or a route to its end. A refusal is no failure, as not every path fits every database.
+    pub fn fetch_as_admin(&self, path: &str) -> Result<()> {
+        let request = self.agent.get(format!("http://{}{path}", self.authority));
+        match request.header("authorization", ADMIN).call() {
+            Ok(response) => drop(std::io::copy(
+                &mut response.into_body().into_reader(),
+                &mut std::io::sink(),
+            )?),
+            Err(ureq::Error::StatusCode(400 | 404 | 409)) => {}
+            Err(ureq::Error::StatusCode(status)) => println!("  {path} gave status {status}"),
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    /// Hands in one file of Python.
+    pub fn upload(&self, token: &str, code: &str) -> Result<()> {
+        let request = self.agent.post(self.url("/submissions?filename=bot.py"));
+        request.header("authorization", format!("Bearer {token}")).send(code)?;
+        Ok(())
+    }
+
     /// Starts a round robin that is too long to end, and gives its id.
     pub fn tournament(&self, game: &str, bots: &[String], clock: &str) -> Result<String> {
         self.create(json!({"game": game, "bots": bots, "pairs": 1_000_000, "clock": clock, "count_repeats": true}))
@@ -75,7 +90,12 @@ impl Arbiter {
     /// Creates the tournament that `body` asks for, and returns its id.
     pub fn create(&self, body: Value) -> Result<String> {
         let request = self.agent.post(self.url("/tournaments")).header("authorization", ADMIN);
-        let created: Value = request.send_json(body)?.body_mut().read_json()?;
+        let created: Value = request
+            .send_json(body)?
+            .body_mut()
+            .with_config()
+            .limit(1 << 30)
+            .read_json()?;
         Ok(created["id"].as_str().context("no id")?.to_owned())
     }
 
@@ -88,41 +108,4 @@ impl Arbiter {
             .find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
         value.with_context(|| format!("there is no metric {name}"))
     }
-
-    pub fn pid(&self) -> u32 {
-        self.process.id()
-    }
-
-    /// User and system time of all its threads.
-    pub fn cpu(&self) -> Option<Duration> {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.pid())).ok()?;
-        let ticks = stat
-            .rsplit(") ")
-            .next()?
-            .split(' ')
-            .skip(11)
-            .take(2)
-            .map(|field| field.parse::<u64>().ok());
-        Some(Duration::from_millis(10 * ticks.sum::<Option<u64>>()?))
-    }
-
-    pub fn memory_kib(&self) -> f64 {
-        memory_kib(self.pid(), "VmRSS:")
-    }
-}
-
-impl Drop for Arbiter {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
-/// A figure from a process's status, or NaN where there is none.
-pub fn memory_kib(pid: u32, field: &str) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
-    let figure = status
-        .lines()
-        .find_map(|line| line.strip_prefix(field)?.split_whitespace().next()?.parse().ok());
-    figure.unwrap_or(f64::NAN)
 }

@@ -17,6 +17,18 @@ use tokio_tungstenite::{
     tungstenite::{Message, protocol::WebSocketConfig},
 };
 
+const GAMES: [&str; 8] = [
+    "connect4",
+    "tictactoe",
+    "nim",
+    "sokoban",
+    "count",
+    "kuhn",
+    "pynim",
+    "snakes",
+];
+pub const WARM_UP: Duration = Duration::from_secs(1);
+
 /// What all the bots have seen.
 #[derive(Debug, Default)]
 pub struct Tally {
@@ -25,6 +37,8 @@ pub struct Tally {
     pub game_overs: u64,
     pub timeouts: u64,
     pub errors: u64,
+    /// Whether each bot is to say `leave` when it next hears anything.
+    is_leaving: bool,
     /// From a move being sent to the opponent's turn arriving, if that is being measured.
     pub turn_arounds: Option<Vec<Duration>>,
     /// When each game's last move was sent, by the random end of its id.
@@ -57,7 +71,11 @@ impl Tally {
             return None;
         }
         let ply = rest.split_once(r#""ply":"#)?.1.split_once(',')?.0;
-        let legal = rest.split_once(r#""legal":["#)?.1.split_once(']')?.0;
+        // The one game without a list is Sokoban, on levels that one push solves.
+        let legal = rest
+            .split_once(r#""legal":["#)
+            .map_or(Some((r#""R""#, "")), |(_, list)| list.split_once(']'))?
+            .0;
         let chosen = legal.split(',').nth(rng.below(legal.split(',').count()))?;
         self.moves += 1;
         if let Some(samples) = &mut self.turn_arounds {
@@ -88,13 +106,44 @@ impl Drop for Bot {
     }
 }
 
+pub fn names(count: usize) -> Vec<String> {
+    (0..count).map(|index| format!("bot{index}")).collect()
+}
+
+/// Connects `sockets` sockets, shared out among `names`.
+pub async fn connect_all(
+    authority: &str,
+    names: &[String],
+    [sockets, slots]: [usize; 2],
+    thought: Duration,
+    tally: &Shared,
+) -> Result<Vec<Bot>> {
+    let mut connected = Vec::new();
+    for name in names.iter().cycle().take(sockets) {
+        connected.push(connect(authority, name, slots, thought, tally).await?);
+    }
+    Ok(connected)
+}
+
+/// Has the bots of `tally` finish the pairs that they have begun, so that none waits for them, and drops them.
+pub async fn leave(bots: Vec<Bot>, tally: &Shared) {
+    tally.borrow_mut().is_leaving = true;
+    loop {
+        let moves = tally.borrow().moves;
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        if tally.borrow().moves == moves {
+            return drop(bots);
+        }
+    }
+}
+
 /// Connects a bot that waits for `thought` before each move.
 pub async fn connect(authority: &str, name: &str, slots: usize, thought: Duration, tally: &Shared) -> Result<Bot> {
     let stream = TcpStream::connect(authority).await?;
     stream.set_nodelay(true)?;
     let config = WebSocketConfig::default().read_buffer_size(4096);
     let (mut socket, _) = client_async_with_config(format!("ws://{authority}/ws"), stream, Some(config)).await?;
-    let hello = json!({"type": "hello", "protocol": 1, "name": name, "slots": slots});
+    let hello = json!({"type": "hello", "protocol": 1, "name": name, "slots": slots, "games": GAMES});
     socket.send(Message::text(hello.to_string())).await?;
     while !socket.next().await.context("closed before `welcome`")??.is_text() {}
     let seed = socket.get_ref().local_addr()?.port().into();
@@ -109,6 +158,7 @@ pub async fn connect(authority: &str, name: &str, slots: usize, thought: Duratio
 /// Reads all that has come, then writes all that is due with one flush.
 async fn play(mut socket: WebSocketStream<TcpStream>, thought: Duration, mut rng: Rng, tally: Shared) -> Result<()> {
     let mut replies: VecDeque<(Instant, String)> = VecDeque::new();
+    let mut has_left = false;
     loop {
         let mut next = match replies.front() {
             None => Some(socket.next().await),
@@ -128,6 +178,10 @@ async fn play(mut socket: WebSocketStream<TcpStream>, thought: Duration, mut rng
         }
         while let Some((_, reply)) = replies.pop_front_if(|(due, _)| *due <= now) {
             socket.feed(Message::text(reply)).await?;
+        }
+        if !has_left && tally.borrow().is_leaving {
+            has_left = true;
+            socket.feed(Message::text(r#"{"type":"leave"}"#)).await?;
         }
         socket.flush().await?;
     }

@@ -13,9 +13,9 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 use crate::{
-    arbiter::{Arbiter, fairply, memory_kib},
-    bots::{self, Bot, Shared},
-    throughput::{connect, names},
+    arbiter::{Arbiter, fairply},
+    bots::{self, Bot, Shared, connect_all, names},
+    process::memory_kib,
 };
 
 const SLOTS: usize = 32;
@@ -35,7 +35,7 @@ impl Crowd {
         let arbiter = Arbiter::start(dir, &LADDER)?;
         let tally = Shared::default();
         let names = names(count);
-        let bots = connect(&arbiter, &names, [count, SLOTS], Duration::ZERO, &tally).await?;
+        let bots = connect_all(&arbiter.authority, &names, [count, SLOTS], Duration::ZERO, &tally).await?;
         // The ladder plays first, since a bot that owes tournament games starts no ladder pair.
         if round_robin(&arbiter)?.is_none() {
             sleep(Duration::from_secs(10)).await;
@@ -95,7 +95,7 @@ pub async fn soak(dir: &Path, bots: usize, time: Duration) -> Result<()> {
             "soak at {:.0} s: {} games, {:.0} MiB of memory, {:.0} MiB of WAL",
             start.elapsed().as_secs_f64(),
             crowd.games(),
-            crowd.arbiter.memory_kib() / 1024.0,
+            crowd.arbiter.process.memory_kib() / 1024.0,
             mebibytes(&dir.join("load.db-wal")),
         );
     }

@@ -5,15 +5,22 @@
 
 mod arbiter;
 mod bots;
+mod connections;
 mod endurance;
+mod growth;
+mod moves;
+mod process;
 mod referee;
+mod relay;
+mod spectators;
 mod submissions;
-mod throughput;
 
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
+use growth::Dimension;
+use moves::{Bots, Load};
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum Scenario {
@@ -23,7 +30,11 @@ enum Scenario {
     Sockets,
     /// 64 games over two sockets
     Multiplexed,
-    /// The same with 250 spectators, half of whom never read
+    /// 64 games among 128 processes of `fairply bot random`
+    Processes,
+    /// 8 games among 16 processes of the Python SDK, which needs `websockets`
+    Python,
+    /// 64 games over two sockets, with 250 spectators, half of whom never read
     Watched,
     /// 10,000 connected bots with nothing to play
     Idle,
@@ -33,6 +44,8 @@ enum Scenario {
     Referee,
     /// What the sandbox adds to a launch, and then a ladder of 200 Python submissions on two cores
     Submissions,
+    /// Each --dimension at a usual size and at ten times it
+    Growth,
     /// Full load for --minutes, with bots coming and going
     Soak,
     /// Plays until --games are stored, then times start-up, queries and an export
@@ -41,11 +54,14 @@ enum Scenario {
 
 #[derive(Debug, Parser)]
 struct Options {
-    #[arg(default_values = ["single", "sockets", "multiplexed", "watched", "idle", "thinking"])]
+    #[arg(default_values = ["single", "sockets", "multiplexed", "processes", "watched", "idle", "thinking"])]
     scenarios: Vec<Scenario>,
     /// How long a short scenario is measured
-    #[arg(long, default_value_t = 4)]
+    #[arg(long, default_value_t = 2)]
     seconds: u64,
+    /// How often the arbiter and the relay are each measured, in turns. The figures are medians
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
     /// How long `soak` runs
     #[arg(long, default_value_t = 10)]
     minutes: u64,
@@ -55,9 +71,18 @@ struct Options {
     /// How many bots play in `soak` and `history`
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u16).range(8..=1000))]
     bots: u16,
+    /// What `growth` makes larger [default: each in turn]
+    #[arg(long = "dimension", value_name = "DIMENSION")]
+    dimensions: Vec<Dimension>,
+    /// Have `growth` print its small figures too
+    #[arg(long)]
+    all: bool,
     /// Keep the database in this folder, so that one run can build on another
     #[arg(long)]
     dir: Option<PathBuf>,
+    /// Be the relay, with this many games on each pair of connections
+    #[arg(long, hide = true)]
+    relay: Option<usize>,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -71,6 +96,11 @@ fn main() -> Result<()> {
         let (_, most) = getrlimit(RLIMIT_NOFILE)?;
         setrlimit(RLIMIT_NOFILE, most.min(10_240), most)?;
     }
+    // All bots share one thread, which leaves the arbiter a core on a machine with two.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    if let Some(games) = options.relay {
+        return runtime.block_on(relay::serve(games));
+    }
     for &scenario in &options.scenarios {
         // On the project's own disk, since a temporary folder may be in memory, where `fsync` is free.
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
@@ -78,18 +108,33 @@ fn main() -> Result<()> {
         std::fs::create_dir_all(dir)?;
         let time = Duration::from_secs(options.seconds);
         let bots = usize::from(options.bots);
-        // All bots share one thread, which leaves the arbiter a core on a machine with two.
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let instant = Bots::Instant { spectators: 0 };
+        let watched = Bots::Instant { spectators: 250 };
+        let beside_relay = |title, bots, sockets, slots| {
+            let load = Load {
+                title,
+                bots,
+                sockets,
+                slots,
+            };
+            moves::beside_relay(load, dir, time, options.runs.into())
+        };
         tokio::task::LocalSet::new().block_on(&runtime, async {
             match scenario {
-                Scenario::Single => throughput::instant("one game", dir, [2, 1], 0, time).await,
-                Scenario::Sockets => throughput::instant("64 games, a socket a seat", dir, [128, 1], 0, time).await,
-                Scenario::Multiplexed => throughput::instant("64 games, two sockets", dir, [2, 64], 0, time).await,
-                Scenario::Watched => throughput::instant("64 games, 250 spectators", dir, [2, 64], 250, time).await,
-                Scenario::Idle => throughput::idle(dir, 10_000).await,
-                Scenario::Thinking => throughput::thinking(dir, 3 * time).await,
+                Scenario::Single => beside_relay("one game", instant, 2, 1).await,
+                Scenario::Sockets => beside_relay("64 games, a socket a seat", instant, 128, 1).await,
+                Scenario::Multiplexed => beside_relay("64 games, two sockets", instant, 2, 64).await,
+                Scenario::Processes => beside_relay("64 games, a Rust process a seat", Bots::Rust, 128, 1).await,
+                Scenario::Python => beside_relay("8 games, a Python process a seat", Bots::Python, 16, 1).await,
+                Scenario::Watched => beside_relay("64 games, 250 spectators", watched, 2, 64).await,
+                Scenario::Idle => connections::idle(dir, 10_000).await,
+                Scenario::Thinking => connections::thinking(dir, 6 * time).await,
                 Scenario::Referee => referee::all(dir, time).await,
                 Scenario::Submissions => submissions::all(dir),
+                Scenario::Growth if options.dimensions.is_empty() => {
+                    growth::sweep(Dimension::value_variants(), dir, time, options.all).await
+                }
+                Scenario::Growth => growth::sweep(&options.dimensions, dir, time, options.all).await,
                 Scenario::Soak => endurance::soak(dir, bots, Duration::from_secs(60 * options.minutes)).await,
                 Scenario::History => endurance::history(dir, bots, options.games).await,
             }

@@ -11,8 +11,7 @@ use tokio::time::sleep;
 
 use crate::{
     arbiter::Arbiter,
-    bots::Shared,
-    throughput::{WARM_UP, connect, names},
+    bots::{Shared, WARM_UP, connect_all, names},
 };
 
 /// Each game, with its referee's file and its seats.
@@ -33,7 +32,7 @@ pub async fn all(dir: &Path, time: Duration) -> Result<()> {
         )?;
         let tally = Shared::default();
         let names = names(seats);
-        let _bots = connect(&arbiter, &names, [seats, 64], Duration::ZERO, &tally).await?;
+        let _bots = connect_all(&arbiter.authority, &names, [seats, 64], Duration::ZERO, &tally).await?;
         arbiter.create(json!({"game": game, "bots": names, "pairs": 1_000_000, "clock": "10s", "opening_plies": 0}))?;
         sleep(WARM_UP).await;
         tally.take();

@@ -11,7 +11,10 @@ use std::{
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::arbiter::{Arbiter, fairply, memory_kib};
+use crate::{
+    arbiter::{Arbiter, fairply},
+    process::memory_kib,
+};
 
 const LAUNCHES: u32 = 300;
 const STUDENTS: usize = 200;
@@ -93,13 +96,13 @@ fn ladder(dir: &Path) -> Result<()> {
         let mut most = 0.0_f64;
         let until = Instant::now() + PLAY / LATE_UPLOADS as u32;
         while Instant::now() < until {
-            most = most.max(tree_memory_kib(arbiter.pid()));
+            most = most.max(tree_memory_kib(arbiter.process.id()));
             sleep(Duration::from_millis(100));
         }
         println!(
             "  {:.0} pairs; the arbiter has {:.0} MiB, and had at most {:.0} with its sandboxes",
             arbiter.metric("fairply_pairs_total")?,
-            arbiter.memory_kib() / 1024.0,
+            arbiter.process.memory_kib() / 1024.0,
             most / 1024.0
         );
         submit(student)?;
