@@ -1,6 +1,9 @@
 //! A client's main loop: one connection after another, until it leaves or is refused.
 
-use std::time::{Duration, Instant};
+use std::{
+    pin::pin,
+    time::{Duration, Instant},
+};
 
 use fairply_protocol::{FromArbiter, FromBot, Hello, Reason};
 use futures::future::OptionFuture;
@@ -98,6 +101,8 @@ impl Session {
     async fn play(&mut self, transport: &mut impl Transport) -> Result<bool, Error> {
         let connected_at = Instant::now();
         let mut sent_leave = false;
+        let leave = self.leave.clone();
+        let mut asked_to_leave = pin!(leave.wait(None));
         loop {
             if !self.games.outbox.is_empty() {
                 transport.send_all(self.games.outbox.drain(..)).await;
@@ -110,7 +115,8 @@ impl Session {
                     Some((text, read_at)) => self.handle(text.as_ref(), read_at)?,
                     None => return Ok(sent_leave),
                 },
-                () = self.leave.wait(idle_at), if !sent_leave => {
+                Some(()) = OptionFuture::from(idle_at.map(|at| sleep_until(at.into()))), if !sent_leave => leave.leave(),
+                () = &mut asked_to_leave, if !sent_leave => {
                     sent_leave = true;
                     self.games.outbox.push(FromBot::Leave.to_json());
                 }

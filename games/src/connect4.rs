@@ -100,7 +100,7 @@ impl Game for Connect4 {
     }
 
     fn write_state(&self, out: &mut Vec<u8>) {
-        self.0.shape.write_board(out, |square| self.0.symbol(square));
+        self.0.write_state(out);
     }
 
     fn describe_outcome(&self, outcome: Outcome) -> String {

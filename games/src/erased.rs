@@ -109,7 +109,7 @@ impl<G: Game> AnyGame for Erased<G> {
         if !self.is_over() {
             self.0.for_each_move(|mv| {
                 out.push(b'"');
-                out.extend_from_slice(mv.text().as_bytes());
+                mv.text().append_to(out);
                 out.extend_from_slice(b"\",");
             });
             // Drops the last comma.

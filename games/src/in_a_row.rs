@@ -7,6 +7,8 @@ use crate::{
     square::{Shape, Square},
 };
 
+const SYMBOLS: [u8; 2] = *b"XO";
+
 /// The board of a game of `k` in a row.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct InARow {
@@ -57,12 +59,17 @@ impl InARow {
 
     #[inline]
     pub(crate) fn symbol(&self, square: Square) -> u8 {
-        // A table, because every `turn` writes the board, and a branch for each square is often mispredicted.
-        let [first, second] = self
-            .marks
-            .each_ref()
-            .map(|marks| usize::from(marks.contains(self.shape, square)));
-        b".XO"[first + 2 * second]
+        self.at(square).map_or(b'.', |seat| SYMBOLS[seat.index()])
+    }
+
+    /// Appends the state. Every `turn` has one, so it writes an empty board and then only the marks.
+    pub(crate) fn write_state(&self, out: &mut Vec<u8>) {
+        let start = out.len();
+        self.shape.write_board(out, |_| b'.');
+        for seat in Seat::BOTH {
+            let mark = |square| out[start + self.shape.place_in_board(square)] = SYMBOLS[seat.index()];
+            by_size!(self.shape, N => self.marks::<N>(seat).into_iter().for_each(mark));
+        }
     }
 
     /// Gives `square`, a set of one free square, to the seat to move.

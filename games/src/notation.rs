@@ -17,14 +17,32 @@ impl MoveText {
 
     #[inline]
     pub(crate) fn number(self, number: usize) -> Self {
-        let start = if number < 10 { self } else { self.number(number / 10) };
+        let start = if number < 10 {
+            self
+        } else {
+            self.leading_digits(number / 10)
+        };
         start.byte(b'0' + (number % 10) as u8)
+    }
+
+    /// Apart from [`Self::number`], so that the usual one digit can be inlined.
+    #[inline(never)]
+    fn leading_digits(self, number: usize) -> Self {
+        self.number(number)
     }
 
     /// The text, which is ASCII and needs no escaping in JSON.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..usize::from(self.len)]
+    }
+
+    #[inline]
+    pub(crate) fn append_to(&self, out: &mut Vec<u8>) {
+        // A copy of fixed length needs no call.
+        let end = out.len() + usize::from(self.len);
+        out.extend_from_slice(&self.bytes);
+        out.truncate(end);
     }
 
     /// The text.

@@ -93,8 +93,14 @@ impl Shape {
         out.extend_from_slice(br#"{"board":[""#);
         for rank in (0..self.height).rev() {
             out.extend((0..self.width).map(|file| symbol(Square::at(file, rank))));
-            out.extend_from_slice(if rank > 0 { br#"",""# } else { br#""]}"# });
+            out.extend(if rank > 0 { *br#"",""# } else { *br#""]}"# });
         }
+    }
+
+    /// Where [`Self::write_board`] puts the symbol of `square`, from its first byte.
+    pub(crate) fn place_in_board(self, square: Square) -> usize {
+        let ranks_above = usize::from(self.height) - 1 - square.rank();
+        br#"{"board":[""#.len() + ranks_above * (usize::from(self.width) + br#"",""#.len()) + square.file()
     }
 
     /// The symbols of one rank, spaced out for a terminal.

@@ -242,6 +242,10 @@ impl ErrorCode {
 impl FromArbiter {
     /// Reads one message. A type that this release does not know gives `None`, and is to be ignored.
     pub fn parse(text: &str) -> Result<Option<Self>, Malformed> {
+        // Nearly every message is a turn that starts with its type, and so need not be read twice.
+        if text.starts_with(r#"{"type":"turn","#) {
+            return parse_fields("turn", text).map(|turn| Some(Self::Turn(turn)));
+        }
         Ok(Some(match &*message_type(text)? {
             "turn" => Self::Turn(parse_fields("turn", text)?),
             "game_start" => Self::GameStart(parse_fields("game_start", text)?),

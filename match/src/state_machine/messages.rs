@@ -41,16 +41,11 @@ impl Match {
     pub fn turn_message(&self, now: Moment, seat: SeatId) -> String {
         let time_ms = |seat| self.time_left(now, seat).as_millis() as u64;
         let mut out = Vec::with_capacity(448);
-        for part in [
-            r#"{"type":"turn","game_id":""#,
-            self.id_of(seat),
-            r#"","game":""#,
-            self.game().as_str(),
-            "\"",
-        ] {
-            out.extend_from_slice(part.as_bytes());
-        }
-        write_member(&mut out, r#","ply":"#, &self.ply_of(seat));
+        out.extend_from_slice(br#"{"type":"turn","game_id":""#);
+        out.extend_from_slice(self.id_of(seat).as_bytes());
+        out.extend_from_slice(br#"","game":""#);
+        out.extend_from_slice(self.game().as_str().as_bytes());
+        write_member(&mut out, r#"","ply":"#, &self.ply_of(seat));
         write_member(&mut out, r#","seat":"#, &seat);
         out.extend_from_slice(br#","state":"#);
         self.rules().write_view(Some(seat), &mut out);
@@ -148,6 +143,7 @@ impl Match {
     }
 }
 
+#[inline(always)]
 fn write_member(out: &mut Vec<u8>, key: &str, value: &impl serde::Serialize) {
     out.extend_from_slice(key.as_bytes());
     serde_json::to_writer(out, value).expect("writing to memory cannot fail");
