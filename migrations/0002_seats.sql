@@ -78,6 +78,22 @@ CREATE TABLE seat (
     PRIMARY KEY (game, seat)
 ) WITHOUT ROWID;
 
+-- What the seats of one player add up to against each opponent, written in the same transaction as their games.
+CREATE TABLE seat_total (
+    player     INTEGER NOT NULL,
+    tournament INTEGER NOT NULL,
+    opponent   INTEGER NOT NULL, -- 0 if it played alone
+    seat       INTEGER NOT NULL,
+    outcome    INTEGER NOT NULL, -- 0, 1 or 2 for a worse, the same or a better place; alone, 0 if it forfeited and else 2
+    fault      TEXT NOT NULL, -- empty unless it forfeited
+    seats      INTEGER NOT NULL,
+    games      INTEGER NOT NULL,
+    scores     REAL NOT NULL,
+    places     INTEGER NOT NULL,
+    last_game  INTEGER NOT NULL,
+    PRIMARY KEY (player, tournament, opponent, seat, outcome, fault)
+) WITHOUT ROWID;
+
 -- What a game of a referee program has beside its moves.
 CREATE TABLE referee_game (
     game       INTEGER PRIMARY KEY REFERENCES game,
@@ -145,6 +161,13 @@ SELECT (SELECT coalesce(max(seq), 0) FROM old_game) + a.seq, 0, a.player, 1, a.m
        iif(a.moves IS NULL, a.reason, NULL), 0, t.clock, a.log
 FROM attempt a JOIN tournament t ON t.seq = a.tournament;
 
+INSERT INTO seat_total
+SELECT s.player, g.tournament, coalesce(o.player, 0), s.seat,
+       coalesce(1 + sign(o.place - s.place), iif(s.fault IS NULL, 2, 0)), coalesce(s.fault, ''),
+       g.seats, count(*), total(s.score), sum(s.place), max(g.seq)
+FROM game g CROSS JOIN seat s ON s.game = g.seq LEFT JOIN seat o ON o.game = g.seq AND o.player != s.player
+GROUP BY 1, 2, 3, 4, 5, 6;
+
 INSERT INTO encounter
 SELECT tournament, id, round, iif(b IS NULL, json_array(a), json_array(a, b)), settled, played_to, progress
 FROM old_encounter;
@@ -176,6 +199,9 @@ CREATE INDEX game_by_ending ON game (reason, result);
 CREATE INDEX game_by_time ON game (finished_at);
 CREATE INDEX game_without_two_seats ON game (seq) WHERE seats != 2;
 CREATE INDEX seat_by_player ON seat (player);
+-- The end of an id is random. Indexed by itself, it would have each game write a page of its own, so games are indexed
+-- in blocks of 512, and a search looks into each block.
+CREATE INDEX game_by_end_of_id ON game (seq >> 9, substr(id, -4));
 
 -- Every computed column is cast, since other programs take a column's type from its declaration.
 
@@ -201,19 +227,6 @@ FROM (
     SELECT *, bot1, bot0, 1, '0-1' FROM games
 );
 
-CREATE VIEW moves AS
-SELECT game_id, CAST(ply AS INTEGER) AS ply, CAST(coalesce(movers ->> ply, ply % 2) AS INTEGER) AS seat,
-       CAST(move AS TEXT) AS move,
-       CAST(json_extract(times_us, path) / 1000.0 AS REAL) AS time_ms,
-       CAST(json_extract(credits_us, path) / 1000.0 AS REAL) AS credit_ms,
-       CAST(json_extract(infos, path) AS TEXT) AS info
-FROM (
-    SELECT g.id AS game_id, m.key AS ply, m.value AS move, g.movers, g.times_us, g.credits_us, g.infos,
-           CASE WHEN m.key >= g.opening_plies THEN '$[' || (m.key - g.opening_plies) || ']' ELSE '$.none' END AS path
-    FROM game g, json_each(g.moves) m
-    WHERE g.seats = 2
-);
-
 CREATE VIEW attempts AS
 SELECT g.id, t.id AS tournament_id, p.label AS bot, o.start_number AS level, o.start_title AS title,
        CAST(g.result = 'solved' AS INTEGER) AS solved, g.reason, g.detail, CAST(g.moves ->> 0 AS TEXT) AS solution,
@@ -237,17 +250,34 @@ SELECT g.id, t.id AS tournament_id, g.pair_id, t.game, CAST(g.seats AS INTEGER) 
              WHERE o.tournament = t.seq AND o.number = g.pair % (t.rules ->> '$.book_size')) AS TEXT) AS start
 FROM game g JOIN tournament t ON t.seq = g.tournament;
 
+-- SQLite finds an item of an array by passing all before it. So in a long game the arrays are first joined into one.
 CREATE VIEW all_moves AS
-SELECT game_id, CAST(ply AS INTEGER) AS ply, CAST(coalesce(movers ->> ply, ply % seats) AS INTEGER) AS seat,
-       CAST(move AS TEXT) AS move,
-       CAST(json_extract(times_us, path) / 1000.0 AS REAL) AS time_ms,
-       CAST(json_extract(credits_us, path) / 1000.0 AS REAL) AS credit_ms,
-       CAST(json_extract(infos, path) AS TEXT) AS info
+SELECT game_id, CAST(ply AS INTEGER) AS ply,
+       CAST(coalesce(iif(is_long, item ->> 1, movers ->> ply), ply % seats) AS INTEGER) AS seat,
+       CAST(iif(is_long, item ->> 0, item) AS TEXT) AS move,
+       CAST(iif(is_long, item ->> 2, json_extract(times_us, path)) / 1000.0 AS REAL) AS time_ms,
+       CAST(iif(is_long, item ->> 3, json_extract(credits_us, path)) / 1000.0 AS REAL) AS credit_ms,
+       CAST(iif(is_long, item ->> 4, json_extract(infos, path)) AS TEXT) AS info
 FROM (
-    SELECT g.id AS game_id, g.seats, m.key AS ply, m.value AS move, g.movers, g.times_us, g.credits_us, g.infos,
+    SELECT g.id AS game_id, g.seats, g.plies > 400 AS is_long, m.key AS ply, m.value AS item,
+           g.movers, g.times_us, g.credits_us, g.infos,
            CASE WHEN m.key >= g.opening_plies THEN '$[' || (m.key - g.opening_plies) || ']' ELSE '$.none' END AS path
-    FROM game g, json_each(g.moves) m
+    FROM game g, json_each(iif(g.plies <= 400, g.moves, (
+        SELECT json_group_array(json_array(move, mover, time, credit, info)) FROM (
+            SELECT max(move) AS move, max(mover) AS mover, max(time) AS time, max(credit) AS credit, max(info) AS info
+            FROM (SELECT key, value AS move, NULL AS mover, NULL AS time, NULL AS credit, NULL AS info
+                  FROM json_each(g.moves)
+                  UNION ALL SELECT key, NULL, value, NULL, NULL, NULL FROM json_each(g.movers)
+                  UNION ALL SELECT key + g.opening_plies, NULL, NULL, value, NULL, NULL FROM json_each(g.times_us)
+                  UNION ALL SELECT key + g.opening_plies, NULL, NULL, NULL, value, NULL FROM json_each(g.credits_us)
+                  UNION ALL SELECT key + g.opening_plies, NULL, NULL, NULL, NULL, value FROM json_each(g.infos))
+            WHERE key < g.plies GROUP BY key ORDER BY key
+        )
+    ))) m
 );
+
+CREATE VIEW moves AS
+SELECT m.* FROM game g CROSS JOIN all_moves m ON m.game_id = g.id WHERE g.seats = 2;
 
 CREATE VIEW placings AS
 SELECT g.id AS game_id, t.id AS tournament_id, g.pair_id, t.game, p.label AS bot, s.seat, s.place, s.score, s.fault,

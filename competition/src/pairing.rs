@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::{
     stats::{
         fit::Fit,
+        pool::{Counted, Pool},
         scoring::Scoring,
         set_sums::{SeatedGame, SetSums},
         sprt::{Sprt, TestProgress, Verdict},
@@ -184,8 +185,25 @@ impl PairingCounts {
     }
 
     /// The sets that count as evidence.
-    pub(crate) fn counted_sets(&self) -> u64 {
+    pub fn counted_sets(&self) -> u64 {
         self.sums.as_ref().map_or(self.table.pairs(), |sums| sums.sets)
+    }
+
+    /// Whether one of its forfeits may be in a set that is not complete, which a [`Pool`] leaves out.
+    pub fn may_have_unpaired_forfeit(&self, scoring: Scoring, count_repeats: bool) -> bool {
+        let complete = self.counted_sets() + if count_repeats { 0 } else { self.repeats };
+        !self.forfeits.is_empty() && self.games() > complete * scoring.games_in_a_set() as u64
+    }
+
+    /// Adds them all to `pool`, as those of the players `sides` in a tournament with or without `count_repeats`.
+    pub fn add_to(&self, pool: &mut Pool, sides: &[&Player], count_repeats: bool) {
+        let counted = Counted {
+            table: self.table,
+            sums: self.sums.as_deref(),
+            forfeits: &self.forfeits,
+            repeats: if count_repeats { 0 } else { self.repeats },
+        };
+        pool.add_counted(sides, counted);
     }
 
     /// The places and scores of its games.

@@ -8,7 +8,9 @@ use crate::error::{Result, corrupt};
 
 /// RFC 3339 in UTC, always with milliseconds, so that times sort as text.
 pub fn rfc3339(time: Timestamp) -> String {
-    format!("{time:.3}")
+    jiff::fmt::temporal::DateTimePrinter::new()
+        .precision(Some(3))
+        .timestamp_to_string(&time)
 }
 
 /// Reads a column that holds the text form of a type.
@@ -41,6 +43,12 @@ pub(crate) fn sql_list<T: ToString>(items: impl IntoIterator<Item = T>) -> Strin
 /// Runs a query without keeping it prepared, because its text holds values and is unlikely to repeat.
 pub(crate) async fn fetch_uncached(db: &mut SqliteConnection, sql: String) -> Result<Vec<SqliteRow>> {
     Ok(sqlx::query(AssertSqlSafe(sql)).persistent(false).fetch_all(db).await?)
+}
+
+/// Whether `db` shows a file of schema 1, which lacks some totals and indexes, through temporary views.
+pub(crate) async fn is_schema_1(db: &mut SqliteConnection) -> Result<bool> {
+    let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM sqlite_temp_schema WHERE name = 'game')");
+    Ok(query.fetch_one(db).await?)
 }
 
 #[cfg(test)]

@@ -3,7 +3,13 @@
 use fairply_protocol::excerpt;
 use sqlx::SqliteConnection;
 
-use crate::error::{Error, Result};
+use crate::{
+    columns::is_schema_1,
+    error::{Error, Result},
+};
+
+/// How many characters at the end of a game's id are in the index `game_by_end_of_id`.
+const INDEXED_END: usize = 4;
 
 /// The row of a tournament. Users see its `id`, which is a UUID.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,15 +25,29 @@ pub(crate) async fn match_id(db: &mut SqliteConnection, table: &'static str, tex
     if text.is_empty() || !text.chars().all(|c| c.is_ascii_hexdigit() || c == '-') {
         return Ok(Vec::new());
     }
-    // A start is found by the index. Only a part of an id can also be an end, which takes a scan.
-    let mut sql = format!("SELECT seq FROM {table} WHERE id GLOB '{text}*'");
+    let mut queries = vec![format!("SELECT seq FROM {table} WHERE id GLOB '{text}*'")];
     if text.len() < uuid::fmt::Hyphenated::LENGTH {
-        sql += &format!(" UNION SELECT seq FROM {table} WHERE id GLOB '*{text}'");
+        queries.push(match text.len().checked_sub(INDEXED_END) {
+            Some(start) if table == "game" && !is_schema_1(db).await? => format!(
+                "WITH RECURSIVE block (number) AS (
+                     SELECT 0 UNION ALL SELECT number + 1 FROM block WHERE number < (SELECT max(seq) >> 9 FROM game))
+                 SELECT seq FROM block CROSS JOIN game INDEXED BY game_by_end_of_id
+                 WHERE seq >> 9 = +number AND substr(id, -4) = '{}' AND id GLOB '*{text}'",
+                &text[start..]
+            ),
+            // Among many games, a shorter end soon fits two.
+            _ => format!("SELECT seq FROM {table} WHERE id GLOB '*{text}'"),
+        });
     }
-    Ok(sqlx::query_scalar(sqlx::AssertSqlSafe(sql + " LIMIT 2"))
-        .persistent(false)
-        .fetch_all(db)
-        .await?)
+    let mut found: Vec<i64> = Vec::new();
+    for sql in queries {
+        let query = sqlx::query_scalar::<_, i64>(sqlx::AssertSqlSafe(sql + " LIMIT 2"));
+        found.extend(query.persistent(false).fetch_all(&mut *db).await?);
+    }
+    found.sort_unstable();
+    found.dedup();
+    found.truncate(2);
+    Ok(found)
 }
 
 /// The tournament whose id is `text`, or starts or ends with it, or else the latest with that name.

@@ -30,6 +30,7 @@ mod ratings;
 mod records;
 mod replay;
 mod rows;
+mod seat_totals;
 mod selection;
 mod side_files;
 mod sql;

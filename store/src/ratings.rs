@@ -12,9 +12,7 @@ use crate::{
     error::{Error, Result},
     filter::Filter,
     history::History,
-    ids::TournamentSeq,
-    pooling::Pooling,
-    tournaments::entrants,
+    pooling::pool,
 };
 
 /// A ladder rating, as it stood at one time.
@@ -96,20 +94,7 @@ impl History {
             .collect();
         let mut db = self.connection().await?;
         let selection = filter.resolve(&mut db).await?;
-        let mut pooling = Pooling::new(&mut db, &selection, &players).await?;
-        if pooling.scoring.has_pentanomial() {
-            pooling.add_pairs(&mut db, &selection).await?;
-        } else if pooling.scoring.seats > 1 {
-            pooling.add_sets(&mut db, &selection).await?;
-        }
-        let Pooling { mut pool, rated, .. } = pooling;
-        for (tournament, players) in rated {
-            for entrant in entrants(&mut db, TournamentSeq(tournament)).await?.0 {
-                if players.contains(&entrant.player) {
-                    pool.add_builds(&entrant.player, &entrant.builds);
-                }
-            }
-        }
+        let pool = pool(&mut db, &selection, &players).await?;
         drop(db);
         let list = tokio::task::spawn_blocking(move || pool.report(anchor.as_ref())).await;
         list.map_err(|error| Error::Unavailable(format!("the ratings could not be fitted: {error}")))

@@ -8,13 +8,12 @@ use serde::{Deserialize, Serialize};
 use sqlx::{Row, sqlite::SqliteRow};
 
 use crate::{
-    columns::fetch_uncached,
-    columns::{from_json, parse, sql_list},
+    columns::{fetch_uncached, from_json, is_schema_1, parse, sql_list},
     error::{Error, Result},
     filter::Filter,
     games::read_movers,
     history::History,
-    selection::SeatOutcome,
+    selection::{Index, SeatOutcome, Selection},
 };
 
 /// Games, from one bot's side.
@@ -176,30 +175,15 @@ impl History {
         }
         let mut db = self.connection().await?;
         let selection = filter.resolve(&mut db).await?;
-        let seats = selection.seats_of_bot();
-        let is_opponent = match (against, &selection.opponents) {
-            (Against::All, _) => "false".to_owned(),
-            (Against::EachOpponent, Some(opponents)) => format!("+n.player IN ({})", sql_list(opponents)),
-            (Against::EachOpponent, None) => "true".to_owned(),
+        let has_totals = latest.is_none() && against == Against::EachOpponent && selection.takes_whole_pairings();
+        let sql = match has_totals && !is_schema_1(&mut db).await? {
+            true => records_from_totals(&selection),
+            false => {
+                let most = if latest.is_some() { 0 } else { u64::MAX };
+                let index = selection.narrowest_index(&mut db, Index::Player, most).await?;
+                records_from_games(&selection, index, latest, against)
+            }
         };
-        let outcome = SeatOutcome::sql("g");
-        // Even a limit of -1, which is none, keeps the inner query apart, so that it uses its indexes in any schema.
-        let limit = latest.map_or("LIMIT -1".to_owned(), |latest| {
-            format!("ORDER BY s.game DESC LIMIT {latest}")
-        });
-        let sql = format!(
-            "SELECT (SELECT game FROM tournament WHERE seq = r.tournament) AS game,
-                    (SELECT label FROM player WHERE id = r.player) AS bot,
-                    coalesce((SELECT label FROM player WHERE id = r.opponent), '') AS opponent,
-                    seat, seats, outcome, fault, count(*) AS games, avg(score) AS mean_score, avg(place) AS mean_place
-             FROM (SELECT o.tournament, o.player, o.seat, o.seats, o.fault, o.score, o.place, n.player AS opponent,
-                          coalesce(1 + sign(n.place - o.place), o.outcome) AS outcome
-                   FROM (SELECT s.game, g.tournament, s.player, s.seat, g.seats, {outcome} AS outcome, s.fault, s.score,
-                                s.place
-                         {seats} {limit}) o
-                   LEFT JOIN seat n ON n.game = o.game AND n.player != o.player AND {is_opponent}) r
-             GROUP BY r.tournament, r.player, r.opponent, seat, outcome, fault"
-        );
         fetch_uncached(&mut db, sql)
             .await?
             .iter()
@@ -215,7 +199,7 @@ impl History {
             ..Filter::default()
         }
         .with_any_seats_by_default();
-        let seats = filter.resolve(&mut db).await?.seats_of_bot();
+        let seats = filter.resolve(&mut db).await?.seats_of_bot(Index::Player);
         let sql = format!(
             "SELECT s.game, s.seat, g.seats, g.opening_plies, g.times_us, g.movers {seats} ORDER BY s.game DESC LIMIT {latest}"
         );
@@ -234,4 +218,49 @@ impl History {
         }
         Ok(own_times)
     }
+}
+
+fn records_from_totals(selection: &Selection) -> String {
+    let bots = sql_list(selection.bots.iter().flatten());
+    let is_opponent = selection
+        .opponents
+        .as_ref()
+        .map(|opponents| format!("+r.opponent IN ({})", sql_list(opponents)));
+    format!(
+        "SELECT (SELECT game FROM tournament WHERE seq = r.tournament) AS game,
+                (SELECT label FROM player WHERE id = r.player) AS bot,
+                coalesce((SELECT label FROM player WHERE id = r.opponent), '') AS opponent,
+                seat, seats, outcome, nullif(fault, '') AS fault, games, scores / games AS mean_score,
+                1.0 * places / games AS mean_place
+         FROM seat_total r WHERE r.player IN ({bots}) AND {} AND {}",
+        is_opponent.as_deref().unwrap_or("true"),
+        selection.game_condition("r", Index::Player)
+    )
+}
+
+fn records_from_games(selection: &Selection, index: Index, latest: Option<usize>, against: Against) -> String {
+    let seats = selection.seats_of_bot(index);
+    let is_opponent = match (against, &selection.opponents) {
+        (Against::All, _) => "false".to_owned(),
+        (Against::EachOpponent, Some(opponents)) => format!("+n.player IN ({})", sql_list(opponents)),
+        (Against::EachOpponent, None) => "true".to_owned(),
+    };
+    let outcome = SeatOutcome::sql("g");
+    // Even a limit of -1, which is none, keeps the inner query apart, so that it uses its indexes in any schema.
+    let limit = latest.map_or("LIMIT -1".to_owned(), |latest| {
+        format!("ORDER BY s.game DESC LIMIT {latest}")
+    });
+    format!(
+        "SELECT (SELECT game FROM tournament WHERE seq = r.tournament) AS game,
+                    (SELECT label FROM player WHERE id = r.player) AS bot,
+                    coalesce((SELECT label FROM player WHERE id = r.opponent), '') AS opponent,
+                    seat, seats, outcome, fault, count(*) AS games, avg(score) AS mean_score, avg(place) AS mean_place
+             FROM (SELECT o.tournament, o.player, o.seat, o.seats, o.fault, o.score, o.place, n.player AS opponent,
+                          coalesce(1 + sign(n.place - o.place), o.outcome) AS outcome
+                   FROM (SELECT s.game, g.tournament, s.player, s.seat, g.seats, {outcome} AS outcome, s.fault, s.score,
+                                s.place
+                         {seats} {limit}) o
+                   LEFT JOIN seat n ON n.game = o.game AND n.player != o.player AND {is_opponent}) r
+             GROUP BY r.tournament, r.player, r.opponent, seat, outcome, fault"
+    )
 }

@@ -50,6 +50,13 @@ pub(crate) enum Index {
     None,
 }
 
+impl Index {
+    const OF_FILTERS: [Self; 4] = [Self::Player, Self::Tournament, Self::Time, Self::Ending];
+}
+
+/// For a page, an index that does not give the newest games first is read whole, so it must have fewer than this.
+const MAX_SORTED_GAMES: u64 = 16_000;
+
 /// It holds only row numbers, fixed words and times that were written here, so it can go into SQL as it is.
 #[derive(Debug)]
 pub(crate) struct Selection {
@@ -78,6 +85,17 @@ impl Selection {
         self.bots.is_some() || self.opponents.is_some()
     }
 
+    /// Whether no filter but those on tournaments, seats and players is given.
+    pub fn takes_whole_pairings(&self) -> bool {
+        let has_time = self.since.is_some() || self.until.is_some();
+        !has_time && self.clock.is_none() && self.result.is_none() && self.reason.is_none()
+    }
+
+    /// The same, and none on players.
+    pub fn takes_whole_tournaments(&self) -> bool {
+        self.takes_whole_pairings() && !self.names_a_player()
+    }
+
     fn best_index(&self) -> Index {
         if self.names_a_player() {
             Index::Player
@@ -95,19 +113,79 @@ impl Selection {
         }
     }
 
-    /// The condition on the game `alias` that does not concern its players, written so that only `index` can serve it.
-    fn game_condition(&self, alias: &str, index: Index) -> String {
-        // SQLite uses no index for a column with a `+` in front.
-        let column =
-            |name: &str, served_by: Index| format!("{}{alias}.{name}", if served_by == index { "" } else { "+" });
-        let mut terms = vec!["true".to_owned()];
-        if let Some(tournaments) = &self.tournaments {
-            terms.push(format!(
-                "{} IN ({})",
-                column("tournament", Index::Tournament),
-                sql_list(tournaments)
-            ));
+    /// The index by which the fewest games have to be read. It is the `usual` one unless another has fewer, and
+    /// fewer than `most`. Counting an index's entries costs far less than reading their games.
+    pub async fn narrowest_index(&self, db: &mut SqliteConnection, usual: Index, most: u64) -> Result<Index> {
+        let mut candidates = Vec::from_iter(
+            Index::OF_FILTERS
+                .into_iter()
+                .filter_map(|index| Some((index, self.entries(index)?))),
+        );
+        if candidates.iter().all(|&(index, _)| index == usual) {
+            return Ok(usual);
         }
+        candidates.sort_by_key(|&(index, _)| index != usual);
+        let mut limit = 1000;
+        while limit <= most {
+            for (index, entries) in &candidates {
+                let sql = format!("SELECT count(*) FROM (SELECT 1 {entries} LIMIT {limit})");
+                let count: u64 = sqlx::query_scalar(AssertSqlSafe(sql))
+                    .persistent(false)
+                    .fetch_one(&mut *db)
+                    .await?;
+                if count < limit {
+                    return Ok(*index);
+                }
+            }
+            limit *= 4;
+        }
+        Ok(usual)
+    }
+
+    /// The `FROM` and `WHERE` for the entries of `index` that the filter passes, if it has a use for that index.
+    fn entries(&self, index: Index) -> Option<String> {
+        if index == Index::Player {
+            let players = self.bots.as_ref().or(self.opponents.as_ref())?;
+            return Some(format!("FROM seat WHERE player IN ({})", sql_list(players)));
+        }
+        let terms = self.indexed_terms("g", index).into_iter();
+        let terms = Vec::from_iter(terms.filter(|&(served_by, _)| served_by == index).map(|(_, term)| term));
+        (!terms.is_empty()).then(|| format!("FROM game g WHERE {}", terms.join(" AND ")))
+    }
+
+    /// The conditions that an index can serve, each with its index. They are written so that only `index` is used.
+    fn indexed_terms(&self, alias: &str, index: Index) -> Vec<(Index, String)> {
+        let mut terms = Vec::new();
+        let mut add = |served_by: Index, condition: String| {
+            // SQLite uses no index for a column with a `+` in front.
+            let plus = if served_by == index { "" } else { "+" };
+            terms.push((served_by, format!("{plus}{alias}.{condition}")));
+        };
+        if let Some(tournaments) = &self.tournaments {
+            add(Index::Tournament, format!("tournament IN ({})", sql_list(tournaments)));
+        }
+        if self.label().is_some() || self.reason.is_some() {
+            // Naming every value of the other column lets one index serve both filters.
+            let reasons = self.reason.map_or(Reason::STORED.to_vec(), |reason| vec![reason]);
+            let labels = self.label().map_or(ResultLabel::ALL.to_vec(), |label| vec![label]);
+            let reasons = sql_list(reasons.iter().map(|reason| format!("'{reason}'")));
+            let labels = sql_list(labels.iter().map(|label| format!("'{label}'")));
+            add(Index::Ending, format!("reason IN ({reasons})"));
+            add(Index::Ending, format!("result IN ({labels})"));
+        }
+        if let Some(since) = &self.since {
+            add(Index::Time, format!("finished_at >= '{since}'"));
+        }
+        if let Some(until) = &self.until {
+            add(Index::Time, format!("finished_at <= '{until}'"));
+        }
+        terms
+    }
+
+    /// The condition on the game `alias` that does not concern its players, written so that only `index` can serve it.
+    pub fn game_condition(&self, alias: &str, index: Index) -> String {
+        let mut terms = vec!["true".to_owned()];
+        terms.extend(self.indexed_terms(alias, index).into_iter().map(|(_, term)| term));
         if !self.excluded.is_empty() {
             terms.push(format!("{alias}.tournament NOT IN ({})", sql_list(&self.excluded)));
         }
@@ -116,21 +194,6 @@ impl Selection {
             Some(2) => terms.push(format!("{alias}.seats = 2")),
             // The first half lets SQLite use the index of the games without two seats.
             Some(seats) => terms.push(format!("{alias}.seats != 2 AND {alias}.seats = {seats}")),
-        }
-        if self.label().is_some() || self.reason.is_some() {
-            // Naming every value of the other column lets one index serve both filters.
-            let reasons = self.reason.map_or(Reason::STORED.to_vec(), |reason| vec![reason]);
-            let labels = self.label().map_or(ResultLabel::ALL.to_vec(), |label| vec![label]);
-            let reasons = sql_list(reasons.iter().map(|reason| format!("'{reason}'")));
-            let labels = sql_list(labels.iter().map(|label| format!("'{label}'")));
-            terms.push(format!("{} IN ({reasons})", column("reason", Index::Ending)));
-            terms.push(format!("{} IN ({labels})", column("result", Index::Ending)));
-        }
-        if let Some(since) = &self.since {
-            terms.push(format!("{} >= '{since}'", column("finished_at", Index::Time)));
-        }
-        if let Some(until) = &self.until {
-            terms.push(format!("{} <= '{until}'", column("finished_at", Index::Time)));
         }
         if let Some(clock) = self.clock {
             terms.push(format!(
@@ -164,26 +227,39 @@ impl Selection {
         if !self.names_a_player() {
             return game;
         }
+        if index == Index::Player {
+            return format!("{alias}.seq IN (SELECT s.game {}) AND {game}", self.seats_of_bot(index));
+        }
         format!(
             "{game} AND EXISTS (SELECT 1 FROM seat s WHERE s.game = {alias}.seq AND {})",
             self.seat_condition(alias)
         )
     }
 
-    /// The `FROM` and `WHERE` for each seat `s` of the filter's bot, with its game `g`.
-    pub fn seats_of_bot(&self) -> String {
-        let seat = self.seat_condition("g");
-        let game = self.game_condition("g", Index::Player);
-        format!("FROM seat s CROSS JOIN game g ON g.seq = s.game WHERE {seat} AND {game}")
+    /// The `FROM` and `WHERE` for each seat `s` of the filter's bot, with its game `g`, read by `index`.
+    pub fn seats_of_bot(&self, index: Index) -> String {
+        let tables = match index {
+            Index::Player => "seat s CROSS JOIN game g",
+            _ => "game g CROSS JOIN seat s",
+        };
+        let (seat, game) = (self.seat_condition("g"), self.game_condition("g", index));
+        format!("FROM {tables} ON g.seq = s.game WHERE {seat} AND {game}")
     }
 
     /// The numbers of the newest `count` games before the game `cursor`, newest first.
     pub async fn newest(&self, db: &mut SqliteConnection, cursor: Option<i64>, count: usize) -> Result<Vec<i64>> {
         let before = cursor.unwrap_or(i64::MAX);
-        let query = match self.best_index() {
+        let usual = self.best_index();
+        // The order by time is not quite that of the numbers, and all the pages of a list must have the same.
+        let most = if usual == Index::Time { 0 } else { MAX_SORTED_GAMES };
+        let query = match self.narrowest_index(db, usual, most).await? {
+            index if index != usual => {
+                let condition = self.condition("g", index);
+                format!("SELECT g.seq FROM game g WHERE +g.seq < {before} AND {condition} ORDER BY +g.seq DESC")
+            }
             Index::Player => format!(
                 "SELECT s.game {} AND s.game < {before} ORDER BY s.game DESC",
-                self.seats_of_bot()
+                self.seats_of_bot(Index::Player)
             ),
             Index::Time => {
                 let earlier = match cursor {

@@ -101,7 +101,7 @@ impl StoredTournament {
         if book.len() as u64 != saved.rules.book_size {
             return Err(corrupt("a tournament", "some of its openings are missing"));
         }
-        // A long Swiss is paired again from its first round, which would hold up this thread's other tasks.
+        // A large schedule would hold up this thread's other tasks.
         let restore = tokio::task::spawn_blocking(move || {
             let competition = Competition::for_play(saved, &game, book);
             ResumedTournament {
@@ -298,7 +298,7 @@ pub(crate) async fn entrants(db: &mut SqliteConnection, seq: TournamentSeq) -> R
         .collect()
 }
 
-async fn pairings(db: &mut SqliteConnection, seq: TournamentSeq) -> Result<Vec<PairingStats>> {
+pub(crate) async fn pairings(db: &mut SqliteConnection, seq: TournamentSeq) -> Result<Vec<PairingStats>> {
     let query = sqlx::query("SELECT id, round, sides, progress FROM encounter WHERE tournament = ? ORDER BY id");
     let mut rows = query.bind(seq.0).fetch(db);
     let mut pairings = Vec::new();

@@ -1,4 +1,6 @@
 //! The statements of one write transaction, joined into few queries, since each query wakes SQLite's thread.
+//!
+//! Each query runs as soon as it is full, so a large transaction neither holds up its thread nor is in memory twice.
 
 use sqlx::{QueryBuilder, Sqlite, SqliteConnection, query_builder::Separated};
 
@@ -6,31 +8,41 @@ use sqlx::{QueryBuilder, Sqlite, SqliteConnection, query_builder::Separated};
 const MAX_ROWS_IN_INSERT: usize = 64;
 /// Statements are joined into one query while they have no more rows than this between them. More would make too many different
 /// texts to keep prepared.
-const MAX_ROWS_IN_JOINED_QUERY: usize = 8;
+const MAX_ROWS_IN_JOINED_QUERY: usize = 16;
 
 /// The values of one row of an `INSERT`.
 pub(crate) type Values<'a> = Separated<'a, Sqlite, &'static str>;
 
-pub(crate) struct Transaction {
-    earlier_queries: Vec<QueryBuilder<Sqlite>>,
+pub(crate) struct Transaction<'a> {
+    db: &'a mut SqliteConnection,
     query: QueryBuilder<Sqlite>,
     rows_in_query: usize,
+    /// After an error, no more is run.
+    outcome: sqlx::Result<()>,
 }
 
-impl Transaction {
-    pub fn new() -> Self {
+impl<'a> Transaction<'a> {
+    pub fn new(db: &'a mut SqliteConnection) -> Self {
         Self {
-            earlier_queries: Vec::new(),
+            db,
             query: QueryBuilder::new("BEGIN IMMEDIATE"),
             rows_in_query: 0,
+            outcome: Ok(()),
+        }
+    }
+
+    async fn run_query(&mut self) {
+        let mut query = std::mem::take(&mut self.query);
+        self.rows_in_query = 0;
+        if self.outcome.is_ok() {
+            self.outcome = query.build().execute(&mut *self.db).await.map(drop);
         }
     }
 
     /// Starts a statement that writes `rows` rows.
-    fn statement(&mut self, rows: usize, sql: &str) -> &mut QueryBuilder<Sqlite> {
+    async fn statement(&mut self, rows: usize, sql: &str) -> &mut QueryBuilder<Sqlite> {
         if self.rows_in_query > 0 && self.rows_in_query + rows > MAX_ROWS_IN_JOINED_QUERY {
-            self.earlier_queries.push(std::mem::take(&mut self.query));
-            self.rows_in_query = 0;
+            self.run_query().await;
         } else {
             self.query.push("; ");
         }
@@ -38,32 +50,37 @@ impl Transaction {
         self.query.push(sql)
     }
 
-    /// Starts an `UPDATE` of one row. The caller adds the rest of it.
-    pub fn update(&mut self, sql: &str) -> &mut QueryBuilder<Sqlite> {
-        self.statement(1, sql)
+    /// Has the next statement join this query. The rows of the last one must fix how many it has, as a rule.
+    pub fn join_next(&mut self) {
+        self.rows_in_query = 0;
     }
 
-    /// Adds `head`, the `VALUES` of `rows`, and `tail`.
-    pub fn insert<T>(&mut self, [head, tail]: [&str; 2], rows: Vec<T>, bind: fn(&mut Values<'_>, &T)) {
+    /// Starts an `UPDATE` of one row. The caller adds the rest of it.
+    pub async fn update(&mut self, sql: &str) -> &mut QueryBuilder<Sqlite> {
+        self.statement(1, sql).await
+    }
+
+    /// Inserts `rows` into `table`, which is given with its columns, and says what to do `on_conflict`.
+    pub async fn insert<T>(&mut self, [table, on_conflict]: [&str; 2], rows: Vec<T>, bind: fn(&mut Values<'_>, &T)) {
         for chunk in rows.chunks(MAX_ROWS_IN_INSERT) {
-            self.statement(chunk.len(), head)
+            // With `OR FAIL`, SQLite keeps no copy of the pages to undo one statement by. Any failure undoes them all.
+            self.statement(chunk.len(), "INSERT OR FAIL INTO ")
+                .await
+                .push(table)
                 .push_values(chunk, |mut values, row| bind(&mut values, row))
-                .push(tail);
+                .push(on_conflict);
         }
     }
 
     /// Stores all of it or nothing.
-    pub async fn commit(mut self, db: &mut SqliteConnection) -> sqlx::Result<()> {
+    pub async fn commit(mut self) -> sqlx::Result<()> {
         self.query.push("; COMMIT");
-        self.earlier_queries.push(self.query);
-        for query in &mut self.earlier_queries {
-            if let Err(error) = query.build().execute(&mut *db).await {
-                // By hand, since SQLite rolls back by itself on a full disk, which sqlx's own transactions lose track of.
-                let _ = sqlx::query("ROLLBACK").execute(db).await;
-                return Err(error);
-            }
+        self.run_query().await;
+        if self.outcome.is_err() {
+            // By hand, since SQLite rolls back by itself on a full disk, which sqlx's own transactions lose track of.
+            let _ = sqlx::query("ROLLBACK").execute(self.db).await;
         }
-        Ok(())
+        self.outcome
     }
 }
 
@@ -74,13 +91,15 @@ mod tests {
     use super::*;
 
     async fn insert_each(db: &mut SqliteConnection, statements: &[&[Option<i64>]]) -> sqlx::Result<()> {
-        let mut transaction = Transaction::new();
+        let mut transaction = Transaction::new(db);
         for numbers in statements {
-            transaction.insert(["INSERT INTO t ", ""], numbers.to_vec(), |values, number| {
-                values.push_bind(number);
-            });
+            transaction
+                .insert(["t ", ""], numbers.to_vec(), |values, number| {
+                    values.push_bind(number);
+                })
+                .await;
         }
-        transaction.commit(db).await
+        transaction.commit().await
     }
 
     #[tokio::test]

@@ -8,7 +8,7 @@ use crate::{
     batch::Batch,
     error::Result,
     file::{self, LATEST_SCHEMA},
-    rows::transaction_for,
+    rows,
     upgrade::{UpgradeProgress, migrate, upgrade},
 };
 
@@ -35,8 +35,9 @@ impl Writer {
         }
         // A short wait for locks, because the caller retries and meanwhile reports the trouble.
         // Rarer checkpoints write a hot page once for many commits; the size limit shrinks the log afterwards.
+        // Every reference is to a row that the arbiter itself has written, so none is looked up again.
         sqlx::raw_sql(
-            "PRAGMA busy_timeout = 1000; PRAGMA temp_store = MEMORY;
+            "PRAGMA busy_timeout = 1000; PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF;
              PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432",
         )
         .execute(&mut db)
@@ -53,7 +54,7 @@ impl Writer {
 
     /// Returns once `batch` is durable. Writing a batch twice, after an error, changes nothing.
     pub async fn commit(&mut self, batch: &Batch) -> Result<()> {
-        transaction_for(batch, self.last_game + 1).commit(&mut self.db).await?;
+        rows::store(&mut self.db, batch, self.last_game + 1).await?;
         self.last_game += batch.games.len() as i64;
         Ok(())
     }

@@ -320,3 +320,72 @@ fn a_formula_after_a_semicolon_stays_text_in_every_csv() {
         assert!(csv.contains("\"x;'=1+1\"") && !csv.contains(";="), "{csv}");
     }
 }
+
+#[test]
+fn games_are_found_by_whichever_index_suits_a_larger_history() {
+    let scratch = Scratch::new();
+    let bots = ["--bot", "a=random", "--bot", "b=random"];
+    scratch.ok(&[&["run", "--game", "nim", "--pairs", "520", "--clock", "60s"][..], &bots].concat());
+    for game in scratch.sql("SELECT id FROM game WHERE seq IN (1, 511, 512, 1023, 1024, 1040)") {
+        let id = game["id"].as_str().unwrap();
+        assert_eq!(scratch.json(&["show", &id[26..]])[0]["id"], id);
+    }
+    // Here the filter on time passes far fewer games than that on the bot, so its index is the one that is read.
+    let time = scratch.sql("SELECT finished_at FROM game WHERE seq = 30").remove(0);
+    let until = [
+        "--until",
+        time["finished_at"].as_str().unwrap(),
+        "--bot",
+        "a",
+        "--game",
+        "nim",
+    ];
+    let early = scratch.sql(&format!(
+        "SELECT id FROM game WHERE finished_at <= '{}' ORDER BY seq DESC",
+        until[1]
+    ));
+    let listed = scratch.json(&[&["history", "--limit", "0"][..], &until].concat());
+    assert!(
+        listed
+            .iter()
+            .map(|game| &game["id"])
+            .eq(early.iter().map(|game| &game["id"]))
+    );
+    let record = scratch.json(&["record", "a", until[0], until[1]]);
+    assert_eq!(record[0]["games"], early.len());
+
+    let shared = scratch.sql("SELECT substr(id, -2) AS end FROM game GROUP BY 1 ORDER BY count(*) DESC");
+    let error = scratch.fails(2, &["show", shared[0]["end"].as_str().unwrap()]);
+    assert!(error.contains("fits several games"), "{error}");
+}
+
+#[test]
+fn the_moves_of_a_long_game_read_in_the_views_as_the_api_gives_them() {
+    let scratch = Scratch::new();
+    let game = format!("nim:heaps={}", ["2"; 256].join("-"));
+    let book = scratch.write(
+        "book.txt",
+        Vec::from_iter((0..250).map(|heap| format!("{heap}:1"))).join(" "),
+    );
+    let bots = ["--bot", "ab1", "--bot", "random", "--pairs", "1", "--clock", "60s"];
+    scratch.ok(&[
+        &["run", "--game", &game, "--openings", book.to_str().unwrap()][..],
+        &bots,
+    ]
+    .concat());
+    let game = scratch.json(&["history", "--limit", "1"]).remove(0);
+    let rows = scratch.sql(&format!(
+        "SELECT * FROM moves WHERE game_id = '{}'",
+        game["id"].as_str().unwrap()
+    ));
+    assert!(rows.len() > 500 && rows.len() == game["moves"].as_array().unwrap().len());
+    assert!(rows.iter().any(|row| row["info"].is_string()));
+    for (ply, row) in rows.iter().enumerate() {
+        let info = row["info"].as_str().map_or(Value::Null, |info| info.parse().unwrap());
+        assert_eq!([&row["ply"], &row["seat"]], [ply, ply % 2]);
+        assert_eq!(
+            [&row["move"], &row["time_ms"], &row["credit_ms"], &info],
+            ["moves", "times_ms", "credits_ms", "info"].map(|field| &game[field][ply])
+        );
+    }
+}

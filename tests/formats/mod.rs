@@ -25,6 +25,20 @@ fn lines(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// Checks that `command` prints from running counts what it prints from the games, which a filter on time has it read.
+#[track_caller]
+fn assert_counts_match_games(scratch: &crate::support::Scratch, command: &[&str]) {
+    let output = |flags: &[&str]| {
+        let mut lines = lines(&scratch.ok(&[command, flags].concat()));
+        // It names bots in the order in which they were read.
+        lines.retain(|line| !line.contains("taken no points"));
+        lines
+    };
+    let from_games = output(&["--since", "2000-01-01"]);
+    assert!(from_games.len() > 1, "{from_games:?}");
+    assert_eq!(output(&[]), from_games, "{command:?}");
+}
+
 #[track_caller]
 fn assert_has_line(text: &str, start: &str) {
     assert!(

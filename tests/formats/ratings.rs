@@ -1,7 +1,7 @@
 //! Ratings across tournaments, anchors, and a ladder's table.
 
 use crate::{
-    formats::{SMALL_NIM, assert_has_line, run},
+    formats::{SMALL_NIM, assert_counts_match_games, assert_has_line, run},
     support::{Scratch, eventually},
 };
 
@@ -25,6 +25,28 @@ fn ratings_link_tournaments_and_count_a_rerun_once() {
     scratch.ok(&run("connect4", &["ab2", "ab1"], &["--pairs", "3"]));
     assert_has_line(&ratings(), "warning: 3 pairs not counted");
     assert_eq!(scratch.json(&["ratings", "connect4", "--anchor", "ab1=1000"]), rows);
+}
+
+#[test]
+fn ratings_and_records_from_running_counts_are_those_of_the_games() {
+    let scratch = Scratch::new();
+    let tournaments: [(&[&str], &[&str]); 5] = [
+        (&["ab1", "ab2", "ab3"], &["--pairs", "10"]),
+        (&["ab2", "ab1"], &["--pairs", "3", "--count-repeats"]),
+        (&["ab3", "ab4", "ab2"], &["--pairs", "10", "--count-repeats"]),
+        (&["ab4", "ab3"], &["--pairs", "4", "--name", "late"]),
+        (&["ab1", "ab4", "ab5", "ab6"], &["--format", "swiss", "--pairs", "2"]),
+    ];
+    for (bots, rules) in tournaments {
+        scratch.ok(&run(SMALL_NIM, bots, rules));
+        assert_counts_match_games(&scratch, &["ratings", SMALL_NIM]);
+        assert_counts_match_games(&scratch, &["record", "ab2", "--csv"]);
+    }
+    assert_counts_match_games(&scratch, &["ratings", SMALL_NIM, "--exclude-tournament", "late"]);
+    assert_counts_match_games(
+        &scratch,
+        &["record", "ab3", "--opponent", "ab4", "--tournament", "late"],
+    );
 }
 
 #[test]

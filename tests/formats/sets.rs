@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    formats::assert_has_line,
+    formats::{assert_counts_match_games, assert_has_line},
     support::{Scratch, eventually},
 };
 
@@ -62,6 +62,20 @@ fn assert_column(rows: &Value, field: &str, expected: &[f64]) {
     let found = Vec::from_iter(rows.as_array().unwrap().iter().map(|row| row[field].as_f64().unwrap()));
     let is_near = found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-6);
     assert!(is_near, "{field}: {found:?}");
+}
+
+#[test]
+fn ratings_and_records_from_running_counts_are_those_of_the_games() {
+    for rank_by in ["place", "score"] {
+        let scratch = scratch();
+        // The second has the digit 2, which forfeits. The third repeats a table, and the last fills seats with one bot.
+        for digits in [&[7, 1, 3, 4, 0][..], &[4, 2, 1, 0], &[0, 1, 3, 4], &[1, 7]] {
+            run(&scratch, rank_by, digits, "--sets 2");
+            assert_counts_match_games(&scratch, &["ratings", "digits"]);
+            assert_counts_match_games(&scratch, &["record", "b1", "--csv", "--seats", "any"]);
+        }
+        assert_counts_match_games(&scratch, &["record", "b2"]);
+    }
 }
 
 #[test]

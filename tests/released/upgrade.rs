@@ -75,9 +75,8 @@ async fn a_kill_at_any_point_leaves_one_schema_or_the_other_whole() {
 #[test]
 fn an_upgrade_is_reported_once() {
     let scratch = scratch_with_copy();
-    let log = scratch.serve(&[]).log();
+    let log = scratch.serve(&[]).log_with("upgraded fairply.db in ");
     assert!(log.contains("to schema 2, which earlier releases cannot open"), "{log}");
-    assert!(log.contains("upgraded fairply.db in "), "{log}");
     assert!(!scratch.serve(&[]).log().contains("upgrad"));
 }
 
@@ -101,6 +100,10 @@ fn reading_schema_1_gives_what_the_upgraded_file_gives_and_changes_nothing() {
     ];
     for command in commands {
         assert_eq!(old.ok(command), upgraded.ok(command), "{command:?}");
+    }
+    for player in old.sql("SELECT DISTINCT bot FROM results") {
+        let record = ["record", player["bot"].as_str().unwrap(), "--seats", "any", "--csv"];
+        assert_eq!(old.ok(&record), upgraded.ok(&record), "{player}");
     }
 
     old.ok(&["backup", "copy.db"]);

@@ -121,11 +121,23 @@ pub struct Pool {
     used_openings: HashSet<(u32, u32, u64)>,
     /// Where sets have no pentanomial: by the players of a table, its sums and the openings that it has had.
     sums: HashMap<Vec<usize>, (SetSums, HashSet<u64>)>,
+    /// The tables whose sets came already summed.
+    whole_sums: Vec<(Vec<usize>, SetSums)>,
     repeats: u64,
     /// By player, the builds that are known to have played under its name.
     builds: HashMap<usize, HashSet<String>>,
     /// By player, the games that it forfeited.
     forfeits: HashMap<usize, u64>,
+}
+
+/// What the games of one pairing add up to.
+pub(crate) struct Counted<'a> {
+    pub table: PairTable,
+    pub sums: Option<&'a SetSums>,
+    /// By side.
+    pub forfeits: &'a [u32],
+    /// The complete sets that are in neither `table` nor `sums`.
+    pub repeats: u64,
 }
 
 /// The ratings of a [`Pool`].
@@ -277,6 +289,24 @@ impl Pool {
         *self.tables.entry(pairing).or_default() += table;
     }
 
+    /// Gives `player` its place in the order of versions, of which an anchor takes the last.
+    pub fn add_player(&mut self, player: &Player) {
+        self.index(player);
+    }
+
+    /// Adds what a tournament has counted for the players `sides`. Their openings are not noted as used.
+    pub(crate) fn add_counted(&mut self, sides: &[&Player], counted: Counted<'_>) {
+        let sides = Vec::from_iter(sides.iter().map(|player| self.index(player)));
+        for (&player, &forfeits) in sides.iter().zip(counted.forfeits).filter(|&(_, &count)| count > 0) {
+            *self.forfeits.entry(player).or_default() += u64::from(forfeits);
+        }
+        self.repeats += counted.repeats;
+        match counted.sums {
+            Some(sums) => self.whole_sums.push((sides, sums.clone())),
+            None => *self.tables.entry((sides[0], sides[1])).or_default() += counted.table,
+        }
+    }
+
     /// Notes the builds that played as `player` in a tournament whose pairs are added.
     pub fn add_builds(&mut self, player: &Player, builds: &[String]) {
         let player = self.index(player);
@@ -345,7 +375,8 @@ impl Pool {
     fn fit(&self) -> Fit {
         if !self.scoring.has_pentanomial() {
             let tables = self.sums.iter().map(|(sides, (sums, _))| (&sides[..], sums));
-            return Fit::of_sets(self.scoring, &self.players, tables, |_| 0.0);
+            let whole = self.whole_sums.iter().map(|(sides, sums)| (&sides[..], sums));
+            return Fit::of_sets(self.scoring, &self.players, tables.chain(whole), |_| 0.0);
         }
         let mut folded: HashMap<_, PairTable> = HashMap::default();
         for (&(a, b), table) in &self.tables {
