@@ -47,6 +47,8 @@ pub(crate) struct ActiveSet {
     pub voids: u8,
     /// The job in which a worker launches its submissions. That may have ended.
     pub job: Option<JobId>,
+    /// Whether its next game lacks a player, and not just a slot or a core.
+    pub lacks_a_player: bool,
 }
 
 /// One entrant of a set. An entrant that fills several seats is several sides.

@@ -35,7 +35,7 @@ use crate::{
     referees::{Failure, RefereeId},
     refusal::Refusal,
     results,
-    running::ReservedSlots,
+    running::{ReservedSlots, RunningTournament},
     settings::{Settings, SubmissionMode},
     submissions::Submissions,
     tournaments::Tournaments,
@@ -140,6 +140,7 @@ impl Core {
                 });
             }
             self.check_waits(instant, now);
+            self.tournaments.mark_timed_due();
         }
         if self.dispatch.take() || sweep_is_due {
             self.hand_over_orphans(now);
@@ -233,6 +234,7 @@ impl Core {
     /// Journals the games that have just left play.
     fn record_ended(&mut self, instant: Instant) {
         for EndedMatch { live, void } in self.matches.take_ended() {
+            let live = *live;
             let is_in_doubt = self
                 .winding_down_since
                 .is_some_and(|since| live.fell_silent_in_shutdown(since));
@@ -310,18 +312,18 @@ impl Core {
         }
     }
 
-    /// `commit` is durable: announces its games and frees their slots.
-    pub fn committed(&mut self, mut commit: Commit) {
+    /// `commit` is durable: announces its games and frees their slots. Gives the tournaments that it has ended.
+    pub fn committed(&mut self, commit: &mut Commit) -> Vec<RunningTournament> {
         // First, so that the next games are queued before a session wakes, and leave in the same write.
         self.dispatch.request();
-        self.journal.committed(&mut commit);
-        for announcement in commit.announcements {
+        self.journal.committed(commit);
+        for announcement in commit.announcements.drain(..) {
             results::announce(announcement, &mut self.lobby, &mut self.tournaments);
         }
-        self.tournaments.forget_ended(&commit.batch);
         for (submission, _) in &commit.batch.archives {
             self.submissions.on_stored(submission);
         }
+        self.tournaments.forget_ended(&commit.batch)
     }
 
     /// Lets a bot in, or gives `None` if the arbiter is stopping.

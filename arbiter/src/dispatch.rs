@@ -52,51 +52,56 @@ struct Forfeit {
 impl Dispatch<'_> {
     /// Gives the guests' games that hold what a tournament waits for. They are the caller's to end.
     pub fn run(mut self, tournaments: &mut Tournaments) -> Vec<TournamentSeq> {
-        let friendly_sets = Vec::from_iter(
-            tournaments
-                .waiting_sets
-                .extract_if(.., |set| set.settings.rules.is_friendly),
-        );
-        let guests = tournaments.active().filter(|running| running.is_friendly()).count();
+        tournaments.mark_changed_due(self.lobby);
+        let waiting = tournaments.take_waiting_sets().into_iter();
+        let (friendly_sets, sets): (Vec<_>, Vec<_>) = waiting.partition(|set| set.settings.rules.is_friendly);
+        let guests = tournaments
+            .low_priority()
+            .filter(|running| running.is_friendly())
+            .count();
         self.max_games = self
             .max_games
             .saturating_add(guests.saturating_sub(friendly_sets.len()));
-        for mut set in std::mem::take(&mut tournaments.waiting_sets) {
-            let Some(running) = tournaments.get_mut(set.tournament) else {
-                continue;
-            };
-            // A ladder has no need of any one set, and cannot close while one waits.
-            if running.is_ladder() && set.sides.iter().any(|side| self.lobby.is_unbuildable(side.player)) {
-                running.drop_set(self.instant, set.plan.key, self.journal);
-                set.leg = set.plan.legs();
-                tournaments.requeue_or_release(set, self.lobby);
-                continue;
+        for set in sets {
+            self.continue_set(set, tournaments);
+        }
+        // Those sets may have let go of their cores.
+        tournaments.mark_changed_due(self.lobby);
+        let mut ladders = Vec::new();
+        for seq in tournaments.take_due() {
+            match tournaments.get(seq).filter(|it| it.is_on() && !it.is_friendly()) {
+                Some(running) if running.is_ladder() => ladders.push(seq),
+                Some(_) => self.begin_sets(tournaments, seq),
+                None => drop(tournaments.owing.remove(&seq)),
             }
-            let still_waiting = self.start_next_leg(set, running);
-            tournaments.waiting_sets.extend(still_waiting);
         }
-        let mut order: Vec<_> = tournaments
-            .active()
-            .filter(|running| !running.is_friendly())
-            .map(|running| (running.is_ladder(), running.last_began, running.seq))
-            .collect();
-        order.sort_unstable();
-        let (with_an_end, ladders) = order.split_at(order.partition_point(|&(is_ladder, ..)| !is_ladder));
-        for &(.., seq) in with_an_end {
-            self.begin_sets(tournaments, seq);
-        }
-        let has_guests = guests > 0;
         let mut displaced = Vec::new();
-        if !ladders.is_empty() || has_guests {
-            let lacking = self.reserve_for_tournaments(tournaments);
-            if has_guests {
-                displaced = self.start_friendlies(friendly_sets, &lacking, tournaments);
-            }
+        if guests > 0 {
+            let lacking = self.lacking_players(tournaments);
+            self.reserve_for_tournaments(tournaments);
+            displaced = self.start_friendlies(friendly_sets, &lacking, tournaments);
+        } else if !ladders.is_empty() {
+            self.reserve_for_tournaments(tournaments);
         }
-        for &(.., seq) in ladders {
+        for seq in ladders {
             self.begin_sets(tournaments, seq);
         }
         displaced
+    }
+
+    fn continue_set(&mut self, mut set: ActiveSet, tournaments: &mut Tournaments) {
+        let Some(running) = tournaments.look_at(set.tournament) else {
+            return;
+        };
+        // A ladder has no need of any one set, and cannot close while one waits.
+        if running.is_ladder() && set.sides.iter().any(|side| self.lobby.is_unbuildable(side.player)) {
+            running.drop_set(self.instant, set.plan.key, self.journal);
+            set.leg = set.plan.legs();
+            tournaments.mark_due(set.tournament);
+            tournaments.requeue_or_release(set, self.lobby);
+        } else if let Some(set) = self.start_next_leg(set, running) {
+            tournaments.keep_waiting(set);
+        }
     }
 
     /// Starts those `sets` whose bots nothing else waits for, and gives the guests' games in play that keep a slot or a
@@ -119,7 +124,9 @@ impl Dispatch<'_> {
             self.has_unbuilt && !self.lobby.workers.can_build() && self.lobby.workers.job_count() == own_jobs;
         let are_cores_lacking = blocks_builds || lacking.iter().any(|&it| self.lobby.player(it).launchable.is_some());
         // A ladder may need any bot for its final games.
-        let is_closing = tournaments.active().any(|ladder| ladder.passed_deadline().is_some());
+        let is_closing = tournaments
+            .low_priority()
+            .any(|ladder| ladder.passed_deadline().is_some());
         let is_in_the_way = |this: &Self, set: &ActiveSet| {
             let is_wanted =
                 |side: &Side| lacking.contains(&side.player) || are_cores_lacking && this.is_launchable(side);
@@ -168,6 +175,7 @@ impl Dispatch<'_> {
         let are_all_there = playing
             .iter()
             .all(|&side| self.could_play(&set.sides[side], &set.settings.game));
+        set.lacks_a_player = !are_all_there;
         self.update_job(&mut set, &playing, are_all_there, is_decided);
         let connections = self.next_connections(&set, |side| is_decided || is_playing(&side));
         let has_room = self.has_room() || set.settings.rules.is_friendly;
@@ -306,36 +314,38 @@ impl Dispatch<'_> {
         chosen
     }
 
-    /// Keeps from ladders and guests every bot that owes a tournament game to a connected opponent. Gives those of them
-    /// that lack a slot or a core for it.
-    fn reserve_for_tournaments(&mut self, tournaments: &mut Tournaments) -> Vec<PlayerIndex> {
+    /// Keeps from ladders and guests every bot that owes a tournament game to a connected opponent.
+    fn reserve_for_tournaments(&mut self, tournaments: &mut Tournaments) {
+        tournaments.for_each_owing(|running, entrant| {
+            self.reserved
+                .extend(running.player(self.lobby, entrant).map(|player| (player, usize::MAX)));
+        });
+    }
+
+    /// Those of the same bots that lack a slot or a core for that game.
+    fn lacking_players(&self, tournaments: &mut Tournaments) -> Vec<PlayerIndex> {
         let mut lacking = Vec::new();
-        for running in tournaments.active().filter(|it| !it.is_ladder() && !it.is_friendly()) {
-            let presence = running.presences(self.lobby, &self.reserved);
-            for entrant in (0..presence.len()).filter(|&entrant| presence[entrant] != Presence::Absent) {
-                if running.competition.owes_connected(entrant, &presence)
-                    && let Some(player) = running.player(self.lobby, entrant)
-                {
-                    self.reserved.insert(player, usize::MAX);
-                    lacking.extend((presence[entrant] == Presence::Busy).then_some(player));
-                }
+        tournaments.for_each_owing(|running, entrant| {
+            if running.presence(self.lobby, entrant, &self.reserved) == Presence::Busy {
+                lacking.extend(running.player(self.lobby, entrant));
             }
-        }
+        });
         lacking
     }
 
     fn begin_sets(&mut self, tournaments: &mut Tournaments, seq: TournamentSeq) {
         let mut sets_begun = tournaments.sets_begun;
-        let Some(running) = tournaments.get_mut(seq) else {
+        let is_any_giving_way = tournaments.low_priority().next().is_some();
+        let Some(running) = tournaments.look_at(seq) else {
             return;
         };
-        let mut presence = running.presences(self.lobby, &self.reserved);
-        if holds_first_round(&running.competition, &presence) {
-            return;
-        }
+        let (mut presence, is_any_held_back) = running.presences_for_dispatch(self.lobby, &self.reserved);
+        debug_assert!(running.closes_at().is_some() || presence == running.presences(self.lobby, &self.reserved));
+        let is_held = holds_first_round(&running.competition, &presence);
         let finals = final_sets(running, self.lobby, &presence, self.final_sets);
         let mut launching = Vec::new();
-        while self.has_room()
+        while !is_held
+            && self.has_room()
             && let Some(plan) = match &finals {
                 Some(finals) => running.competition.next_final_set(self.instant, &presence, finals),
                 None => running.competition.next_set(self.instant, &presence),
@@ -362,6 +372,21 @@ impl Dispatch<'_> {
         }
         // Drawing an opening can be what shows that a test has run out of them.
         running.review(self.journal);
+        let owes = |&entrant: &usize| {
+            presence[entrant] != Presence::Absent && running.competition.owes_connected(entrant, &presence)
+        };
+        let owing = match is_any_giving_way && running.is_on() && !running.is_ladder() {
+            true => Vec::from_iter((0..presence.len()).filter(owes)),
+            false => Vec::new(),
+        };
+        match owing.is_empty() {
+            true => tournaments.owing.remove(&seq),
+            false => tournaments.owing.insert(seq, owing),
+        };
+        // Slots that the lobby has free may become usable without any change there.
+        if is_any_held_back || !self.has_room() || !self.reserved.is_empty() && sets_begun > tournaments.sets_begun {
+            tournaments.mark_due(seq);
+        }
         tournaments.sets_begun = sets_begun;
         tournaments.waiting_sets.append(&mut launching);
     }

@@ -142,7 +142,7 @@ impl Core {
         };
 
         let presence = vec![Presence::Free; new.entrants.len()];
-        let id = self.tournaments.create(new, None, &mut self.journal);
+        let id = self.tournaments.create(new.into(), None, &mut self.journal);
         let running = self.tournaments.find(&id).expect("it has just been made");
         let mut connection = Connection::new(self.clock.read(instant), guest, hello, None, link);
         connection.friendly = Some(running.seq);

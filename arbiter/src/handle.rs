@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use crate::{
+    connection::PlayerIndex,
     core::Core,
     limits::Limits,
     live_match::shorten_log,
@@ -29,6 +30,9 @@ use crate::{
 
 /// How long a reinstatement waits for the forfeits of the withdrawal that it takes back.
 const FORFEITS_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How many players are described before the lock that moves need is let go.
+const PLAYERS_UNDER_ONE_LOCK: usize = 256;
 
 pub(crate) struct Shared {
     core: Mutex<Core>,
@@ -126,6 +130,8 @@ impl Arbiter {
 
     /// Starts a tournament, and gives its id. With a `launch`, it is `run` and not `serve` that resumes it.
     pub async fn start(&self, new: NewTournament, launch: Option<LaunchRecord>) -> Result<String> {
+        let scheduled = self.shared.background.spawn_blocking(move || new.into()).await;
+        let new = scheduled.map_err(interrupted)?;
         self.change(|core| Ok(core.tournaments.create(new, launch, &mut core.journal)))
             .await
     }
@@ -341,19 +347,21 @@ impl Arbiter {
     /// Who is there, if this arbiter is playing the tournament.
     pub fn attendance(&self, seq: TournamentSeq) -> Option<Attendance> {
         let core = &mut *self.core();
-        Some(status::attendance(core.tournaments.get_mut(seq)?, &core.lobby))
+        Some(status::attendance(core.tournaments.look_at(seq)?, &core.lobby))
     }
 
     /// Every player that has ever connected, by name.
     pub fn bots(&self) -> Vec<BotStatus> {
-        let mut bots: Vec<_> = {
+        let count = self.core().lobby.players().len();
+        let mut bots = Vec::with_capacity(count);
+        for first in (0..count).step_by(PLAYERS_UNDER_ONE_LOCK) {
+            // The lock is not fair, so a move that waits for it is let in first.
+            std::thread::yield_now();
             let lobby = &self.core().lobby;
-            lobby
-                .players()
-                .filter(|(_, known)| known.row.player.as_str() != status::GUEST)
-                .map(|(player, _)| status::bot_status(lobby, player))
-                .collect()
-        };
+            let players = (first..count).take(PLAYERS_UNDER_ONE_LOCK).map(PlayerIndex);
+            bots.extend(players.map(|player| status::bot_status(lobby, player)));
+        }
+        bots.retain(|bot| bot.name != status::GUEST);
         bots.sort_by_cached_key(|bot| bot.name.to_ascii_lowercase());
         bots
     }

@@ -3,16 +3,22 @@
 //! The core changes its own state at once and notes the change here. Batches are written in order and never dropped,
 //! so the database is always some earlier state of the core, and nothing newer than it has been announced.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
 use fairply_match::SeatId;
 use fairply_protocol::Reason;
-use fairply_store::{Batch, Error, Result};
+use fairply_store::{Batch, Error, FinishedGame, Result};
 use foldhash::HashSet;
 use tokio::sync::oneshot;
 use uuid::Uuid;
 
 use crate::{active_set::ActiveSet, connection::ConnectionId, wakeup::Wakeup};
+
+/// After a commit, a result may be held for a third of its game's length so that others share the next, within these.
+const MIN_COMMIT_INTERVAL: Duration = Duration::from_millis(2);
+const MAX_COMMIT_INTERVAL: Duration = Duration::from_millis(10);
+/// With no more games than this in play, each idle slot may be an idle core, so no result is held.
+const FEW_GAMES: usize = 4;
 
 /// What one transaction writes, and who is told afterwards.
 #[derive(Debug, Default)]
@@ -112,6 +118,20 @@ impl Journal {
             }
         }
         receiver
+    }
+
+    /// Whether to put the next commit off. Much of its cost is the same however little is in it, but each result that
+    /// waits idles its slots. So the wait is short beside the games themselves, and idles a third of the slots at most.
+    pub fn should_wait_for_more(&self, games_in_play: usize, since_last_commit: Duration) -> bool {
+        let Commit { batch, waiters, .. } = &self.next;
+        let can_wait = |game: &FinishedGame| {
+            let length = game.finished_at.duration_since(game.started_at).unsigned_abs();
+            since_last_commit < MIN_COMMIT_INTERVAL.max(length / 3)
+        };
+        since_last_commit < MAX_COMMIT_INTERVAL
+            && games_in_play > FEW_GAMES.max(2 * self.unannounced())
+            && waiters.is_empty()
+            && batch.games.iter().all(can_wait)
     }
 
     /// Hands over what is to be written, if there is anything.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fairply_match::{GameType, Moment};
 use fairply_protocol::{ErrorCode, Player, head};
 use fairply_store::{PlayerId, PlayerRow};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use crate::{
@@ -35,7 +35,6 @@ pub(crate) struct KnownPlayer {
     pub row: PlayerRow,
     pub launchable: Option<Launchable>,
     pub connections: BTreeSet<ConnectionId>,
-
     /// The connections that could begin a set, least loaded first, so that work spreads over machines.
     open: BTreeSet<(usize, ConnectionId)>,
     /// The index of its name in the lobby's `names`.
@@ -65,6 +64,9 @@ pub(crate) struct Lobby {
     by_player: std::collections::HashMap<Player, PlayerIndex>,
     by_name: std::collections::HashMap<String, usize>,
     connections: HashMap<ConnectionId, Connection>,
+    /// The players that have come, gone or freed a slot since [`Self::take_changed`].
+    changed: HashSet<PlayerIndex>,
+    launchable: Vec<PlayerIndex>,
     last_connection: ConnectionId,
     last_player_id: PlayerId,
     last_arrival: i64,
@@ -108,7 +110,6 @@ impl Lobby {
             row,
             launchable: None,
             connections,
-
             open,
             namesakes,
         });
@@ -138,6 +139,7 @@ impl Lobby {
     /// Makes `id` present for good, as the latest version of its name.
     pub fn make_launchable(&mut self, id: PlayerIndex, launchable: Launchable) {
         self.players[id.0].launchable = Some(launchable);
+        self.launchable.push(id);
         self.mark_latest(id);
     }
 
@@ -145,6 +147,18 @@ impl Lobby {
         let online = &mut self.names[self.players[id.0].namesakes].online;
         online.retain(|&other| other != id);
         online.push(id);
+        self.changed.insert(id);
+    }
+
+    /// The names, in lower case, of which a version may have come, gone or become free since the last call.
+    pub fn take_changed(&mut self) -> std::collections::HashSet<String> {
+        if self.workers.take_has_changed() {
+            self.changed.extend(&self.launchable);
+        }
+        let changed = std::mem::take(&mut self.changed).into_iter();
+        changed
+            .map(|id| self.players[id.0].row.player.name().to_ascii_lowercase())
+            .collect()
     }
 
     /// Whether some of the house bots that the arbiter was started with are not connected.
@@ -419,7 +433,11 @@ impl Lobby {
         };
         let open = &mut self.players[connection.player.0].open;
         open.remove(&(load(connection), id));
+        let (free_slots, was_leaving) = (connection.free_slots(), connection.leaving);
         change(connection);
+        if connection.free_slots() > free_slots || connection.leaving != was_leaving {
+            self.changed.insert(connection.player);
+        }
         if !connection.leaving && connection.job.is_none() && connection.free_slots() > 0 {
             open.insert((load(connection), id));
         }
@@ -433,6 +451,7 @@ impl Lobby {
         if connection.job.is_none() {
             self.mark_latest(player);
         }
+        self.changed.insert(player);
         self.connections.insert(id, connection);
         self.update(id, |_| {});
         id
@@ -443,6 +462,7 @@ impl Lobby {
         let known = &mut self.players[connection.player.0];
         known.open.remove(&(load(&connection), id));
         known.connections.remove(&id);
+        self.changed.insert(connection.player);
         if !known.is_present() {
             self.names[known.namesakes]
                 .online

@@ -23,7 +23,7 @@ use crate::{
 /// A game that has left play, and has yet to go into the journal.
 #[derive(Debug)]
 pub(crate) struct EndedMatch {
-    pub live: LiveMatch,
+    pub live: Box<LiveMatch>,
     /// Why it counts nowhere, if it is void.
     pub void: Option<VoidCause>,
 }
@@ -37,7 +37,7 @@ pub(crate) enum VoidCause {
 
 #[derive(Debug)]
 struct TimedMatch {
-    live: LiveMatch,
+    live: Box<LiveMatch>,
     /// Its entry among the timers.
     timer: Duration,
 }
@@ -64,11 +64,11 @@ impl Matches {
     }
 
     pub fn get(&self, id: Uuid) -> Option<&LiveMatch> {
-        self.by_id.get(&id).map(|timed| &timed.live)
+        self.by_id.get(&id).map(|timed| &*timed.live)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &LiveMatch> {
-        self.by_id.values().map(|timed| &timed.live)
+        self.by_id.values().map(|timed| &*timed.live)
     }
 
     /// The game in play that `game_id` names, and the seat that a connection has in it.
@@ -99,7 +99,7 @@ impl Matches {
         limits: LengthLimits,
         lobby: &mut Lobby,
     ) -> Uuid {
-        let mut live = LiveMatch::new(set, lobby, limits);
+        let mut live = Box::new(LiveMatch::new(set, lobby, limits));
         for seat in live.state.seats() {
             match connections[live.set.side_in(seat)] {
                 Some(connection) => live.assign_seat(seat, connection, lobby),

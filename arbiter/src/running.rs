@@ -55,6 +55,8 @@ pub(crate) struct RunningTournament {
     pinned: HashSet<Player>,
     /// By entrant, once it is pinned and has connected.
     players: Vec<Option<PlayerIndex>>,
+    /// By entrant, `Absent` or `Busy` if it was found so and its name has not changed in the lobby since.
+    unavailable: Vec<Option<Presence>>,
 }
 
 impl RunningTournament {
@@ -85,6 +87,7 @@ impl RunningTournament {
                 .map(|entrant| entrant.player.clone())
                 .collect(),
             players: vec![None; entrants.len()],
+            unavailable: vec![None; entrants.len()],
             competition,
         }
     }
@@ -201,6 +204,37 @@ impl RunningTournament {
             .collect()
     }
 
+    /// Like [`Self::presences`], but it does not look again at those that cannot have become free. It also says whether
+    /// any is busy only because of what is `reserved`, which can end without a change in the lobby.
+    pub fn presences_for_dispatch(&mut self, lobby: &Lobby, reserved: &ReservedSlots) -> (Vec<Presence>, bool) {
+        if self.passed_deadline().is_some() {
+            self.unavailable.fill(None);
+        }
+        let mut is_any_held_back = false;
+        let mut presences = Vec::with_capacity(self.players.len());
+        for entrant in 0..self.players.len() {
+            presences.push(self.unavailable[entrant].unwrap_or_else(|| {
+                let own = self.presence(lobby, entrant, &ReservedSlots::default());
+                if own != Presence::Free {
+                    return *self.unavailable[entrant].insert(own);
+                }
+                let presence = if reserved.is_empty() {
+                    own
+                } else {
+                    self.presence(lobby, entrant, reserved)
+                };
+                is_any_held_back |= presence != own;
+                presence
+            }));
+        }
+        (presences, is_any_held_back)
+    }
+
+    /// The name of `entrant` has changed in the lobby.
+    pub fn forget_presence(&mut self, entrant: usize) {
+        self.unavailable[entrant] = None;
+    }
+
     /// Takes up a set from `leg` on, and pins its entrants to the players that they now stand for.
     /// `None` if one of them has never connected.
     pub fn begin_set(
@@ -231,6 +265,7 @@ impl RunningTournament {
             sides,
             voids: 0,
             job: None,
+            lacks_a_player: false,
         })
     }
 
@@ -240,16 +275,20 @@ impl RunningTournament {
         if !entry.pinned || entry.player.as_str() != player.as_str() {
             self.pinned.insert(player.clone());
             self.competition.pin(entrant, player.clone());
+            // Another entrant of its name now stands for another version.
+            self.unavailable.fill(None);
             self.save_entrant(entrant, journal);
         }
     }
 
-    /// Adds `player` to a ladder.
-    pub fn join(&mut self, player: Player, journal: &mut Journal) {
+    /// Adds `player` to a ladder, and gives its rank.
+    pub fn join(&mut self, player: Player, journal: &mut Journal) -> usize {
         self.pinned.insert(player.clone());
         self.players.push(None);
+        self.unavailable.push(None);
         let entrant = self.competition.join(player);
         self.save_entrant(entrant, journal);
+        entrant
     }
 
     /// Counts a finished game, and stores the new counts along with it.

@@ -20,6 +20,9 @@ const MAX_OF_A_TOURNAMENT: usize = 12;
 /// The most games in a snapshot. Each is copied under the lock that moves need.
 const MAX_GAMES: usize = 96;
 
+/// No more games are added to a snapshot once it has this many moves.
+const MAX_MOVES: usize = 30_000;
+
 /// A game in play.
 #[derive(Debug, Clone, Serialize)]
 pub struct LiveGame {
@@ -172,7 +175,15 @@ impl Snapshot {
         }
         by_age_rank.sort_unstable();
         let describe = |&(_, id): &(usize, Uuid)| LiveGame::of(matches.get(id)?, now, tournaments);
-        let games: Vec<_> = by_age_rank.iter().take(MAX_GAMES).filter_map(describe).collect();
+        let mut games = Vec::new();
+        let mut moves = 0;
+        for game in by_age_rank.iter().take(MAX_GAMES).filter_map(describe) {
+            moves += game.moves.len();
+            games.push(game);
+            if moves >= MAX_MOVES {
+                break;
+            }
+        }
         Self { activity, games }
     }
 }

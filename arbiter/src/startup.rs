@@ -122,7 +122,7 @@ async fn open_ladder(core: &mut Core, ladder: &LadderSettings, history: &History
                 .map_err(|_| internal_error())?
                 .map_err(|error| Error::Invalid(error.to_string()))?;
             ladder.apply(&mut new.rules, core.settings.closes_at);
-            core.tournaments.create(new, None, &mut core.journal);
+            core.tournaments.create(new.into(), None, &mut core.journal);
             return Ok(());
         }
         Err(other) => return Err(other),

@@ -12,8 +12,8 @@ use tokio::time::{sleep, timeout};
 
 use crate::{clock::LONG_STALL, handle::Arbiter};
 
-/// How long a few results wait for others. Much of the cost of a commit is the same however little is in it.
-const GROUP_COMMIT_DELAY: Duration = Duration::from_millis(1);
+/// How often results that wait for others look whether they have waited enough.
+const GROUP_COMMIT_TICK: Duration = Duration::from_micros(500);
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 const TOKEN_CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -112,10 +112,11 @@ async fn run_refit(arbiter: Arbiter, seq: TournamentSeq, refit: Refit) {
 /// Commits the journal in groups: what comes in during one commit shares the next one's `fsync`.
 async fn write_journal(arbiter: &Arbiter, writer: &mut Writer) -> Infallible {
     let has_changes = arbiter.core().journal.writer.notify.clone();
+    let mut last_commit = Instant::now();
     loop {
         has_changes.notified().await;
-        if expects_more_results(arbiter) {
-            sleep(GROUP_COMMIT_DELAY).await;
+        while should_wait_for_more(arbiter, last_commit.elapsed()) {
+            sleep(GROUP_COMMIT_TICK).await;
         }
         let Some(mut commit) = arbiter.core().journal.take_commit() else {
             continue;
@@ -125,15 +126,20 @@ async fn write_journal(arbiter: &Arbiter, writer: &mut Writer) -> Infallible {
             arbiter.shared.commits.send_replace(());
             sleep(RETRY_INTERVAL).await;
         }
-        arbiter.core().committed(commit);
+        last_commit = Instant::now();
+        let ended = arbiter.core().committed(&mut commit);
         arbiter.shared.commits.send_replace(());
+        if !ended.is_empty() {
+            // Freeing a large schedule or book takes a while.
+            arbiter.shared.background.spawn_blocking(move || drop(ended));
+        }
     }
 }
 
-/// Whether the games in play so outnumber the finished ones that a short wait for more idles few slots.
-fn expects_more_results(arbiter: &Arbiter) -> bool {
+fn should_wait_for_more(arbiter: &Arbiter, since_last_commit: Duration) -> bool {
     let core = arbiter.core();
-    core.matches.count() > 4 * core.journal.unannounced().max(1)
+    core.journal
+        .should_wait_for_more(core.matches.count(), since_last_commit)
 }
 
 /// Notices tokens that another process has added or revoked.

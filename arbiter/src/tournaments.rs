@@ -1,8 +1,16 @@
 //! The tournaments and ladders that this arbiter is playing, from their creation to their end.
+//!
+//! A tournament is *due* when something has happened that may let it start a game. Only those are looked at, so one that
+//! waits costs the others nothing.
 
-use std::{collections::BTreeMap, time::Instant};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    time::Instant,
+};
 
-use fairply_competition::{NewTournament, Refit, Status};
+use fairply_competition::{Book, Competition, NewTournament, Refit, Status};
+use fairply_match::GameType;
+use fairply_protocol::Player;
 use fairply_store::{Batch, Error, RESTORE, Result, ResumedTournament, TournamentSeq};
 use jiff::Timestamp;
 use uuid::Uuid;
@@ -16,12 +24,39 @@ use crate::{
     worker_messages::Trial,
 };
 
+/// A new tournament with its schedule, which can take too long to make under the core's lock.
+pub(crate) struct ScheduledTournament {
+    game: GameType,
+    book: Book,
+    competition: Competition,
+}
+
+impl From<NewTournament> for ScheduledTournament {
+    fn from(new: NewTournament) -> Self {
+        Self {
+            game: new.game.clone(),
+            book: new.book.clone(),
+            competition: new.start(),
+        }
+    }
+}
+
 pub(crate) struct Tournaments {
     by_seq: BTreeMap<TournamentSeq, RunningTournament>,
+    /// The ladders and guests' games, which give way to all the others.
+    low_priority: BTreeSet<TournamentSeq>,
+    /// By name in lower case, its tournaments and its rank in each.
+    entries: HashMap<String, Vec<(TournamentSeq, usize)>>,
+    due: BTreeSet<TournamentSeq>,
+    /// By tournament, the entrants that owe it a game against a connected opponent. It is kept up to date only while
+    /// there is anything of low priority.
+    pub owing: BTreeMap<TournamentSeq, Vec<usize>>,
     last_seq: TournamentSeq,
     max_ladder_players: usize,
     /// Begun sets that wait for their next game, the one that has waited longest first.
     pub waiting_sets: Vec<ActiveSet>,
+    /// Those that lack a player. They join the others whenever their tournament is due.
+    sets_lacking_players: BTreeMap<TournamentSeq, Vec<ActiveSet>>,
     /// The sets that have been begun since the arbiter started.
     pub sets_begun: u64,
 }
@@ -31,6 +66,11 @@ impl Tournaments {
     pub fn new(last_seq: TournamentSeq, max_ladder_players: usize) -> Self {
         Self {
             by_seq: BTreeMap::new(),
+            low_priority: BTreeSet::new(),
+            entries: HashMap::new(),
+            due: BTreeSet::new(),
+            owing: BTreeMap::new(),
+            sets_lacking_players: BTreeMap::new(),
             last_seq,
             max_ladder_players,
             waiting_sets: Vec::new(),
@@ -52,8 +92,116 @@ impl Tournaments {
         self.by_seq.get(&seq)
     }
 
+    /// For a change, after which it is due.
     pub fn get_mut(&mut self, seq: TournamentSeq) -> Option<&mut RunningTournament> {
+        self.by_seq.get_mut(&seq).inspect(|_| {
+            self.due.insert(seq);
+        })
+    }
+
+    /// For what cannot let it start a game that it could not start before.
+    pub fn look_at(&mut self, seq: TournamentSeq) -> Option<&mut RunningTournament> {
         self.by_seq.get_mut(&seq)
+    }
+
+    /// The ladders and guests' games that go on.
+    pub fn low_priority(&self) -> impl Iterator<Item = &RunningTournament> {
+        self.low_priority
+            .iter()
+            .map(|seq| &self.by_seq[seq])
+            .filter(|running| running.is_on())
+    }
+
+    fn ladders(&self) -> Vec<TournamentSeq> {
+        let ladders = self.low_priority().filter(|running| running.is_ladder());
+        ladders.map(|ladder| ladder.seq).collect()
+    }
+
+    pub fn mark_due(&mut self, seq: TournamentSeq) {
+        self.due.insert(seq);
+    }
+
+    /// Marks those that time alone can let go on: ladders, and tournaments with a set that an absent bot may forfeit.
+    pub fn mark_timed_due(&mut self) {
+        self.due
+            .extend(self.low_priority.iter().chain(self.sets_lacking_players.keys()));
+    }
+
+    /// Marks those whose bots have changed in the `lobby`.
+    pub fn mark_changed_due(&mut self, lobby: &mut Lobby) {
+        for name in lobby.take_changed() {
+            for &(seq, entrant) in self.entries.get(&name).into_iter().flatten() {
+                self.due.insert(seq);
+                if let Some(running) = self.by_seq.get_mut(&seq) {
+                    running.forget_presence(entrant);
+                }
+            }
+        }
+    }
+
+    /// The begun sets that may be able to go on. Each that cannot is to be given back to [`Self::keep_waiting`].
+    pub fn take_waiting_sets(&mut self) -> Vec<ActiveSet> {
+        let revived = self.due.iter().filter_map(|seq| self.sets_lacking_players.remove(seq));
+        let mut sets: Vec<_> = revived.flatten().collect();
+        sets.append(&mut self.waiting_sets);
+        sets
+    }
+
+    pub fn keep_waiting(&mut self, set: ActiveSet) {
+        match set.lacks_a_player {
+            true => self.sets_lacking_players.entry(set.tournament).or_default().push(set),
+            false => self.waiting_sets.push(set),
+        }
+    }
+
+    /// Those that are due, in the order in which they may begin sets. None is due afterwards.
+    pub fn take_due(&mut self) -> Vec<TournamentSeq> {
+        let due = std::mem::take(&mut self.due);
+        let due = due.iter().filter_map(|seq| self.by_seq.get(seq));
+        let mut order = Vec::from_iter(due.map(|running| (running.last_began, running.seq)));
+        order.sort_unstable();
+        order.into_iter().map(|(_, seq)| seq).collect()
+    }
+
+    /// Calls `visit` for each entrant in `owing`.
+    pub fn for_each_owing(&mut self, mut visit: impl FnMut(&mut RunningTournament, usize)) {
+        for (seq, entrants) in &self.owing {
+            if let Some(running) = self.by_seq.get_mut(seq) {
+                entrants.iter().for_each(|&entrant| visit(running, entrant));
+            }
+        }
+    }
+
+    fn insert(&mut self, running: RunningTournament) {
+        for (rank, entrant) in running.competition.entrants().iter().enumerate() {
+            self.add_entry(&entrant.player, running.seq, rank);
+        }
+        if running.is_ladder() || running.is_friendly() {
+            self.low_priority.insert(running.seq);
+            // So that they note who owes them a game.
+            self.due.extend(self.by_seq.keys());
+        }
+        self.due.insert(running.seq);
+        self.by_seq.insert(running.seq, running);
+    }
+
+    fn add_entry(&mut self, player: &Player, seq: TournamentSeq, rank: usize) {
+        let entries = self.entries.entry(player.name().to_ascii_lowercase());
+        entries.or_default().push((seq, rank));
+    }
+
+    fn remove(&mut self, seq: TournamentSeq) -> Option<RunningTournament> {
+        let running = self.by_seq.remove(&seq)?;
+        for entrant in running.competition.entrants() {
+            let name = entrant.player.name().to_ascii_lowercase();
+            if let Some(mut entries) = self.entries.remove(&name) {
+                entries.retain(|&(other, _)| other != seq);
+                self.entries.extend((!entries.is_empty()).then_some((name, entries)));
+            }
+        }
+        self.low_priority.remove(&seq);
+        self.owing.remove(&seq);
+        Some(running)
     }
 
     /// The tournament with the whole id `id`.
@@ -69,22 +217,22 @@ impl Tournaments {
     }
 
     /// Starts a tournament, and gives its id.
-    pub fn create(&mut self, new: NewTournament, launch: Option<LaunchRecord>, journal: &mut Journal) -> String {
+    pub fn create(&mut self, new: ScheduledTournament, launch: Option<LaunchRecord>, journal: &mut Journal) -> String {
         self.last_seq.0 += 1;
         let id = Uuid::now_v7().to_string();
         tracing::info!(
             tournament = id,
-            name = new.rules.name,
-            game = new.rules.game.as_str(),
+            name = new.competition.rules().name,
+            game = new.game.key().as_str(),
             "tournament created"
         );
-        journal.batch().books.push((self.last_seq, new.book.clone()));
-        let mut running = RunningTournament::new(self.last_seq, id.clone(), new.game.clone(), new.start());
+        journal.batch().books.push((self.last_seq, new.book));
+        let mut running = RunningTournament::new(self.last_seq, id.clone(), new.game, new.competition);
         for rank in 0..running.competition.entrants().len() {
             running.save_entrant(rank, journal);
         }
         running.save_rules(launch, journal);
-        self.by_seq.insert(running.seq, running);
+        self.insert(running);
         id
     }
 
@@ -119,9 +267,9 @@ impl Tournaments {
                 "tournament resumed"
             );
             self.waiting_sets.extend(begun);
-            self.by_seq.insert(seq, running);
+            self.insert(running);
         }
-        Ok(self.by_seq.get_mut(&seq).expect("it is there now"))
+        Ok(self.get_mut(seq).expect("it is there now"))
     }
 
     /// Ends a tournament, and lets go of its waiting sets. Its games in play are the caller's to void.
@@ -138,22 +286,30 @@ impl Tournaments {
         if running.is_ladder() {
             freeze_versions(seq, running.competition.entrants(), lobby, journal);
         }
-        for set in self.waiting_sets.extract_if(.., |set| set.tournament == seq) {
+        let lacking_players = self.sets_lacking_players.remove(&seq).unwrap_or_default();
+        for set in self
+            .waiting_sets
+            .extract_if(.., |set| set.tournament == seq)
+            .chain(lacking_players)
+        {
             set.release(lobby);
         }
         Ok(())
     }
 
-    /// Forgets the tournaments whose end is in `stored`.
-    pub fn forget_ended(&mut self, stored: &Batch) {
+    /// Forgets the tournaments whose end is in `stored`, and gives them.
+    pub fn forget_ended(&mut self, stored: &Batch) -> Vec<RunningTournament> {
+        let mut forgotten = Vec::new();
         for (seq, (status, _)) in &stored.statuses {
             if *status != Status::Running
-                && let Some(ended) = self.by_seq.remove(seq)
+                && let Some(ended) = self.remove(*seq)
             {
                 let name = &ended.competition.rules().name;
                 tracing::info!(tournament = ended.id, name, "tournament {status}");
+                forgotten.push(ended);
             }
         }
+        forgotten
     }
 
     /// A game of `set` has been announced. The set waits for its next game, if it has one and its tournament goes on.
@@ -218,7 +374,8 @@ impl Tournaments {
         let handed_in_at = known.launchable.as_ref().and_then(|launchable| launchable.handed_in_at);
         let max = self.max_ladder_players;
         let mut refusals = Vec::new();
-        for ladder in self.active().filter(|running| running.is_ladder()) {
+        for seq in self.ladders() {
+            let ladder = self.get_mut(seq).expect("it was there just now");
             let game = &ladder.settings.game;
             let is_late = ladder
                 .closes_at()
@@ -228,7 +385,8 @@ impl Tournaments {
                 continue;
             }
             if ladder.competition.entrants().len() < max {
-                ladder.join(player.clone(), journal);
+                let rank = ladder.join(player.clone(), journal);
+                self.add_entry(player, seq, rank);
                 continue;
             }
             let refusal = format!(
@@ -243,8 +401,18 @@ impl Tournaments {
 
     /// The fits of ladders that should now run, away from this thread.
     pub fn refits_due(&mut self, now: Instant) -> Vec<(TournamentSeq, Refit)> {
-        self.active()
-            .filter_map(|running| Some((running.seq, running.competition.refit_due(now)?)))
+        let ladders = self.ladders().into_iter();
+        ladders
+            .filter_map(|seq| Some((seq, self.look_at(seq)?.competition.refit_due(now)?)))
             .collect()
+    }
+}
+
+#[cfg(test)]
+impl Tournaments {
+    /// Whether nothing is left of any tournament.
+    pub fn is_clear(&self) -> bool {
+        let has_no_sets = self.waiting_sets.is_empty() && self.sets_lacking_players.is_empty();
+        has_no_sets && self.by_seq.is_empty() && self.entries.is_empty() && self.owing.is_empty()
     }
 }

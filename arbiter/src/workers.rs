@@ -96,6 +96,7 @@ pub(crate) struct Workers {
     jobs: BTreeMap<JobId, Job>,
     last_worker: WorkerId,
     last_job: JobId,
+    has_changed: bool,
 }
 
 impl Workers {
@@ -106,6 +107,7 @@ impl Workers {
         cores: usize,
         outbox: mpsc::Sender<ToWorker>,
     ) -> WorkerId {
+        self.has_changed = true;
         self.last_worker.0 += 1;
         let worker = Worker {
             name,
@@ -124,7 +126,13 @@ impl Workers {
 
     /// Forgets a worker, which closes its connection. Its jobs are the caller's to end.
     pub fn remove(&mut self, id: WorkerId) -> Option<Worker> {
+        self.has_changed = true;
         self.workers.remove(&id)
+    }
+
+    /// Whether a core has been freed since the last call, or what the workers can run has changed.
+    pub fn take_has_changed(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
     }
 
     pub fn get(&self, id: WorkerId) -> Option<&Worker> {
@@ -262,6 +270,7 @@ impl Workers {
     /// Stops a job, if it goes on, and frees its cores. Its connections are the caller's to close.
     pub fn end(&mut self, id: JobId) -> Option<Job> {
         let job = self.jobs.remove(&id)?;
+        self.has_changed = true;
         if let Some(worker) = self.workers.get_mut(&job.worker) {
             worker.free_cores.extend(&job.cores);
             worker.builds -= usize::from(job.seats.is_empty());
@@ -280,6 +289,7 @@ impl Workers {
             };
         if let Some(worker) = self.workers.get_mut(&id) {
             worker.declined.insert(bot, Declined { until, is_unbuildable });
+            self.has_changed = true;
         }
     }
 
@@ -296,7 +306,7 @@ impl Workers {
     pub fn sweep(&mut self, now: Duration, timeout: Duration) -> Vec<WorkerId> {
         let mut silent = Vec::new();
         for (&id, worker) in &mut self.workers {
-            worker.declined.retain(|_, declined| now < declined.until);
+            self.has_changed |= worker.declined.extract_if(|_, declined| now >= declined.until).count() > 0;
             if worker.has_job() && now > worker.last_heard + timeout {
                 silent.push(id);
             }

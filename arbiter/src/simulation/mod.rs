@@ -88,7 +88,7 @@ impl Simulation {
                 .unwrap()
                 .settle(games, seed)
                 .unwrap();
-            core.tournaments.create(new, None, &mut core.journal);
+            core.tournaments.create(new.into(), None, &mut core.journal);
         }
         Self {
             rng,
@@ -202,7 +202,7 @@ impl Simulation {
         }
         self.statuses
             .extend(commit.batch.statuses.iter().map(|(&seq, &(status, _))| (seq, status)));
-        self.core.committed(commit);
+        self.core.committed(&mut commit);
     }
 
     /// Has every bot read its outbox, and checks what it finds.
@@ -317,7 +317,7 @@ impl Simulation {
 
     fn assert_nothing_is_left(&self) {
         let core = &self.core;
-        assert!(core.matches.is_clear() && core.tournaments.waiting_sets.is_empty());
+        assert!(core.matches.is_clear() && core.tournaments.is_clear());
         assert_eq!(core.journal.unannounced(), 0);
 
         assert!(
@@ -444,4 +444,25 @@ fn a_withdrawal_and_a_cancellation_at_any_moment_leave_no_game_open() {
             ])
         );
     });
+}
+
+#[test]
+fn a_tournament_whose_bots_are_away_is_not_looked_at_while_others_play() {
+    let requests = [["ada", "bo"], ["cy", "di"]].map(|bots| json!({"game": "nim", "bots": bots, "pairs": 100}));
+    let mut simulation = Simulation::of(0, &Catalogue::default(), requests);
+    simulation.connect("ada", true);
+    simulation.connect("bo", true);
+    simulation.pass(5);
+    while simulation.stored.is_empty() {
+        simulation.deliver();
+        (0..2).for_each(|bot| simulation.answer(bot, true));
+        simulation.write(true);
+    }
+    let due = |core: &mut Core| {
+        core.tournaments.mark_changed_due(&mut core.lobby);
+        core.tournaments.take_due()
+    };
+    assert_eq!(due(&mut simulation.core), [TournamentSeq(1)]);
+    simulation.connect("cy", true);
+    assert_eq!(due(&mut simulation.core), [TournamentSeq(2)]);
 }

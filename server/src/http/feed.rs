@@ -2,6 +2,7 @@
 
 use std::{
     cmp::Reverse,
+    collections::HashMap,
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
@@ -40,6 +41,17 @@ pub(crate) struct FeedSnapshot {
     pub two_seats: Finished,
     /// The games with another number of seats, of which released clients are not told.
     pub others: Finished,
+    json: Mutex<HashMap<Part, Arc<str>>>,
+}
+
+/// What a spectator may be sent of a snapshot.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    Status,
+    /// The game in play at this place.
+    Live(usize),
+    /// The stored game with this number.
+    Finished(i64),
 }
 
 /// The games of one kind that were stored last.
@@ -52,6 +64,17 @@ pub(crate) struct Finished {
 }
 
 impl FeedSnapshot {
+    /// The JSON of the `value` of `part`, which is written once for all spectators.
+    pub fn json_of<T: serde::Serialize>(&self, part: Part, value: impl FnOnce() -> T) -> Arc<str> {
+        let write = || {
+            serde_json::to_string(&value())
+                .expect("text and numbers can always be written")
+                .into()
+        };
+        let mut written = self.json.lock().unwrap_or_else(PoisonError::into_inner);
+        written.entry(part).or_insert_with(write).clone()
+    }
+
     /// The games with any number of seats that were stored last, newest first.
     pub fn finished(&self) -> Vec<&Game> {
         let mut games: Vec<_> = self.two_seats.games.iter().chain(&self.others.games).collect();
@@ -84,6 +107,7 @@ impl Feed {
                 live,
                 two_seats,
                 others,
+                json: Mutex::default(),
             })
         };
         self.latest.get((), take).await

@@ -14,14 +14,18 @@ use axum::{
     },
 };
 use futures::{StreamExt, stream};
-use serde::Serialize;
 use serde_json::json;
 
 use fairply_arbiter::{LiveGame, Snapshot};
 use fairply_match::GameKey;
 use fairply_store::{Error, Filter, Game};
 
-use crate::http::{error::ApiError, feed::FeedSnapshot, params::Params, state::AppState};
+use crate::http::{
+    error::ApiError,
+    feed::{FeedSnapshot, Part},
+    params::Params,
+    state::AppState,
+};
 
 /// The pause between two looks at the snapshot.
 const TICK: Duration = Duration::from_millis(250);
@@ -34,9 +38,9 @@ struct Wanted {
     tournament_id: Option<String>,
 }
 
-#[derive(Serialize)]
 struct Live<'a> {
-    games: Vec<&'a LiveGame>,
+    /// With the place of each in its snapshot.
+    games: Vec<(usize, &'a LiveGame)>,
     games_left_out: usize,
 }
 
@@ -70,8 +74,9 @@ impl Wanted {
     }
 
     fn live<'a>(&self, snapshot: &'a Snapshot) -> Live<'a> {
-        let is_wanted = |game: &&LiveGame| self.includes(&game.tournament_id, &game.game, game.bots.len());
-        let games: Vec<_> = snapshot.games.iter().filter(is_wanted).collect();
+        let is_wanted =
+            |(_, game): &(usize, &LiveGame)| self.includes(&game.tournament_id, &game.game, game.bots.len());
+        let games: Vec<_> = snapshot.games.iter().enumerate().filter(is_wanted).collect();
         let in_play =
             snapshot.count_shown(|tournament| self.includes(&tournament.id, &tournament.game, tournament.seats));
         Live {
@@ -99,10 +104,7 @@ pub(super) async fn events(State(app): State<AppState>, params: Params) -> Resul
         ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "limit", message)
     })?;
     let first = app.snapshot().await?;
-    let greeting = vec![
-        event("status", &first.live.activity),
-        event("live", &wanted.live(&first.live)),
-    ];
+    let greeting = vec![status(&first), live_event(&first, &wanted.live(&first.live))];
     let news = stream::unfold((app, wanted, first, permit), |(app, wanted, seen, permit)| async move {
         let snapshot = next_snapshot(&app).await;
         Some((changes(&wanted, &seen, &snapshot), (app, wanted, snapshot, permit)))
@@ -141,20 +143,34 @@ fn changes(wanted: &Wanted, seen: &FeedSnapshot, now: &FeedSnapshot) -> Vec<Even
 
     let mut events = Vec::new();
     if skipped > 0 {
-        events.push(event("thinned", &json!({"games_skipped": skipped})));
+        events.push(event("thinned", &json!({"games_skipped": skipped}).to_string()));
     }
+    let game_over = |game: &Game| event("game_over", &now.json_of(Part::Finished(game.seq), || game_over(game)));
     events.extend(unseen.into_iter().map(game_over));
     if seen.live.activity != now.live.activity {
-        events.push(event("status", &now.live.activity));
+        events.push(status(now));
     }
     let live = wanted.live(&now.live);
     if !same_positions(&wanted.live(&seen.live), &live) {
-        events.push(event("live", &live));
+        events.push(live_event(now, &live));
     }
     events
 }
 
-fn game_over(game: &Game) -> Event {
+fn status(snapshot: &FeedSnapshot) -> Event {
+    event("status", &snapshot.json_of(Part::Status, || &snapshot.live.activity))
+}
+
+fn live_event(snapshot: &FeedSnapshot, live: &Live) -> Event {
+    let json = |&(place, game): &(usize, &LiveGame)| snapshot.json_of(Part::Live(place), || game);
+    let games = Vec::from_iter(live.games.iter().map(json)).join(",");
+    event(
+        "live",
+        &format!(r#"{{"games":[{games}],"games_left_out":{}}}"#, live.games_left_out),
+    )
+}
+
+fn game_over(game: &Game) -> serde_json::Value {
     let Game {
         id,
         tournament_id,
@@ -171,23 +187,20 @@ fn game_over(game: &Game) -> Event {
         scores,
         ..
     } = game;
-    let data = json!({
+    json!({
         "id": id, "tournament_id": tournament_id, "pair_id": pair_id, "game": game, "bots": bots, "result": result,
         "reason": reason, "moves": moves, "started_at": started_at, "finished_at": finished_at, "movers": movers,
         "places": places, "scores": scores,
-    });
-    event("game_over", &data)
+    })
 }
 
 fn same_positions(a: &Live, b: &Live) -> bool {
-    fn position<'a>(game: &&'a LiveGame) -> (&'a str, usize, bool) {
+    fn position<'a>(&(_, game): &(usize, &'a LiveGame)) -> (&'a str, usize, bool) {
         (&game.id, game.moves.len(), game.frame.is_some())
     }
     a.games_left_out == b.games_left_out && a.games.iter().map(position).eq(b.games.iter().map(position))
 }
 
-fn event(name: &'static str, data: &impl Serialize) -> Event {
-    Event::default()
-        .event(name)
-        .data(serde_json::to_string(data).expect("text and numbers can always be written"))
+fn event(name: &'static str, json: &str) -> Event {
+    Event::default().event(name).data(json)
 }
