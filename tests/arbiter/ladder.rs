@@ -258,7 +258,7 @@ fn a_closed_ladder_stays_shut_over_a_restart_until_it_is_reopened() {
     let _cy = regular(&served, "cy", 1);
     assert_eq!(ada.poll(A_WHILE), None);
     assert_eq!(served.get(PATH), table);
-    assert_says(&served.log(), &["closed", "fairply tournament reopen"]);
+    assert_says(&served.log_with("closed"), &["closed", "fairply tournament reopen"]);
 
     assert!(steer(&served, "reopen").status.success());
     assert_eq!(ada.expect("game_start")["game"], "isolation");

@@ -102,9 +102,12 @@ fn a_tournament_resumes_only_under_the_version_that_it_began_with() {
     let scratch = with_referee(&versioned(1));
     let id = scratch.serve(&REFEREE).create(request(&["a", "b"]));
 
-    assert_has(&scratch.serve(&[]).log(), &["cannot go on", "--referee"]);
+    assert_has(&scratch.serve(&[]).log_with("cannot go on"), &["--referee"]);
     write_referee(&scratch, &versioned(2));
-    assert_has(&scratch.serve(&REFEREE).log(), &["began under version `1`", "now `2`"]);
+    assert_has(
+        &scratch.serve(&REFEREE).log_with("began under version `1`"),
+        &["now `2`"],
+    );
 
     write_referee(&scratch, &versioned(1));
     scratch.write("club.toml", "referee = ['sh referee.sh']");

@@ -61,6 +61,13 @@ impl Served {
         std::fs::read_to_string(&self.log).unwrap()
     }
 
+    /// The same, once it has `text`. A thread of its own writes the log, so that may lag behind all else.
+    pub fn log_with(&self, text: &str) -> String {
+        eventually(&format!("`{text}` in the log"), || {
+            Some(self.log()).filter(|log| log.contains(text))
+        })
+    }
+
     /// The status and the body of any request. `path` is from the root.
     pub fn request(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);

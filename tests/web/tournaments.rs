@@ -152,7 +152,8 @@ fn a_ladder_is_on_the_front_page_and_plots_its_ratings() {
         .unwrap();
     assert!(page(&served, &address).contains("Nobody has joined yet"));
     let _bots = ["ada", "bo"].map(|name| served.join(name, 1).play_aside(40));
-    let shown = page_with(&served, &address, "Ratings over time");
+    let shown = page_with(&served, &address, "dot series-1");
+    assert!(shown.contains("Ratings over time"), "{shown}");
     assert_eq!(between(&shown, "<path class=\"dot series-", "\""), ["0", "1"]);
     page_with(&served, "/", "class=\"interval\"");
     assert!(page_with(&served, "/players?name=ada", "ada, with its 95% interval").contains(" of 2 on the ladder"));
