@@ -54,7 +54,9 @@ impl Competition {
     /// Takes a tournament up from what is stored, to hand out its sets.
     pub fn for_play(saved: SavedState, game: &GameType, book: Book) -> Self {
         let mut competition = Self::for_report(saved);
-        competition.state.openings.supply(game, book);
+        let state = &mut competition.state;
+        let played = state.all_stats().map(|stats| stats.counts.played_to).max();
+        state.openings.supply(game, book, played.unwrap_or(0));
         competition
     }
 
@@ -204,7 +206,10 @@ impl Competition {
                 entrant.withdrawn_at = at.map(str::to_owned);
             }
         }
-        self.entrants_changed();
+        match &mut self.scheduler {
+            Scheduler::SetQueue(queue) if round > 0 => queue.withdrawn(&self.state, entrants),
+            _ => self.entrants_changed(),
+        }
     }
 
     /// Has every version of the name of a withdrawn `entrant` withdrawn too, as it joins.
@@ -242,7 +247,10 @@ impl Competition {
             Scheduler::Ladder(_) => 1,
         };
         self.state.entrants[entrant].reinstate(round);
-        self.entrants_changed();
+        match &mut self.scheduler {
+            Scheduler::SetQueue(queue) => queue.reinstated(&self.state, entrant),
+            Scheduler::Ladder(ladder) => ladder.outdate(),
+        }
         Ok(())
     }
 
@@ -298,29 +306,31 @@ impl Competition {
         self.state.games()
     }
 
-    /// The pairings in which `entrant` has a set to start or to finish.
-    fn owed_to(&self, entrant: usize) -> impl Iterator<Item = &Sides> {
+    /// The pairings in which `entrant` has a set to start or to finish, and whose other entrants are all `wanted`.
+    /// A solver is its own opponent.
+    fn owed_to(&self, entrant: usize, wanted: impl Fn(usize) -> bool + Copy) -> impl Iterator<Item = &Sides> {
         let begun = self.state.pairings_in_play(entrant).map(|stats| &stats.sides);
-        begun.chain(
-            self.queue()
-                .into_iter()
-                .flat_map(move |queue| queue.pairings_of(entrant)),
-        )
+        let to_start = self
+            .queue()
+            .into_iter()
+            .flat_map(move |queue| queue.pairings_of(entrant, wanted));
+        begun.chain(to_start).filter(move |sides| {
+            let mut opponents = sides.iter().filter(|&&side| side != entrant || sides.len() == 1);
+            opponents.all(|&opponent| wanted(opponent))
+        })
     }
 
     /// Whether `entrant` has a set to start or to finish in which no opponent is absent. A solver is its own opponent.
     pub fn owes_connected(&self, entrant: usize, presence: &[Presence]) -> bool {
-        self.owed_to(entrant).any(|sides| {
-            let mut opponents = sides.iter().filter(|&&side| side != entrant || sides.len() == 1);
-            opponents.all(|&opponent| presence[opponent] != Presence::Absent)
-        })
+        let is_connected = |opponent: usize| presence[opponent] != Presence::Absent;
+        self.owed_to(entrant, is_connected).next().is_some()
     }
 
     /// The entrants that owe games and are absent.
     pub fn waiting_for(&self, presence: &[Presence]) -> Vec<usize> {
         let absent = (0..presence.len()).filter(|&entrant| presence[entrant] == Presence::Absent);
         absent
-            .filter(|&entrant| self.owed_to(entrant).next().is_some())
+            .filter(|&entrant| self.owed_to(entrant, |_| true).next().is_some())
             .collect()
     }
 
@@ -351,11 +361,11 @@ impl Competition {
             pinned: true,
             ..Entrant::new(player)
         });
+        self.entrants_changed();
         if let Some(cause) = ban {
             self.withdraw(&[entrant], &cause, None);
             self.ban(entrant);
         }
-        self.entrants_changed();
         entrant
     }
 

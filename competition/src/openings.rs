@@ -70,8 +70,14 @@ impl Openings {
         self.distinct().is_some_and(|distinct| number >= distinct)
     }
 
-    /// Gives it what it needs to hand out openings.
-    pub fn supply(&mut self, game: &GameType, book: Book) {
+    /// Gives it what it needs to hand out openings. Those of the sets that are `played` are drawn again here, so that the
+    /// next set does not wait for them.
+    pub fn supply(&mut self, game: &GameType, book: Book, played: u64) {
+        if let GameKind::Compiled { start, .. } = game.kind()
+            && book.is_empty()
+        {
+            self.draws.extend_to(start, played);
+        }
         self.game = Some(game.kind().clone());
         self.book = book;
     }

@@ -85,6 +85,18 @@ impl OpenSets {
     }
 }
 
+/// Each of `pairings` at the index of its id. A large ladder has too many to copy, so they are moved in place.
+fn by_id(mut pairings: Vec<PairingStats>) -> Vec<Option<PairingStats>> {
+    pairings.sort_unstable_by_key(|stats| stats.id);
+    let indices = Vec::from_iter(pairings.iter().map(|stats| stats.id.index()));
+    let mut places = Vec::from_iter(pairings.into_iter().map(Some));
+    places.resize(indices.last().map_or(0, |last| last + 1), None);
+    for (place, index) in indices.into_iter().enumerate().rev() {
+        places.swap(place, index);
+    }
+    places
+}
+
 /// Everything that is stored about a tournament, and the sets under way.
 pub(crate) struct TournamentState {
     pub rules: Rules,
@@ -117,7 +129,6 @@ impl TournamentState {
             rules,
             in_play: vec![Vec::new(); entrants.len()],
             entrants,
-            pairings: vec![None; pairings.iter().map(|stats| stats.id.index() + 1).max().unwrap_or(0)],
             ids: pairings
                 .iter()
                 .map(|stats| ((stats.round, stats.sides.clone()), stats.id))
@@ -125,14 +136,13 @@ impl TournamentState {
             open_sets: HashMap::default(),
             games: pairings.iter().map(|stats| stats.counts.games()).sum(),
             owed: 0,
+            pairings: by_id(pairings),
         };
-        for stats in pairings {
-            let pairing = stats.id;
-            let unsettled = stats.counts.settled..stats.counts.played_to;
-            state.pairings[pairing.index()] = Some(stats);
-            for number in unsettled {
-                state.update(SetKey { pairing, number }, OpenSet::Returned);
-            }
+        let unsettled = state.all_stats().flat_map(|&PairingStats { id, ref counts, .. }| {
+            (counts.settled..counts.played_to).map(move |number| SetKey { pairing: id, number })
+        });
+        for key in Vec::from_iter(unsettled) {
+            state.update(key, OpenSet::Returned);
         }
         for game in unsettled_games {
             if state.open_set(game.key) == Some(&OpenSet::Returned) {
@@ -160,7 +170,9 @@ impl TournamentState {
     }
 
     fn id_of(&self, pairing: &Pairing) -> Option<PairingId> {
-        self.ids.get(&(pairing.round, pairing.sides.clone())).copied()
+        self.ids
+            .get(&(pairing.round, Sides::from_slice(&pairing.sides)))
+            .copied()
     }
 
     /// The counts of a pairing, if a set of it ever started.

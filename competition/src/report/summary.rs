@@ -1,5 +1,7 @@
 //! The result of a tournament in one plain sentence.
 
+use std::collections::HashSet;
+
 use super::{
     standings::compare,
     tournament::{EntrantStatus, HeadToHead, SprtReport, Standing, Status, Tournament},
@@ -93,6 +95,7 @@ fn finding(tournament: &Tournament, first_entrant: &str, rated_gap: RatedGap) ->
             }
             (Format::Gauntlet, [challenger]) => lone_challenger(tournament, challenger),
             (Format::Gauntlet, challengers) => {
+                let challengers = HashSet::<&String>::from_iter(challengers);
                 let rivals: Vec<_> = active
                     .iter()
                     .copied()

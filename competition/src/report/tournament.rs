@@ -1,6 +1,10 @@
 //! A tournament as the API, the command line and the web pages show it.
 
-use std::{collections::BTreeMap, fmt, str::FromStr};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt,
+    str::FromStr,
+};
 
 use fairply_match::Adjudication;
 use fairply_protocol::{BotOptions, RankBy, excerpt};
@@ -209,10 +213,8 @@ impl Tournament {
 
     /// Those of `waiting_for` that have no connection at all.
     pub fn not_connected(&self) -> Vec<&str> {
-        let names = self
-            .waiting_for
-            .iter()
-            .filter(|name| !self.playing_other_games.contains(name));
+        let elsewhere = HashSet::<&String>::from_iter(&self.playing_other_games);
+        let names = self.waiting_for.iter().filter(|name| !elsewhere.contains(name));
         names.map(String::as_str).collect()
     }
 }

@@ -24,6 +24,10 @@ impl Schedule for Knockout {
         history.stage(survivors.saturating_sub(1) as u64)
     }
 
+    fn has_rounds(&self) -> bool {
+        true
+    }
+
     fn end(&self, state: &TournamentState, pairing: &Pairing) -> u64 {
         let pairs = state.rules.pairs.unwrap_or(1);
         let Some(counts) = state.counts(pairing) else {

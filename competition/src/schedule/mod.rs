@@ -8,6 +8,7 @@ pub(crate) mod plan;
 pub(crate) mod queue;
 mod round_robin;
 mod swiss;
+mod swiss_search;
 mod tables;
 
 use plan::Schedule;

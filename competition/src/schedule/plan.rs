@@ -1,6 +1,10 @@
 //! What every format provides: the pairings of the round in play, and the rounds so far.
 
-use crate::{pairing::Pairing, rules::Rules, state::TournamentState};
+use crate::{
+    pairing::{Pairing, Sides},
+    rules::Rules,
+    state::TournamentState,
+};
 
 /// Who meets whom in one format.
 pub(crate) trait Schedule: Sync {
@@ -9,6 +13,16 @@ pub(crate) trait Schedule: Sync {
 
     /// The round that is in play, or the last one.
     fn stage(&self, state: &TournamentState) -> Stage;
+
+    /// The same, given the `last` answer, if nobody has been reinstated since.
+    fn advance(&self, state: &TournamentState, _last: Stage) -> Stage {
+        self.stage(state)
+    }
+
+    /// Whether its pairings depend on results and withdrawals.
+    fn has_rounds(&self) -> bool {
+        false
+    }
 
     /// One more than the number of a pairing's last pair, as far as its results so far decide that.
     fn end(&self, state: &TournamentState, pairing: &Pairing) -> u64 {
@@ -33,11 +47,25 @@ pub(crate) trait Schedule: Sync {
 }
 
 /// The pairings of one round.
+#[derive(Default)]
 pub(crate) struct Stage {
     pub round: u32,
     pub pairings: Vec<Pairing>,
     /// How many pairings later rounds are expected to have.
     pub later: u64,
+    /// In a Swiss, by entrant: all its earlier rounds, and its bye in this one.
+    pub scorecards: Vec<Scorecard>,
+}
+
+/// One entrant's Swiss so far.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Scorecard {
+    pub half_points: u64,
+    pub byes: u64,
+    /// Everyone it was paired with, once for each time.
+    pub paired_with: Vec<u32>,
+    /// The same, without those that withdrew from the match.
+    pub opponents: Vec<u32>,
 }
 
 impl Stage {
@@ -46,7 +74,7 @@ impl Stage {
         Self {
             round: 1,
             pairings: pairings.collect(),
-            later: 0,
+            ..Self::default()
         }
     }
 }
@@ -96,7 +124,7 @@ pub(crate) enum MatchStatus {
 impl RoundEntry {
     /// How `pairing` stands if its pairs stop short of `end`.
     pub fn judge(state: &TournamentState, pairing: Pairing, end: u64) -> Self {
-        let staying: Vec<_> = pairing
+        let staying: Sides = pairing
             .sides
             .iter()
             .copied()
@@ -143,6 +171,7 @@ impl RoundHistory {
             round: self.rounds.len() as u32,
             pairings: pairings.collect(),
             later,
+            scorecards: Vec::new(),
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::plan::{MatchStatus, Merit, RoundEntry, RoundHistory, Schedule, Stage};
+use super::{
+    plan::{MatchStatus, Merit, RoundEntry, RoundHistory, Schedule, Scorecard, Stage},
+    swiss_search::pair_up,
+};
 use crate::{pairing::Pairing, rules::Rules, state::TournamentState};
-
-/// How long the search for a pairing goes on before it allows one more rematch.
-const MAX_STEPS: u32 = 100_000;
 
 pub(super) struct Swiss;
 
@@ -16,97 +16,140 @@ impl Schedule for Swiss {
     }
 
     fn stage(&self, state: &TournamentState) -> Stage {
-        let history = self.replay(state);
-        let rounds_left = u64::from(state.rules.rounds) - history.rounds.len() as u64;
-        history.stage(rounds_left * (state.entrants.iter().filter(|bot| bot.is_active()).count() / 2) as u64)
+        self.replay(state, |_| {})
+    }
+
+    fn advance(&self, state: &TournamentState, mut stage: Stage) -> Stage {
+        let entries = self.judge(state, &stage.pairings);
+        if has_next_round(state, &stage, &entries) {
+            score(state, &entries, &mut stage.scorecards);
+            pair_next_round(state, &mut stage, &[]);
+        }
+        stage.later = later_pairings(state, stage.round);
+        stage
+    }
+
+    fn has_rounds(&self) -> bool {
+        true
     }
 
     fn history(&self, state: &TournamentState) -> Option<RoundHistory> {
-        Some(self.replay(state))
+        let mut rounds = Vec::new();
+        let stage = self.replay(state, |entries| rounds.push(entries));
+        let entries = self.judge(state, &stage.pairings);
+        let mut cards = stage.scorecards;
+        score(state, &entries, &mut cards);
+        let merit = |card: &Scorecard| Merit {
+            half_points: card.half_points,
+            buchholz: card.byes * card.half_points
+                + card
+                    .opponents
+                    .iter()
+                    .map(|&bot| cards[bot as usize].half_points)
+                    .sum::<u64>(),
+            ..Merit::default()
+        };
+        Some(RoundHistory {
+            rounds,
+            merits: cards.iter().map(merit).collect(),
+        })
     }
 }
 
-/// One entrant's tournament so far.
-#[derive(Debug, Clone, Default)]
-struct Scorecard {
-    half_points: u64,
-    byes: u64,
-    /// Everyone it was paired with, once for each time.
-    paired_with: Vec<usize>,
-    /// The same, without those that withdrew from the match.
-    opponents: Vec<usize>,
-}
-
 impl Swiss {
-    /// The rounds up to the first one that has games to come. Only a round whose matches have not all begun is searched
-    /// for, since the others are stored with their games.
-    fn replay(&self, state: &TournamentState) -> RoundHistory {
-        let pairs = state.rules.pairs.unwrap_or(1);
-        let mut cards = vec![Scorecard::default(); state.entrants.len()];
-        let mut rounds: Vec<Vec<RoundEntry>> = Vec::new();
+    /// Goes through the rounds up to the first one that has games to come, and shows each to `visit`. Only a round whose
+    /// matches have not all begun is searched for, since the others are stored with their games.
+    fn replay(&self, state: &TournamentState, mut visit: impl FnMut(Vec<RoundEntry>)) -> Stage {
         let mut begun = vec![Vec::new(); state.rules.rounds as usize];
         for stats in state.all_stats() {
             begun[stats.round as usize - 1].push((stats.sides[0], stats.sides[1]));
         }
-        for (round, begun) in (1..).zip(begun) {
-            let mut order: Vec<_> = (0..cards.len())
-                .filter(|&bot| !state.entrants[bot].missed(round))
-                .collect();
-            if order.len() < 2 || rounds.last().is_some_and(|last| last.iter().any(RoundEntry::is_open)) {
-                break;
-            }
-            order.sort_by_key(|&bot| Reverse(cards[bot].half_points));
-            let bye = take_bye(&mut order, &cards);
-            let matches = in_order(&order, begun, cards.len()).unwrap_or_else(|| pair_up(&order, &cards));
-            let matches = matches.into_iter().map(|(one, other)| {
-                let times_met = cards[one].paired_with.iter().filter(|&&bot| bot == other).count() as u64;
-                let pairing = Pairing {
-                    first: times_met * pairs,
-                    ..Pairing::between(round, one, other)
-                };
-                let end = self.end(state, &pairing);
-                RoundEntry::judge(state, pairing, end)
-            });
-            let entries: Vec<_> = matches.chain(bye.map(RoundEntry::Bye)).collect();
-            for entry in entries.iter() {
-                score(entry, state, 4 * pairs, &mut cards);
-            }
-            rounds.push(entries);
-        }
-        let merit = |card: &Scorecard| Merit {
-            half_points: card.half_points,
-            buchholz: card.byes * card.half_points
-                + card.opponents.iter().map(|&bot| cards[bot].half_points).sum::<u64>(),
-            ..Merit::default()
+        let mut stage = Stage {
+            scorecards: vec![Scorecard::default(); state.entrants.len()],
+            ..Stage::default()
         };
-        RoundHistory {
-            rounds,
-            merits: cards.iter().map(merit).collect(),
+        let mut entries = Vec::new();
+        while has_next_round(state, &stage, &entries) {
+            score(state, &entries, &mut stage.scorecards);
+            let begun = &begun[stage.round as usize];
+            let bye = pair_next_round(state, &mut stage, begun);
+            entries = self.judge(state, &stage.pairings);
+            visit(entries.iter().cloned().chain(bye.map(RoundEntry::Bye)).collect());
         }
+        stage.later = later_pairings(state, stage.round);
+        stage
+    }
+
+    fn judge(&self, state: &TournamentState, pairings: &[Pairing]) -> Vec<RoundEntry> {
+        let judge = |pairing: &Pairing| RoundEntry::judge(state, pairing.clone(), self.end(state, pairing));
+        pairings.iter().map(judge).collect()
     }
 }
 
-/// Adds a line of a round to its entrants' scorecards. A bye is worth `full` half-points.
-fn score(entry: &RoundEntry, state: &TournamentState, full: u64, cards: &mut [Scorecard]) {
-    let bye = match *entry {
-        RoundEntry::Bye(bot) | RoundEntry::Match(_, MatchStatus::Walkover(Some(bot))) => Some(bot),
-        _ => None,
+/// The entrants that take part in `round`.
+fn field(state: &TournamentState, round: u32) -> impl Iterator<Item = usize> {
+    (0..state.entrants.len()).filter(move |&bot| !state.entrants[bot].missed(round))
+}
+
+/// Whether the round of `stage`, whose matches are `entries`, is over and another follows.
+fn has_next_round(state: &TournamentState, stage: &Stage, entries: &[RoundEntry]) -> bool {
+    stage.round < state.rules.rounds
+        && !entries.iter().any(RoundEntry::is_open)
+        && field(state, stage.round + 1).nth(1).is_some()
+}
+
+fn later_pairings(state: &TournamentState, round: u32) -> u64 {
+    let active = state.entrants.iter().filter(|bot| bot.is_active()).count();
+    u64::from(state.rules.rounds - round) * (active / 2) as u64
+}
+
+/// Moves `stage` on by a round, of which these matches have `begun`. Gives the bot that has the bye.
+fn pair_next_round(state: &TournamentState, stage: &mut Stage, begun: &[(usize, usize)]) -> Option<usize> {
+    stage.round += 1;
+    let cards = &mut stage.scorecards;
+    let mut order = Vec::from_iter(field(state, stage.round));
+    order.sort_by_key(|&bot| Reverse(cards[bot].half_points));
+    let bye = take_bye(&mut order, cards);
+    let matches = in_order(&order, begun, cards.len()).unwrap_or_else(|| pair_up(&order, cards));
+    let pairing = |(one, other): (usize, usize)| {
+        let times_met = cards[one]
+            .paired_with
+            .iter()
+            .filter(|&&bot| bot == other as u32)
+            .count();
+        Pairing {
+            first: times_met as u64 * state.rules.pairs.unwrap_or(1),
+            ..Pairing::between(stage.round, one, other)
+        }
     };
-    if let Some(bot) = bye {
-        cards[bot].half_points += full;
-        cards[bot].byes += 1;
-    }
-    if let RoundEntry::Match(pairing, _) = entry
-        && let [a, b] = pairing.sides[..]
-    {
-        let [of_a, of_b] = state
-            .counts(pairing)
-            .map_or([0; 2], |counts| counts.half_points(state.rules.scoring()));
-        for (bot, opponent, half_points) in [(a, b, of_a), (b, a, of_b)] {
-            cards[bot].paired_with.push(opponent);
-            if bye != Some(bot) {
-                cards[bot].half_points += half_points;
-                cards[bot].opponents.push(opponent);
+    stage.pairings = matches.into_iter().map(pairing).collect();
+    bye.inspect(|&bot| score_bye(state, &mut cards[bot]))
+}
+
+/// A bye is worth all the points of a match.
+fn score_bye(state: &TournamentState, card: &mut Scorecard) {
+    card.half_points += 4 * state.rules.pairs.unwrap_or(1);
+    card.byes += 1;
+}
+
+/// Adds the matches of a round to their entrants' scorecards.
+fn score(state: &TournamentState, entries: &[RoundEntry], cards: &mut [Scorecard]) {
+    for entry in entries {
+        if let RoundEntry::Match(pairing, status) = entry
+            && let [a, b] = pairing.sides[..]
+        {
+            let [of_a, of_b] = state
+                .counts(pairing)
+                .map_or([0; 2], |counts| counts.half_points(state.rules.scoring()));
+            for (bot, opponent, half_points) in [(a, b as u32, of_a), (b, a as u32, of_b)] {
+                let card = &mut cards[bot];
+                card.paired_with.push(opponent);
+                if *status == MatchStatus::Walkover(Some(bot)) {
+                    score_bye(state, card);
+                } else {
+                    card.half_points += half_points;
+                    card.opponents.push(opponent);
+                }
             }
         }
     }
@@ -119,9 +162,9 @@ fn take_bye(order: &mut Vec<usize>, cards: &[Scorecard]) -> Option<usize> {
 }
 
 /// The `begun` matches of a round from the top down, if they leave no doubt about how `order` was paired.
-fn in_order(order: &[usize], begun: Vec<(usize, usize)>, entrants: usize) -> Option<Vec<(usize, usize)>> {
+fn in_order(order: &[usize], begun: &[(usize, usize)], entrants: usize) -> Option<Vec<(usize, usize)>> {
     let mut opponents = vec![None; entrants];
-    for &(one, other) in &begun {
+    for &(one, other) in begun {
         (opponents[one], opponents[other]) = (Some(other), Some(one));
     }
     // A match that was conceded before it began has no games. If there is just one, it is of the two who are left.
@@ -136,65 +179,4 @@ fn in_order(order: &[usize], begun: Vec<(usize, usize)>, entrants: usize) -> Opt
         Some((bot, opponent))
     };
     Some(order.iter().filter_map(with_opponent).collect())
-}
-
-/// Pairs an even number of bots from the top down, with as few rematches as the search can find.
-fn pair_up(order: &[usize], cards: &[Scorecard]) -> Vec<(usize, usize)> {
-    let mut have_met = vec![vec![false; cards.len()]; cards.len()];
-    for (has_met, card) in have_met.iter_mut().zip(cards) {
-        card.paired_with.iter().for_each(|&other| has_met[other] = true);
-    }
-    // A bot that has met all the others must have a rematch, so fewer than these need not be tried.
-    let met_all = |&&bot: &&usize| order.iter().all(|&other| other == bot || have_met[bot][other]);
-    let fewest = order.iter().filter(met_all).count().div_ceil(2);
-    let attempt = |rematches| {
-        let mut search = Search {
-            have_met: &have_met,
-            unpaired: order.to_vec(),
-            pairs: Vec::new(),
-            steps: 0,
-        };
-        search.complete(rematches).then_some(search.pairs)
-    };
-    (fewest..)
-        .find_map(attempt)
-        .expect("with enough rematches allowed, the first try succeeds")
-}
-
-struct Search<'a> {
-    have_met: &'a [Vec<bool>],
-    unpaired: Vec<usize>,
-    pairs: Vec<(usize, usize)>,
-    steps: u32,
-}
-
-impl Search<'_> {
-    /// Pairs the top unpaired bot and then the rest, with at most `rematches` rematches.
-    fn complete(&mut self, rematches: usize) -> bool {
-        if self.unpaired.is_empty() {
-            return true;
-        }
-        let top = self.unpaired.remove(0);
-        for cost in 0..=rematches.min(1) {
-            for place in 0..self.unpaired.len() {
-                let other = self.unpaired[place];
-                if usize::from(self.have_met[top][other]) != cost {
-                    continue;
-                }
-                self.steps += 1;
-                if self.steps > MAX_STEPS {
-                    break;
-                }
-                self.unpaired.remove(place);
-                self.pairs.push((top, other));
-                if self.complete(rematches - cost) {
-                    return true;
-                }
-                self.pairs.pop();
-                self.unpaired.insert(place, other);
-            }
-        }
-        self.unpaired.insert(0, top);
-        false
-    }
 }

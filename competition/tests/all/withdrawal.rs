@@ -165,7 +165,28 @@ fn no_withdrawal_or_reinstatement_changes_a_round_that_has_a_game() {
             let last_played = arena.games.iter().map(|game| game.round).max().unwrap_or(0);
             played_rounds = paired[..last_played as usize].to_vec();
         }
+        // Play goes on from each round to the next, whereas a report goes through them all anew.
+        let report = arena.report();
+        for game in &arena.games {
+            let names = [0, 1].map(|side| Some(player(game.pair.sides[side]).to_string()));
+            let mut matches = report.rounds[game.round as usize - 1].matches.iter();
+            assert!(
+                matches.any(|it| names.contains(&it.a) && names.contains(&it.b)),
+                "seed {seed}"
+            );
+        }
     }
+}
+
+#[test]
+fn bots_that_leave_a_round_robin_together_can_come_back_one_by_one() {
+    let mut arena = Arena::new(&[0.0; 6], json!({"pairs": 2}));
+    arena.competition.withdraw(&[1, 4, 5], "they are absent", None);
+    assert_eq!(arena.competition.planned_games(), Some(3 * 4));
+    assert_eq!(arena.competition.reinstate(4), Ok(()));
+    assert_eq!(arena.competition.planned_games(), Some(6 * 4));
+    assert_eq!(arena.finish().games_played, 6 * 4);
+    assert_eq!([1, 4, 5].map(|bot| arena.games_of(bot).count()), [0, 12, 0]);
 }
 
 fn player(bot: usize) -> Player {
