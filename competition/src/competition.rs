@@ -54,9 +54,12 @@ impl Competition {
     /// Takes a tournament up from what is stored, to hand out its sets.
     pub fn for_play(saved: SavedState, game: &GameType, book: Book) -> Self {
         let mut competition = Self::for_report(saved);
-        let state = &mut competition.state;
+        let Self { state, scheduler, .. } = &mut competition;
         let played = state.all_stats().map(|stats| stats.counts.played_to).max();
         state.openings.supply(game, book, played.unwrap_or(0));
+        if let Scheduler::Ladder(ladder) = scheduler {
+            ladder.prepare_refit(state);
+        }
         competition
     }
 

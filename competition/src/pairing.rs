@@ -246,18 +246,19 @@ fn half_points(game: &SeatedGame) -> u8 {
     (1 + game[1 - first].1.place.cmp(&game[first].1.place) as i8) as u8
 }
 
-/// The ratings that the counted sets of `pairings` give. `guess` gives a player's strength to start from.
+/// The ratings that `pairings` give, each as its sides and its counted sets. `guess` gives a player's strength to start
+/// from.
 pub(crate) fn fit<'a>(
     scoring: Scoring,
     players: &[Player],
-    pairings: impl Iterator<Item = &'a PairingStats>,
+    pairings: impl Iterator<Item = (&'a [usize], PairTable, Option<&'a SetSums>)>,
     guess: impl Fn(usize) -> f64,
 ) -> Fit {
     if scoring.has_pentanomial() {
-        let tables = pairings.map(|stats| (stats.sides[0], stats.sides[1], stats.counts.table));
+        let tables = pairings.map(|(sides, table, _)| (sides[0], sides[1], table));
         Fit::of_pairs(players, tables, guess)
     } else {
-        let tables = pairings.filter_map(|stats| Some((&stats.sides[..], stats.counts.sums.as_deref()?)));
+        let tables = pairings.filter_map(|(sides, _, sums)| Some((sides, sums?)));
         Fit::of_sets(scoring, players, tables, guess)
     }
 }

@@ -23,6 +23,8 @@ const WORTHWHILE: f64 = 0.75;
 /// About the most gains that one choice works out, which is all of them for up to 64 bots. In a larger ladder the
 /// free bots take turns at being weighed against all the others.
 const MAX_GAINS: usize = 4096;
+/// The rest of a table is filled from this many of the free bots, those with most to gain from its first.
+const MAX_SHORTLIST: usize = 256;
 
 /// A connected bot, as one choice sees it.
 #[derive(Clone, Copy)]
@@ -86,22 +88,30 @@ impl Ladder {
             sides.sort_unstable();
             sides
         };
+        // Each of the others with the sum of its gains against the first `weighed` of the table.
+        let mut others = Vec::from_iter(
+            free.iter()
+                .filter(|_| table.len() < self.scoring.seats)
+                .map(|bot| (0.0, bot)),
+        );
+        let mut weighed = 0;
         while table.len() < self.scoring.seats {
-            let merit = |bot: &Candidate| {
-                if !self.exhausted.is_empty() && self.exhausted.contains(&sides(&table, Some(bot))) {
-                    return 0.0;
-                }
-                table
-                    .iter()
-                    .map(|seated| self.forecast.gain(seated.place, bot.place))
-                    .sum::<f64>()
+            for seated in &table[std::mem::replace(&mut weighed, table.len())..] {
+                others.retain_mut(|(gain, bot)| {
+                    *gain += self.forecast.gain(seated.place, bot.place);
+                    !are_namesakes(state, seated, bot)
+                });
+            }
+            if others.len() > MAX_SHORTLIST {
+                others.select_nth_unstable_by(MAX_SHORTLIST, |x, y| y.0.total_cmp(&x.0));
+                others.truncate(MAX_SHORTLIST);
+            }
+            let merit = |&(gain, bot): &(f64, &Candidate)| {
+                let is_exhausted = !self.exhausted.is_empty() && self.exhausted.contains(&sides(&table, Some(bot)));
+                if is_exhausted { 0.0 } else { gain }
             };
-            let eligible = free
-                .iter()
-                .filter(|bot| !table.iter().any(|seated| are_namesakes(state, seated, bot)));
-            let (_, best) = eligible
-                .map(|bot| (merit(bot), bot))
-                .max_by(|x, y| x.0.total_cmp(&y.0))?;
+            let merits = others.iter().map(|other| (merit(other), other.1));
+            let (_, best) = merits.max_by(|x, y| x.0.total_cmp(&y.0))?;
             table.push(best);
         }
         Some(sides(&table, None)).filter(|sides| !self.exhausted.contains(sides) || table.iter().all(|bot| bot.rested))

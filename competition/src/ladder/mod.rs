@@ -4,6 +4,7 @@ mod choice;
 mod final_choice;
 mod final_sets;
 mod forecast;
+mod low_rank;
 mod refit;
 
 use std::{
@@ -14,7 +15,7 @@ use std::{
 pub use final_sets::FinalSets;
 use foldhash::{HashMap, HashSet};
 use forecast::Forecast;
-use refit::RatingModel;
+use refit::{Evidence, RatingModel};
 pub use refit::{LadderRating, Refit, Refitted};
 
 use crate::{
@@ -95,6 +96,12 @@ impl Ladder {
         ladder
     }
 
+    /// Copies the stored counts for the first refit, which would otherwise do that on the thread that referees.
+    pub fn prepare_refit(&mut self, state: &TournamentState) {
+        let model = self.model.get_or_insert_default();
+        state.all_stats().for_each(|stats| model.update(Evidence::of(stats)));
+    }
+
     fn note_if_exhausted(&mut self, state: &TournamentState, stats: &PairingStats) {
         let distinct = state.openings.distinct().filter(|_| !state.rules.count_repeats);
         if distinct.is_some_and(|distinct| state.unstarted(&Pairing::of(1, stats.sides.clone()), distinct) == 0) {
@@ -145,7 +152,9 @@ impl Ladder {
             .as_ref()
             .filter(|_| self.scoring.seats > 2)
             .map_or(0, |model| model.counts.len());
-        let slowdown = (state.entrants.len() as f64 / REFIT_SLOWS_FROM).powi(3);
+        // An exact fit costs the cube of the number of players, and a sparse one grows in step with it.
+        let size = state.entrants.len() as f64 / REFIT_SLOWS_FROM;
+        let slowdown = size.powi(3).min(2.0 * size);
         let interval = REFIT_INTERVAL.mul_f64(slowdown.max(tables as f64 / REFIT_SLOWS_FROM_TABLES).max(1.0));
         let too_soon = self
             .last_refit
@@ -155,9 +164,12 @@ impl Ladder {
         }
         let model = self.model.take()?;
         let changes = if model.counts.is_empty() {
-            state.all_stats().cloned().collect()
+            state.all_stats().map(Evidence::of).collect()
         } else {
-            self.unfitted.iter().map(|&(id, _)| state.stats(id).clone()).collect()
+            self.unfitted
+                .iter()
+                .map(|&(id, _)| Evidence::of(state.stats(id)))
+                .collect()
         };
         self.last_refit = Some(now);
         self.unfitted.clear();

@@ -4,17 +4,45 @@ use fairply_protocol::Player;
 
 use super::forecast::Forecast;
 use crate::{
-    pairing::{PairingStats, fit},
-    stats::{scale::Interval, scoring::Scoring},
+    pairing::{PairingId, PairingStats, Sides, fit},
+    stats::{scale::Interval, scoring::Scoring, set_sums::SetSums, table::PairTable},
 };
+
+/// What a fit needs of a pairing.
+#[derive(Debug, Clone)]
+pub(super) struct Evidence {
+    id: PairingId,
+    sides: Sides,
+    table: PairTable,
+    sums: Option<Box<SetSums>>,
+}
+
+impl Evidence {
+    pub fn of(stats: &PairingStats) -> Self {
+        Self {
+            id: stats.id,
+            sides: stats.sides.clone(),
+            table: stats.counts.table,
+            sums: stats.counts.sums.clone(),
+        }
+    }
+}
 
 /// The counts and ratings of the last fit. They travel to each refit and back, so only changes are ever copied.
 #[derive(Debug, Default)]
 pub(super) struct RatingModel {
     /// By pairing id.
-    pub counts: Vec<Option<PairingStats>>,
+    pub counts: Vec<Option<Evidence>>,
     /// By entrant, in log-odds: where the next fit starts.
     strengths: Vec<f64>,
+}
+
+impl RatingModel {
+    pub fn update(&mut self, evidence: Evidence) {
+        let index = evidence.id.index();
+        self.counts.resize(self.counts.len().max(index + 1), None);
+        self.counts[index] = Some(evidence);
+    }
 }
 
 /// A fit that is due. It shares nothing with its ladder.
@@ -22,7 +50,7 @@ pub(super) struct RatingModel {
 pub struct Refit {
     pub(super) model: RatingModel,
     pub(super) scoring: Scoring,
-    pub(super) changes: Vec<PairingStats>,
+    pub(super) changes: Vec<Evidence>,
     pub(super) players: Vec<Player>,
     pub(super) active: Vec<bool>,
     pub(super) connected: Vec<usize>,
@@ -62,13 +90,10 @@ impl Refit {
             active,
             connected,
         } = self;
-        for stats in changes {
-            let index = stats.id.index();
-            model.counts.resize(model.counts.len().max(index + 1), None);
-            model.counts[index] = Some(stats);
-        }
+        changes.into_iter().for_each(|evidence| model.update(evidence));
         let counts = model.counts.iter().flatten();
-        let counts = counts.filter(|stats| stats.sides.iter().all(|&entrant| active[entrant]));
+        let counts = counts.filter(|it| it.sides.iter().all(|&entrant| active[entrant]));
+        let counts = counts.map(|it| (&it.sides[..], it.table, it.sums.as_deref()));
         let fit = fit(scoring, &players, counts, |entrant| {
             model.strengths.get(entrant).copied().unwrap_or(0.0)
         });

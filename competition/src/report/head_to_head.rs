@@ -30,7 +30,9 @@ struct Meetings {
 /// The record of every two listed entrants that have met, in the order of their starting ranks.
 pub(super) fn records(state: &TournamentState, fit: &Fit, is_listed: impl Fn(usize) -> bool) -> Vec<HeadToHead> {
     let mut all = Vec::new();
-    for PairingStats { sides, counts, .. } in state.all_stats().filter(|stats| stats.counts.games() > 0) {
+    let has_listed_games =
+        |stats: &&PairingStats| stats.counts.games() > 0 && stats.sides.iter().any(|&it| is_listed(it));
+    for PairingStats { sides, counts, .. } in state.all_stats().filter(has_listed_games) {
         let totals = counts.totals();
         let twos = every_two(sides.len()).zip(&totals.meetings);
         let meetings = twos.map(|((a, b), &results)| Meetings {
@@ -58,7 +60,7 @@ pub(super) fn records(state: &TournamentState, fit: &Fit, is_listed: impl Fn(usi
         }
         same
     });
-    let gaps = (!fit.scoring().has_pentanomial()).then(|| fit.gaps());
+    let gaps = (!fit.scoring().has_pentanomial()).then(|| fit.gaps(&is_listed));
     let record = |it: &Meetings| it.record(state, gaps.as_ref().and_then(|gaps| gaps(it.a, it.b)));
     all.iter().map(record).collect()
 }

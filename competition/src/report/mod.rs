@@ -12,7 +12,7 @@ mod standings;
 mod summary;
 pub(crate) mod tournament;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use context::ReportContext;
 use tournament::{SprtReport, Standing, Status, Tournament, TuningReport};
@@ -39,7 +39,9 @@ impl Competition {
         let name = |entrant: usize| players[entrant].to_string();
         let scoring = rules.scoring();
         let is_rated = |stats: &&PairingStats| rules.format != Format::Ladder || state.are_active(&stats.sides);
-        let fit = fit(scoring, &players, state.all_stats().filter(is_rated), |_| 0.0);
+        let rated = state.all_stats().filter(is_rated);
+        let rated = rated.map(|PairingStats { sides, counts, .. }| (&sides[..], counts.table, counts.sums.as_deref()));
+        let fit = fit(scoring, &players, rated, |_| 0.0);
         let (ratings, rating_warnings) = fit.explained(&players, context.anchor.as_ref());
         let history = schedule::of(rules.format).and_then(|schedule| schedule.history(state));
         let table = standings::Ranking::new(state, context, &fit, &ratings, history.as_ref());
@@ -58,9 +60,8 @@ impl Competition {
             Format::Ladder if rules.is_contest() => Vec::new(),
             _ => self.waiting_for(presence),
         });
-        let playing_other_games = waiting_for
-            .iter()
-            .filter(|entrant| context.playing_other_games.contains(entrant));
+        let elsewhere = HashSet::<&usize>::from_iter(&context.playing_other_games);
+        let playing_other_games = waiting_for.iter().filter(|entrant| elsewhere.contains(entrant));
         let playing_other_games: Vec<_> = playing_other_games.copied().map(name).collect();
         warnings.extend(warnings::other_games_warning(rules, &playing_other_games));
         warnings.extend(presence.and_then(|presence| warnings::empty_seats_warning(state, presence)));

@@ -4,8 +4,10 @@ use fairply_protocol::Player;
 use nalgebra::{DMatrix, DVector};
 
 use super::{
+    covariance::{Contrasts, Covariance},
     groups::{Link, Split, connectivity},
-    likelihood::{Edge, covariance, optimum, sandwich_middle},
+    likelihood::{Edge, curvature, optimum, sandwich_middle},
+    method::Method,
     scale::{ELO, Interval, PRIOR_PRECISION, SeatAdvantage, Z},
     scoring::Scoring,
     set_sums::SetSums,
@@ -31,15 +33,23 @@ pub(crate) struct Fit {
     groups: Vec<usize>,
     split: Option<Split>,
     theta: DVector<f64>,
-    /// The inverse of the curvature at `theta`.
-    covariance: DMatrix<f64>,
-    /// The middle of the sandwich, times `covariance`.
-    scatter: DMatrix<f64>,
+    /// The diagonal of the curvature at `theta`.
+    information: Vec<f64>,
+    covariance: Covariance,
 }
 
 impl Fit {
     /// Fits `tables`, each given as `(a, b, table)`. `guess` gives a player's rating in log-odds to start from.
     pub fn of_pairs(
+        players: &[Player],
+        tables: impl Iterator<Item = (usize, usize, PairTable)>,
+        guess: impl Fn(usize) -> f64,
+    ) -> Self {
+        Self::of_pairs_by(Method::for_pool, players, tables, guess)
+    }
+
+    pub(super) fn of_pairs_by(
+        method: impl Fn(usize, usize) -> Method,
         players: &[Player],
         tables: impl Iterator<Item = (usize, usize, PairTable)>,
         guess: impl Fn(usize) -> f64,
@@ -65,9 +75,9 @@ impl Fit {
         pairings.sort_unstable_by_key(|pairing| (pairing.a, pairing.b));
 
         let start = DVector::from_iterator(rated.len() + 1, rated.iter().map(|&player| guess(player)).chain([0.0]));
-        let theta = optimum(&pairings, start);
-        let covariance = covariance(&pairings, &theta);
-        let scatter = sandwich_middle(&pairings, &theta, &covariance) * &covariance;
+        let method = method(rated.len(), pairings.len());
+        let theta = optimum(method, &pairings, start);
+        let curvature = curvature(&pairings, &theta);
         let link = |&Edge { a, b, table }: &Edge| Link {
             a,
             b,
@@ -81,14 +91,24 @@ impl Fit {
             pairs,
             groups,
             split,
+            information: curvature.diagonal.clone(),
+            covariance: Covariance::new(method, curvature, |cells| sandwich_middle(&pairings, &theta, cells)),
             theta,
-            covariance,
-            scatter,
         }
     }
 
     /// Fits `tables`, each given as its players and their sums. `guess` is as in [`Self::of_pairs`].
     pub fn of_sets<'a>(
+        scoring: Scoring,
+        players: &[Player],
+        tables: impl Iterator<Item = (&'a [usize], &'a SetSums)>,
+        guess: impl Fn(usize) -> f64,
+    ) -> Self {
+        Self::of_sets_by(Method::for_pool, scoring, players, tables, guess)
+    }
+
+    pub(super) fn of_sets_by<'a>(
+        method: impl Fn(usize, usize) -> Method,
         scoring: Scoring,
         players: &[Player],
         tables: impl Iterator<Item = (&'a [usize], &'a SetSums)>,
@@ -118,23 +138,20 @@ impl Fit {
             })
         });
         let (groups, split) = connectivity(rated.len(), &Vec::from_iter(links));
-        let model = SplitModel {
-            scoring,
-            tables: &tables,
-            groups: &groups,
-        };
+        let model = SplitModel::new(scoring, &tables, &groups);
+        let method = method(rated.len(), model.pairings());
         let start = rated.iter().map(|&player| guess(player));
-        let (theta, covariance) = model.optimum(Vec::from_iter(start.chain(seat_rows.map(|_| 0.0))).into());
+        let (theta, curvature) = model.optimum(method, Vec::from_iter(start.chain(seat_rows.map(|_| 0.0))).into());
         Self {
             scoring,
-            scatter: model.sandwich_middle(&theta, &covariance) * &covariance,
+            information: curvature.diagonal.clone(),
+            covariance: Covariance::new(method, curvature, |cells| model.sandwich_middle(&theta, cells)),
             sets: tables.iter().map(|table| table.sums.sets).sum(),
             rows,
             pairs,
             groups,
             split,
             theta,
-            covariance,
         }
     }
 
@@ -197,20 +214,76 @@ impl Fit {
         row.map_or(0.0, |row| self.theta[row])
     }
 
-    /// The model's covariance of two strengths. An unrated player has the prior's variance.
-    pub fn covariance(&self, a: usize, b: usize) -> f64 {
-        match self.row(a).zip(self.row(b)) {
-            Some(cell) if self.scoring.is_by_score() => self.covariance[cell] / LEVEL_INFORMATION,
-            Some(cell) => self.covariance[cell],
-            None if a == b => 1.0 / PRIOR_PRECISION,
-            None => 0.0,
+    /// The model's covariance of the strengths of `players`. An unrated player has the prior's variance.
+    pub fn covariance(&self, players: &[usize]) -> DMatrix<f64> {
+        let rated = players.iter().enumerate();
+        let (places, rows): (Vec<_>, Vec<_>) = rated.filter_map(|(place, &it)| Some((place, self.row(it)?))).unzip();
+        let mut among_rated = self.covariance.among(&rows);
+        if self.scoring.is_by_score() {
+            // The level of a group is as uncertain as it would be by place.
+            let members = self.members();
+            among_rated = among_rated.map_with_location(|a, b, cell| {
+                let [a, b] = [a, b].map(|index| self.groups[rows[index]]);
+                cell / LEVEL_INFORMATION + f64::from(a == b) / PRIOR_PRECISION / members[a].len() as f64
+            });
         }
+        let mut covariance = DMatrix::from_diagonal_element(players.len(), players.len(), 1.0 / PRIOR_PRECISION);
+        for (column, &b) in among_rated.column_iter().zip(&places) {
+            for (&cell, &a) in column.iter().zip(&places) {
+                covariance[(a, b)] = cell;
+            }
+        }
+        covariance
+    }
+
+    /// The product of [`Self::covariance`] and `vectors`, for players who are too many to have that matrix.
+    pub fn covariance_times(&self, players: &[usize], vectors: &DMatrix<f64>) -> DMatrix<f64> {
+        let rated = || {
+            players
+                .iter()
+                .enumerate()
+                .filter_map(|(place, &it)| Some((place, self.row(it)?)))
+        };
+        let members = self.members();
+        let mut products = vectors / PRIOR_PRECISION;
+        for (mut product, vector) in products.column_iter_mut().zip(vectors.column_iter()) {
+            let mut by_row = DVector::zeros(self.theta.len());
+            let mut levels = vec![0.0; members.len()];
+            for (place, row) in rated() {
+                by_row[row] = vector[place];
+                levels[self.groups[row]] += product[place] / members[self.groups[row]].len() as f64;
+            }
+            let by_row = self.covariance.times(&by_row);
+            for (place, row) in rated() {
+                product[place] = match self.scoring.is_by_score() {
+                    true => by_row[row] / LEVEL_INFORMATION + levels[self.groups[row]],
+                    false => by_row[row],
+                };
+            }
+        }
+        products
+    }
+
+    pub fn is_exact(&self) -> bool {
+        matches!(self.covariance, Covariance::Exact { .. })
+    }
+
+    /// The variance that the strength of `player` would have if all the others were known.
+    pub fn own_variance(&self, player: usize) -> f64 {
+        let unit = if self.scoring.is_by_score() {
+            LEVEL_INFORMATION
+        } else {
+            1.0
+        };
+        1.0 / self
+            .row(player)
+            .map_or(PRIOR_PRECISION, |row| unit * self.information[row])
     }
 
     /// What moving first is worth, if any set was counted and sets have a pentanomial.
     pub fn seat_advantage(&self) -> Option<Interval> {
         let seat = self.groups.len();
-        (seat > 0 && self.scoring.has_pentanomial()).then(|| self.contrast(seat, &self.mean_of(&[]), 0.0, self.sets))
+        (seat > 0 && self.scoring.has_pentanomial()).then(|| self.seat_intervals(&[seat], &[])[0])
     }
 
     /// What each seat is worth, if any set was counted and sets have no pentanomial.
@@ -219,86 +292,96 @@ impl Fit {
             return Vec::new();
         }
         let rows = Vec::from_iter(self.groups.len()..self.theta.len());
-        let origin = self.mean_of(&rows);
-        let of_seat = |(seat, &row): (usize, &usize)| {
-            let Interval { value, low, high } = self.contrast(row, &origin, 0.0, self.sets);
-            SeatAdvantage {
-                seat,
-                advantage: value,
-                low,
-                high,
-            }
+        let of_seat = |(seat, Interval { value, low, high })| SeatAdvantage {
+            seat,
+            advantage: value,
+            low,
+            high,
         };
-        rows.iter().enumerate().map(of_seat).collect()
+        self.seat_intervals(&rows, &rows)
+            .into_iter()
+            .enumerate()
+            .map(of_seat)
+            .collect()
+    }
+
+    /// The seats' terms in `rows`, less the mean of those in `origin`.
+    fn seat_intervals(&self, rows: &[usize], origin: &[usize]) -> Vec<Interval> {
+        let interval = |(_, gap, variance)| self.interval(0.0, gap, variance, self.sets);
+        self.measure(&[Contrasts { rows, origin }]).map(interval).collect()
     }
 
     /// How far `a` is rated above `b`, if games link them.
     pub fn gap(&self, a: usize, b: usize) -> Option<Interval> {
-        let sets = self.pairs[a].min(self.pairs[b]);
-        let (a, b) = self.linked_rows(a, b)?;
-        Some(self.contrast(a, &self.mean_of(&[b]), 0.0, sets))
+        self.gaps(|player| player == a || player == b)(a, b)
     }
 
-    /// The same as [`Self::gap`] for very many, as each then takes constant time.
-    pub fn gaps(&self) -> impl Fn(usize, usize) -> Option<Interval> {
-        let variances = &self.covariance * &self.scatter;
+    /// The same as [`Self::gap`] for very many, among the players that are `wanted`. Its cost grows with the square of
+    /// their number, and each gap then takes constant time.
+    pub fn gaps(&self, wanted: impl Fn(usize) -> bool) -> impl Fn(usize, usize) -> Option<Interval> {
+        let players = (0..self.rows.len()).filter(|&player| wanted(player));
+        let rows = Vec::from_iter(players.filter_map(|player| self.row(player)));
+        let mut indices = vec![0; self.groups.len()];
+        for (index, &row) in rows.iter().enumerate() {
+            indices[row] = index;
+        }
+        let cells = self.covariance.sandwich_among(&rows);
         move |a, b| {
             let sets = self.pairs[a].min(self.pairs[b]);
-            let (a, b) = self.linked_rows(a, b)?;
-            let variance = variances[(a, a)] + variances[(b, b)] - variances[(a, b)] - variances[(b, a)];
-            Some(self.interval(0.0, self.theta[a] - self.theta[b], variance, sets))
+            let (a, b) = self.row(a).zip(self.row(b))?;
+            let (i, j) = (indices[a], indices[b]);
+            let variance = cells[(i, i)] + cells[(j, j)] - cells[(i, j)] - cells[(j, i)];
+            let is_linked = self.groups[a] == self.groups[b];
+            is_linked.then(|| self.interval(0.0, self.theta[a] - self.theta[b], variance, sets))
         }
-    }
-
-    fn linked_rows(&self, a: usize, b: usize) -> Option<(usize, usize)> {
-        let rows = self.row(a).zip(self.row(b));
-        rows.filter(|&(a, b)| self.groups[a] == self.groups[b])
     }
 
     /// Each player's rating. A group averages 0, except that of the `anchor`, a player with its rating.
     pub fn ratings(&self, anchor: Option<(usize, f64)>) -> Vec<Option<Interval>> {
-        let anchor = anchor.and_then(|(player, rating)| Some((self.row(player)?, rating, self.pairs[player])));
+        let members = self.members();
+        // By row: the rating of its origin, its gap from that with the variance, and the origin's sets.
+        let mut gaps = vec![(0.0, 0.0, 0.0, 0); self.groups.len()];
+        let about_means = Vec::from_iter(members.iter().map(|rows| Contrasts { rows, origin: rows }));
+        for (row, gap, variance) in self.measure(&about_means) {
+            gaps[row] = (0.0, gap, variance, u64::MAX);
+        }
+        if let Some((player, rating)) = anchor
+            && let Some(row) = self.row(player)
+        {
+            let (rows, origin) = (&members[self.groups[row]], &[row]);
+            for (row, gap, variance) in self.measure(&[Contrasts { rows, origin }]) {
+                gaps[row] = (rating, gap, variance, self.pairs[player]);
+            }
+        }
+        let rating = |(&row, &sets): (&Option<usize>, &u64)| {
+            let (base, gap, variance, sets_of_origin) = gaps[row?];
+            Some(self.interval(base, gap, variance, sets.min(sets_of_origin)))
+        };
+        self.rows.iter().zip(&self.pairs).map(rating).collect()
+    }
+
+    /// By group, its rows.
+    fn members(&self) -> Vec<Vec<usize>> {
         let mut members = vec![Vec::new(); self.group_count()];
         for (row, &group) in self.groups.iter().enumerate() {
             members[group].push(row);
         }
-        let origin = |(group, rows): (usize, &Vec<usize>)| match anchor {
-            Some((row, rating, sets)) if self.groups[row] == group => (self.mean_of(&[row]), rating, sets),
-            _ => (self.mean_of(rows), 0.0, u64::MAX),
-        };
-        let origins = Vec::from_iter(members.iter().enumerate().map(origin));
-        let rating = |(&row, &sets): (&Option<usize>, &u64)| {
-            let (origin, base, sets_of_origin) = &origins[self.groups[row?]];
-            Some(self.contrast(row?, origin, *base, sets.min(*sets_of_origin)))
-        };
-        self.rows.iter().zip(&self.pairs).map(rating).collect()
+        members
     }
 
     fn row(&self, player: usize) -> Option<usize> {
         *self.rows.get(player)?
     }
 
-    fn mean_of(&self, rows: &[usize]) -> Origin {
-        let zeros = DVector::zeros(self.theta.len());
-        let mut origin = Origin {
-            theta: 0.0,
-            covariance: zeros.clone(),
-            scatter: zeros,
-        };
-        let weight = 1.0 / rows.len() as f64;
-        for &row in rows {
-            origin.theta += weight * self.theta[row];
-            origin.covariance.axpy(weight, &self.covariance.column(row), 1.0);
-            origin.scatter.axpy(weight, &self.scatter.column(row), 1.0);
-        }
-        origin
-    }
-
-    /// The parameter in `row` less `origin`, on a scale where the origin is `base`. It rests on this many `sets`.
-    fn contrast(&self, row: usize, origin: &Origin, base: f64, sets: u64) -> Interval {
-        let variance =
-            (self.covariance.column(row) - &origin.covariance).dot(&(self.scatter.column(row) - &origin.scatter));
-        self.interval(base, self.theta[row] - origin.theta, variance, sets)
+    /// Each row of `contrasts`, with its gap from its origin and the variance of that.
+    fn measure(&self, contrasts: &[Contrasts]) -> impl Iterator<Item = (usize, f64, f64)> {
+        let gaps = contrasts.iter().flat_map(move |Contrasts { rows, origin }| {
+            let weight = 1.0 / origin.len() as f64;
+            let mean = origin.iter().fold(0.0, |sum, &row| sum + weight * self.theta[row]);
+            rows.iter().map(move |&row| (row, self.theta[row] - mean))
+        });
+        let variances = self.covariance.variances(contrasts);
+        gaps.zip(variances).map(|((row, gap), variance)| (row, gap, variance))
     }
 
     fn interval(&self, base: f64, gap: f64, variance: f64, sets: u64) -> Interval {
@@ -323,11 +406,4 @@ fn rows_by_name(players: &[Player], sets: &[u64]) -> (Vec<usize>, Vec<Option<usi
         rows[player] = Some(row);
     }
     (rated, rows)
-}
-
-/// A mean of parameters that others are measured from, with the same mean of the two matrices' columns.
-struct Origin {
-    theta: f64,
-    covariance: DVector<f64>,
-    scatter: DVector<f64>,
 }

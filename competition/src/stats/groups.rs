@@ -29,23 +29,26 @@ pub(super) fn connectivity(bots: usize, pairings: &[Link]) -> (Vec<usize>, Optio
             }
         }
     }
-    let mut groups = vec![None; bots];
+    let mut groups = vec![0; bots];
     let mut count = 0;
     let mut split = None;
+    // No edge leaves a group, so the searches of all the groups can share their marks.
+    let [mut linked, mut reached_down, mut reached_up] = [(); 3].map(|()| vec![false; bots]);
     for first in 0..bots {
-        if groups[first].is_some() {
+        if linked[first] {
             continue;
         }
-        let linked = reach(first, &[&took_from, &gave_to]);
-        let members = || (0..bots).filter(|&bot| linked[bot]);
-        for bot in members() {
-            groups[bot] = Some(count);
+        let members = reach(first, &[&took_from, &gave_to], &mut linked);
+        for &bot in &members {
+            groups[bot] = count;
         }
         count += 1;
         // A group is strongly connected if its first bot reaches all of it along the edges, and also against them.
-        for (edges, leads_down) in [(&took_from, true), (&gave_to, false)] {
-            let reached = reach(first, &[edges]);
-            if split.is_none() && reached != linked {
+        for (edges, reached, leads_down) in [
+            (&took_from, &mut reached_down, true),
+            (&gave_to, &mut reached_up, false),
+        ] {
+            if split.is_none() && reach(first, &[edges], reached).len() < members.len() {
                 let crossing = pairings.iter().filter(|it| reached[it.a] != reached[it.b]);
                 let sweeps = crossing.map(|it| {
                     if reached[it.a] == leads_down {
@@ -58,7 +61,7 @@ pub(super) fn connectivity(bots: usize, pairings: &[Link]) -> (Vec<usize>, Optio
             }
         }
     }
-    (groups.into_iter().flatten().collect(), split)
+    (groups, split)
 }
 
 /// The bot with the most of these `sweeps`, each a loser and its winner, and those that it met in them.
@@ -76,17 +79,15 @@ fn widest_split(bots: usize, sweeps: &[(usize, usize)]) -> Split {
     Split { above, below }
 }
 
-/// By node, whether `edges` lead to it from `first`.
-fn reach(first: usize, edges: &[&Vec<Vec<usize>>]) -> Vec<bool> {
-    let mut reached = vec![false; edges[0].len()];
+/// The nodes that `edges` lead to from `first`. They are marked as `reached`.
+fn reach(first: usize, edges: &[&Vec<Vec<usize>>], reached: &mut [bool]) -> Vec<usize> {
     reached[first] = true;
-    let mut stack = vec![first];
-    while let Some(node) = stack.pop() {
-        for &next in edges.iter().flat_map(|edges| &edges[node]) {
-            if !std::mem::replace(&mut reached[next], true) {
-                stack.push(next);
-            }
-        }
+    let mut found = vec![first];
+    let mut searched = 0;
+    while let Some(&node) = found.get(searched) {
+        searched += 1;
+        let next = edges.iter().flat_map(|edges| &edges[node]);
+        found.extend(next.filter(|&&next| !std::mem::replace(&mut reached[next], true)));
     }
-    reached
+    found
 }

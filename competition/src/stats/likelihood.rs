@@ -2,12 +2,14 @@
 //!
 //! `theta` holds a rating for each bot and, last, the seat term, all in log-odds.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DVector;
 
 use super::{
-    inverse::inverse,
-    newton::{conjugate_gradients, take_step},
+    covariance::Cells,
+    method::Method,
+    newton::{StepSolver, take_step},
     scale::{PRIOR_PRECISION, sigmoid},
+    sparse_matrix::SparseMatrix,
     table::PairTable,
 };
 
@@ -55,76 +57,31 @@ impl Edge {
 }
 
 /// The prior's precision plus a block for each pairing, spread over its two bots and the seat term.
-struct SparseMatrix {
-    diagonal: Vec<f64>,
-    /// By bot, its cell with the seat term.
-    with_seat: Vec<f64>,
-    between_bots: Vec<(usize, usize, f64)>,
-}
-
-impl SparseMatrix {
-    fn new(pairings: &[Edge], size: usize, mut block_of: impl FnMut(&Edge) -> Block) -> Self {
-        let mut diagonal = vec![PRIOR_PRECISION; size];
-        let mut with_seat = vec![0.0; size - 1];
-        let between_bots = pairings.iter().map(|pairing| {
-            let Block { first, both, second } = block_of(pairing);
-            let a = pairing.a;
-            let b = pairing.b;
-            let gap = first + 2.0 * both + second;
-            diagonal[a] += gap;
-            diagonal[b] += gap;
-            diagonal[size - 1] += first - 2.0 * both + second;
-            with_seat[a] += first - second;
-            with_seat[b] -= first - second;
-            (a, b, -gap)
-        });
-        Self {
-            between_bots: between_bots.collect(),
-            diagonal,
-            with_seat,
-        }
-    }
-
-    /// The cells above the diagonal.
-    fn cells(&self) -> impl Iterator<Item = (usize, usize, f64)> {
-        let with_seat = self
-            .with_seat
-            .iter()
-            .enumerate()
-            .map(|(bot, &cell)| (bot, self.with_seat.len(), cell));
-        self.between_bots.iter().copied().chain(with_seat)
-    }
-
-    fn to_dense(&self) -> DMatrix<f64> {
-        let mut matrix = DMatrix::from_diagonal(&DVector::from_column_slice(&self.diagonal));
-        for (row, column, cell) in self.cells() {
-            matrix[(row, column)] += cell;
-            matrix[(column, row)] += cell;
-        }
-        matrix
-    }
-
-    fn times(&self, vector: &[f64]) -> DVector<f64> {
-        let mut product: Vec<_> = self
-            .diagonal
-            .iter()
-            .zip(vector)
-            .map(|(cell, factor)| cell * factor)
-            .collect();
-        for (row, column, cell) in self.cells() {
-            product[row] += cell * vector[column];
-            product[column] += cell * vector[row];
-        }
-        product.into()
-    }
+fn spread(pairings: &[Edge], size: usize, mut block_of: impl FnMut(&Edge) -> Block) -> SparseMatrix {
+    let mut matrix = SparseMatrix::new(vec![PRIOR_PRECISION; size], 1);
+    let between_bots = pairings.iter().map(|pairing| {
+        let Block { first, both, second } = block_of(pairing);
+        let a = pairing.a;
+        let b = pairing.b;
+        let gap = first + 2.0 * both + second;
+        matrix.diagonal[a] += gap;
+        matrix.diagonal[b] += gap;
+        matrix.diagonal[size - 1] += first - 2.0 * both + second;
+        matrix.with_seats[0][a] += first - second;
+        matrix.with_seats[0][b] -= first - second;
+        (a, b, -gap)
+    });
+    matrix.between_bots = between_bots.collect();
+    matrix
 }
 
 /// Newton's method from `theta`, with long steps shortened so that it cannot overshoot.
-pub(super) fn optimum(pairings: &[Edge], mut theta: DVector<f64>) -> DVector<f64> {
+pub(super) fn optimum(method: Method, pairings: &[Edge], mut theta: DVector<f64>) -> DVector<f64> {
     let seat = theta.len() - 1;
+    let mut solver = StepSolver::new(method);
     for _ in 0..200 {
         let mut gradient: Vec<_> = theta.iter().map(|parameter| -PRIOR_PRECISION * parameter).collect();
-        let curvature = SparseMatrix::new(pairings, theta.len(), |pairing| {
+        let curvature = spread(pairings, theta.len(), |pairing| {
             let expected = pairing.expected(theta.as_slice());
             let mut by_gap = 0.0;
             let mut by_seat = 0.0;
@@ -137,8 +94,7 @@ pub(super) fn optimum(pairings: &[Edge], mut theta: DVector<f64>) -> DVector<f64
             gradient[seat] += by_seat;
             pairing.information(expected)
         });
-        let diagonal = DVector::from_column_slice(&curvature.diagonal);
-        let step = conjugate_gradients(&diagonal, |vector| curvature.times(vector.as_slice()), gradient.into());
+        let step = solver.step(&curvature, gradient.into());
         if !take_step(&mut theta, &step) {
             break;
         }
@@ -146,19 +102,19 @@ pub(super) fn optimum(pairings: &[Edge], mut theta: DVector<f64>) -> DVector<f64
     theta
 }
 
-/// The inverse of the curvature at `theta`.
-pub(super) fn covariance(pairings: &[Edge], theta: &DVector<f64>) -> DMatrix<f64> {
+/// The curvature at `theta`.
+pub(super) fn curvature(pairings: &[Edge], theta: &DVector<f64>) -> SparseMatrix {
     let information = |pairing: &Edge| pairing.information(pairing.expected(theta.as_slice()));
-    inverse(SparseMatrix::new(pairings, theta.len(), information).to_dense())
+    spread(pairings, theta.len(), information)
 }
 
 /// The scatter of whole pairs, giving way to the model's own variance where a gap is poorly measured.
-pub(super) fn sandwich_middle(pairings: &[Edge], theta: &DVector<f64>, covariance: &DMatrix<f64>) -> DMatrix<f64> {
+pub(super) fn sandwich_middle(pairings: &[Edge], theta: &DVector<f64>, covariance: Cells) -> SparseMatrix {
     let scatter = |pairing: &Edge| {
         let a = pairing.a;
         let b = pairing.b;
         let expected = pairing.expected(theta.as_slice());
-        let floor = (2.0 * (covariance[(a, a)] + covariance[(b, b)] - 2.0 * covariance[(b, a)])).min(1.0);
+        let floor = (2.0 * (covariance(a, a) + covariance(b, b) - 2.0 * covariance(b, a))).min(1.0);
         let model = pairing.information(expected);
         let mut block = Block {
             first: floor * model.first,
@@ -173,5 +129,5 @@ pub(super) fn sandwich_middle(pairings: &[Edge], theta: &DVector<f64>, covarianc
         });
         block
     };
-    SparseMatrix::new(pairings, theta.len(), scatter).to_dense()
+    spread(pairings, theta.len(), scatter)
 }

@@ -3,20 +3,26 @@
 //! `theta` holds a rating for each bot and then an advantage for each seat: in log-odds for places, and in the game's
 //! units for scores.
 
+use foldhash::{HashMap, HashSet};
 use nalgebra::{DMatrix, DVector};
+use smallvec::SmallVec;
 
 use super::{
-    inverse::inverse,
-    newton::{conjugate_gradients, take_step},
-    scale::{PRIOR_PRECISION, sigmoid},
-    scoring::Scoring,
+    covariance::Cells,
+    method::Method,
+    newton::{StepSolver, take_step},
+    scale::PRIOR_PRECISION,
+    scoring::{Scoring, every_two},
     set_sums::{SetSums, Splits},
+    sparse_matrix::SparseMatrix,
 };
 
 /// The information in a split between equals, by place. A split by score has 1.
 pub(super) const LEVEL_INFORMATION: f64 = 0.25;
 /// The share of a set that is left out. Without the rest, a bot's only set would leave nothing to invert.
 const LEFT_OUT: f64 = 1.0 - 1e-6;
+/// Scores take one of Newton's steps, and this many in all remove the error of solving for it.
+const STEPS_FOR_SCORES: usize = 6;
 
 /// The counted sets of some bots.
 pub(super) struct Table<'a> {
@@ -27,10 +33,14 @@ pub(super) struct Table<'a> {
 
 /// The tables of a pool, and the model that is fitted to them.
 pub(super) struct SplitModel<'a> {
-    pub scoring: Scoring,
-    pub tables: &'a [Table<'a>],
+    scoring: Scoring,
+    tables: &'a [Table<'a>],
     /// By bot, its set of bots linked by games.
-    pub groups: &'a [usize],
+    groups: &'a [usize],
+    /// Every two bots that have met.
+    pairings: Vec<(usize, usize)>,
+    /// For every two sides of each table in turn, their index in `pairings`.
+    pairing_indices: Vec<u32>,
 }
 
 /// The gradient and the information of all the sets of one table, over its own terms.
@@ -39,32 +49,63 @@ struct Slope {
     information: DMatrix<f64>,
 }
 
-impl SplitModel<'_> {
+impl<'a> SplitModel<'a> {
+    pub fn new(scoring: Scoring, tables: &'a [Table<'a>], groups: &'a [usize]) -> Self {
+        let mut pairings = Vec::new();
+        let mut indices = HashMap::default();
+        let twos = tables.iter().flat_map(|Table { rows, .. }| {
+            every_two(rows.len() - scoring.seats).map(|(a, b)| (rows[a].min(rows[b]), rows[a].max(rows[b])))
+        });
+        let index_of = |two| {
+            *indices.entry(two).or_insert_with(|| {
+                pairings.push(two);
+                pairings.len() as u32 - 1
+            })
+        };
+        Self {
+            scoring,
+            tables,
+            groups,
+            pairing_indices: twos.map(index_of).collect(),
+            pairings,
+        }
+    }
+
+    /// How many twos of bots have met.
+    pub fn pairings(&self) -> usize {
+        self.pairings.len()
+    }
+
     fn size(&self) -> usize {
         self.groups.len() + self.scoring.seats
     }
 
     fn slope(&self, table: &Table, theta: &[f64]) -> Slope {
-        const SIGNS: [f64; 4] = [1.0, 1.0, -1.0, -1.0];
         let size = table.rows.len();
+        let is_by_score = self.scoring.is_by_score();
+        // By place, each term is turned into odds once, and not for every split.
+        let value = |&row: &usize| if is_by_score { theta[row] } else { theta[row].exp() };
+        let values = SmallVec::<[f64; 32]>::from_iter(table.rows.iter().map(value));
         let mut gradient = table.sums.totals().to_vec();
         let mut information = vec![0.0; size * size];
         table
             .sums
             .for_each_split(size - self.scoring.seats, |Splits { terms, count }| {
-                let of = |term: usize| theta[table.rows[terms[term]]];
-                let gap = of(0) + of(1) - of(2) - of(3);
-                let (expected, weight) = if self.scoring.is_by_score() {
-                    (gap, count)
+                let [a, i, b, j] = terms;
+                let (expected, weight) = if is_by_score {
+                    (values[a] + values[i] - values[b] - values[j], count)
                 } else {
-                    let chance = sigmoid(gap);
+                    let odds = values[a] * values[i];
+                    let chance = odds / (odds + values[b] * values[j]);
                     (chance - 0.5, count * chance * (1.0 - chance))
                 };
-                for one in 0..4 {
-                    gradient[terms[one]] -= SIGNS[one] * count * expected;
-                    for other in 0..4 {
-                        information[terms[one] * size + terms[other]] += SIGNS[one] * SIGNS[other] * weight;
-                    }
+                for (term, sign) in [(a, 1.0), (i, 1.0), (b, -1.0), (j, -1.0)] {
+                    gradient[term] -= sign * count * expected;
+                    let (column, weight) = (&mut information[term * size..][..size], sign * weight);
+                    column[a] += weight;
+                    column[i] += weight;
+                    column[b] -= weight;
+                    column[j] -= weight;
                 }
             });
         Slope {
@@ -73,77 +114,105 @@ impl SplitModel<'_> {
         }
     }
 
-    /// The prior's precision. Scores have no scale to set a prior on, so theirs fixes only the mean of each group and
-    /// of the seats, which no game tells.
-    fn prior(&self) -> DMatrix<f64> {
-        let size = self.size();
-        if !self.scoring.is_by_score() || self.tables.is_empty() {
-            return DMatrix::from_diagonal_element(size, size, PRIOR_PRECISION);
-        }
-        let group = |row: usize| self.groups.get(row).map_or(0, |group| group + 1);
-        let mut members = vec![0.0; size + 1];
-        (0..size).for_each(|row| members[group(row)] += 1.0);
-        DMatrix::from_fn(size, size, |row, column| {
-            if group(row) == group(column) {
-                PRIOR_PRECISION / LEVEL_INFORMATION / members[group(row)]
-            } else {
-                0.0
+    /// The prior's precision, which scores do not have, plus a block over the terms of each table.
+    fn spread(&self, mut block_of: impl FnMut(&Table) -> DMatrix<f64>) -> SparseMatrix {
+        let mut matrix = SparseMatrix::new(vec![self.prior_precision(); self.size()], self.scoring.seats);
+        matrix.between_bots = self.pairings.iter().map(|&(a, b)| (a, b, 0.0)).collect();
+        let mut indices = self.pairing_indices.iter();
+        for table @ Table { rows, .. } in self.tables {
+            let block = block_of(table);
+            let sides = rows.len() - self.scoring.seats;
+            for (term, &row) in rows.iter().enumerate() {
+                matrix.diagonal[row] += block[(term, term)];
             }
-        })
+            for (two, &index) in every_two(sides).zip(&mut indices) {
+                matrix.between_bots[index as usize].2 += block[two];
+            }
+            for (cells, seat) in matrix.with_seats.iter_mut().zip(sides..) {
+                for (term, &row) in rows[..seat].iter().enumerate() {
+                    cells[row] += block[(term, seat)];
+                }
+            }
+        }
+        matrix
+    }
+
+    /// Scores have no scale to set a prior on.
+    fn prior_precision(&self) -> f64 {
+        if self.scoring.is_by_score() && !self.tables.is_empty() {
+            0.0
+        } else {
+            PRIOR_PRECISION
+        }
     }
 
     /// The gradient and the curvature of the whole pool at `theta`.
-    fn whole_slope(&self, theta: &DVector<f64>) -> Slope {
-        let mut information = self.prior();
-        let mut gradient = -(&information * theta);
-        for table in self.tables {
+    fn whole_slope(&self, theta: &DVector<f64>) -> (DVector<f64>, SparseMatrix) {
+        let mut gradient = theta * -self.prior_precision();
+        let mut curvature = self.spread(|table| {
             let slope = self.slope(table, theta.as_slice());
             for (&row, part) in table.rows.iter().zip(slope.gradient.as_slice()) {
                 gradient[row] += part;
             }
-            add_block(&mut information, &table.rows, &slope.information);
+            slope.information
+        });
+        if self.scoring.is_by_score() {
+            // No game tells the level of a group or of the seats, so the first of each is held at 0. No gap depends on it.
+            let mut levels = HashSet::default();
+            for row in (0..self.size()).filter(|&row| levels.insert(self.groups.get(row))) {
+                gradient[row] -= curvature.diagonal[row] * theta[row];
+                curvature.diagonal[row] *= 2.0;
+            }
         }
-        Slope { gradient, information }
+        (gradient, curvature)
     }
 
-    /// The optimum, and the inverse of the curvature there. For places it is found by Newton's method from `start`.
-    pub fn optimum(&self, start: DVector<f64>) -> (DVector<f64>, DMatrix<f64>) {
+    /// The optimum, found by Newton's method from `theta`, and the curvature there.
+    pub fn optimum(&self, method: Method, mut theta: DVector<f64>) -> (DVector<f64>, SparseMatrix) {
+        let mut solver = StepSolver::new(method);
         if self.scoring.is_by_score() {
-            let Slope { gradient, information } = self.whole_slope(&DVector::zeros(self.size()));
-            let covariance = inverse(information);
-            return (&covariance * gradient, covariance);
+            let (gradient, curvature) = self.whole_slope(&theta);
+            let mut change = DVector::zeros(self.size());
+            for _ in 0..STEPS_FOR_SCORES {
+                change += solver.step(&curvature, &gradient - curvature.times(&change));
+            }
+            return (theta + change, curvature);
         }
-        let mut theta = start;
         let mut steps = 0;
         loop {
-            let Slope { gradient, information } = self.whole_slope(&theta);
-            let step = conjugate_gradients(&information.diagonal(), |vector| &information * vector, gradient);
+            let (gradient, curvature) = self.whole_slope(&theta);
+            let step = solver.step(&curvature, gradient);
             steps += 1;
             if !take_step(&mut theta, &step) || steps == 200 {
-                return (theta, inverse(information));
+                return (theta, curvature);
             }
         }
     }
 
     /// The scatter of whole sets, each as it would be had the fit left it out. It gives way to the model's own variance
     /// where a gap is poorly measured.
-    pub fn sandwich_middle(&self, theta: &DVector<f64>, covariance: &DMatrix<f64>) -> DMatrix<f64> {
-        let mut middle = if self.scoring.is_by_score() {
-            DMatrix::zeros(self.size(), self.size())
-        } else {
-            self.prior()
-        };
+    pub fn sandwich_middle(&self, theta: &DVector<f64>, covariance: Cells) -> SparseMatrix {
         let mean_squares = self.tables.iter().map(|table| table.sums.mean_square());
         let smallest_mean_square = mean_squares.filter(|&it| it > 0.0).reduce(f64::min).unwrap_or(1.0);
-        for table in self.tables {
+        self.spread(|table| {
             let size = table.rows.len();
             let sets = table.sums.sets as f64;
             let Slope { gradient, information } = self.slope(table, theta.as_slice());
-            let own = DMatrix::from_fn(size, size, |a, b| covariance[(table.rows[a], table.rows[b])]);
+            let lower = |a: usize, b: usize| {
+                if a < b {
+                    0.0
+                } else {
+                    covariance(table.rows[a], table.rows[b])
+                }
+            };
+            let mut own = DMatrix::from_fn(size, size, lower);
+            own.fill_upper_triangle_with_lower_triangle();
             // By Woodbury's identity, (H − J)⁻¹ g is H⁻¹ (I − J H⁻¹)⁻¹ g, and the second factor is the table's own.
-            let kept = DMatrix::identity(size, size) - &information * &own * (LEFT_OUT / sets);
-            let stretch = kept.try_inverse().unwrap_or_else(|| DMatrix::identity(size, size));
-            let observed = &stretch * gradient_products(table.sums, &gradient) * stretch.transpose();
+            let observed = || {
+                let kept = DMatrix::identity(size, size) - &information * &own * (LEFT_OUT / sets);
+                let stretch = kept.try_inverse().unwrap_or_else(|| DMatrix::identity(size, size));
+                &stretch * gradient_products(table.sums, &gradient) * stretch.transpose()
+            };
 
             let doubts = table.sums.meetings(size - self.scoring.seats).map(|(a, b, splits, _)| {
                 let variance = own[(a, a)] + own[(b, b)] - 2.0 * own[(a, b)];
@@ -155,10 +224,13 @@ impl SplitModel<'_> {
             } else {
                 1.0
             };
-            let modelled = information * (floor * dispersion * self.scoring.design_effect());
-            add_block(&mut middle, &table.rows, &(observed * (1.0 - floor) + modelled));
-        }
-        middle
+            let modelled = &information * (floor * dispersion * self.scoring.design_effect());
+            if floor < 1.0 {
+                observed() * (1.0 - floor) + modelled
+            } else {
+                modelled
+            }
+        })
     }
 }
 
@@ -171,16 +243,6 @@ fn gradient_products(sums: &SetSums, gradient: &DVector<f64>) -> DMatrix<f64> {
     })
 }
 
-fn add_block(matrix: &mut DMatrix<f64>, rows: &[usize], block: &DMatrix<f64>) {
-    let size = matrix.nrows();
-    let cells = matrix.as_mut_slice();
-    for (&column, parts) in rows.iter().zip(block.as_slice().chunks(rows.len())) {
-        for (&row, part) in rows.iter().zip(parts) {
-            cells[column * size + row] += part;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use fairply_match::SeatResult;
@@ -188,7 +250,7 @@ mod tests {
     use serde::Deserialize;
 
     use super::*;
-    use crate::stats::set_sums::SeatedGame;
+    use crate::stats::{inverse::inverse, set_sums::SeatedGame};
 
     /// A pool that statsmodels has fitted. Its figures are the gaps to bot 0, and then those to seat 0.
     #[derive(Deserialize)]
@@ -232,17 +294,13 @@ mod tests {
                 rows: sides.iter().copied().chain(bots..bots + seats).collect(),
                 sums,
             }));
-            let model = SplitModel {
-                scoring,
-                tables: &tables,
-                groups: &vec![0; bots],
-            };
-            let (theta, covariance) = model.optimum(DVector::zeros(bots + seats));
-            let mut middle = DMatrix::zeros(bots + seats, bots + seats);
-            for table in &tables {
-                let gradient = model.slope(table, theta.as_slice()).gradient;
-                add_block(&mut middle, &table.rows, &gradient_products(table.sums, &gradient));
-            }
+            let groups = vec![0; bots];
+            let model = SplitModel::new(scoring, &tables, &groups);
+            let (theta, curvature) = model.optimum(Method::Exact, DVector::zeros(bots + seats));
+            let covariance = inverse(curvature.to_dense());
+            let middle =
+                model.spread(|table| gradient_products(table.sums, &model.slope(table, theta.as_slice()).gradient));
+            let middle = middle.to_dense() - DMatrix::identity(bots + seats, bots + seats) * model.prior_precision();
             let variance = &covariance * middle * &covariance;
             // statsmodels has no prior, and knows the seating of each set.
             let tolerance = if scoring.is_by_score() { 1e-8 } else { 0.002 };
