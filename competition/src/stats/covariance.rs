@@ -6,6 +6,9 @@ use super::{inverse::inverse, method::Method, sparse_inverse::SparseInverse, spa
 
 /// The largest share by which a step changes a cell of the curvature's diagonal.
 const RELATIVE_STEP: f64 = 1e-4;
+/// The gaps from an anchor to this many rows, the best measured, are solved for. Each is a small difference of large
+/// cells, which would magnify the error of a sparse inverse's diagonal.
+const NEAR_AN_ANCHOR: usize = 63;
 
 /// A cell of `C`: of a row with itself, with a seat's term, or with a bot that it has met.
 pub(super) type Cells<'a> = &'a dyn Fn(usize, usize) -> f64;
@@ -97,9 +100,30 @@ impl Covariance {
                         }
                     }));
                 }
+                if let &[
+                    Contrasts {
+                        rows,
+                        origin: &[anchor],
+                    },
+                ] = contrasts
+                {
+                    self.solve_near_anchor(anchor, rows, &mut variances);
+                }
             }
         }
         variances
+    }
+
+    /// Works out the smallest of the `variances`, which are of the gaps from `anchor` to `rows`, again.
+    fn solve_near_anchor(&self, anchor: usize, rows: &[usize], variances: &mut [f64]) {
+        let mut nearest = Vec::from_iter((0..rows.len()).filter(|&index| rows[index] != anchor));
+        nearest.sort_by(|&a, &b| variances[a].total_cmp(&variances[b]));
+        nearest.truncate(NEAR_AN_ANCHOR);
+        let solved = [anchor].into_iter().chain(nearest.iter().map(|&index| rows[index]));
+        let cells = self.sandwich_among(&Vec::from_iter(solved));
+        for (index, place) in nearest.into_iter().zip(1..) {
+            variances[index] = cells[(0, 0)] + cells[(place, place)] - cells[(0, place)] - cells[(place, 0)];
+        }
     }
 
     /// The cells of the sandwich among `rows`.
