@@ -280,7 +280,7 @@ impl Core {
         let seq = live.set.tournament;
         let mut failure = None;
         // While the machine shuts down, a referee that ends is not to blame.
-        if let Some(running) = self.tournaments.get_mut(seq).filter(|running| running.is_on())
+        if let Some(running) = self.tournaments.change(seq).filter(|running| running.is_on())
             && self.winding_down_since.is_none()
         {
             live.set.voids += 1;
@@ -323,7 +323,7 @@ impl Core {
         for (submission, _) in &commit.batch.archives {
             self.submissions.on_stored(submission);
         }
-        self.tournaments.forget_ended(&commit.batch)
+        self.tournaments.forget_ended(&commit.batch, &mut self.lobby)
     }
 
     /// Lets a bot in, or gives `None` if the arbiter is stopping.
@@ -703,7 +703,7 @@ impl Core {
 
     fn withdraw_entrants(&mut self, instant: Instant, seq: TournamentSeq, entrants: &[usize], cause: &str) {
         let now = self.clock.read(instant);
-        if let Some(running) = self.tournaments.get_mut(seq) {
+        if let Some(running) = self.tournaments.change(seq) {
             running.withdraw(entrants, cause, &mut self.journal);
         }
         let mut seats = Vec::new();

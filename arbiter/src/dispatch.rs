@@ -67,37 +67,31 @@ impl Dispatch<'_> {
         }
         // Those sets may have let go of their cores.
         tournaments.mark_changed_due(self.lobby);
-        let mut ladders = Vec::new();
         for seq in tournaments.take_due() {
-            match tournaments.get(seq).filter(|it| it.is_on() && !it.is_friendly()) {
-                Some(running) if running.is_ladder() => ladders.push(seq),
-                Some(_) => self.begin_sets(tournaments, seq),
-                None => drop(tournaments.owing.remove(&seq)),
-            }
+            self.begin_sets(tournaments, seq);
         }
         let mut displaced = Vec::new();
         if guests > 0 {
-            let lacking = self.lacking_players(tournaments);
-            self.reserve_for_tournaments(tournaments);
+            let lacking = tournaments.lacking_players(self.lobby, &self.reserved);
             displaced = self.start_friendlies(friendly_sets, &lacking, tournaments);
-        } else if !ladders.is_empty() {
-            self.reserve_for_tournaments(tournaments);
         }
-        for seq in ladders {
+        // A bot that no longer owes a game is free for them.
+        tournaments.mark_changed_due(self.lobby);
+        for seq in tournaments.take_due_ladders() {
             self.begin_sets(tournaments, seq);
         }
         displaced
     }
 
     fn continue_set(&mut self, mut set: ActiveSet, tournaments: &mut Tournaments) {
-        let Some(running) = tournaments.look_at(set.tournament) else {
+        let Some(running) = tournaments.get_mut(set.tournament) else {
             return;
         };
         // A ladder has no need of any one set, and cannot close while one waits.
         if running.is_ladder() && set.sides.iter().any(|side| self.lobby.is_unbuildable(side.player)) {
             running.drop_set(self.instant, set.plan.key, self.journal);
             set.leg = set.plan.legs();
-            tournaments.mark_due(set.tournament);
+            tournaments.due.tournaments.insert(set.tournament);
             tournaments.requeue_or_release(set, self.lobby);
         } else if let Some(set) = self.start_next_leg(set, running) {
             tournaments.keep_waiting(set);
@@ -133,7 +127,7 @@ impl Dispatch<'_> {
             set.sides.len() > 1 && (is_closing || set.sides.iter().any(is_wanted))
         };
         for set in sets {
-            let is_reserved = |side: &Side| self.reserved.get(&side.player) == Some(&usize::MAX);
+            let is_reserved = |side: &Side| self.lobby.player(side.player).tournaments_owed > 0;
             let must_wait = is_in_the_way(self, &set) || set.sides.iter().any(is_reserved);
             let still_waiting = match tournaments.get(set.tournament).filter(|_| !must_wait) {
                 Some(running) => self.start_next_leg(set, running),
@@ -314,32 +308,12 @@ impl Dispatch<'_> {
         chosen
     }
 
-    /// Keeps from ladders and guests every bot that owes a tournament game to a connected opponent.
-    fn reserve_for_tournaments(&mut self, tournaments: &mut Tournaments) {
-        tournaments.for_each_owing(|running, entrant| {
-            self.reserved
-                .extend(running.player(self.lobby, entrant).map(|player| (player, usize::MAX)));
-        });
-    }
-
-    /// Those of the same bots that lack a slot or a core for that game.
-    fn lacking_players(&self, tournaments: &mut Tournaments) -> Vec<PlayerIndex> {
-        let mut lacking = Vec::new();
-        tournaments.for_each_owing(|running, entrant| {
-            if running.presence(self.lobby, entrant, &self.reserved) == Presence::Busy {
-                lacking.extend(running.player(self.lobby, entrant));
-            }
-        });
-        lacking
-    }
-
     fn begin_sets(&mut self, tournaments: &mut Tournaments, seq: TournamentSeq) {
         let mut sets_begun = tournaments.sets_begun;
-        let is_any_giving_way = tournaments.low_priority().next().is_some();
-        let Some(running) = tournaments.look_at(seq) else {
-            return;
+        let Some(running) = tournaments.get_mut(seq).filter(|running| running.is_on()) else {
+            return tournaments.set_owing(seq, Vec::new(), self.lobby);
         };
-        let (mut presence, is_any_held_back) = running.presences_for_dispatch(self.lobby, &self.reserved);
+        let mut presence = running.presences_for_dispatch(self.lobby, &self.reserved);
         debug_assert!(running.closes_at().is_some() || presence == running.presences(self.lobby, &self.reserved));
         let is_held = holds_first_round(&running.competition, &presence);
         let finals = final_sets(running, self.lobby, &presence, self.final_sets);
@@ -372,22 +346,31 @@ impl Dispatch<'_> {
         }
         // Drawing an opening can be what shows that a test has run out of them.
         running.review(self.journal);
-        let owes = |&entrant: &usize| {
-            presence[entrant] != Presence::Absent && running.competition.owes_connected(entrant, &presence)
-        };
-        let owing = match is_any_giving_way && running.is_on() && !running.is_ladder() {
-            true => Vec::from_iter((0..presence.len()).filter(owes)),
-            false => Vec::new(),
-        };
-        match owing.is_empty() {
-            true => tournaments.owing.remove(&seq),
-            false => tournaments.owing.insert(seq, owing),
-        };
-        // Slots that the lobby has free may become usable without any change there.
-        if is_any_held_back || !self.has_room() || !self.reserved.is_empty() && sets_begun > tournaments.sets_begun {
-            tournaments.mark_due(seq);
-        }
         tournaments.sets_begun = sets_begun;
         tournaments.waiting_sets.append(&mut launching);
+        self.note_waits(tournaments, seq, &presence);
+    }
+
+    /// Has the tournament `seq` made due again when what it waits for is free, and keeps its bots from ladders and guests.
+    fn note_waits(&mut self, tournaments: &mut Tournaments, seq: TournamentSeq, presence: &[Presence]) {
+        let is_any_giving_way = tournaments.low_priority().next().is_some();
+        let running = tournaments.get_mut(seq).expect("it was there just now");
+        let owing = match is_any_giving_way && running.is_on() && !running.is_ladder() {
+            true => running.owing(self.lobby, presence),
+            false => Vec::new(),
+        };
+        let busy = running.newly_busy(self.lobby, presence).into_iter();
+        let (held_back, busy): (Vec<_>, Vec<_>) = busy.partition(|(_, player)| self.reserved.contains_key(player));
+        for &(entrant, _) in &busy {
+            running.unavailable[entrant] = Some(Presence::Busy);
+        }
+        for (entrant, player) in busy {
+            tournaments.due.wait_for(player, (seq, entrant), self.lobby);
+        }
+        // These two waits can end without any change in the lobby.
+        if !held_back.is_empty() || !self.has_room() {
+            tournaments.due.tournaments.insert(seq);
+        }
+        tournaments.set_owing(seq, owing, self.lobby);
     }
 }

@@ -310,7 +310,11 @@ impl Arbiter {
             return Ok(progress);
         }
         let stored = self.load(id).await?;
-        let competition = Competition::for_report(stored.saved);
+        let restored = self
+            .shared
+            .background
+            .spawn_blocking(|| Competition::for_report(stored.saved));
+        let competition = restored.await.map_err(interrupted)?;
         Ok(TournamentProgress {
             status: stored.status,
             games_played: competition.games_played(),
@@ -347,7 +351,7 @@ impl Arbiter {
     /// Who is there, if this arbiter is playing the tournament.
     pub fn attendance(&self, seq: TournamentSeq) -> Option<Attendance> {
         let core = &mut *self.core();
-        Some(status::attendance(core.tournaments.look_at(seq)?, &core.lobby))
+        Some(status::attendance(core.tournaments.get_mut(seq)?, &core.lobby))
     }
 
     /// Every player that has ever connected, by name.

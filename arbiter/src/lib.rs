@@ -17,6 +17,7 @@ mod connection;
 mod core;
 mod deadline;
 mod dispatch;
+mod due;
 mod guests;
 mod handle;
 mod idle_hint;

@@ -35,6 +35,8 @@ pub(crate) struct KnownPlayer {
     pub row: PlayerRow,
     pub launchable: Option<Launchable>,
     pub connections: BTreeSet<ConnectionId>,
+    /// The tournaments in which it has a game to play against a connected opponent. Ladders and guests wait for those.
+    pub tournaments_owed: usize,
     /// The connections that could begin a set, least loaded first, so that work spreads over machines.
     open: BTreeSet<(usize, ConnectionId)>,
     /// The index of its name in the lobby's `names`.
@@ -46,6 +48,16 @@ impl KnownPlayer {
     pub fn is_present(&self) -> bool {
         !self.connections.is_empty() || self.launchable.is_some()
     }
+}
+
+/// What may let a game start that could not before.
+#[derive(Debug, Default)]
+pub(crate) struct Changes {
+    /// It includes those that have asked to leave, fallen silent or been heard again.
+    pub came_or_went: HashSet<PlayerIndex>,
+    /// Those that have a slot more, or no longer owe a game.
+    pub freed: HashSet<PlayerIndex>,
+    pub are_cores_freed: bool,
 }
 
 /// All versions of one name.
@@ -64,8 +76,7 @@ pub(crate) struct Lobby {
     by_player: std::collections::HashMap<Player, PlayerIndex>,
     by_name: std::collections::HashMap<String, usize>,
     connections: HashMap<ConnectionId, Connection>,
-    /// The players that have come, gone or freed a slot since [`Self::take_changed`].
-    changed: HashSet<PlayerIndex>,
+    changes: Changes,
     launchable: Vec<PlayerIndex>,
     last_connection: ConnectionId,
     last_player_id: PlayerId,
@@ -110,6 +121,7 @@ impl Lobby {
             row,
             launchable: None,
             connections,
+            tournaments_owed: 0,
             open,
             namesakes,
         });
@@ -147,18 +159,29 @@ impl Lobby {
         let online = &mut self.names[self.players[id.0].namesakes].online;
         online.retain(|&other| other != id);
         online.push(id);
-        self.changed.insert(id);
+        self.changes.came_or_went.insert(id);
     }
 
-    /// The names, in lower case, of which a version may have come, gone or become free since the last call.
-    pub fn take_changed(&mut self) -> std::collections::HashSet<String> {
-        if self.workers.take_has_changed() {
-            self.changed.extend(&self.launchable);
+    /// What has happened since the last call.
+    pub fn take_changes(&mut self) -> Changes {
+        let mut changes = std::mem::take(&mut self.changes);
+        changes.are_cores_freed = std::mem::take(&mut self.workers.has_freed_cores);
+        if std::mem::take(&mut self.workers.has_changed) {
+            changes.came_or_went.extend(&self.launchable);
         }
-        let changed = std::mem::take(&mut self.changed).into_iter();
-        changed
-            .map(|id| self.players[id.0].row.player.name().to_ascii_lowercase())
-            .collect()
+        changes
+    }
+
+    /// Notes that `id` owes a game to one more tournament.
+    pub fn add_owed(&mut self, id: PlayerIndex) {
+        self.players[id.0].tournaments_owed += 1;
+    }
+
+    pub fn remove_owed(&mut self, id: PlayerIndex) {
+        self.players[id.0].tournaments_owed -= 1;
+        if self.players[id.0].tournaments_owed == 0 {
+            self.changes.freed.insert(id);
+        }
     }
 
     /// Whether some of the house bots that the arbiter was started with are not connected.
@@ -433,10 +456,12 @@ impl Lobby {
         };
         let open = &mut self.players[connection.player.0].open;
         open.remove(&(load(connection), id));
-        let (free_slots, was_leaving) = (connection.free_slots(), connection.leaving);
+        let (free_slots, leaving, state) = (connection.free_slots(), connection.leaving, connection.state);
         change(connection);
-        if connection.free_slots() > free_slots || connection.leaving != was_leaving {
-            self.changed.insert(connection.player);
+        if (connection.leaving, connection.state) != (leaving, state) {
+            self.changes.came_or_went.insert(connection.player);
+        } else if connection.free_slots() > free_slots {
+            self.changes.freed.insert(connection.player);
         }
         if !connection.leaving && connection.job.is_none() && connection.free_slots() > 0 {
             open.insert((load(connection), id));
@@ -451,7 +476,7 @@ impl Lobby {
         if connection.job.is_none() {
             self.mark_latest(player);
         }
-        self.changed.insert(player);
+        self.changes.came_or_went.insert(player);
         self.connections.insert(id, connection);
         self.update(id, |_| {});
         id
@@ -462,7 +487,7 @@ impl Lobby {
         let known = &mut self.players[connection.player.0];
         known.open.remove(&(load(&connection), id));
         known.connections.remove(&id);
-        self.changed.insert(connection.player);
+        self.changes.came_or_went.insert(connection.player);
         if !known.is_present() {
             self.names[known.namesakes]
                 .online

@@ -58,7 +58,7 @@ pub(crate) fn record_result(
         started_at,
         ..
     } = live;
-    if let Some(running) = tournaments.get_mut(set.tournament) {
+    if let Some(running) = tournaments.change(set.tournament) {
         running.record(
             now,
             &RecordedGame {

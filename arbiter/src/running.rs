@@ -55,8 +55,8 @@ pub(crate) struct RunningTournament {
     pinned: HashSet<Player>,
     /// By entrant, once it is pinned and has connected.
     players: Vec<Option<PlayerIndex>>,
-    /// By entrant, `Absent` or `Busy` if it was found so and its name has not changed in the lobby since.
-    unavailable: Vec<Option<Presence>>,
+    /// By entrant, `Absent` or `Busy` for as long as nothing happens in the lobby that could change that.
+    pub unavailable: Vec<Option<Presence>>,
 }
 
 impl RunningTournament {
@@ -149,6 +149,9 @@ impl RunningTournament {
         if !is_there || lobby.is_unbuildable(player) {
             return Presence::Absent;
         }
+        if self.is_ladder() && known.tournaments_owed > 0 {
+            return Presence::Busy;
+        }
         let kept_back = reserved.get(&player).copied().unwrap_or(0);
         let further_seats = self.competition.seats_of(entrant) - 1;
         let is_free = match known.launchable {
@@ -204,35 +207,44 @@ impl RunningTournament {
             .collect()
     }
 
-    /// Like [`Self::presences`], but it does not look again at those that cannot have become free. It also says whether
-    /// any is busy only because of what is `reserved`, which can end without a change in the lobby.
-    pub fn presences_for_dispatch(&mut self, lobby: &Lobby, reserved: &ReservedSlots) -> (Vec<Presence>, bool) {
+    /// Like [`Self::presences`], but it does not look again at those that are known to be absent or busy.
+    pub fn presences_for_dispatch(&mut self, lobby: &Lobby, reserved: &ReservedSlots) -> Vec<Presence> {
         if self.passed_deadline().is_some() {
             self.unavailable.fill(None);
         }
-        let mut is_any_held_back = false;
-        let mut presences = Vec::with_capacity(self.players.len());
-        for entrant in 0..self.players.len() {
-            presences.push(self.unavailable[entrant].unwrap_or_else(|| {
-                let own = self.presence(lobby, entrant, &ReservedSlots::default());
-                if own != Presence::Free {
-                    return *self.unavailable[entrant].insert(own);
-                }
-                let presence = if reserved.is_empty() {
-                    own
-                } else {
-                    self.presence(lobby, entrant, reserved)
-                };
-                is_any_held_back |= presence != own;
+        let entrants = self.players.len();
+        let presence = |entrant: usize| {
+            self.unavailable[entrant].unwrap_or_else(|| {
+                let presence = self.presence(lobby, entrant, reserved);
+                self.unavailable[entrant] = Some(presence).filter(|&it| it == Presence::Absent);
                 presence
-            }));
-        }
-        (presences, is_any_held_back)
+            })
+        };
+        (0..entrants).map(presence).collect()
     }
 
-    /// The name of `entrant` has changed in the lobby.
-    pub fn forget_presence(&mut self, entrant: usize) {
-        self.unavailable[entrant] = None;
+    /// The busy entrants that keep a set from starting, and are not yet known to be busy, with their players.
+    pub fn newly_busy(&mut self, lobby: &Lobby, presence: &[Presence]) -> Vec<(usize, PlayerIndex)> {
+        let mut busy = Vec::new();
+        for entrant in (0..presence.len()).filter(|&entrant| presence[entrant] == Presence::Busy) {
+            if self.unavailable[entrant].is_none()
+                && (self.is_ladder() || self.competition.owes_connected(entrant, presence))
+            {
+                busy.extend(self.player(lobby, entrant).map(|player| (entrant, player)));
+            }
+        }
+        busy
+    }
+
+    /// The entrants that owe a game against a connected opponent, with their players.
+    pub fn owing(&mut self, lobby: &Lobby, presence: &[Presence]) -> Vec<(usize, PlayerIndex)> {
+        let mut owing = Vec::new();
+        for entrant in (0..presence.len()).filter(|&entrant| presence[entrant] != Presence::Absent) {
+            if self.competition.owes_connected(entrant, presence) {
+                owing.extend(self.player(lobby, entrant).map(|player| (entrant, player)));
+            }
+        }
+        owing
     }
 
     /// Takes up a set from `leg` on, and pins its entrants to the players that they now stand for.

@@ -20,8 +20,9 @@ const MAX_OF_A_TOURNAMENT: usize = 12;
 /// The most games in a snapshot. Each is copied under the lock that moves need.
 const MAX_GAMES: usize = 96;
 
-/// No more games are added to a snapshot once it has this many moves.
-const MAX_MOVES: usize = 30_000;
+/// The most games in a snapshot that have more than [`LONG_GAME`] plies.
+const MAX_LONG_GAMES: usize = 6;
+const LONG_GAME: u32 = 500;
 
 /// A game in play.
 #[derive(Debug, Clone, Serialize)]
@@ -174,16 +175,18 @@ impl Snapshot {
             by_age_rank.extend(in_play.oldest.into_sorted_vec().into_iter().enumerate());
         }
         by_age_rank.sort_unstable();
-        let describe = |&(_, id): &(usize, Uuid)| LiveGame::of(matches.get(id)?, now, tournaments);
-        let mut games = Vec::new();
-        let mut moves = 0;
-        for game in by_age_rank.iter().take(MAX_GAMES).filter_map(describe) {
-            moves += game.moves.len();
-            games.push(game);
-            if moves >= MAX_MOVES {
-                break;
-            }
-        }
+        let mut long_games = 0;
+        let fits = |live: &&LiveMatch| {
+            let is_long = live.state.transcript().plies() > LONG_GAME;
+            long_games += usize::from(is_long);
+            !is_long || long_games <= MAX_LONG_GAMES
+        };
+        let oldest = by_age_rank
+            .iter()
+            .filter_map(|&(_, id)| matches.get(id))
+            .filter(fits)
+            .take(MAX_GAMES);
+        let games = oldest.filter_map(|live| LiveGame::of(live, now, tournaments)).collect();
         Self { activity, games }
     }
 }

@@ -93,7 +93,7 @@ async fn keep_time(arbiter: Arbiter) -> Infallible {
 async fn run_refit(arbiter: Arbiter, seq: TournamentSeq, refit: Refit) {
     let fitted = tokio::task::spawn_blocking(move || refit.run()).await;
     let core = &mut *arbiter.core();
-    let Some(ladder) = core.tournaments.get_mut(seq) else {
+    let Some(ladder) = core.tournaments.change(seq) else {
         return;
     };
     match fitted {

@@ -1,16 +1,12 @@
 //! The tournaments and ladders that this arbiter is playing, from their creation to their end.
-//!
-//! A tournament is *due* when something has happened that may let it start a game. Only those are looked at, so one that
-//! waits costs the others nothing.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     time::Instant,
 };
 
-use fairply_competition::{Book, Competition, NewTournament, Refit, Status};
+use fairply_competition::{Book, Competition, NewTournament, Presence, Refit, Status};
 use fairply_match::GameType;
-use fairply_protocol::Player;
 use fairply_store::{Batch, Error, RESTORE, Result, ResumedTournament, TournamentSeq};
 use jiff::Timestamp;
 use uuid::Uuid;
@@ -18,9 +14,10 @@ use uuid::Uuid;
 use crate::{
     active_set::ActiveSet,
     connection::PlayerIndex,
+    due::Due,
     journal::Journal,
     lobby::Lobby,
-    running::{LaunchRecord, RunningTournament, freeze_versions},
+    running::{LaunchRecord, ReservedSlots, RunningTournament, freeze_versions},
     worker_messages::Trial,
 };
 
@@ -45,17 +42,15 @@ pub(crate) struct Tournaments {
     by_seq: BTreeMap<TournamentSeq, RunningTournament>,
     /// The ladders and guests' games, which give way to all the others.
     low_priority: BTreeSet<TournamentSeq>,
-    /// By name in lower case, its tournaments and its rank in each.
-    entries: HashMap<String, Vec<(TournamentSeq, usize)>>,
-    due: BTreeSet<TournamentSeq>,
-    /// By tournament, the entrants that owe it a game against a connected opponent. It is kept up to date only while
-    /// there is anything of low priority.
-    pub owing: BTreeMap<TournamentSeq, Vec<usize>>,
+    pub due: Due,
+    /// By tournament, the entrants that owe it a game against a connected opponent, with their players. It is kept up
+    /// to date only while there is anything of low priority.
+    owing: BTreeMap<TournamentSeq, Vec<(usize, PlayerIndex)>>,
     last_seq: TournamentSeq,
     max_ladder_players: usize,
     /// Begun sets that wait for their next game, the one that has waited longest first.
     pub waiting_sets: Vec<ActiveSet>,
-    /// Those that lack a player. They join the others whenever their tournament is due.
+    /// Those that lack a player. They go before the others whenever their tournament is due.
     sets_lacking_players: BTreeMap<TournamentSeq, Vec<ActiveSet>>,
     /// The sets that have been begun since the arbiter started.
     pub sets_begun: u64,
@@ -67,8 +62,7 @@ impl Tournaments {
         Self {
             by_seq: BTreeMap::new(),
             low_priority: BTreeSet::new(),
-            entries: HashMap::new(),
-            due: BTreeSet::new(),
+            due: Due::default(),
             owing: BTreeMap::new(),
             sets_lacking_players: BTreeMap::new(),
             last_seq,
@@ -92,15 +86,14 @@ impl Tournaments {
         self.by_seq.get(&seq)
     }
 
-    /// For a change, after which it is due.
+    /// For what cannot let it start a game that it could not start before.
     pub fn get_mut(&mut self, seq: TournamentSeq) -> Option<&mut RunningTournament> {
-        self.by_seq.get_mut(&seq).inspect(|_| {
-            self.due.insert(seq);
-        })
+        self.by_seq.get_mut(&seq)
     }
 
-    /// For what cannot let it start a game that it could not start before.
-    pub fn look_at(&mut self, seq: TournamentSeq) -> Option<&mut RunningTournament> {
+    /// For any other change, after which it is due.
+    pub fn change(&mut self, seq: TournamentSeq) -> Option<&mut RunningTournament> {
+        self.due.tournaments.insert(seq);
         self.by_seq.get_mut(&seq)
     }
 
@@ -117,31 +110,29 @@ impl Tournaments {
         ladders.map(|ladder| ladder.seq).collect()
     }
 
-    pub fn mark_due(&mut self, seq: TournamentSeq) {
-        self.due.insert(seq);
-    }
-
     /// Marks those that time alone can let go on: ladders, and tournaments with a set that an absent bot may forfeit.
     pub fn mark_timed_due(&mut self) {
         self.due
+            .tournaments
             .extend(self.low_priority.iter().chain(self.sets_lacking_players.keys()));
     }
 
     /// Marks those whose bots have changed in the `lobby`.
     pub fn mark_changed_due(&mut self, lobby: &mut Lobby) {
-        for name in lobby.take_changed() {
-            for &(seq, entrant) in self.entries.get(&name).into_iter().flatten() {
-                self.due.insert(seq);
-                if let Some(running) = self.by_seq.get_mut(&seq) {
-                    running.forget_presence(entrant);
-                }
+        for (seq, entrant) in self.due.take_changes(lobby) {
+            if let Some(running) = self.by_seq.get_mut(&seq) {
+                running.unavailable[entrant] = None;
             }
         }
     }
 
     /// The begun sets that may be able to go on. Each that cannot is to be given back to [`Self::keep_waiting`].
     pub fn take_waiting_sets(&mut self) -> Vec<ActiveSet> {
-        let revived = self.due.iter().filter_map(|seq| self.sets_lacking_players.remove(seq));
+        let revived = self
+            .due
+            .tournaments
+            .iter()
+            .filter_map(|seq| self.sets_lacking_players.remove(seq));
         let mut sets: Vec<_> = revived.flatten().collect();
         sets.append(&mut self.waiting_sets);
         sets
@@ -154,53 +145,77 @@ impl Tournaments {
         }
     }
 
-    /// Those that are due, in the order in which they may begin sets. None is due afterwards.
+    /// The tournaments of normal priority that are due, in the order in which they may begin sets. They are due no longer.
     pub fn take_due(&mut self) -> Vec<TournamentSeq> {
-        let due = std::mem::take(&mut self.due);
-        let due = due.iter().filter_map(|seq| self.by_seq.get(seq));
-        let mut order = Vec::from_iter(due.map(|running| (running.last_began, running.seq)));
+        let due = std::mem::take(&mut self.due.tournaments).into_iter();
+        let (of_low_priority, others) = due.partition(|seq| self.low_priority.contains(seq));
+        self.due.tournaments = of_low_priority;
+        self.longest_waiting_first(others)
+    }
+
+    /// The same for ladders.
+    pub fn take_due_ladders(&mut self) -> Vec<TournamentSeq> {
+        let mut ladders = self.ladders();
+        ladders.retain(|seq| self.due.tournaments.remove(seq));
+        self.longest_waiting_first(ladders)
+    }
+
+    fn longest_waiting_first(&self, seqs: impl IntoIterator<Item = TournamentSeq>) -> Vec<TournamentSeq> {
+        let tournaments = seqs.into_iter().filter_map(|seq| self.by_seq.get(&seq));
+        let mut order = Vec::from_iter(tournaments.map(|running| (running.last_began, running.seq)));
         order.sort_unstable();
         order.into_iter().map(|(_, seq)| seq).collect()
     }
 
-    /// Calls `visit` for each entrant in `owing`.
-    pub fn for_each_owing(&mut self, mut visit: impl FnMut(&mut RunningTournament, usize)) {
-        for (seq, entrants) in &self.owing {
-            if let Some(running) = self.by_seq.get_mut(seq) {
-                entrants.iter().for_each(|&entrant| visit(running, entrant));
-            }
+    /// Notes who owes the tournament `seq` a game now, here and in the `lobby`.
+    pub fn set_owing(&mut self, seq: TournamentSeq, owing: Vec<(usize, PlayerIndex)>, lobby: &mut Lobby) {
+        for &(_, player) in &owing {
+            lobby.add_owed(player);
         }
+        for (_, player) in self.owing.remove(&seq).unwrap_or_default() {
+            lobby.remove_owed(player);
+        }
+        self.owing.extend((!owing.is_empty()).then_some((seq, owing)));
+    }
+
+    /// The players that lack a slot or a core for a game that they owe.
+    pub fn lacking_players(&mut self, lobby: &Lobby, reserved: &ReservedSlots) -> Vec<PlayerIndex> {
+        let mut lacking = Vec::new();
+        for (seq, owing) in &self.owing {
+            let running = self
+                .by_seq
+                .get_mut(seq)
+                .expect("nothing is owed to one that is forgotten");
+            let busy = owing
+                .iter()
+                .filter(|&&(entrant, _)| running.presence(lobby, entrant, reserved) == Presence::Busy);
+            lacking.extend(busy.map(|&(_, player)| player));
+        }
+        lacking
     }
 
     fn insert(&mut self, running: RunningTournament) {
         for (rank, entrant) in running.competition.entrants().iter().enumerate() {
-            self.add_entry(&entrant.player, running.seq, rank);
+            self.due.add_entry(&entrant.player, (running.seq, rank));
         }
         if running.is_ladder() || running.is_friendly() {
+            if self.low_priority().next().is_none() {
+                // So that they note who owes them a game.
+                self.due.tournaments.extend(self.by_seq.keys());
+            }
             self.low_priority.insert(running.seq);
-            // So that they note who owes them a game.
-            self.due.extend(self.by_seq.keys());
         }
-        self.due.insert(running.seq);
+        self.due.tournaments.insert(running.seq);
         self.by_seq.insert(running.seq, running);
     }
 
-    fn add_entry(&mut self, player: &Player, seq: TournamentSeq, rank: usize) {
-        let entries = self.entries.entry(player.name().to_ascii_lowercase());
-        entries.or_default().push((seq, rank));
-    }
-
-    fn remove(&mut self, seq: TournamentSeq) -> Option<RunningTournament> {
+    fn remove(&mut self, seq: TournamentSeq, lobby: &mut Lobby) -> Option<RunningTournament> {
         let running = self.by_seq.remove(&seq)?;
         for entrant in running.competition.entrants() {
-            let name = entrant.player.name().to_ascii_lowercase();
-            if let Some(mut entries) = self.entries.remove(&name) {
-                entries.retain(|&(other, _)| other != seq);
-                self.entries.extend((!entries.is_empty()).then_some((name, entries)));
-            }
+            self.due.remove_entries(&entrant.player, seq);
         }
         self.low_priority.remove(&seq);
-        self.owing.remove(&seq);
+        self.set_owing(seq, Vec::new(), lobby);
         Some(running)
     }
 
@@ -211,7 +226,7 @@ impl Tournaments {
 
     /// A tournament that goes on, for a change that the admin asks for.
     pub fn changeable(&mut self, seq: TournamentSeq) -> Result<&mut RunningTournament> {
-        self.get_mut(seq).filter(|running| running.is_on()).ok_or_else(|| {
+        self.change(seq).filter(|running| running.is_on()).ok_or_else(|| {
             Error::Conflict("that tournament is not running on this arbiter, so it cannot be changed".into())
         })
     }
@@ -269,7 +284,7 @@ impl Tournaments {
             self.waiting_sets.extend(begun);
             self.insert(running);
         }
-        Ok(self.get_mut(seq).expect("it is there now"))
+        Ok(self.change(seq).expect("it is there now"))
     }
 
     /// Ends a tournament, and lets go of its waiting sets. Its games in play are the caller's to void.
@@ -298,11 +313,11 @@ impl Tournaments {
     }
 
     /// Forgets the tournaments whose end is in `stored`, and gives them.
-    pub fn forget_ended(&mut self, stored: &Batch) -> Vec<RunningTournament> {
+    pub fn forget_ended(&mut self, stored: &Batch, lobby: &mut Lobby) -> Vec<RunningTournament> {
         let mut forgotten = Vec::new();
         for (seq, (status, _)) in &stored.statuses {
             if *status != Status::Running
-                && let Some(ended) = self.remove(*seq)
+                && let Some(ended) = self.remove(*seq, lobby)
             {
                 let name = &ended.competition.rules().name;
                 tracing::info!(tournament = ended.id, name, "tournament {status}");
@@ -375,7 +390,7 @@ impl Tournaments {
         let max = self.max_ladder_players;
         let mut refusals = Vec::new();
         for seq in self.ladders() {
-            let ladder = self.get_mut(seq).expect("it was there just now");
+            let ladder = self.change(seq).expect("it was there just now");
             let game = &ladder.settings.game;
             let is_late = ladder
                 .closes_at()
@@ -386,7 +401,7 @@ impl Tournaments {
             }
             if ladder.competition.entrants().len() < max {
                 let rank = ladder.join(player.clone(), journal);
-                self.add_entry(player, seq, rank);
+                self.due.add_entry(player, (seq, rank));
                 continue;
             }
             let refusal = format!(
@@ -403,7 +418,7 @@ impl Tournaments {
     pub fn refits_due(&mut self, now: Instant) -> Vec<(TournamentSeq, Refit)> {
         let ladders = self.ladders().into_iter();
         ladders
-            .filter_map(|seq| Some((seq, self.look_at(seq)?.competition.refit_due(now)?)))
+            .filter_map(|seq| Some((seq, self.get_mut(seq)?.competition.refit_due(now)?)))
             .collect()
     }
 }
@@ -413,6 +428,6 @@ impl Tournaments {
     /// Whether nothing is left of any tournament.
     pub fn is_clear(&self) -> bool {
         let has_no_sets = self.waiting_sets.is_empty() && self.sets_lacking_players.is_empty();
-        has_no_sets && self.by_seq.is_empty() && self.entries.is_empty() && self.owing.is_empty()
+        has_no_sets && self.by_seq.is_empty() && self.due.is_clear() && self.owing.is_empty()
     }
 }

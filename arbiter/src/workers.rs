@@ -96,7 +96,9 @@ pub(crate) struct Workers {
     jobs: BTreeMap<JobId, Job>,
     last_worker: WorkerId,
     last_job: JobId,
-    has_changed: bool,
+    /// Whether a worker has come or gone, or what one declines has changed. The lobby clears it, and the next.
+    pub has_changed: bool,
+    pub has_freed_cores: bool,
 }
 
 impl Workers {
@@ -128,11 +130,6 @@ impl Workers {
     pub fn remove(&mut self, id: WorkerId) -> Option<Worker> {
         self.has_changed = true;
         self.workers.remove(&id)
-    }
-
-    /// Whether a core has been freed since the last call, or what the workers can run has changed.
-    pub fn take_has_changed(&mut self) -> bool {
-        std::mem::take(&mut self.has_changed)
     }
 
     pub fn get(&self, id: WorkerId) -> Option<&Worker> {
@@ -270,7 +267,7 @@ impl Workers {
     /// Stops a job, if it goes on, and frees its cores. Its connections are the caller's to close.
     pub fn end(&mut self, id: JobId) -> Option<Job> {
         let job = self.jobs.remove(&id)?;
-        self.has_changed = true;
+        self.has_freed_cores = true;
         if let Some(worker) = self.workers.get_mut(&job.worker) {
             worker.free_cores.extend(&job.cores);
             worker.builds -= usize::from(job.seats.is_empty());

@@ -60,19 +60,15 @@ impl Arbiter {
             .read_to_string()?)
     }
 
-    /// Reads a page or a route to its end. A refusal is no failure, as not every path fits every database.
-    pub fn fetch_as_admin(&self, path: &str) -> Result<()> {
+    /// Reads a page or a route to its end. Gives whether it was served, as not every path fits every database.
+    pub fn fetch_as_admin(&self, path: &str) -> Result<bool> {
         let request = self.agent.get(format!("http://{}{path}", self.authority));
         match request.header("authorization", ADMIN).call() {
-            Ok(response) => drop(std::io::copy(
-                &mut response.into_body().into_reader(),
-                &mut std::io::sink(),
-            )?),
-            Err(ureq::Error::StatusCode(400 | 404 | 409)) => {}
-            Err(ureq::Error::StatusCode(status)) => println!("  {path} gave status {status}"),
+            Ok(response) => std::io::copy(&mut response.into_body().into_reader(), &mut std::io::sink())?,
+            Err(ureq::Error::StatusCode(_)) => return Ok(false),
             Err(error) => return Err(error.into()),
-        }
-        Ok(())
+        };
+        Ok(true)
     }
 
     /// Hands in one file of Python.

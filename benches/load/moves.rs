@@ -62,7 +62,10 @@ pub async fn beside_relay(load: Load, dir: &Path, time: Duration, runs: usize) -
         figures[figures.len() / 2]
     };
     let ratio = median(&|[arbiter, relay]| arbiter.cpu / relay.cpu);
-    println!("{}: {ratio:.2} times the relay's CPU a move", load.title);
+    println!(
+        "{}: {ratio:.2} times the CPU a move of the relay with the benchmark's own bots",
+        load.title
+    );
     for (server, name) in ["fairply", "relay"].into_iter().enumerate() {
         let detail = match (server, load.bots) {
             (0, Bots::Rust | Bots::Python) => format!("{:.0} µs in the bots", median(&|runs| runs[0].bots_cpu)),
@@ -184,6 +187,10 @@ async fn with_processes(load: Load, arbiter: &Arbiter, dir: &Path, time: Duratio
     let before = totals()?;
     sleep(time).await;
     let after = totals()?;
+    ensure!(
+        arbiter.metric("fairply_bot_errors_total")? == 0.0,
+        "the bots made errors"
+    );
     let [moves, cpu, bots_cpu, seconds] = std::array::from_fn(|index| after[index] - before[index]);
     Ok(Run {
         moves_a_second: moves / seconds,

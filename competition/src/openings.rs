@@ -101,12 +101,16 @@ impl Openings {
         }
     }
 
+    fn index_of(&self, number: u64) -> u64 {
+        self.distinct().map_or(number, |distinct| number % distinct.max(1))
+    }
+
     fn of_compiled_game(&mut self, mut position: Box<dyn AnyGame>, number: u64) -> Opening {
         if self.book.is_empty() {
             // One more than is needed, to learn whether this is the last.
             self.draws.extend_to(&position, number + 2);
         }
-        let index = self.distinct().map_or(number, |distinct| number % distinct.max(1)) as usize;
+        let index = self.index_of(number) as usize;
         let start = self.book.get(index).and_then(|entry| entry.start.clone());
         if let Some(Ok(started)) = start.as_ref().map(|start| position.starting_at(&start.position)) {
             position = started;
@@ -139,7 +143,11 @@ impl Openings {
             start: None,
             moves: moves.split_whitespace().map(str::to_owned).collect(),
             random,
-            key: stable_hash(random.map_or(0, |random| random.seed), moves),
+            // The same sets are repeats across tournaments as within one.
+            key: stable_hash(
+                random.map_or(0, |_| self.draws.origin.wrapping_add(self.index_of(number))),
+                moves,
+            ),
         }
     }
 }

@@ -185,14 +185,18 @@ impl PairingCounts {
     }
 
     /// The sets that count as evidence.
-    pub fn counted_sets(&self) -> u64 {
+    pub(crate) fn counted_sets(&self) -> u64 {
         self.sums.as_ref().map_or(self.table.pairs(), |sums| sums.sets)
+    }
+
+    /// The complete sets, in a tournament with or without `count_repeats`.
+    pub fn complete_sets(&self, count_repeats: bool) -> u64 {
+        self.counted_sets() + if count_repeats { 0 } else { self.repeats }
     }
 
     /// Whether one of its forfeits may be in a set that is not complete, which a [`Pool`] leaves out.
     pub fn may_have_unpaired_forfeit(&self, scoring: Scoring, count_repeats: bool) -> bool {
-        let complete = self.counted_sets() + if count_repeats { 0 } else { self.repeats };
-        !self.forfeits.is_empty() && self.games() > complete * scoring.games_in_a_set() as u64
+        !self.forfeits.is_empty() && self.games() > self.complete_sets(count_repeats) * scoring.games_in_a_set() as u64
     }
 
     /// Adds them all to `pool`, as those of the players `sides` in a tournament with or without `count_repeats`.

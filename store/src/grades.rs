@@ -7,7 +7,7 @@ use fairply_protocol::{Player, RankBy};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::Result,
+    error::{Error, Result},
     filter,
     history::History,
     ids::TournamentSeq,
@@ -116,7 +116,11 @@ impl History {
             submissions.retain(|submission| submission.created_at <= until);
         }
         let house = Vec::from_iter((0..entrants.len()).filter(|&index| house.contains(&entrants[index].player)));
-        let shares = Competition::for_report(stored.saved.clone()).shares_against(|entrant| house.contains(&entrant));
+        let (saved, opponents) = (stored.saved.clone(), HashSet::<usize>::from_iter(house.iter().copied()));
+        let shares = move || Competition::for_report(saved).shares_against(|entrant| opponents.contains(&entrant));
+        let shares = tokio::task::spawn_blocking(shares).await;
+        let shares =
+            shares.map_err(|error| Error::Unavailable(format!("the grades could not be worked out: {error}")))?;
         let made_by_run = stored.made_by_run;
         let tournament = stored.report(options, &Viewer::Admin, None).await?;
         let results = Results::new(&tournament, &entrants, &submissions, shares, house);

@@ -32,7 +32,7 @@ pub(crate) async fn match_id(db: &mut SqliteConnection, table: &'static str, tex
                 "WITH RECURSIVE block (number) AS (
                      SELECT 0 UNION ALL SELECT number + 1 FROM block WHERE number < (SELECT max(seq) >> 9 FROM game))
                  SELECT seq FROM block CROSS JOIN game INDEXED BY game_by_end_of_id
-                 WHERE seq >> 9 = +number AND substr(id, -4) = '{}' AND id GLOB '*{text}'",
+                 WHERE seq >> 9 = +number AND substr(id, -{INDEXED_END}) = '{}' AND id GLOB '*{text}'",
                 &text[start..]
             ),
             // Among many games, a shorter end soon fits two.

@@ -159,7 +159,7 @@ impl<'a> Pooling<'a> {
             for stats in pairings(db, TournamentSeq(tournament)).await? {
                 // A player who is not known has come since the players were read.
                 let sides: Option<Vec<_>> = stats.sides.iter().map(|&side| *players.get(side)?).collect();
-                if let Some(sides) = sides.filter(|sides| sides.len() > 1 && stats.counts.games() > 0)
+                if let Some(sides) = sides.filter(|sides| sides.len() > 1 && stats.counts.complete_sets(false) > 0)
                     && let Some(counts_repeats) = self.admit(tournament, sides.iter().copied())
                 {
                     meetings.push(Meeting {
@@ -198,7 +198,7 @@ impl<'a> Pooling<'a> {
                 let counts = &meeting.stats.counts;
                 if place < compared || counts.may_have_unpaired_forfeit(self.scoring, meeting.counts_repeats) {
                     to_read.push((meeting.tournament, meeting.stats.id.0));
-                } else if counts.counted_sets() > 0 {
+                } else {
                     counts.add_to(&mut self.pool, &meeting.sides, meeting.counts_repeats);
                 }
             }

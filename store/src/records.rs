@@ -245,6 +245,7 @@ fn records_from_games(selection: &Selection, index: Index, latest: Option<usize>
         (Against::EachOpponent, Some(opponents)) => format!("+n.player IN ({})", sql_list(opponents)),
         (Against::EachOpponent, None) => "true".to_owned(),
     };
+    let may_be_alone = against == Against::All || selection.opponents.is_none();
     let outcome = SeatOutcome::sql("g");
     // Even a limit of -1, which is none, keeps the inner query apart, so that it uses its indexes in any schema.
     let limit = latest.map_or("LIMIT -1".to_owned(), |latest| {
@@ -261,6 +262,7 @@ fn records_from_games(selection: &Selection, index: Index, latest: Option<usize>
                                 s.place
                          {seats} {limit}) o
                    LEFT JOIN seat n ON n.game = o.game AND n.player != o.player AND {is_opponent}) r
-             GROUP BY r.tournament, r.player, r.opponent, seat, outcome, fault"
+             WHERE r.opponent IS NOT NULL OR {may_be_alone}
+         GROUP BY r.tournament, r.player, r.opponent, seat, outcome, fault"
     )
 }

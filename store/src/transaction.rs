@@ -50,7 +50,8 @@ impl<'a> Transaction<'a> {
         self.query.push(sql)
     }
 
-    /// Has the next statement join this query. The rows of the last one must fix how many it has, as a rule.
+    /// Has the next statement join this query, however many rows that has. It makes no more different texts if
+    /// the number of its rows follows from that of the last statement.
     pub fn join_next(&mut self) {
         self.rows_in_query = 0;
     }
@@ -63,8 +64,7 @@ impl<'a> Transaction<'a> {
     /// Inserts `rows` into `table`, which is given with its columns, and says what to do `on_conflict`.
     pub async fn insert<T>(&mut self, [table, on_conflict]: [&str; 2], rows: Vec<T>, bind: fn(&mut Values<'_>, &T)) {
         for chunk in rows.chunks(MAX_ROWS_IN_INSERT) {
-            // With `OR FAIL`, SQLite keeps no copy of the pages to undo one statement by. Any failure undoes them all.
-            self.statement(chunk.len(), "INSERT OR FAIL INTO ")
+            self.statement(chunk.len(), "INSERT INTO ")
                 .await
                 .push(table)
                 .push_values(chunk, |mut values, row| bind(&mut values, row))

@@ -35,9 +35,8 @@ impl Writer {
         }
         // A short wait for locks, because the caller retries and meanwhile reports the trouble.
         // Rarer checkpoints write a hot page once for many commits; the size limit shrinks the log afterwards.
-        // Every reference is to a row that the arbiter itself has written, so none is looked up again.
         sqlx::raw_sql(
-            "PRAGMA busy_timeout = 1000; PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF;
+            "PRAGMA busy_timeout = 1000; PRAGMA temp_store = MEMORY;
              PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432",
         )
         .execute(&mut db)

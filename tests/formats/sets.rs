@@ -79,6 +79,19 @@ fn ratings_and_records_from_running_counts_are_those_of_the_games() {
 }
 
 #[test]
+fn a_hidden_game_without_chance_has_the_same_repeats_under_any_filter() {
+    let scratch = scratch();
+    let two_steps = include_str!("../own_games/referee.sh").replace(r#""chance":true"#, r#""hidden":true"#);
+    let ask_again = r#"on_moves() { case $id in "$last") over ;; *) last=$id; ask ;; esac; }"#;
+    scratch.write("referee.sh", format!("{two_steps}\n{ask_again}\nhello; serve"));
+    let bots = ["--bot", "a=random", "--bot", "b=random", "--clock", "1m"];
+    let rules = ["--referee", "sh referee.sh", "--pairs", "8", "--opening-plies", "1"];
+    scratch.ok(&[&["run"][..], &bots, &rules].concat());
+    assert_has_line(&scratch.ok(&["ratings", "coin"]), "warning: 6 pairs not counted");
+    assert_counts_match_games(&scratch, &["ratings", "coin"]);
+}
+
+#[test]
 fn a_round_robin_by_score_finds_what_each_bot_and_each_seat_adds() {
     let scratch = scratch();
     let text = run(&scratch, "score", &[0, 1, 3, 4, 7], "--sets 3");

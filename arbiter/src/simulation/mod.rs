@@ -447,8 +447,8 @@ fn a_withdrawal_and_a_cancellation_at_any_moment_leave_no_game_open() {
 }
 
 #[test]
-fn a_tournament_whose_bots_are_away_is_not_looked_at_while_others_play() {
-    let requests = [["ada", "bo"], ["cy", "di"]].map(|bots| json!({"game": "nim", "bots": bots, "pairs": 100}));
+fn a_tournament_that_waits_for_an_absent_bot_is_not_looked_at_while_others_play() {
+    let requests = [["ada", "bo"], ["ada", "cy"]].map(|bots| json!({"game": "nim", "bots": bots, "pairs": 100}));
     let mut simulation = Simulation::of(0, &Catalogue::default(), requests);
     simulation.connect("ada", true);
     simulation.connect("bo", true);

@@ -31,10 +31,12 @@ pub enum Dimension {
     Swiss,
     /// Players of a ladder, of whom 100 are connected
     Ladder,
-    /// Tournaments of ten bots that are absent
+    /// Gauntlets of one bot that is playing, each against nine that are absent
     Waiting,
-    /// Tournaments in play, each with bots of its own
+    /// Tournaments in play, each with bots of its own, beside a ladder
     Running,
+    /// Tournaments in play that all need the same two bots
+    Queued,
     /// Finished tournaments
     Finished,
     /// Open live feeds
@@ -60,7 +62,7 @@ impl Dimension {
             Self::Book => 20_000,
             Self::Plies | Self::Options | Self::Levels | Self::Ladder => 1000,
             Self::Finished => 300,
-            Self::RoundRobin | Self::Swiss | Self::Waiting | Self::Running | Self::Submissions => 100,
+            Self::RoundRobin | Self::Swiss | Self::Waiting | Self::Running | Self::Queued | Self::Submissions => 100,
             Self::Spectators => 25,
         }
     }
@@ -68,7 +70,7 @@ impl Dimension {
     /// The flags of `serve`.
     pub fn flags(self) -> Vec<String> {
         let flags: &[&str] = match self {
-            Self::History | Self::Ladder => &["--ladder", "connect4", "--clock", "100s"],
+            Self::History | Self::Ladder | Self::Running => &["--ladder", "connect4", "--clock", "100s"],
             Self::Plies => &["--referee", &referee()],
             Self::Submissions => &["--ladder", "connect4", "--submissions", "--cores", "0", "--open"],
             _ => &[],
@@ -114,15 +116,17 @@ impl Dimension {
             }
             Self::Ladder => {
                 for group in names(size).chunks(100).rev() {
-                    play(arbiter, group, 1, 1000).await?;
+                    play(arbiter, group, 1, 400).await?;
                     scene.bots = group.to_vec();
                 }
                 return Ok(scene);
             }
             Self::Waiting => {
                 for number in 0..size {
-                    let absent = Vec::from_iter((0..10).map(|bot| format!("absent{number}-{bot}")));
-                    arbiter.create(small_match(&absent, 1_000_000))?;
+                    let absent = (1..10).map(|bot| format!("absent{number}-{bot}"));
+                    let mut gauntlet = small_match(&Vec::from_iter(names(1).into_iter().chain(absent)), 100);
+                    gauntlet["format"] = "gauntlet".into();
+                    arbiter.create(gauntlet)?;
                 }
             }
             Self::Running => {
@@ -131,6 +135,11 @@ impl Dimension {
                     arbiter.create(small_match(pair, 1_000_000))?;
                 }
                 return Ok(scene);
+            }
+            Self::Queued => {
+                for _ in 0..size {
+                    arbiter.create(small_match(&scene.bots, 1_000_000))?;
+                }
             }
             Self::Finished => {
                 for _ in 0..size {

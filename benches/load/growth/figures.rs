@@ -16,7 +16,7 @@ use crate::{
     bots::{self, Shared},
 };
 
-/// Each with its unit in its name.
+/// Each with its unit in its name. It is NaN for a request that was refused.
 type Figures = Vec<(String, f64)>;
 
 /// With the column that names a game, if it has one.
@@ -108,8 +108,11 @@ pub async fn measure(dimension: Dimension, size: usize, dir: &Path, time: Durati
     };
     for path in PATHS {
         let start = Instant::now();
-        arbiter.fetch_as_admin(&fill(path))?;
-        figures.push((format!("ms for {path}"), milliseconds(start)));
+        let is_served = arbiter.fetch_as_admin(&fill(path))?;
+        figures.push((
+            format!("ms for {path}"),
+            if is_served { milliseconds(start) } else { f64::NAN },
+        ));
         sleep(Duration::from_millis(1)).await;
     }
     note_stalls(&mut figures, "by those readers")?;
@@ -200,10 +203,12 @@ fn commands(dir: &Path, scene: &Scene, fill: impl Fn(&str) -> String, figures: &
         dry_run.into_iter().chain(bots).chain(scene.run_flags.clone()).collect(),
     )?;
     for (view, game_id) in VIEWS {
-        let conditions = ["LIMIT 10000".to_owned()]
-            .into_iter()
-            .chain(game_id.map(|id| format!("WHERE {id} = 'GAME'")));
-        for query in conditions.map(|condition| format!("SELECT * FROM {view} {condition}")) {
+        let of_one_game = game_id.map(|id| format!("SELECT * FROM {view} WHERE {id} = 'GAME'"));
+        let queries = [
+            format!("SELECT * FROM {view} LIMIT 1000"),
+            format!("SELECT count(*) FROM {view}"),
+        ];
+        for query in queries.into_iter().chain(of_one_game) {
             time(query.clone(), vec!["sql".into(), "--csv".into(), fill(&query)])?;
         }
     }

@@ -14,13 +14,14 @@ pub use dimension::Dimension;
 const NOTABLE: f64 = 20.0;
 
 pub async fn sweep(dimensions: &[Dimension], dir: &Path, time: Duration, shows_all: bool) -> Result<()> {
+    println!("A request that was refused has NaN.");
     for &dimension in dimensions {
         let sizes = [1, 10].map(|factor| factor * dimension.usual_size());
         println!("{:<72}{:>10}{:>10}", format!("{dimension:?}"), sizes[0], sizes[1]);
         let usual = figures::measure(dimension, sizes[0], tempfile::tempdir_in(dir)?.path(), time).await?;
         let tenfold = figures::measure(dimension, sizes[1], tempfile::tempdir_in(dir)?.path(), time).await?;
         for ((what, usual), (_, tenfold)) in usual.into_iter().zip(tenfold) {
-            if shows_all || what.contains("µs") || usual.max(tenfold) >= NOTABLE {
+            if shows_all || what.contains("µs") || usual.max(tenfold) >= NOTABLE || (usual + tenfold).is_nan() {
                 println!("  {what:<70}{usual:>10.1}{tenfold:>10.1}");
             }
         }

@@ -13,8 +13,8 @@ use crate::stats::{
 
 /// Up to this many members, a booking is worked out in full. That costs the square of their number, so in a larger
 /// ladder it only narrows the two ratings concerned, until the next fit.
-const EXACT_UP_TO: usize = 128;
-/// With more members than this, their covariance is of low rank. So it is beyond [`EXACT_UP_TO`] after a sparse fit,
+const WHOLE_COVARIANCE_UP_TO: usize = 128;
+/// With more members than this, their covariance is of low rank. So it is beyond [`WHOLE_COVARIANCE_UP_TO`] after a sparse fit,
 /// where the whole of it would cost more than the fit did.
 const DENSE_UP_TO: usize = 1000;
 /// Choosing opponents by their estimated ratings feeds luck back into the fit, which stretches the scale. Taking gaps
@@ -60,7 +60,13 @@ impl Forecast {
             shrunk: vec![1.0; size],
             ..Self::default()
         };
-        if size > if fit.is_exact() { DENSE_UP_TO } else { EXACT_UP_TO } {
+        if size
+            > if fit.is_exact() {
+                DENSE_UP_TO
+            } else {
+                WHOLE_COVARIANCE_UP_TO
+            }
+        {
             return Self {
                 low_rank: LowRankRow::all(fit, members),
                 ..forecast
@@ -88,7 +94,7 @@ impl Forecast {
     /// Makes `entrant` a member, independent of the others until the next fit.
     pub fn admit(&mut self, entrant: usize, strength: f64, variance: f64) {
         let place = self.strengths.len();
-        if place >= EXACT_UP_TO {
+        if place >= WHOLE_COVARIANCE_UP_TO {
             self.low_rank.push(LowRankRow::independent(variance));
         } else {
             if place == self.covariance.nrows() {
@@ -169,7 +175,7 @@ impl Forecast {
             information,
         } = self.terms(a, b);
         let weight = 1.0 / (1.0 / (information * pairs) + variance);
-        if self.strengths.len() <= EXACT_UP_TO {
+        if self.strengths.len() <= WHOLE_COVARIANCE_UP_TO {
             let u: DVector<f64> = self.covariance.column(a) - self.covariance.column(b);
             // With K less w·uuᵀ, K² is less w·(Ku uᵀ + u (Ku)ᵀ − w|u|² uuᵀ), and Ku is a difference of K²'s columns.
             let lever = self.squared.column(a) - self.squared.column(b) - &u * (weight * reach / 2.0);
@@ -198,7 +204,7 @@ mod tests {
         for entrant in 0..10_000 {
             forecast.admit(entrant, 0.0, if entrant == 9000 { 1.0 } else { 0.1 });
         }
-        assert!(forecast.covariance.nrows() < 2 * EXACT_UP_TO);
+        assert!(forecast.covariance.nrows() < 2 * WHOLE_COVARIANCE_UP_TO);
         let promised = forecast.gain(5, 9000);
         assert_eq!(forecast.gain(8000, 9000), promised);
         assert!(forecast.gain(5, 8000) < promised / 10.0);
