@@ -118,11 +118,12 @@ pub async fn connect_all(
     thought: Duration,
     tally: &Shared,
 ) -> Result<Vec<Bot>> {
-    let mut connected = Vec::new();
+    let mut opened = Vec::new();
     for name in names.iter().cycle().take(sockets) {
-        connected.push(connect(authority, name, slots, thought, tally).await?);
+        opened.push(open(authority, name, slots).await?);
     }
-    Ok(connected)
+    // None plays before all are in, or each handshake would queue behind the games.
+    opened.into_iter().map(|socket| start(socket, thought, tally)).collect()
 }
 
 /// Has the bots of `tally` finish the pairs that they have begun, so that none waits for them, and drops them.
@@ -139,6 +140,10 @@ pub async fn leave(bots: Vec<Bot>, tally: &Shared) {
 
 /// Connects a bot that waits for `thought` before each move.
 pub async fn connect(authority: &str, name: &str, slots: usize, thought: Duration, tally: &Shared) -> Result<Bot> {
+    start(open(authority, name, slots).await?, thought, tally)
+}
+
+async fn open(authority: &str, name: &str, slots: usize) -> Result<WebSocketStream<TcpStream>> {
     let stream = TcpStream::connect(authority).await?;
     stream.set_nodelay(true)?;
     let config = WebSocketConfig::default().read_buffer_size(4096);
@@ -146,6 +151,10 @@ pub async fn connect(authority: &str, name: &str, slots: usize, thought: Duratio
     let hello = json!({"type": "hello", "protocol": 1, "name": name, "slots": slots, "games": GAMES});
     socket.send(Message::text(hello.to_string())).await?;
     while !socket.next().await.context("closed before `welcome`")??.is_text() {}
+    Ok(socket)
+}
+
+fn start(socket: WebSocketStream<TcpStream>, thought: Duration, tally: &Shared) -> Result<Bot> {
     let seed = socket.get_ref().local_addr()?.port().into();
     Ok(Bot(tokio::task::spawn_local(play(
         socket,

@@ -230,9 +230,10 @@ fn records_from_totals(selection: &Selection) -> String {
         "SELECT (SELECT game FROM tournament WHERE seq = r.tournament) AS game,
                 (SELECT label FROM player WHERE id = r.player) AS bot,
                 coalesce((SELECT label FROM player WHERE id = r.opponent), '') AS opponent,
-                seat, seats, outcome, nullif(fault, '') AS fault, games, scores / games AS mean_score,
-                1.0 * places / games AS mean_place
-         FROM seat_total r WHERE r.player IN ({bots}) AND {} AND {}",
+                seat, seats, outcome, nullif(fault, '') AS fault, sum(games) AS games,
+                total(scores) / sum(games) AS mean_score, total(places) / sum(games) AS mean_place
+         FROM seat_total r WHERE r.player IN ({bots}) AND {} AND {}
+         GROUP BY 1, r.player, r.opponent, seat, seats, outcome, fault",
         is_opponent.as_deref().unwrap_or("true"),
         selection.game_condition("r", Index::Player)
     )
@@ -263,6 +264,6 @@ fn records_from_games(selection: &Selection, index: Index, latest: Option<usize>
                          {seats} {limit}) o
                    LEFT JOIN seat n ON n.game = o.game AND n.player != o.player AND {is_opponent}) r
              WHERE r.opponent IS NOT NULL OR {may_be_alone}
-         GROUP BY r.tournament, r.player, r.opponent, seat, outcome, fault"
+         GROUP BY 1, r.player, r.opponent, seat, seats, outcome, fault"
     )
 }
