@@ -1,6 +1,6 @@
 //! Starting games: first those of begun sets, then tournaments' new sets, then guests' games, then ladders' sets.
 
-use std::time::Instant;
+use std::{collections::BTreeSet, time::Instant};
 
 use fairply_competition::Presence;
 use fairply_match::{GameType, Moment};
@@ -13,6 +13,7 @@ use crate::{
     active_set::{ActiveSet, Side},
     connection::{ConnectionId, PlayerIndex},
     deadline::final_sets,
+    due::Waiter,
     journal::Journal,
     limits::Limits,
     lobby::Lobby,
@@ -67,9 +68,8 @@ impl Dispatch<'_> {
         }
         // Those sets may have let go of their cores.
         tournaments.mark_changed_due(self.lobby);
-        for seq in tournaments.take_due() {
-            self.begin_sets(tournaments, seq);
-        }
+        let due = tournaments.take_due();
+        self.offer_slots(tournaments, due);
         let mut displaced = Vec::new();
         if guests > 0 {
             let lacking = tournaments.lacking_players(self.lobby, &self.reserved);
@@ -77,10 +77,32 @@ impl Dispatch<'_> {
         }
         // A bot that no longer owes a game is free for them.
         tournaments.mark_changed_due(self.lobby);
+        self.offer_slots(tournaments, BTreeSet::new());
         for seq in tournaments.take_due_ladders() {
             self.begin_sets(tournaments, seq);
         }
         displaced
+    }
+
+    /// Has those in `queue`, and those that wait for a bot which has become free, begin sets in their order. A ladder
+    /// is only marked as due, since guests come before it.
+    fn offer_slots(&mut self, tournaments: &mut Tournaments, mut queue: BTreeSet<Waiter>) {
+        for player in std::mem::take(&mut tournaments.due.freed) {
+            queue.extend(tournaments.wake_next(player, None, self.lobby));
+        }
+        while let Some(waiter) = queue.pop_first() {
+            if tournaments
+                .get(waiter.tournament)
+                .is_some_and(RunningTournament::is_ladder)
+            {
+                tournaments.due.tournaments.insert(waiter.tournament);
+            } else {
+                self.begin_sets(tournaments, waiter.tournament);
+            }
+            if let Some((_, player)) = waiter.busy {
+                queue.extend(tournaments.wake_next(player, Some(waiter), self.lobby));
+            }
+        }
     }
 
     fn continue_set(&mut self, mut set: ActiveSet, tournaments: &mut Tournaments) {
@@ -314,7 +336,6 @@ impl Dispatch<'_> {
             return tournaments.set_owing(seq, Vec::new(), self.lobby);
         };
         let mut presence = running.presences_for_dispatch(self.lobby, &self.reserved);
-        debug_assert!(running.closes_at().is_some() || presence == running.presences(self.lobby, &self.reserved));
         let is_held = holds_first_round(&running.competition, &presence);
         let finals = final_sets(running, self.lobby, &presence, self.final_sets);
         let mut launching = Vec::new();
@@ -364,8 +385,9 @@ impl Dispatch<'_> {
         for &(entrant, _) in &busy {
             running.unavailable[entrant] = Some(Presence::Busy);
         }
+        let priority = running.priority();
         for (entrant, player) in busy {
-            tournaments.due.wait_for(player, (seq, entrant), self.lobby);
+            tournaments.due.wait_for(player, (seq, entrant), priority, self.lobby);
         }
         // These two waits can end without any change in the lobby.
         if !held_back.is_empty() || !self.has_room() {

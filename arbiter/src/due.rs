@@ -1,8 +1,9 @@
 //! Which tournaments are *due*: something has happened that may let them start a game.
 //!
-//! Only those are looked at, so a tournament that waits for an absent bot costs the others nothing.
+//! Only those are looked at, so a tournament that waits for an absent bot costs the others nothing. Those that wait for
+//! a busy bot are woken one at a time, and only while it has a slot left.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Bound};
 
 use fairply_protocol::Player;
 use fairply_store::TournamentSeq;
@@ -13,13 +14,24 @@ use crate::{connection::PlayerIndex, lobby::Lobby};
 /// A tournament, and an entrant's rank in it.
 pub(crate) type Entry = (TournamentSeq, usize);
 
+/// A tournament's place in the queue for slots.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Waiter {
+    /// The lowest goes first.
+    pub priority: u64,
+    pub tournament: TournamentSeq,
+    /// The rank and the player of the busy entrant that it waits for, if that is why it is in the queue.
+    pub busy: Option<(usize, PlayerIndex)>,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Due {
     pub tournaments: BTreeSet<TournamentSeq>,
     /// By name in lower case. Bots choose these keys, so they keep the standard library's collision-proof hash.
     entries: std::collections::HashMap<String, Vec<Entry>>,
-    /// By player, the entries that wait for it to be free.
-    waiting_for_player: HashMap<PlayerIndex, HashSet<Entry>>,
+    waiting_for_player: HashMap<PlayerIndex, BTreeSet<Waiter>>,
+    /// The players that may have become free, and whose waiters are yet to be woken.
+    pub freed: HashSet<PlayerIndex>,
     waiting_for_cores: HashSet<Entry>,
 }
 
@@ -41,12 +53,26 @@ impl Due {
         }
     }
 
-    /// The tournament of `entry` is due, once, when `player` may have become free.
-    pub fn wait_for(&mut self, player: PlayerIndex, entry: Entry, lobby: &Lobby) {
-        self.waiting_for_player.entry(player).or_default().insert(entry);
+    /// The tournament of `entry` is woken, once, when `player` may have become free.
+    pub fn wait_for(&mut self, player: PlayerIndex, entry: Entry, priority: u64, lobby: &Lobby) {
+        let (tournament, entrant) = entry;
+        let busy = Some((entrant, player));
+        self.waiting_for_player.entry(player).or_default().insert(Waiter {
+            priority,
+            tournament,
+            busy,
+        });
         if lobby.player(player).launchable.is_some() {
             self.waiting_for_cores.insert(entry);
         }
+    }
+
+    /// Takes the first waiter for `player` that comes `after` another.
+    pub fn take_waiter(&mut self, player: PlayerIndex, after: Option<Waiter>) -> Option<Waiter> {
+        let waiters = self.waiting_for_player.get_mut(&player)?;
+        let start = after.map_or(Bound::Unbounded, Bound::Excluded);
+        let next = *waiters.range((start, Bound::Unbounded)).next()?;
+        waiters.take(&next)
     }
 
     /// Takes in what has changed in the `lobby`, and gives the entries that it concerns.
@@ -58,9 +84,10 @@ impl Due {
         for name in &names {
             entries.extend(self.entries.get(name).into_iter().flatten());
         }
-        for player in changes.freed.iter().chain(&changes.came_or_went) {
-            entries.extend(self.waiting_for_player.remove(player).into_iter().flatten());
+        for player in &changes.came_or_went {
+            self.waiting_for_player.remove(player);
         }
+        self.freed.extend(changes.freed);
         if changes.are_cores_freed {
             entries.extend(std::mem::take(&mut self.waiting_for_cores));
         }

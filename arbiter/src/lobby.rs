@@ -44,6 +44,11 @@ pub(crate) struct KnownPlayer {
 }
 
 impl KnownPlayer {
+    /// Whether it has a free slot for any game, or can be launched.
+    pub fn may_be_free(&self) -> bool {
+        !self.open.is_empty() || self.launchable.is_some()
+    }
+
     /// Whether it has a connection, or can be launched.
     pub fn is_present(&self) -> bool {
         !self.connections.is_empty() || self.launchable.is_some()

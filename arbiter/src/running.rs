@@ -100,6 +100,11 @@ impl RunningTournament {
         self.competition.rules().format == Format::Ladder
     }
 
+    /// Its place among those that want a slot, the lowest first. A ladder comes after all that have an end.
+    pub fn priority(&self) -> u64 {
+        if self.is_ladder() { u64::MAX } else { self.last_began }
+    }
+
     pub fn is_friendly(&self) -> bool {
         self.settings.rules.is_friendly
     }

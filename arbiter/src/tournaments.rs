@@ -14,7 +14,7 @@ use uuid::Uuid;
 use crate::{
     active_set::ActiveSet,
     connection::PlayerIndex,
-    due::Due,
+    due::{Due, Waiter},
     journal::Journal,
     lobby::Lobby,
     running::{LaunchRecord, ReservedSlots, RunningTournament, freeze_versions},
@@ -145,26 +145,40 @@ impl Tournaments {
         }
     }
 
-    /// The tournaments of normal priority that are due, in the order in which they may begin sets. They are due no longer.
-    pub fn take_due(&mut self) -> Vec<TournamentSeq> {
+    /// The tournaments of normal priority that are due. They are due no longer.
+    pub fn take_due(&mut self) -> BTreeSet<Waiter> {
         let due = std::mem::take(&mut self.due.tournaments).into_iter();
-        let (of_low_priority, others) = due.partition(|seq| self.low_priority.contains(seq));
+        let (of_low_priority, others): (_, BTreeSet<_>) = due.partition(|seq| self.low_priority.contains(seq));
         self.due.tournaments = of_low_priority;
-        self.longest_waiting_first(others)
+        let waiter = |tournament| {
+            let priority = self.by_seq.get(&tournament)?.priority();
+            Some(Waiter {
+                priority,
+                tournament,
+                busy: None,
+            })
+        };
+        others.into_iter().filter_map(waiter).collect()
     }
 
-    /// The same for ladders.
+    /// The same for ladders, the one that has waited longest first.
     pub fn take_due_ladders(&mut self) -> Vec<TournamentSeq> {
         let mut ladders = self.ladders();
         ladders.retain(|seq| self.due.tournaments.remove(seq));
-        self.longest_waiting_first(ladders)
+        ladders.sort_by_key(|seq| self.by_seq[seq].last_began);
+        ladders
     }
 
-    fn longest_waiting_first(&self, seqs: impl IntoIterator<Item = TournamentSeq>) -> Vec<TournamentSeq> {
-        let tournaments = seqs.into_iter().filter_map(|seq| self.by_seq.get(&seq));
-        let mut order = Vec::from_iter(tournaments.map(|running| (running.last_began, running.seq)));
-        order.sort_unstable();
-        order.into_iter().map(|(_, seq)| seq).collect()
+    /// If `player` may be free, the next tournament `after` another that waits for it. That forgets that it was busy.
+    pub fn wake_next(&mut self, player: PlayerIndex, after: Option<Waiter>, lobby: &Lobby) -> Option<Waiter> {
+        if !lobby.player(player).may_be_free() {
+            return None;
+        }
+        let waiter = self.due.take_waiter(player, after)?;
+        if let Some((running, (entrant, _))) = self.by_seq.get_mut(&waiter.tournament).zip(waiter.busy) {
+            running.unavailable[entrant] = None;
+        }
+        Some(waiter)
     }
 
     /// Notes who owes the tournament `seq` a game now, here and in the `lobby`.

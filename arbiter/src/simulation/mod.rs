@@ -174,6 +174,25 @@ impl Simulation {
         for _ in 0..millis.div_ceil(5) {
             self.now += Duration::from_millis(5);
             self.core.step(self.now);
+            self.assert_nobody_is_wrongly_unavailable();
+        }
+    }
+
+    fn assert_nobody_is_wrongly_unavailable(&mut self) {
+        let Core {
+            tournaments,
+            lobby,
+            journal,
+            ..
+        } = &mut self.core;
+        for running in tournaments.active().filter(|_| journal.store_error().is_none()) {
+            let truth = running.presences(lobby, &Default::default());
+            let mut known = running.unavailable.iter().zip(&truth);
+            assert!(
+                known.all(|(known, truth)| known.is_none_or(|it| it == *truth)),
+                "{:?} {truth:?}",
+                running.unavailable
+            );
         }
     }
 
@@ -460,9 +479,27 @@ fn a_tournament_that_waits_for_an_absent_bot_is_not_looked_at_while_others_play(
     }
     let due = |core: &mut Core| {
         core.tournaments.mark_changed_due(&mut core.lobby);
-        core.tournaments.take_due()
+        Vec::from_iter(core.tournaments.take_due().iter().map(|waiter| waiter.tournament))
     };
     assert_eq!(due(&mut simulation.core), [TournamentSeq(1)]);
     simulation.connect("cy", true);
     assert_eq!(due(&mut simulation.core), [TournamentSeq(2)]);
+}
+
+#[test]
+fn tournaments_that_need_the_same_bots_take_turns() {
+    let request = json!({"game": "nim", "bots": ["ada", "bo"], "pairs": 100, "clock": "100s"});
+    let mut simulation = Simulation::of(0, &Catalogue::default(), vec![request; 5]);
+    simulation.connect("ada", true);
+    simulation.connect("bo", true);
+    while simulation.stored.len() < 200 {
+        simulation.pass(5);
+        simulation.deliver();
+        (0..2).for_each(|bot| simulation.answer(bot, true));
+        simulation.write(true);
+    }
+    for seq in (1..=5).map(TournamentSeq) {
+        let games = simulation.legs.iter().filter(|leg| leg.0 == seq).count();
+        assert!((30..=50).contains(&games), "{seq:?} has played {games}");
+    }
 }

@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 pub enum Dimension {
-    /// Stored games, of a ladder and a round robin
+    /// Stored games, of a ladder and then a round robin of the same bots
     History,
     /// Plies of a referee's game, which needs `python3`
     Plies,
@@ -88,7 +88,7 @@ impl Dimension {
         match self {
             Self::History => {
                 scene.bots = names(20);
-                play(arbiter, &scene.bots, 16, size / 2).await?;
+                play(arbiter, &scene.bots, 16, size / 25).await?;
                 request["count_repeats"] = false.into();
                 request["opening_plies"] = 8.into();
             }
@@ -154,7 +154,7 @@ impl Dimension {
         request["bots"] = scene.bots.clone().into();
         arbiter.create(request)?;
         if let Self::History = self {
-            play(arbiter, &scene.bots, 16, size / 2).await?;
+            play(arbiter, &scene.bots, 16, size - size / 25).await?;
         }
         Ok(scene)
     }
