@@ -1,4 +1,4 @@
-//! Runs a solver on a level file, on one thread, and counts what it solves.
+//! Runs a solver on a level file, and counts what it solves.
 //!
 //! ```text
 //! cargo run --release -p fairply-solvers --example sokoban_bench -- FILE SOLVER MILLISECONDS [LEVELS]

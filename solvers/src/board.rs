@@ -72,6 +72,7 @@ impl Board {
 
     /// Where a box on `cell` goes when the player moves it from `side`, and where the player then stands: on the same
     /// side of it as before.
+    #[inline]
     pub fn after_move(&self, kind: MoveKind, cell: Cell, side: Side) -> (Cell, Cell) {
         match kind {
             MoveKind::Push => (self.after_push(cell, side), cell),

@@ -1,6 +1,12 @@
 //! The limits of time and memory on a search.
 
-use std::time::Instant;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Instant,
+};
 
 /// The limit that ended a search.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,6 +18,8 @@ pub(super) enum LimitReached {
 /// The limits of one search, and its count of expanded positions.
 pub(super) struct Budget {
     deadline: Option<Instant>,
+    /// Ends the time early, for this budget and all its parts.
+    is_stopped: Arc<AtomicBool>,
     pub memory: usize,
     /// Bytes in tables that last for the whole search.
     reserved: usize,
@@ -22,14 +30,28 @@ impl Budget {
     pub fn new(deadline: Option<Instant>, memory: usize) -> Self {
         Self {
             deadline,
+            is_stopped: Arc::default(),
             memory,
             reserved: 0,
             expanded: 0,
         }
     }
 
+    /// A budget with the same clock, and one of `parts` equal parts of the memory that is left.
+    pub fn part(&self, parts: usize) -> Self {
+        Self {
+            is_stopped: Arc::clone(&self.is_stopped),
+            ..Self::new(self.deadline, self.memory.saturating_sub(self.reserved) / parts)
+        }
+    }
+
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+    }
+
     pub fn check_clock(&self) -> Result<(), LimitReached> {
-        let late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let late =
+            self.is_stopped.load(Ordering::Relaxed) || self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         if late { Err(LimitReached::Clock) } else { Ok(()) }
     }
 

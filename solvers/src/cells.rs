@@ -39,6 +39,13 @@ pub(super) fn position_hash(boxes: u64, player: Cell) -> u64 {
     boxes ^ zobrist_key(player).rotate_left(29)
 }
 
+/// A number that is as good as chance, and the same whenever `hash` and `seed` are.
+#[inline]
+pub(super) fn noise(hash: u64, seed: u64) -> u8 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    ((hash ^ seed.wrapping_mul(ODD)).wrapping_mul(ODD) >> 56) as u8
+}
+
 /// A set of cells of one board.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct CellSet(Box<[u64]>);

@@ -2,7 +2,7 @@
 
 use super::{
     board::{Board, MoveKind},
-    cells::{Cell, CellMap, Side, sides},
+    cells::{Cell, CellMap, CellSet, Side, sides},
     macro_push::MacroPushSearch,
 };
 
@@ -36,5 +36,17 @@ impl Distances {
     /// Whether a box on `cell`, with the player on `side`, can still reach a target.
     pub fn is_live(&self, cell: Cell, side: Side) -> bool {
         self.0[cell][side] != DEAD
+    }
+
+    /// Whether a move from `side` has room among the `obstacles`, and leaves the box on `cell` live.
+    #[inline]
+    pub fn allows(&self, board: &Board, kind: MoveKind, obstacles: &CellSet, cell: Cell, side: Side) -> bool {
+        let (to, player) = board.after_move(kind, cell, side);
+        let other = if kind == MoveKind::Push {
+            board.next(cell, side)
+        } else {
+            player
+        };
+        self.is_live(to, side) && obstacles.leaves_free(to) && obstacles.leaves_free(other)
     }
 }

@@ -38,7 +38,7 @@ const SPLITS: [([u8; 4], u8); 64] = {
 };
 
 /// The islands of one position.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Islands {
     /// The eight places round each cell, clockwise from its left. A place is a cell, or after those a body of wall.
     around: CellMap<[u32; 8]>,

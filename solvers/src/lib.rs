@@ -2,9 +2,11 @@
 //!
 //! Both work on a `Board`, keep their positions in a `PositionSet`, and stay within a `Budget` of time and memory.
 
+mod assignment;
 mod astar;
 mod blocks;
 mod board;
+mod box_moves;
 mod budget;
 mod cells;
 mod deadlock;

@@ -93,7 +93,7 @@ impl SolverSpec {
         budget.reserve(SCRATCH_BYTES * board.size())?;
         match self.method {
             Method::AStar(heuristic, own) => astar::solve(board, heuristic, own.unwrap_or(metric), budget),
-            Method::Quick => quick::solve(board, budget),
+            Method::Quick { threads } => quick::solve(board, threads, budget),
         }
     }
 

@@ -11,6 +11,7 @@ use fairply_protocol::parse_size;
 use crate::astar::Heuristic;
 
 const DEFAULT_MEMORY: u64 = 1 << 30;
+const MAX_THREADS: usize = 64;
 
 /// What `fairply bots` says about one solver.
 #[derive(Debug, Clone, Copy)]
@@ -35,7 +36,9 @@ pub struct SolverSpec {
 pub(super) enum Method {
     /// Without a metric of its own, it follows the contest's.
     AStar(Heuristic, Option<Metric>),
-    Quick,
+    Quick {
+        threads: usize,
+    },
 }
 
 const MEMORY: (&str, &str) = (
@@ -64,7 +67,10 @@ impl SolverSpec {
         SolverHelp {
             name: "quick",
             summary: "any solution, as soon as possible",
-            options: &[MEMORY],
+            options: &[
+                MEMORY,
+                ("threads=N", "search on N threads, which share the memory (default 1)"),
+            ],
         },
     ];
 
@@ -93,7 +99,9 @@ impl FromStr for SolverSpec {
         let method = if name == "astar" {
             read_astar_options(&mut options)?
         } else {
-            Method::Quick
+            Method::Quick {
+                threads: options.number("threads", 1, 1..=MAX_THREADS)?,
+            }
         };
         let size = |text: &str| Some((parse_size(text).ok()?, text.replace(' ', "")));
         let memory = options.get("memory", "a size such as 512M or 2G", size)?;

@@ -1,7 +1,7 @@
 //! A*'s heuristics: estimates of what a position still costs.
 
-use super::assignment::Assignment;
 use crate::{
+    assignment::Assignment,
     blocks::Blocks,
     board::{Board, MoveKind},
     budget::{Budget, LimitReached},

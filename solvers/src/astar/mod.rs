@@ -1,6 +1,5 @@
 //! A* from push to push. Counting moves, a push also costs the shortest walk to it.
 
-mod assignment;
 mod estimate;
 
 use std::{cmp::Reverse, collections::BinaryHeap};
@@ -73,7 +72,7 @@ pub(super) fn solve(
     let distances = Distances::new(board, MoveKind::Push);
     let estimator = Estimator::new(board, heuristic, &distances, budget)?;
     let pruning = (heuristic == Heuristic::Matching).then(|| Pruning {
-        freeze: FreezeTest::new(board),
+        freeze: FreezeTest::new(board, MoveKind::Push),
         corrals: CorralFinder::new(board),
         pockets: PocketTest::new(board, budget),
     });

@@ -1,4 +1,5 @@
-//! Every box needs a goal of its own that it can still reach, with frozen boxes counted as walls.
+//! Every box needs a goal of its own that it can still reach, with frozen boxes counted as walls. For pulls, the goals
+//! are the cells where the boxes start.
 
 use foldhash::HashMap;
 
@@ -26,6 +27,7 @@ struct Reach {
 /// Tests whether boxes and goals can be paired off.
 #[derive(Debug)]
 pub struct MatchingTest {
+    kind: MoveKind,
     macro_pushes: MacroPushSearch,
     cache: HashMap<CellSet, Reach>,
     capacity: usize,
@@ -35,13 +37,14 @@ pub struct MatchingTest {
 
 impl MatchingTest {
     /// The test, unless the level is too large for it.
-    pub fn new(board: &Board, budget: &mut Budget) -> Option<Self> {
+    pub fn new(board: &Board, kind: MoveKind, budget: &mut Budget) -> Option<Self> {
         let entry_bytes = REACH_BYTES * board.size() + 256;
         let capacity = MAX_CACHE_BYTES.min(budget.memory / 16) / entry_bytes;
         if board.goals.iter().count() > MAX_GOALS || capacity == 0 || !budget.try_reserve(capacity * entry_bytes) {
             return None;
         }
         Some(Self {
+            kind,
             macro_pushes: MacroPushSearch::new(board),
             cache: HashMap::default(),
             capacity,
@@ -64,7 +67,7 @@ impl MatchingTest {
             if reach.blocks.covers(cell) {
                 let side = reach.blocks.side_towards(board, cell, player);
                 self.choices.push(reach.goals[cell][side]);
-            } else if !board.goals.contains(cell) {
+            } else if !board.targets(self.kind).contains(cell) {
                 return true;
             }
         }
@@ -86,9 +89,9 @@ impl MatchingTest {
     fn reach(&mut self, board: &Board, frozen: &CellSet, player: Cell) -> Reach {
         self.macro_pushes.blocks.analyse(board, frozen, player);
         let mut goals = board.map([0; 4]);
-        for (index, goal) in board.goals.without(frozen).enumerate() {
+        for (index, goal) in board.targets(self.kind).without(frozen).enumerate() {
             self.macro_pushes
-                .search_from_all(board, MoveKind::Pull, std::iter::once(goal));
+                .search_from_all(board, self.kind.reversed(), std::iter::once(goal));
             for placement in self.macro_pushes.placements() {
                 for side in sides(placement.sides) {
                     goals[placement.cell][side] |= 1 << index;

@@ -2,10 +2,13 @@
 
 mod corral;
 mod freeze;
+mod learner;
 mod matching;
+mod patterns;
 mod pocket;
 
 pub(super) use corral::CorralFinder;
 pub(super) use freeze::FreezeTest;
+pub(super) use learner::Learner;
 pub(super) use matching::MatchingTest;
 pub(super) use pocket::PocketTest;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::freeze::FreezeTest;
 use crate::{
-    board::Board,
+    board::{Board, MoveKind},
     budget::Budget,
     cells::{Cell, CellSet, position_hash},
     distances::Distances,
@@ -40,7 +40,7 @@ impl PocketTest {
             cache: HashMap::default(),
             capacity: bytes / ENTRY_BYTES,
             regions: Regions::new(board),
-            freeze: FreezeTest::new(board),
+            freeze: FreezeTest::new(board, MoveKind::Push),
             area: board.empty_set(),
             fence: board.empty_set(),
             seen: HashSet::default(),

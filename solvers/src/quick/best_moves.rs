@@ -6,9 +6,10 @@ use super::{
 };
 use crate::cells::bits;
 
-/// A move with the rank of the position that it leads to. The least is the best.
+/// A move with its cost, and the rank of the position that it leads to. The least is the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct RankedMove {
+    pub cost: i32,
     pub rank: u64,
     pub mv: Move,
 }
@@ -18,8 +19,8 @@ pub(super) struct RankedMove {
 pub(super) struct BestMoves {
     wanted: usize,
     moves: Vec<RankedMove>,
-    /// No move that ranks after this can be among those wanted.
-    cutoff: u64,
+    /// No move that costs more than this can be among those wanted.
+    cutoff: i32,
     by_advisor: [Option<RankedMove>; ADVISORS],
 }
 
@@ -28,7 +29,7 @@ impl BestMoves {
     pub fn reset(&mut self, wanted: usize) {
         self.wanted = wanted;
         self.moves.clear();
-        self.cutoff = u64::MAX;
+        self.cutoff = i32::MAX;
         self.by_advisor = [None; ADVISORS];
     }
 
@@ -36,11 +37,11 @@ impl BestMoves {
     #[inline]
     pub fn offer(&mut self, candidate: RankedMove, advisors: u8) {
         for advisor in bits(advisors.into()) {
-            if self.by_advisor[advisor].is_none_or(|best| candidate.rank < best.rank) {
+            if self.by_advisor[advisor].is_none_or(|best| candidate < best) {
                 self.by_advisor[advisor] = Some(candidate);
             }
         }
-        if candidate.rank <= self.cutoff {
+        if candidate.cost <= self.cutoff {
             self.moves.push(candidate);
         }
     }
@@ -49,7 +50,7 @@ impl BestMoves {
     pub fn prune(&mut self) {
         if self.moves.len() > 3 * self.wanted {
             self.truncate();
-            self.cutoff = self.moves.iter().map(|ranked| ranked.rank).max().unwrap_or(0);
+            self.cutoff = self.moves.iter().map(|ranked| ranked.cost).max().unwrap_or(0);
         }
     }
 

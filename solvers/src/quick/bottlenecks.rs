@@ -8,10 +8,10 @@ use crate::{
 };
 
 /// The cells where a box closes a passage, though there may be a longer way round.
-pub(super) fn doorways(board: &Board) -> CellSet {
+pub(super) fn doorways(board: &Board, kind: MoveKind) -> CellSet {
     let cells = board
         .cells()
-        .filter(|&cell| is_doorway(board, cell) && !board.goals.contains(cell));
+        .filter(|&cell| is_doorway(board, cell) && !board.targets(kind).contains(cell));
     CellSet::new(board.size(), cells)
 }
 
@@ -26,20 +26,20 @@ fn is_doorway(board: &Board, cell: Cell) -> bool {
     (0..4).filter(|&side| ends_arc(side)).count() > 1
 }
 
-/// For each pair of cells, how many of two boxes on them would keep the other from every goal.
+/// For each pair of cells, how many of two boxes on them would keep the other from every target.
 #[derive(Debug)]
 pub(super) struct Hotspots(CellMap<CellMap<u8>>);
 
 impl Hotspots {
-    pub fn new(board: &Board, distances: &Distances) -> Self {
+    pub fn new(board: &Board, kind: MoveKind, distances: &Distances) -> Self {
         let mut macro_pushes = MacroPushSearch::new(board);
         let mut conflicts = board.map(board.map(0));
         let cells: Vec<_> = board
             .cells()
-            .filter(|&cell| distances.best(cell) != DEAD && !board.goals.contains(cell))
+            .filter(|&cell| distances.best(cell) != DEAD && !board.targets(kind).contains(cell))
             .collect();
         for &blocker in &cells {
-            let live = live_cells_despite(board, &mut macro_pushes, blocker);
+            let live = live_cells_despite(board, kind, &mut macro_pushes, blocker);
             for &cell in &cells {
                 if cell != blocker && !live.contains(cell) {
                     conflicts[blocker][cell] += 1;
@@ -56,21 +56,25 @@ impl Hotspots {
     }
 }
 
-/// The cells from which a box can reach a goal while another stays on `blocker`.
-fn live_cells_despite(board: &Board, macro_pushes: &mut MacroPushSearch, blocker: Cell) -> CellSet {
+/// The cells from which a box can reach a target while another stays on `blocker`.
+fn live_cells_despite(board: &Board, kind: MoveKind, macro_pushes: &mut MacroPushSearch, blocker: Cell) -> CellSet {
     let obstacles = CellSet::new(board.size(), [blocker]);
     let mut live = board.empty_set();
-    let mut searched_goals = board.empty_set();
-    // The blocker may split the floor, so each region that has a goal is searched.
-    for goal in board.goals.iter() {
-        if searched_goals.contains(goal) {
+    let mut searched_targets = board.empty_set();
+    // The blocker may split the floor, so each region that has a target is searched.
+    for target in board.targets(kind).iter() {
+        if searched_targets.contains(target) {
             continue;
         }
-        macro_pushes.blocks.analyse(board, &obstacles, goal);
-        for other in board.goals.iter().filter(|&other| macro_pushes.blocks.covers(other)) {
-            searched_goals.insert(other);
+        macro_pushes.blocks.analyse(board, &obstacles, target);
+        for other in board
+            .targets(kind)
+            .iter()
+            .filter(|&other| macro_pushes.blocks.covers(other))
+        {
+            searched_targets.insert(other);
         }
-        macro_pushes.search_from_all(board, MoveKind::Pull, board.goals.iter());
+        macro_pushes.search_from_all(board, kind.reversed(), board.targets(kind).iter());
         for placement in macro_pushes.placements() {
             live.insert(placement.cell);
         }

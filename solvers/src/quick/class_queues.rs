@@ -20,8 +20,6 @@ pub(super) struct Class {
 struct Queue<T> {
     class: Class,
     tasks: BinaryHeap<Reverse<T>>,
-    /// How many turns it has had.
-    taken: u64,
 }
 
 /// Tasks by class. Within a class the least task comes first.
@@ -57,7 +55,6 @@ impl<T: Ord> ClassQueues<T> {
             self.queues.push(Queue {
                 class,
                 tasks: BinaryHeap::new(),
-                taken: 0,
             });
             self.max_progress = self.max_progress.max(class.progress);
         }
@@ -80,20 +77,22 @@ impl<T: Ord> ClassQueues<T> {
         self.now = now;
         let queue = &mut self.queues[index];
         let task = queue.tasks.pop();
-        queue.taken += 1;
         if !queue.tasks.is_empty() {
             self.turns.push((Reverse(self.next_turn(index)), index));
         }
         task.map(|Reverse(task)| task)
     }
 
-    /// A class waits longer the more turns it has had, the more cluttered it is, and the further it lags.
+    /// A class waits longer the more cluttered it is and the further it lags.
     fn next_turn(&self, index: usize) -> u64 {
-        let Queue { class, taken, .. } = self.queues[index];
-        let age = (256 * (1 + taken)).isqrt();
+        let class = self.queues[index].class;
         let clutter = u64::from(class.regions.max(1)) + u64::from(class.stranded) + u64::from(class.in_doorways);
         let lag = 1 + u64::from(self.max_progress - class.progress);
-        self.now.saturating_add(age * clutter * lag)
+        self.now.saturating_add(clutter * lag)
+    }
+
+    pub fn max_progress(&self) -> u16 {
+        self.max_progress
     }
 
     pub fn bytes(&self) -> usize {

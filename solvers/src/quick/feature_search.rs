@@ -4,31 +4,33 @@ use super::{
     best_moves::{BestMoves, RankedMove},
     class_queues::{Class, ClassQueues},
     conclusion::Conclusion,
-    features::{CLASS_BITS, FeatureCounter, Features, TIE_BITS},
-    graph::{Move, ROOT},
+    features::{FeatureCounter, Features},
+    graph::Move,
     plan::Plan,
+    policy::Policy,
     shared::SharedState,
-    tables::PushTables,
+    visits::{Visit, Visits},
 };
 use crate::{
     board::{Board, MoveKind},
+    box_moves::BoxMoves,
     budget::{Budget, LimitReached},
-    cells::{Cell, CellSet, WALL, zobrist_key},
+    cells::{Cell, CellSet, noise, zobrist_key},
     hash_index::NodeId,
-    islands::Islands,
-    macro_push::MacroPushSearch,
     walk::{OWN, Regions},
 };
 
 /// How many of a position's moves are queued at first. Most are never needed, and can be found again if they are.
 const FIRST_BATCH: u32 = 8;
 /// Past this many cells times boxes, a move that packs a box is tried before the others are even listed.
-const LARGE_POSITION: usize = 20_000;
+const LARGE_POSITION: usize = 1_000;
+/// The most that chance adds to the cost of a move, for one seed after another. Some levels need moves that look bad.
+const MAX_NOISE: [i32; 3] = [8, 16, 40];
 
 /// Something to do in a position. The least weight goes first, and of equal weights the best rank.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Task {
-    /// One for each move on the way here that no advisor favoured, or two if it also led to a worse class.
+    /// The cost of the moves on the way. A position's cheapest move is free, and so is one that an advisor favours.
     weight: u32,
     rank: u64,
     action: Action,
@@ -37,11 +39,11 @@ struct Task {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Action {
     Play(Move),
-    /// Queue more of the moves of `node`, after the best `queued`.
+    /// Queue the best `batch` moves of `node`. Costs may have changed since its moves were last listed, so none is left
+    /// out for having been queued then.
     ListMoves {
         node: NodeId,
-        last_moved: Cell,
-        queued: u32,
+        batch: u32,
     },
 }
 
@@ -54,77 +56,51 @@ impl Task {
         }
     }
 
-    /// The task that comes back to a position for its moves after the best `queued`.
-    fn list_moves(visit: Visit, rank: u64, queued: u32) -> Self {
-        let action = Action::ListMoves {
-            node: visit.node,
-            last_moved: visit.last_moved,
-            queued,
-        };
-        Self {
-            weight: visit.weight + 1,
-            rank,
-            action,
-        }
+    fn list_moves(weight: u32, rank: u64, node: NodeId, batch: u32) -> Self {
+        let action = Action::ListMoves { node, batch };
+        Self { weight, rank, action }
     }
-}
-
-/// A position to expand, and how the search came to it.
-#[derive(Debug, Clone, Copy)]
-struct Visit {
-    node: NodeId,
-    /// The box that moved last.
-    last_moved: Cell,
-    weight: u32,
-    /// How many of its moves are already queued.
-    queued: u32,
-    /// Whether the search has just played the move that leads here.
-    is_first: bool,
 }
 
 pub(super) struct FeatureSearch<'a> {
     board: &'a Board,
+    kind: MoveKind,
     plan: Option<Plan>,
-    /// This search's bit among a node's visitors.
-    visitor_bit: u8,
+    seed: u64,
     queues: ClassQueues<Task>,
+    visits: Visits,
     // The other fields describe the position being expanded, and are kept to reuse their memory.
     boxes: CellSet,
     regions: Regions,
-    islands: Islands,
-    /// The islands without the box that is being moved.
-    other_islands: Islands,
-    macro_pushes: MacroPushSearch,
+    box_moves: BoxMoves,
     counter: FeatureCounter,
     movable: Vec<Cell>,
     best_moves: BestMoves,
 }
 
 impl<'a> FeatureSearch<'a> {
-    /// A level has at most one search with a plan, and one without.
-    pub fn new(board: &'a Board, plan: Option<Plan>) -> Self {
-        let action = Action::ListMoves {
-            node: ROOT,
-            last_moved: WALL,
-            queued: 0,
-        };
-        let first_task = Task {
-            weight: 1,
-            rank: 0,
-            action,
-        };
+    pub fn new(shared: &SharedState<'a>, kind: MoveKind, plan: Option<Plan>, seed: u64) -> Self {
+        let board = shared.board;
         let mut queues = ClassQueues::new();
-        queues.add(Class::default(), [first_task]);
+        let mut visits = Visits::default();
+        for &root in shared.graph.roots(kind) {
+            let first = Visit {
+                parent: root,
+                ..Visit::default()
+            };
+            visits.insert(root, first);
+            queues.add(Class::default(), [Task::list_moves(0, 0, root, FIRST_BATCH)]);
+        }
         Self {
             board,
-            visitor_bit: if plan.is_some() { 0b01 } else { 0b10 },
+            kind,
             plan,
+            seed,
             queues,
+            visits,
             boxes: board.empty_set(),
             regions: Regions::new(board),
-            islands: Islands::new(board),
-            other_islands: Islands::new(board),
-            macro_pushes: MacroPushSearch::new(board),
+            box_moves: BoxMoves::new(board, kind),
             counter: FeatureCounter::new(board),
             movable: Vec::new(),
             best_moves: BestMoves::default(),
@@ -132,7 +108,13 @@ impl<'a> FeatureSearch<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.queues.bytes() + self.best_moves.bytes()
+        let plan_bytes = self.plan.as_ref().map_or(0, Plan::bytes);
+        self.queues.bytes() + self.visits.bytes() + self.best_moves.bytes() + plan_bytes
+    }
+
+    /// The most boxes packed in any position so far.
+    pub fn most_packed(&self) -> u16 {
+        self.queues.max_progress()
     }
 
     /// Does the next task, and adds the time that it took to `work`.
@@ -145,182 +127,184 @@ impl<'a> FeatureSearch<'a> {
         let Some(Task { weight, action, .. }) = self.queues.pop() else {
             return Ok(Some(Conclusion::Unsolvable));
         };
-        *work += self.board.size() as u64;
-        let visit = match action {
-            Action::Play(mv) => {
-                let Some(node) = self.play(mv, shared, work) else {
-                    return Ok(None);
-                };
-                budget.expanded += 1;
-                Visit {
-                    node,
-                    last_moved: mv.to,
-                    weight,
-                    queued: 0,
-                    is_first: true,
-                }
-            }
-            Action::ListMoves {
-                node,
-                last_moved,
-                queued,
-            } => {
-                let positions = &shared.graph.positions;
-                self.boxes.load(positions.boxes(node));
-                self.regions.find_own(self.board, &self.boxes, positions.player(node));
-                self.regions.find_others(self.board);
-                Visit {
-                    node,
-                    last_moved,
-                    weight: weight - 1,
-                    queued,
-                    is_first: false,
-                }
-            }
-        };
-        let winning_move = self.expand(visit, &mut shared.tables, budget, work)?;
-        Ok(winning_move.map(|mv| Conclusion::Solved(shared.graph.solution(self.board, mv))))
-    }
-
-    /// Sets `boxes` and `regions` to the position after `mv`. Gives its node, unless it is lost or this search has been
-    /// there.
-    fn play(&mut self, mv: Move, shared: &mut SharedState, work: &mut u64) -> Option<NodeId> {
         let board = self.board;
-        self.boxes.load(shared.graph.positions.boxes(mv.parent));
-        self.boxes.move_cell(mv.from, mv.to);
-        let player = self.regions.find_own(board, &self.boxes, mv.player);
-        let node = shared.graph.intern(mv, &self.boxes, player);
-        let visitors = &mut shared.graph.positions[node].visitors;
-        if *visitors & self.visitor_bit != 0 {
-            return None;
-        }
-        self.regions.find_others(board);
+        let SharedState { graph, deadlocks, .. } = shared;
+        let deadlocks = &mut deadlocks[self.kind as usize];
         *work += board.size() as u64;
-        if *visitors == 0 && shared.tables.is_deadlock(board, &self.boxes, &self.regions) {
-            *visitors = u8::MAX;
-            return None;
+        match action {
+            Action::Play(mv) => {
+                self.boxes.load(graph.positions.boxes(mv.parent));
+                self.boxes.move_cell(mv.from, mv.to);
+                let player = self.regions.find_own(board, &self.boxes, mv.player);
+                let node = graph.intern(self.kind, mv, &self.boxes, player);
+                if graph.positions[node].kind != self.kind {
+                    return Ok(Some(Conclusion::Solved(graph.solution(board, mv, node))));
+                }
+                if self.visits.contains(node) || graph.positions[node].is_lost {
+                    return Ok(None);
+                }
+                if deadlocks.is_lost(board, &self.boxes, player, budget, work)? {
+                    graph.positions[node].is_lost = true;
+                    return Ok(None);
+                }
+                let visit = Visit {
+                    parent: mv.parent,
+                    from: mv.from,
+                    to: mv.to,
+                    weight,
+                    most_packed: self.visits[mv.parent].most_packed,
+                    ..Visit::default()
+                };
+                self.visits.insert(node, visit);
+                budget.expanded += 1;
+                self.expand(node, None, shared, budget, work)?;
+            }
+            Action::ListMoves { node, batch } => {
+                self.boxes.load(graph.positions.boxes(node));
+                let player = graph.positions.player(node);
+                if !deadlocks.has_pattern(&self.boxes, player, work) {
+                    self.regions.find_own(board, &self.boxes, player);
+                    self.expand(node, Some(batch), shared, budget, work)?;
+                }
+            }
         }
-        *visitors |= self.visitor_bit;
-        Some(node)
+        Ok(None)
     }
 
-    /// Ranks the moves of the position in `boxes` and `regions`, and queues the next batch of them. Gives a move that
-    /// solves the level, if it finds one.
+    /// Ranks the moves of `node`, which is in `boxes` and `regions`, and queues the best. `batch` is none if the search
+    /// has only just come there.
     fn expand(
         &mut self,
-        visit: Visit,
-        tables: &mut PushTables,
+        node: NodeId,
+        batch: Option<u32>,
+        shared: &mut SharedState,
         budget: &Budget,
         work: &mut u64,
-    ) -> Result<Option<Move>, LimitReached> {
+    ) -> Result<(), LimitReached> {
+        let board = self.board;
+        let tables = &shared.tables[self.kind as usize];
+        self.regions.find_others(board);
+        *work += board.size() as u64;
         let features = Features {
             regions: self.regions.count(),
             area: self.regions.cells(OWN).len() as u16,
             ..self.counter.measure(tables, self.plan.as_ref(), &self.boxes)
         };
+        let visit = &mut self.visits[node];
+        // Progress forgives half the cost so far. Otherwise a position that was hard to reach would never get a turn.
+        if features.packed > visit.most_packed {
+            visit.most_packed = features.packed;
+            visit.weight /= 2;
+        }
+        let (weight, last_moved) = (visit.weight, visit.to);
+        shared.deadlocks[self.kind as usize].list_movable(board, &self.boxes, &self.regions, &mut self.movable);
+        self.box_moves.set_position(&self.boxes);
+        let may_stop_early = batch.is_none() && board.size() * self.movable.len() > LARGE_POSITION;
+        let batch = batch.unwrap_or(FIRST_BATCH);
+        self.best_moves.reset(batch as usize);
         let zobrist = self.boxes.zobrist();
-        tables.list_movable(self.board, &self.boxes, &self.regions, &mut self.movable);
-        self.islands.compute(&self.boxes);
-        self.best_moves.reset((FIRST_BATCH + 4 * visit.queued) as usize);
-        let may_stop_early = visit.is_first && self.board.size() * self.movable.len() > LARGE_POSITION;
         for index in 0..self.movable.len() {
             let from = self.movable[index];
             // Moving the last box again leads only where the position before could go at once.
-            if from == visit.last_moved {
+            if from == last_moved {
                 continue;
             }
             budget.check_clock()?;
             self.boxes.remove(from);
-            let winning_move = self.rank_moves_of_box(from, visit.node, &features, zobrist, tables);
+            *work += 60 + 8 * self.rank_moves_of_box(from, node, &features, zobrist, shared) as u64;
             self.boxes.insert(from);
-            *work += 60 + 6 * self.macro_pushes.placements().len() as u64;
-            if winning_move.is_some() {
-                return Ok(winning_move);
-            }
             if may_stop_early && self.best_moves.has_packing_move() {
-                self.queue_advised_moves(visit, &features);
-                self.queues
-                    .add(features.class(), [Task::list_moves(visit, features.rank(), 0)]);
-                return Ok(None);
+                let advised = self.best_moves.advised().map(|ranked| Task::play(weight, ranked));
+                let list_all = Task::list_moves(weight + 4, features.rank(), node, batch);
+                self.queues.add(features.class(), advised.chain([list_all]));
+                return Ok(());
             }
             self.best_moves.prune();
         }
-        if visit.queued == 0 {
-            self.queue_advised_moves(visit, &features);
-        }
-        self.queue_next_batch(visit, &features);
-        Ok(None)
+        self.queue_batch(node, batch, weight, features.class());
+        Ok(())
     }
 
-    /// Offers each macro push of the box on `from` to `best_moves`, and stops at one that solves the level. `boxes`
-    /// must be without that box, while `features` and `zobrist` are those of the whole position `parent`.
+    /// Offers each macro move of the box on `from` to `best_moves`, and says how many there are. `boxes` must be
+    /// without that box, while `features` and `zobrist` are those of the whole position `parent`.
     fn rank_moves_of_box(
         &mut self,
         from: Cell,
         parent: NodeId,
         features: &Features,
         zobrist: u64,
-        tables: &PushTables,
-    ) -> Option<Move> {
+        shared: &SharedState,
+    ) -> usize {
         let board = self.board;
         let plan = self.plan.as_ref();
-        self.other_islands.copy_without(&self.islands, &self.boxes, from);
-        self.macro_pushes.search_with_islands(
-            board,
-            MoveKind::Push,
-            &self.other_islands,
-            &self.boxes,
-            (from, self.regions.reachable_sides(board, from)),
-            |cell, side| tables.distances.is_live(cell, side),
-        );
+        let tables = &shared.tables[self.kind as usize];
+        let ends = self.box_moves.placements(board, &tables.distances, &self.regions, from);
         self.counter.remove_box(tables, plan, &self.boxes, from);
         let untouched_regions = self.regions.count() - self.regions.count_touching(board, from);
         let area_if_whole = self.regions.area_after(board, from, 1);
         let area_if_split = self.regions.area_after(board, from, 2);
-        // Following a plan, the nearest place for a box is no better than another, and always choosing it makes the
-        // same mistake in every position. The hash is as good as chance, and the same when the moves are listed again.
-        let bits_from_hash = if plan.is_some() { TIE_BITS } else { 0 };
-        for placement in &self.macro_pushes.placements()[1..] {
-            let to = placement.cell;
+        let visit = &self.visits[parent];
+        let old_moves = &self.visits[visit.parent].moves;
+        let mut moves = visit.moves;
+        let policy = Policy {
+            board,
+            tables,
+            has_plan: plan.is_some(),
+            regions: &self.regions,
+            features,
+            emptied: visit.from,
+        };
+        let box_cost = policy.cost_of_box(&self.boxes, from);
+        let max_noise = MAX_NOISE[(self.seed % 3) as usize];
+        for end in ends {
+            let to = end.cell;
             let mv = Move {
                 parent,
                 from,
                 to,
-                player: placement.player(board),
+                player: end.player(board),
             };
             let zobrist = zobrist ^ zobrist_key(from) ^ zobrist_key(to);
-            if zobrist == tables.goals_zobrist && tables.goals.contains(to) && self.boxes.is_subset(&tables.goals) {
-                return Some(mv);
+            if shared.graph.has_reached(self.kind.reversed(), zobrist) {
+                let action = Action::Play(mv);
+                self.queues.add(
+                    features.class(),
+                    [Task {
+                        weight: 0,
+                        rank: 0,
+                        action,
+                    }],
+                );
             }
             let after = Features {
-                regions: untouched_regions + u16::from(placement.pieces),
-                area: if placement.pieces > 1 {
-                    area_if_split
-                } else {
-                    area_if_whole
-                },
+                regions: untouched_regions + u16::from(end.pieces),
+                area: if end.pieces > 1 { area_if_split } else { area_if_whole },
                 ..self.counter.with_box_on(tables, plan, to)
             };
-            let rank = (after.rank() & !bits_from_hash) | (zobrist & bits_from_hash);
-            self.best_moves.offer(RankedMove { rank, mv }, after.advisors(features));
+            let move_cost = policy.cost_of_move(&self.boxes, end, ends.len(), &after, old_moves.contains(from, to));
+            let ranked = RankedMove {
+                cost: box_cost + move_cost + i32::from(noise(zobrist, self.seed)) * max_noise / 256,
+                rank: after.rank(),
+                mv,
+            };
+            self.best_moves.offer(ranked, after.advisors(features));
+            moves.insert(from, to);
         }
-        None
+        self.visits[parent].moves = moves;
+        ends.len()
     }
 
-    fn queue_advised_moves(&mut self, visit: Visit, features: &Features) {
-        let tasks = self.best_moves.advised().map(|ranked| Task::play(visit.weight, ranked));
-        self.queues.add(features.class(), tasks);
-    }
-
-    /// Queues the best moves that are not queued yet, and a task to list more if there are any.
-    fn queue_next_batch(&mut self, visit: Visit, features: &Features) {
-        let class_rank = features.rank() & CLASS_BITS;
+    /// Queues the advised moves of `node` and its best `batch`, with a task to list more if there are any.
+    fn queue_batch(&mut self, node: NodeId, batch: u32, weight: u32, class: Class) {
+        let advised = self.best_moves.advised().map(|ranked| Task::play(weight, ranked));
+        self.queues.add(class, advised);
         let (best, next_best) = self.best_moves.sorted();
-        let plays = best.iter().skip(visit.queued as usize).map(|&ranked| {
-            let cost = if ranked.rank & CLASS_BITS > class_rank { 2 } else { 1 };
-            Task::play(visit.weight + cost, ranked)
-        });
-        let list_more = next_best.map(|next| Task::list_moves(visit, next.rank, best.len() as u32));
-        self.queues.add(features.class(), plays.chain(list_more));
+        let weight_at =
+            |index: usize, ranked: &RankedMove| weight + ranked.cost.abs_diff(best[0].cost) + (index / 2 + 1).ilog2();
+        let plays = best.iter().enumerate();
+        let plays = plays.map(|(index, ranked)| Task::play(weight_at(index, ranked), *ranked));
+        let list_more =
+            next_best.map(|next| Task::list_moves(weight_at(best.len(), &next), next.rank, node, 5 * batch));
+        self.queues.add(class, plays.chain(list_more));
     }
 }

@@ -1,6 +1,6 @@
 //! The features of a position, and the advisors that pick out moves by them.
 
-use super::{class_queues::Class, plan::Plan, tables::PushTables};
+use super::{class_queues::Class, pairing::Pairing, plan::Plan, tables::Tables};
 use crate::{
     board::Board,
     cells::{Cell, CellMap, CellSet},
@@ -9,7 +9,7 @@ use crate::{
 /// What a position is ranked by. More is better for `packed` and `area`, and less for the others.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Features {
-    /// The stage of the plan, or without one the boxes on goals.
+    /// The stage of the plan, or without one the boxes on targets.
     pub packed: u16,
     /// Boxes that no later step of the plan can use from where they are.
     pub stranded: u16,
@@ -19,10 +19,8 @@ pub(super) struct Features {
     pub in_doorways: u16,
     /// Pairs of boxes of which one is in the other's way.
     pub conflicts: u16,
-    /// How soon the plan will strand boxes.
-    pub urgency: u32,
-    /// The sum of the boxes' distances from their nearest goals.
-    pub distance: u32,
+    /// The sum of the boxes' distances from their targets. After a move it is an estimate.
+    pub distance: i32,
     /// The cells that the player can walk to.
     pub area: u16,
 }
@@ -31,11 +29,6 @@ pub(super) struct Features {
 pub(super) const ADVISORS: usize = 6;
 /// The advisor that favours packing a box.
 pub(super) const PACKING_ADVISOR: usize = 0;
-
-/// The bits of a rank that come from the features of the class.
-pub(super) const CLASS_BITS: u64 = u64::MAX << 36;
-/// The bits of a rank that only break ties: `distance` and `area`.
-pub(super) const TIE_BITS: u64 = (1 << 20) - 1;
 
 impl Features {
     pub fn class(&self) -> Class {
@@ -56,12 +49,11 @@ impl Features {
             | field(self.regions.into(), 7, 42)
             | field(self.in_doorways.into(), 6, 36)
             | field(self.conflicts.into(), 8, 28)
-            | field(self.urgency, 8, 20)
-            | field(self.distance, 12, 8)
+            | field(self.distance.max(0) as u32, 20, 8)
             | field(u32::from(255 - self.area.min(255)), 8, 0)
     }
 
-    /// Which advisors favour going here from `before`,  as a mask.
+    /// Which advisors favour going here from `before`, as a mask.
     #[inline]
     pub fn advisors(&self, before: &Self) -> u8 {
         let no_loss = (self.packed >= before.packed) & (self.stranded <= before.stranded);
@@ -87,6 +79,9 @@ impl Features {
 pub(super) struct FeatureCounter {
     /// The conflicts that a box on each cell would have with the position's boxes.
     conflicts: CellMap<u16>,
+    pairing: Pairing,
+    /// What a box on each cell adds to the distance.
+    distances: CellMap<i32>,
     /// The measured position.
     whole: Features,
     /// The position without the removed box.
@@ -103,6 +98,8 @@ impl FeatureCounter {
         let none = Features::default();
         Self {
             conflicts: board.map(0),
+            pairing: Pairing::new(board),
+            distances: board.map(0),
             whole: none,
             rest: none,
             removed: 0,
@@ -112,11 +109,17 @@ impl FeatureCounter {
     }
 
     /// The features of a position, except `regions` and `area`.
-    pub fn measure(&mut self, tables: &PushTables, plan: Option<&Plan>, boxes: &CellSet) -> Features {
+    pub fn measure(&mut self, tables: &Tables, plan: Option<&Plan>, boxes: &CellSet) -> Features {
         let mut whole = Features {
-            packed: boxes.count_common(&tables.goals) as u16,
+            packed: boxes.count_common(&tables.targets) as u16,
             in_doorways: boxes.count_common(&tables.doorways) as u16,
-            distance: boxes.iter().map(|cell| u32::from(tables.nearest[cell])).sum(),
+            distance: match &tables.target_distances {
+                Some(table) => self.pairing.update(table, boxes, &mut self.distances),
+                None => boxes
+                    .iter()
+                    .map(|cell| self.distance(tables, cell))
+                    .fold(0, i32::saturating_add),
+            },
             ..Features::default()
         };
         if let Some(hotspots) = &tables.hotspots {
@@ -150,14 +153,14 @@ impl FeatureCounter {
     }
 
     /// Takes the box on `cell` off the measured position, which leaves `others`.
-    pub fn remove_box(&mut self, tables: &PushTables, plan: Option<&Plan>, others: &CellSet, cell: Cell) {
+    pub fn remove_box(&mut self, tables: &Tables, plan: Option<&Plan>, others: &CellSet, cell: Cell) {
         let mut rest = self.whole;
         rest.in_doorways -= u16::from(tables.doorways.contains(cell));
-        rest.distance -= u32::from(tables.nearest[cell]);
+        rest.distance -= self.distance(tables, cell);
         rest.conflicts -= self.conflicts[cell];
         self.removed = cell;
         let Some(plan) = plan else {
-            rest.packed -= u16::from(tables.goals.contains(cell));
+            rest.packed -= u16::from(tables.targets.contains(cell));
             self.rest = rest;
             return;
         };
@@ -179,19 +182,29 @@ impl FeatureCounter {
 
     /// The features with the removed box put on `cell`, except `regions` and `area`.
     #[inline]
-    pub fn with_box_on(&self, tables: &PushTables, plan: Option<&Plan>, cell: Cell) -> Features {
+    pub fn with_box_on(&self, tables: &Tables, plan: Option<&Plan>, cell: Cell) -> Features {
         let mut features = self.rest;
         match (plan, self.completions.iter().find(|&&(gap, _)| gap == cell)) {
-            (None, _) => features.packed += u16::from(tables.goals.contains(cell)),
+            (None, _) => features.packed += u16::from(tables.targets.contains(cell)),
             (Some(_), Some(&(_, completed))) => features = completed,
             (Some(plan), None) => add_loose_box(&mut features, plan, cell),
         }
         features.in_doorways += u16::from(tables.doorways.contains(cell));
-        features.distance += u32::from(tables.nearest[cell]);
+        features.distance = features.distance.saturating_add(self.distance(tables, cell));
         if let Some(hotspots) = &tables.hotspots {
             features.conflicts += self.conflicts[cell] - u16::from(hotspots.conflicts_with(self.removed)[cell]);
         }
         features
+    }
+
+    /// What a box on `cell` adds to the distance. On a level too large for a pairing, each box counts its nearest
+    /// target.
+    #[inline]
+    fn distance(&self, tables: &Tables, cell: Cell) -> i32 {
+        match tables.target_distances {
+            Some(_) => self.distances[cell],
+            None => tables.distances.best(cell).into(),
+        }
     }
 }
 
@@ -200,7 +213,6 @@ fn at_stage(features: Features, plan: &Plan, stage: u16, boxes: &CellSet) -> Fea
     let mut features = Features {
         packed: stage,
         stranded: 0,
-        urgency: 0,
         ..features
     };
     for cell in boxes.without(&plan.stages[usize::from(stage)]) {
@@ -213,5 +225,4 @@ fn at_stage(features: Features, plan: &Plan, stage: u16, boxes: &CellSet) -> Fea
 fn add_loose_box(features: &mut Features, plan: &Plan, cell: Cell) {
     let last = plan.stages.len() as u16 - 1;
     features.stranded += u16::from(plan.max_wait[cell] <= features.packed.min(last - 1));
-    features.urgency += u32::from(last - plan.max_wait[cell]);
 }

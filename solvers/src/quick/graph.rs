@@ -1,4 +1,6 @@
-//! The positions that the feature-space searches have reached, and the move that first led to each.
+//! The positions that the feature-space searches have reached from either end, and the move that first led to each.
+
+use foldhash::HashSet;
 
 use crate::{
     board::{Board, MoveKind},
@@ -7,13 +9,10 @@ use crate::{
     lurd_writer::LurdWriter,
     macro_push::MacroPushSearch,
     position_set::PositionSet,
-    walk::Regions,
+    walk::{Regions, start_cells},
 };
 
-/// The start position.
-pub(super) const ROOT: NodeId = 0;
-
-/// A macro push: taking one box from `from` to `to` in the position `parent`, by any number of pushes.
+/// A macro move: taking one box from `from` to `to` in the position `parent`, by any number of pushes or of pulls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Move {
     pub parent: NodeId,
@@ -25,52 +24,96 @@ pub(super) struct Move {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Node {
+    /// A root is its own parent.
     parent: NodeId,
     from: Cell,
     to: Cell,
-    /// A bit for each search that has been here. A lost position has them all.
-    pub visitors: u8,
+    /// The kind of move that led here.
+    pub kind: MoveKind,
+    /// Whether it is known to be a deadlock.
+    pub is_lost: bool,
 }
 
 pub(super) struct Graph {
     pub positions: PositionSet<Node>,
+    /// By kind of move, the positions to begin from.
+    roots: [Vec<NodeId>; 2],
+    /// By kind of move, the hashes of the boxes of the positions reached.
+    reached: [HashSet<u64>; 2],
 }
 
 impl Graph {
-    /// A graph of the start position alone.
+    /// A graph of the start position and the solved ones, which must differ from it.
     pub fn new(board: &Board) -> Self {
         let mut graph = Self {
             positions: PositionSet::new(&board.boxes),
+            roots: Default::default(),
+            reached: Default::default(),
         };
-        let player = Regions::new(board).find_own(board, &board.boxes, board.player);
-        let no_move = Move {
-            parent: ROOT,
-            from: WALL,
-            to: WALL,
-            player,
-        };
-        graph.intern(no_move, &board.boxes, player);
+        let mut regions = Regions::new(board);
+        for kind in [MoveKind::Push, MoveKind::Pull] {
+            for cell in start_cells(board, kind) {
+                let player = regions.find_own(board, board.sources(kind), cell);
+                let no_move = Move {
+                    parent: graph.roots.iter().map(Vec::len).sum::<usize>() as NodeId,
+                    from: WALL,
+                    to: WALL,
+                    player,
+                };
+                let root = graph.intern(kind, no_move, board.sources(kind), player);
+                graph.roots[kind as usize].push(root);
+            }
+        }
         graph
     }
 
+    pub fn roots(&self, kind: MoveKind) -> &[NodeId] {
+        &self.roots[kind as usize]
+    }
+
+    pub fn bytes(&self) -> usize {
+        // A hash set has a byte of its own for each entry, and two copies while it grows.
+        self.positions.bytes() + self.reached.iter().map(|hashes| 16 * hashes.capacity()).sum::<usize>()
+    }
+
     /// Finds or adds the position that `mv` leads to. `player` is the first cell of the player's region.
-    pub fn intern(&mut self, mv: Move, boxes: &CellSet, player: Cell) -> NodeId {
+    pub fn intern(&mut self, kind: MoveKind, mv: Move, boxes: &CellSet, player: Cell) -> NodeId {
         let new_node = || Node {
             parent: mv.parent,
             from: mv.from,
             to: mv.to,
-            visitors: 0,
+            kind,
+            is_lost: false,
         };
-        let (node, _) = self.positions.intern(boxes, boxes.zobrist(), player, new_node);
+        let zobrist = boxes.zobrist();
+        let (node, is_new) = self.positions.intern(boxes, zobrist, player, new_node);
+        if is_new {
+            self.reached[kind as usize].insert(zobrist);
+        }
         node
     }
 
-    /// The solution that ends with the move `last`, in LURD text.
-    pub fn solution(&self, board: &Board, last: Move) -> String {
+    /// Whether moves of this `kind` have reached a position whose boxes have this hash.
+    #[inline]
+    pub fn has_reached(&self, kind: MoveKind, zobrist: u64) -> bool {
+        self.reached[kind as usize].contains(&zobrist)
+    }
+
+    /// The solution in LURD text, given that `mv` leads to `met`, which was reached from the other end.
+    pub fn solution(&self, board: &Board, mv: Move, met: NodeId) -> String {
+        let (last_pushed, link, last_pulled) = match self.positions[met].kind {
+            MoveKind::Pull => (mv.parent, mv, met),
+            MoveKind::Push => (met, self.undoing(mv), mv.parent),
+        };
+        let mut path: Vec<_> = self.moves_back_from(last_pushed).collect();
+        path.reverse();
+        path.push(link);
+        path.extend(self.moves_back_from(last_pulled).map(|pull| self.undoing(pull)));
+
         let mut writer = LurdWriter::new(board);
         let mut macro_pushes = MacroPushSearch::new(board);
         let mut regions = Regions::new(board);
-        for mv in self.path_to(last) {
+        for mv in path {
             // A move holds only its two ends, so the pushes between them are searched for again.
             let mut boxes = writer.boxes.clone();
             boxes.remove(mv.from);
@@ -89,21 +132,27 @@ impl Graph {
         writer.lurd
     }
 
-    /// The moves from the start up to and including `last`.
-    fn path_to(&self, last: Move) -> Vec<Move> {
-        let mut path = vec![last];
-        let mut node = last.parent;
-        while node != ROOT {
+    /// The macro push that undoes `pull`.
+    fn undoing(&self, pull: Move) -> Move {
+        Move {
+            from: pull.to,
+            to: pull.from,
+            player: self.positions.player(pull.parent),
+            ..pull
+        }
+    }
+
+    /// The moves that led from a root to `node`, last first.
+    fn moves_back_from(&self, mut node: NodeId) -> impl Iterator<Item = Move> {
+        std::iter::from_fn(move || {
             let Node { parent, from, to, .. } = self.positions[node];
-            path.push(Move {
+            let player = self.positions.player(node);
+            (std::mem::replace(&mut node, parent) != parent).then_some(Move {
                 parent,
                 from,
                 to,
-                player: self.positions.player(node),
-            });
-            node = parent;
-        }
-        path.reverse();
-        path
+                player,
+            })
+        })
     }
 }

@@ -2,32 +2,35 @@
 //!
 //! It comes from an easier puzzle, played in reverse: start with the goals filled, and let each box vanish when it
 //! has been brought to a cell where some box began, a *sink*. Read backwards, that is an order in which no box shuts
-//! another out.
+//! another out. A search by pulls gets its order in the same way, with the start and the goals exchanged.
 
 use std::cmp::Reverse;
 
 use super::class_queues::{Class, ClassQueues};
 use crate::{
     board::{Board, MoveKind},
-    cells::{Cell, CellMap, CellSet, WALL},
+    box_moves::BoxMoves,
+    cells::{Cell, CellMap, CellSet, WALL, noise, zobrist_key},
     distances::Distances,
     hash_index::NodeId,
-    islands::Islands,
     macro_push::{MacroPushSearch, Placement},
     position_set::PositionSet,
     walk::{Regions, start_cells},
 };
 
-/// The work that the reverse search may do before it settles for the best that it has.
-const MAX_WORK: u64 = 3_000_000;
-
-/// A series of stages, from an empty board to one with every goal filled.
+/// A series of stages, from an empty board to one with every target filled.
 #[derive(Debug)]
 pub(super) struct Plan {
     /// The cells that hold boxes at each stage.
     pub stages: Vec<CellSet>,
     /// How many stages a box on each cell can wait before no later step can use it.
     pub max_wait: CellMap<u16>,
+}
+
+impl Plan {
+    pub fn bytes(&self) -> usize {
+        self.stages.len() * (size_of::<CellSet>() + size_of_val(self.stages[0].words()))
+    }
 }
 
 /// A position of the reverse search, and the move that led to it.
@@ -41,10 +44,10 @@ struct Node {
 /// A move of the reverse search. The least is tried first.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Task {
-    /// How many boxes have been parked on the way here, by this move too.
-    parkings: u16,
-    /// The regions that the move leaves, and then a tie-break.
-    rank: (u16, u32),
+    /// The cost of the boxes parked on the way here, by this move too.
+    weight: u32,
+    /// The regions that the move leaves, the room that it leaves the player, and its length.
+    rank: (u16, Reverse<u16>, Reverse<u32>),
     parent: Option<NodeId>,
     from: Cell,
     /// Where the box is parked, or `WALL` if it vanishes.
@@ -54,16 +57,17 @@ struct Task {
     player: Cell,
 }
 
-/// The reverse search, which pulls the boxes off the goals.
+/// The reverse search, which takes the boxes off the plan's targets.
 pub(super) struct Planner<'a> {
     board: &'a Board,
+    /// The planner's own kind of move, which is the reverse of the plan's.
+    kind: MoveKind,
+    seed: u64,
     distances: Distances,
     /// How many goals each sink can be reached from.
     demand: CellMap<u16>,
     macro_pushes: MacroPushSearch,
-    islands: Islands,
-    /// The islands without the box that is being moved.
-    other_islands: Islands,
+    box_moves: BoxMoves,
     regions: Regions,
     positions: PositionSet<Node>,
     queues: ClassQueues<Task>,
@@ -73,20 +77,20 @@ pub(super) struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(board: &'a Board) -> Self {
+    pub fn new(board: &'a Board, kind: MoveKind, seed: u64) -> Self {
         let mut macro_pushes = MacroPushSearch::new(board);
         macro_pushes.blocks.analyse(board, &board.empty_set(), board.player);
         let mut demand = board.map(0);
-        for goal in board.goals.iter() {
-            macro_pushes.search_from_all(board, MoveKind::Pull, std::iter::once(goal));
+        for goal in board.sources(kind).iter() {
+            macro_pushes.search_from_all(board, kind, std::iter::once(goal));
             let reached = macro_pushes.placements().iter().map(|placement| placement.cell);
             for cell in CellSet::new(board.size(), reached).iter() {
                 demand[cell] += 1;
             }
         }
         let root = |player| Task {
-            parkings: 0,
-            rank: (0, 0),
+            weight: 0,
+            rank: Default::default(),
             parent: None,
             from: WALL,
             to: WALL,
@@ -94,17 +98,15 @@ impl<'a> Planner<'a> {
             player,
         };
         let mut queues = ClassQueues::new();
-        queues.add(
-            Class::default(),
-            start_cells(board, MoveKind::Pull).into_iter().map(root),
-        );
+        queues.add(Class::default(), start_cells(board, kind).into_iter().map(root));
         Self {
             board,
-            distances: Distances::new(board, MoveKind::Pull),
+            kind,
+            seed,
+            distances: Distances::new(board, kind),
             demand,
             macro_pushes,
-            islands: Islands::new(board),
-            other_islands: Islands::new(board),
+            box_moves: BoxMoves::new(board, kind),
             regions: Regions::new(board),
             positions: PositionSet::new(&board.boxes),
             queues,
@@ -117,18 +119,15 @@ impl<'a> Planner<'a> {
         self.positions.bytes() + self.queues.bytes()
     }
 
-    /// Tries one more position, and adds the time that it took to `work`, which must count only this planner. Gives the
-    /// plan once it is whole, or as good as it will get.
-    pub fn step(&mut self, work: &mut u64) -> Option<Plan> {
-        if self.fewest_boxes == 0 || *work >= MAX_WORK {
-            return Some(self.plan());
-        }
+    /// Tries one more position, and adds the time that it took to `work`. Says whether the plan is as good as it will
+    /// get.
+    pub fn step(&mut self, work: &mut u64) -> bool {
         let Some(task) = self.queues.pop() else {
-            return Some(self.plan());
+            return true;
         };
         let board = self.board;
-        let mut boxes = board.goals.clone();
-        let mut sinks = board.boxes.clone();
+        let mut boxes = board.sources(self.kind).clone();
+        let mut sinks = board.targets(self.kind).clone();
         if let Some(parent) = task.parent {
             boxes.load(self.positions.boxes(parent));
             boxes.remove(task.from);
@@ -152,104 +151,87 @@ impl<'a> Planner<'a> {
                 self.fewest_boxes = box_count;
                 self.best_node = node;
             }
-            self.expand(node, boxes, &task, work);
+            self.expand(node, &boxes, &task, work);
         }
-        None
+        self.fewest_boxes == 0
     }
 
     /// Queues the moves of `node`, which `last` led to. A box that can vanish never hinders the others by doing so, so
     /// parking is tried only when none can.
-    fn expand(&mut self, node: NodeId, mut boxes: CellSet, last: &Task, work: &mut u64) {
+    fn expand(&mut self, node: NodeId, boxes: &CellSet, last: &Task, work: &mut u64) {
         let board = self.board;
         self.regions.find_others(board);
-        self.islands.compute(&boxes);
-        let box_cells: Vec<_> = boxes.iter().collect();
-        let mut exits = Vec::new();
+        self.box_moves.set_position(boxes);
+        let mut box_cells: Vec<_> = boxes.iter().collect();
+        box_cells.sort_by_cached_key(|&cell| self.exit_order(boxes, cell));
+        *work += 20 * box_cells.len() as u64;
+        let sinks = &self.positions[node].sinks;
+        let task = |from, to, sink, player| Task {
+            weight: last.weight,
+            rank: Default::default(),
+            parent: Some(node),
+            from,
+            to,
+            sink,
+            player,
+        };
+        let mut exit = None;
         let mut parkings = Vec::new();
         for &from in &box_cells {
-            let reachable_sides = self.regions.reachable_sides(board, from);
-            if reachable_sides == 0 {
-                continue;
+            let ends = self.box_moves.placements(board, &self.distances, &self.regions, from);
+            *work += 40 + 8 * ends.len() as u64;
+            // The sink that the fewest boxes can use is filled first.
+            let on_sinks = ends.iter().filter(|end| sinks.contains(end.cell));
+            if let Some(end) = on_sinks.min_by_key(|end| (self.demand[end.cell], Reverse(end.length))) {
+                exit = Some(task(from, WALL, end.cell, end.player(board)));
+                break;
             }
-            boxes.remove(from);
-            self.other_islands.copy_without(&self.islands, &boxes, from);
-            self.macro_pushes.search_with_islands(
-                board,
-                MoveKind::Pull,
-                &self.other_islands,
-                &boxes,
-                (from, reachable_sides),
-                |cell, side| self.distances.is_live(cell, side),
-            );
-            boxes.insert(from);
-            *work += 60 + 8 * self.macro_pushes.placements().len() as u64;
-            if let Some(exit) = self.best_exit(node, from, last) {
-                exits.push(exit);
-            } else if exits.is_empty() && from != last.to {
-                for placement in &self.macro_pushes.placements()[1..] {
-                    parkings.push(self.parking(node, from, placement, last));
+            // A box vanishes where it stands only if no other can leave.
+            if exit.is_none() && sinks.contains(from) && self.regions.reachable_sides(board, from) != 0 {
+                exit = Some(task(from, WALL, from, last.player));
+            }
+            if exit.is_none() && from != last.to {
+                let first = parkings.len();
+                parkings.extend(ends.iter().map(|end| Task {
+                    rank: parking_rank(board, &self.regions, from, end),
+                    ..task(from, end.cell, WALL, end.player(board))
+                }));
+                // Every box's best place is tried before any box's worst.
+                parkings[first..].sort_unstable();
+                for (parking, place) in parkings[first..].iter_mut().zip(1u32..) {
+                    parking.weight += 1 + place.ilog2();
                 }
             }
         }
+        let filled = board.sources(self.kind);
         let class = Class {
-            progress: (board.goals.iter().count() - box_cells.len()) as u16,
+            progress: filled.without(boxes).count() as u16,
             regions: self.regions.count(),
-            ..Class::default()
+            stranded: boxes.without(filled).count() as u16,
+            in_doorways: 0,
         };
-        match exits.into_iter().min() {
+        match exit {
             Some(exit) => self.queues.add(class, [exit]),
             None => self.queues.add(class, parkings),
         }
     }
 
-    /// The move that makes the box on `from` vanish, if one of its placements is on a sink.
-    fn best_exit(&self, node: NodeId, from: Cell, last: &Task) -> Option<Task> {
-        let sinks = &self.positions[node].sinks;
-        let on_sinks = || {
-            self.macro_pushes
-                .placements()
-                .iter()
-                .filter(|placement| sinks.contains(placement.cell))
-        };
-        // The sink that the fewest boxes can use is filled first.
-        let end = on_sinks().min_by_key(|end| (end.length == 0, self.demand[end.cell], Reverse(end.length)))?;
-        // The box that is nearest to a sink goes first, and one that can only vanish where it stands goes last.
-        let rank = match on_sinks().find(|end| end.length > 0) {
-            Some(nearest) => (self.regions_without_box(from), nearest.length),
-            None => (u16::MAX, 0),
-        };
-        Some(Task {
-            parkings: last.parkings,
-            rank,
-            parent: Some(node),
-            from,
-            to: WALL,
-            sink: end.cell,
-            player: end.player(self.board),
-        })
-    }
-
-    /// The move that parks the box on `from` at `placement`. The more room it leaves the player, the better.
-    fn parking(&self, node: NodeId, from: Cell, placement: &Placement, last: &Task) -> Task {
-        let regions = self.regions_without_box(from) + u16::from(placement.pieces) - 1;
-        let area = self.regions.area_after(self.board, from, placement.pieces);
-        Task {
-            parkings: last.parkings + 1,
-            rank: (regions, u32::from(u16::MAX - area)),
-            parent: Some(node),
-            from,
-            to: placement.cell,
-            sink: WALL,
-            player: placement.player(self.board),
-        }
-    }
-
-    fn regions_without_box(&self, cell: Cell) -> u16 {
-        self.regions.count() + 1 - self.regions.count_touching(self.board, cell)
+    /// Of the boxes that can vanish, the least by this key does: one that joins regions, is near a sink, and, for every
+    /// other seed, has room round it.
+    fn exit_order(&self, boxes: &CellSet, cell: Cell) -> (Reverse<u16>, u32) {
+        let neighbours = self.board.neighbours[cell].into_iter();
+        let obstacles = neighbours.filter(|&next| !boxes.leaves_free(next)).count() as u32;
+        let distance = u32::from(self.distances.best(cell));
+        let obstacle_cost = if self.seed.is_multiple_of(2) { 512 } else { 0 };
+        let chance = u32::from(noise(zobrist_key(cell), self.seed));
+        (
+            Reverse(self.regions.count_touching(self.board, cell)),
+            obstacle_cost * obstacles + 128 * distance + chance,
+        )
     }
 
     /// The way to the best node, read backwards.
-    fn plan(&mut self) -> Plan {
+    pub fn plan(&mut self) -> Plan {
         let board = self.board;
         let mut plan = Plan {
             stages: vec![board.empty_set()],
@@ -277,8 +259,7 @@ impl<'a> Planner<'a> {
         let stage = plan.stages.len() as u16;
         plan.stages.push(boxes.clone());
         boxes.remove(filled);
-        self.macro_pushes
-            .search(self.board, MoveKind::Pull, &boxes, filled, player);
+        self.macro_pushes.search(self.board, self.kind, &boxes, filled, player);
         for placement in self.macro_pushes.placements() {
             plan.max_wait[placement.cell] = stage;
         }
@@ -289,4 +270,14 @@ impl<'a> Planner<'a> {
         boxes.load(self.positions.boxes(node));
         boxes
     }
+}
+
+/// The rank of parking the box on `from` at `end`.
+fn parking_rank(board: &Board, regions: &Regions, from: Cell, end: &Placement) -> (u16, Reverse<u16>, Reverse<u32>) {
+    let count = regions.count() + u16::from(end.pieces) - regions.count_touching(board, from);
+    (
+        count,
+        Reverse(regions.area_after(board, from, end.pieces)),
+        Reverse(end.length),
+    )
 }

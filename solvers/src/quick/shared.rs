@@ -1,44 +1,29 @@
-//! What the searches of one level share.
+//! What the searches on one thread share.
 
-use super::{graph::Graph, tables::PushTables};
-use crate::{
-    board::{Board, MoveKind},
-    budget::Budget,
-    cells::Cell,
-    distances::{DEAD, Distances},
-};
+use super::{deadlocks::Deadlocks, graph::Graph, tables::Tables};
+use crate::{board::Board, budget::Budget};
 
 pub(super) struct SharedState<'a> {
     pub board: &'a Board,
+    /// By kind of move.
+    pub tables: &'a [Tables; 2],
+    pub deadlocks: [Deadlocks; 2],
     pub graph: Graph,
-    pub tables: PushTables,
-    /// The pulls that take a box back to a cell where one starts.
-    pub pull_distances: Distances,
 }
 
 impl<'a> SharedState<'a> {
-    pub fn new(board: &'a Board, budget: &mut Budget) -> Self {
+    pub fn new(board: &'a Board, tables: &'a [Tables; 2], budget: &mut Budget) -> Self {
         Self {
             board,
+            tables,
+            deadlocks: tables
+                .each_ref()
+                .map(|tables| Deadlocks::new(board, tables.kind, &tables.distances, budget)),
             graph: Graph::new(board),
-            tables: PushTables::new(board, budget),
-            pull_distances: Distances::new(board, MoveKind::Pull),
         }
     }
 
-    /// Whether some box can reach no goal, or some goal can be reached by no box.
-    pub fn starts_on_dead_cell(&self) -> bool {
-        let has_dead_box = self.board.boxes.iter().any(|cell| self.tables.nearest[cell] == DEAD);
-        let has_dead_goal = self
-            .board
-            .goals
-            .iter()
-            .any(|cell| self.pull_distances.best(cell) == DEAD);
-        has_dead_box || has_dead_goal
-    }
-
-    /// Whether a box could pass through `cell` on its way from a start to a goal.
-    pub fn is_usable(&self, cell: Cell) -> bool {
-        self.tables.nearest[cell] != DEAD && self.pull_distances.best(cell) != DEAD
+    pub fn bytes(&self) -> usize {
+        self.graph.bytes() + self.deadlocks.iter().map(Deadlocks::bytes).sum::<usize>()
     }
 }

@@ -11,10 +11,16 @@ use fairply_games::{
 };
 
 use self::oracle::{optimum, random_level, seed_count};
-use super::{scheduler, shared::SharedState};
+use super::{portfolio, scheduler, shared::SharedState, tables::tables_for};
 use crate::{board::Board, budget::Budget, spec::SolverSpec};
 
-const SEARCH_NAMES: [&str; 3] = ["with a plan", "without a plan", "on bitboards"];
+const SEARCH_NAMES: [&str; 5] = [
+    "by pushes with a plan",
+    "by pulls without a plan",
+    "by pushes without a plan",
+    "by pulls with a plan",
+    "on bitboards",
+];
 
 /// Whether the search with this `index` finds a solution that the judge accepts, or none if the level needs no search.
 fn solves_alone(level: &Level, index: usize) -> Option<bool> {
@@ -23,11 +29,9 @@ fn solves_alone(level: &Level, index: usize) -> Option<bool> {
         return None;
     }
     let mut budget = Budget::new(None, usize::MAX);
-    let mut shared = SharedState::new(&board, &mut budget);
-    if shared.starts_on_dead_cell() {
-        return None;
-    }
-    let search = scheduler::searches_for(&shared).swap_remove(index);
+    let tables = tables_for(&board, &mut budget).unwrap()?;
+    let mut shared = SharedState::new(&board, &tables, &mut budget);
+    let search = portfolio::searches_for(&shared, 0, 1).swap_remove(index);
     let solution = scheduler::run(vec![search], &mut shared, &mut budget).unwrap();
     if let Some(lurd) = &solution {
         assert!(level.judge(lurd).is_ok(), "{lurd}\n{level}");

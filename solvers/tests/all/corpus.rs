@@ -73,8 +73,11 @@ fn the_letter_sample_has_its_optima_and_its_pattern_database() {
 #[test]
 #[ignore = "needs the public collections"]
 fn quick_solves_the_small_collections() {
-    let quick: SolverSpec = "quick:memory=64m".parse().unwrap();
-    for level in ["boxoban_hard_000.txt", "sokevo.sok"].into_iter().flat_map(levels) {
+    let quick: SolverSpec = "quick:memory=256m".parse().unwrap();
+    for level in ["boxoban_hard_000.txt", "sokevo.sok", "microban.xsb"]
+        .into_iter()
+        .flat_map(levels)
+    {
         assert_eq!(status(&quick, &level, Metric::Moves).name(), "solved", "{level}");
     }
 }

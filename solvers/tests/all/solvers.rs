@@ -49,7 +49,7 @@ fn every_solver_agrees_with_breadth_first_search() {
             pushes,
             "seed {seed}\n{level}"
         );
-        for spec in ["astar:heuristic=steps", "quick"] {
+        for spec in ["astar:heuristic=steps", "quick", "quick:threads=3"] {
             assert_eq!(solve(spec).is_some(), moves.is_some(), "{spec}, seed {seed}\n{level}");
         }
         solvable += u64::from(moves.is_some_and(|moves| moves > 0));
@@ -124,8 +124,9 @@ fn the_pattern_database_is_the_optimum_of_each_lone_box() {
     }
 }
 
-const SPECS: [&str; 4] = [
+const SPECS: [&str; 5] = [
     "quick:",
+    "quick:threads=2,",
     "astar:",
     "astar:heuristic=steps,",
     "astar:heuristic=manhattan,",
@@ -193,10 +194,15 @@ fn a_spec_is_canonical_and_a_bad_one_names_the_choices() {
     assert_eq!(parse("AStar:memory=2G, heuristic=matching").unwrap(), "astar:memory=2g");
     assert_eq!(parse("quick:memory=1 TiB").unwrap(), "quick:memory=1tib");
     assert_eq!(parse("astar:metric=moves").unwrap(), "astar:metric=moves");
+    assert_eq!(parse("quick:threads=1").unwrap(), "quick");
+    assert_eq!(parse("quick:threads=2").unwrap(), "quick:threads=2");
     for (text, remedy) in [
         ("fast", "astar, quick"),
         ("astar:heuristic=x", "manhattan"),
         ("quick:memory=5", "512M"),
+        ("quick:threads=0", "1 to 64"),
+        ("quick:threads=many", "1 to 64"),
+        ("astar:threads=2", "heuristic"),
     ] {
         assert!(parse(text).unwrap_err().contains(remedy), "{text}");
     }

@@ -43,6 +43,21 @@ impl Assignment {
         }
     }
 
+    /// Leaves out the rows for which `is_kept` fails.
+    pub fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
+        for owner in &mut self.owners {
+            if *owner != NONE && !is_kept(*owner) {
+                *owner = NONE;
+            }
+        }
+    }
+
+    /// The price of each column in a full pairing, less that of the dearest.
+    pub fn column_prices(&self) -> impl Iterator<Item = i64> {
+        let dearest = self.column_prices.iter().copied().max().unwrap_or(0);
+        self.column_prices.iter().map(move |price| price - dearest)
+    }
+
     /// Adds `row`, by the cheapest alternating path to a free column. `costs` gives a row's cost for each column.
     pub fn add<'a>(&mut self, row: usize, costs: impl Fn(usize) -> &'a [u32]) {
         self.row_prices[row] = 0;
