@@ -1,7 +1,7 @@
 //! Which tournaments are *due*: something has happened that may let them start a game.
 //!
 //! Only those are looked at, so a tournament that waits for an absent bot costs the others nothing. Those that wait for
-//! a busy bot are woken one at a time, and only while it has a slot left.
+//! a busy bot are woken one at a time, and only while it has a slot left. A freed core wakes all that wait for a submission.
 
 use std::{collections::BTreeSet, ops::Bound};
 

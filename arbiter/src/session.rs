@@ -63,7 +63,7 @@ async fn run_session(socket: BotSocket, arbiter: Arbiter) {
     let limits = arbiter.limits();
     // The default buffers would cost 128 KiB for each idle bot, and are cleared on every read.
     let config = WebSocketConfig::default()
-        .read_buffer_size(4096)
+        .read_buffer_size(3072)
         .write_buffer_size(32 << 10)
         .max_write_buffer_size(limits.unread_output.saturating_add(1 << 20))
         .max_message_size(Some(limits.message_size))

@@ -37,11 +37,16 @@ impl Budget {
         }
     }
 
+    /// The memory that is not reserved.
+    pub fn free(&self) -> usize {
+        self.memory.saturating_sub(self.reserved)
+    }
+
     /// A budget with the same clock, and one of `parts` equal parts of the memory that is left.
     pub fn part(&self, parts: usize) -> Self {
         Self {
             is_stopped: Arc::clone(&self.is_stopped),
-            ..Self::new(self.deadline, self.memory.saturating_sub(self.reserved) / parts)
+            ..Self::new(self.deadline, self.free() / parts)
         }
     }
 
@@ -72,7 +77,7 @@ impl Budget {
 
     /// Sets `bytes` aside for a table that the search can do without, if they are a small part of what is left.
     pub fn try_reserve(&mut self, bytes: usize) -> bool {
-        let affordable = bytes <= self.memory.saturating_sub(self.reserved) / 8;
+        let affordable = bytes <= self.free() / 8;
         if affordable {
             self.reserved += bytes;
         }

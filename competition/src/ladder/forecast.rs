@@ -14,8 +14,8 @@ use crate::stats::{
 /// Up to this many members, a booking is worked out in full. That costs the square of their number, so in a larger
 /// ladder it only narrows the two ratings concerned, until the next fit.
 const WHOLE_COVARIANCE_UP_TO: usize = 128;
-/// With more members than this, their covariance is of low rank. So it is beyond [`WHOLE_COVARIANCE_UP_TO`] after a sparse fit,
-/// where the whole of it would cost more than the fit did.
+/// With more members than this, their covariance is of low rank. After a sparse fit the limit is
+/// [`WHOLE_COVARIANCE_UP_TO`], as the whole of it would cost more than the fit did.
 const DENSE_UP_TO: usize = 1000;
 /// Choosing opponents by their estimated ratings feeds luck back into the fit, which stretches the scale. Taking gaps
 /// at less than their estimate mixes in more distant opponents, who hold the scale in place.

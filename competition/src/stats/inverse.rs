@@ -14,7 +14,7 @@ pub(super) fn inverse(matrix: DMatrix<f64>) -> DMatrix<f64> {
     if size <= SMALL {
         return matrix
             .cholesky()
-            .expect("the prior keeps every eigenvalue positive")
+            .expect("each caller keeps every eigenvalue positive")
             .inverse();
     }
     let top = size / 2;

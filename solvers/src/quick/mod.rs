@@ -41,6 +41,12 @@ pub(super) fn solve(board: &Board, threads: usize, budget: &mut Budget) -> Resul
     let Some(tables) = tables::tables_for(board, budget)? else {
         return Ok(None);
     };
+    // More would only crowd each other out of the cores, or leave each too little memory to search in.
+    let cores = std::thread::available_parallelism().map_or(threads, usize::from);
+    let threads = threads
+        .min(cores)
+        .min(budget.free() / (4 * SCRATCH_BYTES * board.size()))
+        .max(1);
     threads::first_answer(threads, budget, |thread, budget| {
         budget.reserve(SCRATCH_BYTES * board.size())?;
         let mut shared = SharedState::new(board, &tables, budget);

@@ -30,11 +30,13 @@ pub(super) fn searches_for<'a>(shared: &SharedState<'a>, thread: usize, threads:
     };
     let mut searches = Vec::new();
     // Each run takes the next seed, so the threads that have the same pair start far apart.
-    let seed = (thread as u64 / 2) << 32;
+    let seed = (if can_plan { thread / 2 } else { thread } as u64) << 32;
     for &(kind, has_plan, share) in pairs.as_flattened() {
-        if has_plan && !can_plan {
+        // A lone thread has both directions without a plan already.
+        if has_plan && !can_plan && threads == 1 {
             continue;
         }
+        let has_plan = has_plan && can_plan;
         let search = RestartingSearch::new(shared, Strategy { kind, has_plan }, seed);
         searches.push(ScheduledSearch::new(Search::FeatureSpace(search), share));
     }

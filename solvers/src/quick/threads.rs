@@ -1,11 +1,14 @@
 //! Searching on several threads until one has the answer.
 
-use std::{panic::resume_unwind, thread};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    thread,
+};
 
 use crate::budget::{Budget, LimitReached};
 
 /// Calls `search` with each number below `threads`, at the same time, and with an equal part of the memory. The first
-/// answer stops the others. A thread that fills its memory leaves the others to go on.
+/// answer, or panic, stops the others. A thread that fills its memory leaves the others to go on.
 pub(super) fn first_answer<T: Send>(
     threads: usize,
     budget: &mut Budget,
@@ -14,11 +17,11 @@ pub(super) fn first_answer<T: Send>(
     let whole = &*budget;
     let run = &|thread| {
         let mut part = whole.part(threads);
-        let result = search(thread, &mut part);
-        if result.is_ok() {
+        let result = catch_unwind(AssertUnwindSafe(|| search(thread, &mut part)));
+        if !matches!(result, Ok(Err(_))) {
             part.stop();
         }
-        (result, part.expanded)
+        (result.unwrap_or_else(|panic| resume_unwind(panic)), part.expanded)
     };
     let endings = thread::scope(|scope| {
         // Any one thread's search is complete, so a thread that the system refuses can be done without.
