@@ -126,8 +126,10 @@ fn one_student_cannot_read_anothers_archive_or_log() {
         *'"opponent":"ab1"'*) echo PRIVATE crash >&2; exit 1 ;; *'"type":"turn"'*) answer ;; esac; done"#;
     hand_in(&class.scratch, "own", body, "build = 'echo PRIVATE build'");
     let id = class.submit("ada", "own")["id"].clone();
-    class.await_games("ada@1", 1);
-    let game = class.served.get("/games?bot=ada@1")["games"][0]["id"].clone();
+    // The opponent may win a game with its first move, before the crash is reported.
+    let crashes = "/games?bot=ada@1&reason=crash";
+    await_page(&class.served, crashes, |page| page["games"][0].is_object());
+    let game = class.served.get(crashes)["games"][0]["id"].clone();
     let ladder = class.served.get(LADDER_PATH)["id"].clone();
 
     let read = |path: &str, token: &str| {
