@@ -157,6 +157,7 @@ impl Lobby {
     pub fn make_launchable(&mut self, id: PlayerIndex, launchable: Launchable) {
         self.players[id.0].launchable = Some(launchable);
         self.launchable.push(id);
+        self.changes.came_or_went.insert(id);
         self.mark_latest(id);
     }
 
@@ -164,7 +165,6 @@ impl Lobby {
         let online = &mut self.names[self.players[id.0].namesakes].online;
         online.retain(|&other| other != id);
         online.push(id);
-        self.changes.came_or_went.insert(id);
     }
 
     /// What has happened since the last call.

@@ -230,26 +230,32 @@ impl RunningTournament {
 
     /// The busy entrants that keep a set from starting, and are not yet known to be busy, with their players.
     pub fn newly_busy(&mut self, lobby: &Lobby, presence: &[Presence]) -> Vec<(usize, PlayerIndex)> {
-        let mut busy = Vec::new();
-        for entrant in (0..presence.len()).filter(|&entrant| presence[entrant] == Presence::Busy) {
-            if self.unavailable[entrant].is_none()
-                && (self.is_ladder() || self.competition.owes_connected(entrant, presence))
-            {
-                busy.extend(self.player(lobby, entrant).map(|player| (entrant, player)));
-            }
-        }
-        busy
+        self.entrants_with_players(lobby, |this, entrant| {
+            presence[entrant] == Presence::Busy
+                && this.unavailable[entrant].is_none()
+                && (this.is_ladder() || this.competition.owes_connected(entrant, presence))
+        })
     }
 
     /// The entrants that owe a game against a connected opponent, with their players.
     pub fn owing(&mut self, lobby: &Lobby, presence: &[Presence]) -> Vec<(usize, PlayerIndex)> {
-        let mut owing = Vec::new();
-        for entrant in (0..presence.len()).filter(|&entrant| presence[entrant] != Presence::Absent) {
-            if self.competition.owes_connected(entrant, presence) {
-                owing.extend(self.player(lobby, entrant).map(|player| (entrant, player)));
+        self.entrants_with_players(lobby, |this, entrant| {
+            presence[entrant] != Presence::Absent && this.competition.owes_connected(entrant, presence)
+        })
+    }
+
+    fn entrants_with_players(
+        &mut self,
+        lobby: &Lobby,
+        is_wanted: impl Fn(&Self, usize) -> bool,
+    ) -> Vec<(usize, PlayerIndex)> {
+        let mut found = Vec::new();
+        for entrant in 0..self.players.len() {
+            if is_wanted(self, entrant) {
+                found.extend(self.player(lobby, entrant).map(|player| (entrant, player)));
             }
         }
-        owing
+        found
     }
 
     /// Takes up a set from `leg` on, and pins its entrants to the players that they now stand for.

@@ -46,8 +46,10 @@ pub struct RatingPoint {
 impl RatingPoint {
     /// The rating, in whichever unit it has.
     pub fn interval(&self) -> Option<Interval> {
-        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
-        elo.or(Interval::from_parts([self.rating, self.rating_low, self.rating_high]))
+        Interval::from_fields(
+            [self.elo, self.elo_low, self.elo_high],
+            [self.rating, self.rating_low, self.rating_high],
+        )
     }
 
     fn from_row(row: &SqliteRow) -> Result<Self> {

@@ -220,6 +220,13 @@ impl History {
     }
 }
 
+/// The first columns of a [`SeatRecord`], from the rows `r`.
+const NAMES: &str = "(SELECT game FROM tournament WHERE seq = r.tournament) AS game,
+                     (SELECT label FROM player WHERE id = r.player) AS bot,
+                     coalesce((SELECT label FROM player WHERE id = r.opponent), '') AS opponent";
+/// One group for each [`SeatRecord`].
+const GROUPS: &str = "GROUP BY 1, r.player, r.opponent, seat, seats, outcome, fault";
+
 fn records_from_totals(selection: &Selection) -> String {
     let bots = sql_list(selection.bots.iter().flatten());
     let is_opponent = selection
@@ -227,13 +234,9 @@ fn records_from_totals(selection: &Selection) -> String {
         .as_ref()
         .map(|opponents| format!("+r.opponent IN ({})", sql_list(opponents)));
     format!(
-        "SELECT (SELECT game FROM tournament WHERE seq = r.tournament) AS game,
-                (SELECT label FROM player WHERE id = r.player) AS bot,
-                coalesce((SELECT label FROM player WHERE id = r.opponent), '') AS opponent,
-                seat, seats, outcome, nullif(fault, '') AS fault, sum(games) AS games,
+        "SELECT {NAMES}, seat, seats, outcome, nullif(fault, '') AS fault, sum(games) AS games,
                 total(scores) / sum(games) AS mean_score, total(places) / sum(games) AS mean_place
-         FROM seat_total r WHERE r.player IN ({bots}) AND {} AND {}
-         GROUP BY 1, r.player, r.opponent, seat, seats, outcome, fault",
+         FROM seat_total r WHERE r.player IN ({bots}) AND {} AND {} {GROUPS}",
         is_opponent.as_deref().unwrap_or("true"),
         selection.game_condition("r", Index::Player)
     )
@@ -253,17 +256,12 @@ fn records_from_games(selection: &Selection, index: Index, latest: Option<usize>
         format!("ORDER BY s.game DESC LIMIT {latest}")
     });
     format!(
-        "SELECT (SELECT game FROM tournament WHERE seq = r.tournament) AS game,
-                    (SELECT label FROM player WHERE id = r.player) AS bot,
-                    coalesce((SELECT label FROM player WHERE id = r.opponent), '') AS opponent,
-                    seat, seats, outcome, fault, count(*) AS games, avg(score) AS mean_score, avg(place) AS mean_place
-             FROM (SELECT o.tournament, o.player, o.seat, o.seats, o.fault, o.score, o.place, n.player AS opponent,
-                          coalesce(1 + sign(n.place - o.place), o.outcome) AS outcome
-                   FROM (SELECT s.game, g.tournament, s.player, s.seat, g.seats, {outcome} AS outcome, s.fault, s.score,
-                                s.place
-                         {seats} {limit}) o
-                   LEFT JOIN seat n ON n.game = o.game AND n.player != o.player AND {is_opponent}) r
-             WHERE r.opponent IS NOT NULL OR {may_be_alone}
-         GROUP BY 1, r.player, r.opponent, seat, seats, outcome, fault"
+        "SELECT {NAMES}, seat, seats, outcome, fault, count(*) AS games, avg(score) AS mean_score, avg(place) AS mean_place
+         FROM (SELECT o.tournament, o.player, o.seat, o.seats, o.fault, o.score, o.place, n.player AS opponent,
+                      coalesce(1 + sign(n.place - o.place), o.outcome) AS outcome
+               FROM (SELECT s.game, g.tournament, s.player, s.seat, g.seats, {outcome} AS outcome, s.fault, s.score, s.place
+                     {seats} {limit}) o
+               LEFT JOIN seat n ON n.game = o.game AND n.player != o.player AND {is_opponent}) r
+         WHERE r.opponent IS NOT NULL OR {may_be_alone} {GROUPS}"
     )
 }

@@ -223,12 +223,12 @@ impl Selection {
 
     /// The whole condition on the game `alias`, for a query that reads it by `index`.
     pub fn condition(&self, alias: &str, index: Index) -> String {
+        if index == Index::Player {
+            return format!("{alias}.seq IN (SELECT s.game {})", self.seats_of_bot(index));
+        }
         let game = self.game_condition(alias, index);
         if !self.names_a_player() {
             return game;
-        }
-        if index == Index::Player {
-            return format!("{alias}.seq IN (SELECT s.game {}) AND {game}", self.seats_of_bot(index));
         }
         format!(
             "{game} AND EXISTS (SELECT 1 FROM seat s WHERE s.game = {alias}.seq AND {})",

@@ -455,8 +455,10 @@ pub struct ChallengerGap {
 impl ChallengerGap {
     /// The gap, in whichever unit the ratings have.
     pub fn gap(&self) -> Option<Interval> {
-        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
-        elo.or(Interval::from_parts([self.rating, self.rating_low, self.rating_high]))
+        Interval::from_fields(
+            [self.elo, self.elo_low, self.elo_high],
+            [self.rating, self.rating_low, self.rating_high],
+        )
     }
 }
 
@@ -526,16 +528,20 @@ pub struct SprtReport {
 impl Standing {
     /// Its rating, in whichever unit it has.
     pub fn interval(&self) -> Option<Interval> {
-        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
-        elo.or(Interval::from_parts([self.rating, self.rating_low, self.rating_high]))
+        Interval::from_fields(
+            [self.elo, self.elo_low, self.elo_high],
+            [self.rating, self.rating_low, self.rating_high],
+        )
     }
 }
 
 impl HeadToHead {
     /// How much stronger `a` is, in whichever unit the ratings have.
     pub fn gap(&self) -> Option<Interval> {
-        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
-        elo.or(Interval::from_parts([self.rating, self.rating_low, self.rating_high]))
+        Interval::from_fields(
+            [self.elo, self.elo_low, self.elo_high],
+            [self.rating, self.rating_low, self.rating_high],
+        )
     }
 
     /// The shares of the points of all their games that `a` and `b` took.

@@ -209,9 +209,11 @@ impl RatingList {
 impl Rating {
     /// Its rating, in whichever unit it has.
     pub fn interval(&self) -> Interval {
-        let elo = Interval::from_parts([self.elo, self.elo_low, self.elo_high]);
-        let rating = Interval::from_parts([self.rating, self.rating_low, self.rating_high]);
-        elo.or(rating).unwrap_or(Interval::around(0.0, 0.0))
+        Interval::from_fields(
+            [self.elo, self.elo_low, self.elo_high],
+            [self.rating, self.rating_low, self.rating_high],
+        )
+        .unwrap_or(Interval::around(0.0, 0.0))
     }
 }
 

@@ -46,6 +46,11 @@ impl Interval {
         })
     }
 
+    /// The rating that a report gives in its `elo` fields, or else in its `rating` fields.
+    pub fn from_fields(elo: [Option<f64>; 3], rating: [Option<f64>; 3]) -> Option<Self> {
+        Self::from_parts(elo).or(Self::from_parts(rating))
+    }
+
     /// The estimate and the ends of `interval`.
     pub fn parts(interval: Option<Self>) -> [Option<f64>; 3] {
         interval.map_or([None; 3], |it| [it.value, it.low, it.high].map(Some))
