@@ -80,9 +80,9 @@ struct Options {
     /// Keep the database in this folder, so that one run can build on another
     #[arg(long)]
     dir: Option<PathBuf>,
-    /// Be the relay, with this many games on each pair of connections
-    #[arg(long, hide = true)]
-    relay: Option<usize>,
+    /// Be the relay, for so many connections, with so many games on each pair of them
+    #[arg(long, hide = true, num_args = 2)]
+    relay: Vec<usize>,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -98,8 +98,8 @@ fn main() -> Result<()> {
     }
     // All bots share one thread, which leaves the arbiter a core on a machine with two.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    if let Some(games) = options.relay {
-        return runtime.block_on(relay::serve(games));
+    if let [sockets, games] = options.relay[..] {
+        return runtime.block_on(relay::serve(sockets, games));
     }
     for &scenario in &options.scenarios {
         // On the project's own disk, since a temporary folder may be in memory, where `fsync` is free.

@@ -49,37 +49,46 @@ struct Run {
     memory_mib: f64,
 }
 
-/// Has the arbiter and the relay take turns. The relay always has the benchmark's own bots, as it knows no game.
+/// Has the arbiter and the relay take turns. Where the bots are processes, the relay is measured with those too.
 pub async fn beside_relay(load: Load, dir: &Path, time: Duration, runs: usize) -> Result<()> {
-    let mut pairs = Vec::new();
+    let mut rounds = Vec::new();
     for _ in 0..runs {
         let dir = tempfile::tempdir_in(dir)?;
-        pairs.push([on_arbiter(load, dir.path(), time).await?, on_relay(load, time).await?]);
+        let mut round = vec![on_arbiter(load, dir.path(), time).await?, on_relay(load, time).await?];
+        if !matches!(load.bots, Bots::Instant { .. }) {
+            round.push(processes_on_relay(load, dir.path(), time).await?);
+        }
+        rounds.push(round);
     }
-    let median = |figure: &dyn Fn(&[Run; 2]) -> f64| {
-        let mut figures: Vec<_> = pairs.iter().map(figure).collect();
+    let median = |figure: &dyn Fn(&Vec<Run>) -> f64| {
+        let mut figures: Vec<_> = rounds.iter().map(figure).collect();
         figures.sort_by(f64::total_cmp);
         figures[figures.len() / 2]
     };
-    let ratio = median(&|[arbiter, relay]| arbiter.cpu / relay.cpu);
-    println!(
-        "{}: {ratio:.2} times the CPU a move of the relay with the benchmark's own bots",
-        load.title
-    );
-    for (server, name) in ["fairply", "relay"].into_iter().enumerate() {
-        let detail = match (server, load.bots) {
-            (0, Bots::Rust | Bots::Python) => format!("{:.0} µs in the bots", median(&|runs| runs[0].bots_cpu)),
+    println!("{}:", load.title);
+    let names = ["fairply", "relay, the benchmark's bots", "relay, the same processes"];
+    for (server, name) in names.into_iter().enumerate().take(rounds[0].len()) {
+        let of_server = |figure: fn(&Run) -> f64| median(&|round| figure(&round[server]));
+        let ratio = match server {
+            0 => String::new(),
+            _ => format!(
+                " (fairply takes {:.2} times that)",
+                median(&|round| round[0].cpu / round[server].cpu)
+            ),
+        };
+        let detail = match of_server(|run| run.bots_cpu) {
+            bots_cpu if bots_cpu.is_finite() => format!("{bots_cpu:.0} µs in the bots"),
             _ => format!(
                 "turn-around p50 {:.0} µs, p99 {:.0} µs",
-                median(&|runs| runs[server].turn_around[0]),
-                median(&|runs| runs[server].turn_around[1])
+                of_server(|run| run.turn_around[0]),
+                of_server(|run| run.turn_around[1])
             ),
         };
         println!(
-            "  {name}: {:.0} moves/s, {:.2} µs CPU a move, {detail}, {:.0} MiB",
-            median(&|runs| runs[server].moves_a_second),
-            median(&|runs| runs[server].cpu),
-            median(&|runs| runs[server].memory_mib),
+            "  {name}: {:.0} moves/s, {:.2} µs CPU a move{ratio}, {detail}, {:.0} MiB",
+            of_server(|run| run.moves_a_second),
+            of_server(|run| run.cpu),
+            of_server(|run| run.memory_mib),
         );
     }
     Ok(())
@@ -89,7 +98,7 @@ async fn on_arbiter(load: Load, dir: &Path, time: Duration) -> Result<Run> {
     let arbiter = Arbiter::start(dir, &[])?;
     let names = names(2);
     let Bots::Instant { spectators } = load.bots else {
-        return with_processes(load, &arbiter, dir, time).await;
+        return processes_on_arbiter(load, &arbiter, dir, time).await;
     };
     let tally = Shared::default();
     let _bots = connect_all(
@@ -106,7 +115,7 @@ async fn on_arbiter(load: Load, dir: &Path, time: Duration) -> Result<Run> {
 }
 
 async fn on_relay(load: Load, time: Duration) -> Result<Run> {
-    let (relay, authority) = relay::start(load.slots)?;
+    let (relay, authority) = relay::start(load.sockets, load.slots)?;
     let tally = Shared::default();
     let _bots = connect_all(
         &authority,
@@ -145,8 +154,34 @@ async fn measure(server: &Process, tally: &Shared, time: Duration) -> Result<Run
     })
 }
 
-async fn with_processes(load: Load, arbiter: &Arbiter, dir: &Path, time: Duration) -> Result<Run> {
-    let names = names(2);
+async fn processes_on_arbiter(load: Load, arbiter: &Arbiter, dir: &Path, time: Duration) -> Result<Run> {
+    let bots = start_bots(load, dir, &arbiter.authority)?;
+    let started = Instant::now();
+    while arbiter.metric("fairply_connections")? < load.sockets as f64 {
+        ensure!(
+            started.elapsed().as_secs() < 60,
+            "the bots did not connect; a Python one needs `websockets`"
+        );
+        sleep(Duration::from_millis(100)).await;
+    }
+    arbiter.tournament("connect4", &names(2), "5s")?;
+    let moves = || arbiter.metric("fairply_moves_total");
+    let run = measure_processes(&arbiter.process, &bots, moves, time).await?;
+    ensure!(
+        arbiter.metric("fairply_bot_errors_total")? == 0.0,
+        "the bots made errors"
+    );
+    Ok(run)
+}
+
+async fn processes_on_relay(load: Load, dir: &Path, time: Duration) -> Result<Run> {
+    let (relay, authority) = relay::start(load.sockets, load.slots)?;
+    let bots = start_bots(load, dir, &authority)?;
+    relay::moves(&relay)?;
+    measure_processes(&relay, &bots, || relay::moves(&relay), time).await
+}
+
+fn start_bots(load: Load, dir: &Path, authority: &str) -> Result<Vec<Process>> {
     let start_bot = |name: &String| {
         let mut command = fairply(dir);
         match load.bots {
@@ -156,30 +191,24 @@ async fn with_processes(load: Load, arbiter: &Arbiter, dir: &Path, time: Duratio
             }
             _ => command.args(["bot", "random", "--name", name]),
         };
-        Process::start(command.env("FAIRPLY_SERVER", &arbiter.authority).stderr(Stdio::null()))
+        Process::start(command.env("FAIRPLY_SERVER", authority).stderr(Stdio::null()))
     };
-    let bots: Vec<_> = names
-        .iter()
-        .cycle()
-        .take(load.sockets)
-        .map(start_bot)
-        .collect::<Result<_>>()?;
-    let started = Instant::now();
-    while arbiter.metric("fairply_connections")? < load.sockets as f64 {
-        ensure!(
-            started.elapsed().as_secs() < 60,
-            "the bots did not connect; a Python one needs `websockets`"
-        );
-        sleep(Duration::from_millis(100)).await;
-    }
-    arbiter.tournament("connect4", &names, "5s")?;
+    names(2).iter().cycle().take(load.sockets).map(start_bot).collect()
+}
+
+async fn measure_processes(
+    server: &Process,
+    bots: &[Process],
+    moves: impl Fn() -> Result<f64>,
+    time: Duration,
+) -> Result<Run> {
     sleep(WARM_UP).await;
+    let started = Instant::now();
     let totals = || -> Result<[f64; 4]> {
         let bots_cpu = bots.iter().map(Process::cpu_seconds).sum();
-        let moves = arbiter.metric("fairply_moves_total")?;
         Ok([
-            moves,
-            arbiter.process.cpu_seconds(),
+            moves()?,
+            server.cpu_seconds(),
             bots_cpu,
             started.elapsed().as_secs_f64(),
         ])
@@ -187,16 +216,13 @@ async fn with_processes(load: Load, arbiter: &Arbiter, dir: &Path, time: Duratio
     let before = totals()?;
     sleep(time).await;
     let after = totals()?;
-    ensure!(
-        arbiter.metric("fairply_bot_errors_total")? == 0.0,
-        "the bots made errors"
-    );
     let [moves, cpu, bots_cpu, seconds] = std::array::from_fn(|index| after[index] - before[index]);
+    ensure!(moves > 0.0, "the bots made no moves");
     Ok(Run {
         moves_a_second: moves / seconds,
         cpu: cpu * 1e6 / moves,
         bots_cpu: bots_cpu * 1e6 / moves,
         turn_around: [f64::NAN; 2],
-        memory_mib: arbiter.process.memory_kib() / 1024.0,
+        memory_mib: server.memory_kib() / 1024.0,
     })
 }

@@ -2,11 +2,18 @@
 //!
 //! Connections are paired as they arrive. Each message from one of a pair is answered with a ready-made turn to the other.
 
-use std::{collections::VecDeque, process::Command};
+use std::{
+    collections::VecDeque,
+    process::Command,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use anyhow::{Context, Result};
 use futures::{FutureExt, SinkExt, StreamExt};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    net::{TcpListener, TcpStream},
+};
 use tokio_tungstenite::{
     WebSocketStream, accept_async_with_config,
     tungstenite::{Message, protocol::WebSocketConfig},
@@ -15,19 +22,36 @@ use tokio_tungstenite::{
 use crate::process::Process;
 
 type Socket = WebSocketStream<TcpStream>;
+/// A game's turn in this round of both seats, and in the next. An SDK would answer a repeated turn without asking its bot.
+type Turns = [Message; 2];
 
-/// Runs this program again as a relay with `games` games on each pair of connections.
-pub fn start(games: usize) -> Result<(Process, String)> {
-    Process::listening(Command::new(std::env::current_exe()?).args(["--relay", &games.to_string()]))
+static MOVES: AtomicU64 = AtomicU64::new(0);
+
+/// Runs this program again as a relay for `sockets` connections, with `games` games on each pair of them.
+pub fn start(sockets: usize, games: usize) -> Result<(Process, String)> {
+    let sizes = [sockets, games].map(|size| size.to_string());
+    Process::listening(Command::new(std::env::current_exe()?).arg("--relay").args(sizes))
 }
 
-pub async fn serve(games: usize) -> Result<()> {
+/// How many moves `relay` has passed on. It answers once all its bots have connected.
+pub fn moves(relay: &Process) -> Result<f64> {
+    Ok(relay.ask()?.parse()?)
+}
+
+pub async fn serve(sockets: usize, games: usize) -> Result<()> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     println!("listening on http://{}", listener.local_addr()?);
-    for first_game in (0..).step_by(games) {
-        let pair = [accept(&listener).await?, accept(&listener).await?];
-        let turns = |seat| (first_game + seat..first_game + games).step_by(2).map(turn).collect();
-        tokio::spawn(relay(pair, [turns(0), turns(1)]));
+    let mut pairs = Vec::new();
+    for _ in 0..sockets / 2 {
+        pairs.push([accept(&listener).await?, accept(&listener).await?]);
+    }
+    for (pair, first_game) in pairs.into_iter().zip((0..).step_by(games)) {
+        let of_seat = |seat| (first_game + seat..first_game + games).step_by(2).map(turns).collect();
+        tokio::spawn(relay(pair, [of_seat(0), of_seat(1)]));
+    }
+    let mut questions = BufReader::new(tokio::io::stdin()).lines();
+    while questions.next_line().await?.is_some() {
+        println!("{}", MOVES.load(Ordering::Relaxed));
     }
     Ok(())
 }
@@ -40,21 +64,26 @@ async fn accept(listener: &TcpListener) -> Result<Socket> {
         .write_buffer_size(4096);
     let mut socket = accept_async_with_config(stream, Some(config)).await?;
     socket.next().await.context("no `hello`")??;
-    socket.send(Message::text(r#"{"type":"welcome"}"#)).await?;
+    let welcome = r#"{"type":"welcome","protocol":1,"name":"bot","server":"relay","resumed":[]}"#;
+    socket.send(Message::text(welcome)).await?;
     Ok(socket)
 }
 
-/// 230 bytes, with what the bots read of a turn.
-fn turn(game: usize) -> Message {
-    let start = format!(r#"{{"type":"turn","game_id":"{game:036}","ply":4,"legal":["1","2","3"],"state":""#);
-    Message::text(format!(r#"{start:.<228}"}}"#))
+/// Each has 230 bytes.
+fn turns(game: usize) -> Turns {
+    [4, 6].map(|ply| {
+        let start = format!(
+            r#"{{"type":"turn","game_id":"{game:036}","game":"relay","ply":{ply},"seat":0,"legal":["1","2","3"],"time_ms":5000,"state":""#
+        );
+        Message::text(format!(r#"{start:.<228}"}}"#))
+    })
 }
 
-/// `unanswered` has the turns that each seat is to answer, oldest first. All that is ready is written with one flush.
-async fn relay(mut pair: [Socket; 2], mut unanswered: [VecDeque<Message>; 2]) -> Result<()> {
-    for (socket, turns) in pair.iter_mut().zip(&unanswered) {
-        for turn in turns {
-            socket.send(turn.clone()).await?;
+/// `unanswered` has the games in which each seat is to move, oldest first. All that is ready is written with one flush.
+async fn relay(mut pair: [Socket; 2], mut unanswered: [VecDeque<Turns>; 2]) -> Result<()> {
+    for (socket, games) in pair.iter_mut().zip(&unanswered) {
+        for turns in games {
+            socket.send(turns[0].clone()).await?;
         }
     }
     loop {
@@ -65,10 +94,13 @@ async fn relay(mut pair: [Socket; 2], mut unanswered: [VecDeque<Message>; 2]) ->
         };
         let mut next = Some(message);
         while let Some(message) = next {
-            message.context("the bot hung up")??;
-            let turn = unanswered[seat].pop_front().context("a move without a turn")?;
-            pair[1 - seat].feed(turn.clone()).await?;
-            unanswered[1 - seat].push_back(turn);
+            if message.context("the bot hung up")??.is_text() {
+                let mut turns = unanswered[seat].pop_front().context("a move without a turn")?;
+                turns.rotate_left(seat);
+                pair[1 - seat].feed(turns[0].clone()).await?;
+                unanswered[1 - seat].push_back(turns);
+                MOVES.fetch_add(1, Ordering::Relaxed);
+            }
             next = pair[seat].next().now_or_never();
         }
         pair[1 - seat].flush().await?;
