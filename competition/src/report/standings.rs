@@ -159,7 +159,7 @@ pub(super) fn compare(format: Format, scoring: Scoring, a: &Standing, b: &Standi
             Format::RoundRobin | Format::Gauntlet => [rating(row).map(to_six_decimals), None, None],
             Format::Swiss => [Some(row.points), row.buchholz, None],
             Format::Knockout => [row.round_reached.map(f64::from), None, None],
-            Format::Ladder => [rating(row), None, None],
+            Format::Ladder => [rating(row).map(to_six_decimals), None, None],
             Format::Contest if scoring.is_by_score() => [row.mean_score.map(to_six_decimals), None, None],
             Format::Contest => {
                 let contest = row.contest.unwrap_or_default();

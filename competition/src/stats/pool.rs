@@ -411,12 +411,9 @@ impl Pool {
             })
         };
         let mut ratings: Vec<_> = (0..self.players.len()).filter_map(rating).collect();
-        ratings.sort_by(|a, b| {
-            b.interval()
-                .value
-                .total_cmp(&a.interval().value)
-                .then_with(|| a.bot.cmp(&b.bot))
-        });
+        // Equal ratings differ in their last bits, and not in the same way on every system.
+        let millionths = |rating: &Rating| (rating.interval().value * 1e6).round() as i64;
+        ratings.sort_by(|a, b| millionths(b).cmp(&millionths(a)).then_with(|| a.bot.cmp(&b.bot)));
         let places = fit.group_places();
         ratings.sort_by_key(|rating| places[rating.group]);
         for group in ratings.chunk_by_mut(|a, b| a.group == b.group) {
