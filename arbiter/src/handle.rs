@@ -299,6 +299,11 @@ impl Arbiter {
         self.core().wind_down(Instant::now());
     }
 
+    /// Closes the connection of every bot and worker.
+    pub fn disconnect_all(&self) {
+        self.core().disconnect_all();
+    }
+
     /// Fails while results cannot be stored.
     pub fn check_store(&self) -> Result<()> {
         self.core().journal.check()

@@ -33,7 +33,7 @@ pub async fn play_new(
 ) -> Result<()> {
     let pgn = host_args.open_pgn(&mut launch.pgn)?;
     host_args.take_turn(&mut turn).await?;
-    let host = host_args.start_host(&bots, referees, pgn)?;
+    let mut host = host_args.start_host(&bots, referees, pgn)?;
     let id = host.create(tournament, &bots, &launch).await?;
     note(&format!("playing tournament {id}"));
     play_and_report(host_args, args, host, &id, bots, launch).await

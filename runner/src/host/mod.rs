@@ -109,7 +109,8 @@ impl Host {
     }
 
     /// Stores a new tournament of `bots`, with what is needed to launch them again, and gives its id.
-    pub async fn create(&self, new: NewTournament, bots: &ProbedRoster, launch: &StoredLaunch) -> Result<String> {
+    pub async fn create(&mut self, new: NewTournament, bots: &ProbedRoster, launch: &StoredLaunch) -> Result<String> {
+        self.disconnect_bots().await;
         let new = new.with_players(bots.bots.iter().map(|bot| bot.player.clone()));
         Ok(self.arbiter.start(new, Some(launch.to_record()?)).await?)
     }
@@ -136,7 +137,6 @@ impl Host {
 
     /// Connects `bots` and plays the tournament `id`. The `observer` is told how many games have been played.
     pub async fn play(&mut self, id: &str, bots: ProbedRoster, observer: Arc<dyn Observer>) -> Result<RunEnd> {
-        self.disconnect_bots().await;
         self.update_pgn(id).await?;
         let tournament = self.standings(id).await?;
         let mut run = Run {
@@ -297,13 +297,11 @@ impl Host {
         Ok(RunEnd::TooFewBots(causes))
     }
 
-    /// Waits until the arbiter has seen the last tournament's bots go, or it would give them the next one's games.
+    /// Ends the last tournament's bots and their connections, or the arbiter would give them the next one's games.
     async fn disconnect_bots(&mut self) {
         let Some(processes) = self.processes.take() else { return };
         processes.shutdown().await;
-        while self.arbiter.bots().iter().any(|bot| bot.online) {
-            sleep(MIN_UPDATE_INTERVAL).await;
-        }
+        self.arbiter.disconnect_all();
     }
 
     /// Stops the bots and the arbiter. A game that is cut off is void, and nobody's loss.
