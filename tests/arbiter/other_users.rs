@@ -55,7 +55,7 @@ fn succeeds(scratch: &Scratch, user: u32, args: &[&str]) {
 
 #[test]
 #[ignore = "needs root, to act as other users"]
-fn a_reader_leaves_nothing_behind_that_locks_the_owner_out() {
+fn as_root_a_reader_leaves_nothing_behind_that_locks_the_owner_out() {
     let scratch = shared_folder();
     succeeds(&scratch, READER, &["standings"]);
     let refused = command(&scratch, READER, &["token", "add", "ada"]).output().unwrap();
@@ -66,7 +66,7 @@ fn a_reader_leaves_nothing_behind_that_locks_the_owner_out() {
 
 #[test]
 #[ignore = "needs root, to act as other users"]
-fn a_side_file_that_another_program_left_behind_is_named() {
+fn as_root_a_side_file_that_another_program_left_behind_is_named() {
     let scratch = shared_folder();
     for name in ["fairply.db-wal", "fairply.db-shm"] {
         std::os::unix::fs::chown(scratch.write(name, ""), Some(READER), Some(READER)).unwrap();
@@ -80,7 +80,7 @@ fn a_side_file_that_another_program_left_behind_is_named() {
 
 #[test]
 #[ignore = "needs root, to act as other users"]
-fn a_read_only_arbiter_of_another_users_follows_a_writer_that_starts_later() {
+fn as_root_a_read_only_arbiter_of_another_users_follows_a_writer_that_starts_later() {
     let scratch = shared_folder();
     let serve = ["serve", "--listen", "127.0.0.1:0"];
     let reader = Served::start(
@@ -100,7 +100,7 @@ fn a_read_only_arbiter_of_another_users_follows_a_writer_that_starts_later() {
 
 #[test]
 #[ignore = "needs root, to act as other users"]
-fn a_database_that_root_restores_stays_its_owners() {
+fn as_root_a_database_that_root_restores_stays_its_owners() {
     let scratch = shared_folder();
     scratch.ok(&["backup", "backup.db"]);
     fs::remove_file(scratch.dir().join("fairply.db.lock")).unwrap();

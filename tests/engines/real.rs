@@ -44,7 +44,6 @@ fn check_pgn(scratch: &Scratch, games: usize) {
 #[test]
 #[ignore = "needs Debian's engines, pgn-extract, python-chess and FAIRPLY_CORPUS"]
 fn the_engines_play_from_every_book_without_a_forfeit_and_the_checkers_agree() {
-    let books = format!("{}/chess", std::env::var("FAIRPLY_CORPUS").unwrap());
     let scratch = Scratch::new();
     let mut games = 0;
     for (game, engines, book) in [
@@ -57,12 +56,18 @@ fn the_engines_play_from_every_book_without_a_forfeit_and_the_checkers_agree() {
             "run --game {game} --engine {} --each depth=2 --pairs 1 --openings-order random --seed 1 --pgn games.pgn",
             ENGINES[..engines].join(" --engine ")
         );
-        let book = format!("{books}/{book}");
+        let Some(book) = crate::support::corpus::public_file(&format!("chess/{book}")) else {
+            continue;
+        };
+        let book = book.to_str().unwrap();
         let tournament = scratch
-            .json(&[&words(&line)[..], &["--openings", &book]].concat())
+            .json(&[&words(&line)[..], &["--openings", book]].concat())
             .remove(0);
         assert_eq!(tournament["games_played"], engines * (engines - 1), "{book}");
         games += engines * (engines - 1);
+    }
+    if games == 0 {
+        return;
     }
     assert_eq!(
         scratch.sql("SELECT DISTINCT reason FROM games"),

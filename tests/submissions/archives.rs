@@ -34,7 +34,7 @@ fn harmful() -> [(&'static str, Vec<u8>); 3] {
 
 #[test]
 #[ignore = "needs bubblewrap, and root, to act as another user"]
-fn a_run_refuses_each_by_name_and_plays_the_others() {
+fn as_root_a_run_refuses_each_by_name_and_plays_the_others() {
     let harmful = harmful();
     for user in [User::Own, User::Ordinary] {
         let scratch = user.scratch();

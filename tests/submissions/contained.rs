@@ -158,7 +158,7 @@ fn every_intruder_is_contained_for_whoever_runs_the_tests() {
 
 #[test]
 #[ignore = "needs bubblewrap, Python, and root, to act as another user"]
-fn every_intruder_is_contained_for_an_ordinary_user() {
+fn as_root_every_intruder_is_contained_for_an_ordinary_user() {
     every_intruder_is_contained(User::Ordinary);
 }
 

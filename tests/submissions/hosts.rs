@@ -7,7 +7,7 @@ use crate::{arbiter::cast::*, support::Scratch};
 
 #[test]
 #[ignore = "needs bubblewrap, iproute2, and root, to make network namespaces"]
-fn two_hosts_share_the_games_and_one_may_drop_off_the_network() {
+fn as_root_two_hosts_share_the_games_and_one_may_drop_off_the_network() {
     let scratch = Scratch::new();
     hand_in(&scratch, "slow", "on_turn() { sleep 0.1; answer; }; hello; play", "");
     let output = Command::new("timeout")

@@ -1,6 +1,8 @@
 //! What the end-to-end tests share: the real binary in a scratch folder, a served arbiter, and a bare client.
 
 mod client;
+#[cfg(unix)]
+pub mod corpus;
 mod served;
 
 use std::{

@@ -61,8 +61,10 @@ fn whatever_mcts_proves_is_true() {
 #[test]
 #[ignore = "needs Pascal Pons's benchmark, in the folder that FAIRPLY_CORPUS names"]
 fn alpha_beta_finds_the_score_of_every_position_of_pons() {
-    let corpus = std::path::PathBuf::from(std::env::var_os("FAIRPLY_CORPUS").expect("FAIRPLY_CORPUS is not set"));
-    let text = std::fs::read_to_string(corpus.join("vectors/connect4_pons.tsv")).unwrap();
+    let Some(file) = crate::corpus::public_file("vectors/connect4_pons.tsv") else {
+        return;
+    };
+    let text = std::fs::read_to_string(file).unwrap();
     assert_eq!(text.lines().count(), 201);
     for row in text.lines().skip(1) {
         let [_, moves, score] = row.split('\t').collect::<Vec<_>>()[..] else {

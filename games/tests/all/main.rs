@@ -3,6 +3,8 @@
 mod chess;
 mod chess_books;
 mod conformance;
+#[path = "../../../tests/support/corpus.rs"]
+mod corpus;
 mod golden;
 mod sokoban_files;
 mod sokoban_rules;

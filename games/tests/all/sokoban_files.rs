@@ -442,8 +442,10 @@ fn damaged_files_never_panic_and_what_they_yield_is_sound() {
 #[test]
 #[ignore = "needs the public collections in the folder that FAIRPLY_CORPUS names"]
 fn the_public_collections_read_whole() {
-    let corpus = std::env::var("FAIRPLY_CORPUS").unwrap();
-    let read = |name: &str| levels(std::fs::read(format!("{corpus}/sokoban/{name}")).unwrap());
+    let read = |name: &str| {
+        let file = crate::corpus::public_file(&format!("sokoban/{name}"))?;
+        Some(levels(std::fs::read(file).unwrap()))
+    };
     let files = [
         ("microban.xsb", 155, "155"),
         ("sokevo.sok", 107, "Level 107"),
@@ -451,10 +453,16 @@ fn the_public_collections_read_whole() {
         ("boxoban_hard_000.txt", 1000, "999"),
     ];
     for (name, count, last_title) in files {
-        let levels = read(name);
+        let Some(levels) = read(name) else { continue };
         assert_eq!((levels.len(), levels[count - 1].title()), (count, last_title));
     }
-    let rows = |name| read(name).iter().map(|level| level.rows().to_vec()).collect::<Vec<_>>();
-    assert_eq!(rows("microban.slc"), rows("microban.xsb"));
-    assert_eq!(rows("letters_ellipsis.txt"), rows("letters.txt"));
+    let rows = |name| Some(Vec::from_iter(read(name)?.iter().map(|level| level.rows().to_vec())));
+    for twins in [
+        ["microban.slc", "microban.xsb"],
+        ["letters_ellipsis.txt", "letters.txt"],
+    ] {
+        if let [Some(one), Some(other)] = twins.map(rows) {
+            assert_eq!(one, other, "{twins:?}");
+        }
+    }
 }
