@@ -39,7 +39,7 @@ fn commands_that_play_or_compute_keep_their_output() {
     check_file(&Requester::new(), "play", NewMembers::Anywhere);
 }
 
-fn check_file(requester: &Requester, file: &str, new_json_members: NewMembers) {
+pub fn check_file(requester: &Requester, file: &str, new_json_members: NewMembers) {
     let mut report = Report::new();
     for case in pin::cases(file) {
         check_case(requester, &case, new_json_members, &mut report);

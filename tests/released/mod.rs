@@ -15,6 +15,7 @@ mod resume;
 #[rustfmt::skip]
 mod rust_bot;
 mod rust_sdk;
+mod schema_2;
 mod sdk_games;
 mod upgrade;
 mod wire;

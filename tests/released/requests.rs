@@ -22,9 +22,14 @@ pub struct Requester {
 
 impl Requester {
     pub fn new() -> Self {
-        let arbiter_folder = database::scratch_with_copy();
+        Self::of(database::FULL)
+    }
+
+    pub fn of(database: &[u8]) -> Self {
+        let arbiter_folder = Scratch::new();
+        arbiter_folder.write("fairply.db", database);
         let user_folder = Scratch::new();
-        user_folder.write("released.db", database::FULL);
+        user_folder.write("released.db", database);
         user_folder.write("levels.xsb", include_str!("inputs/levels.xsb"));
         user_folder.write("class.csv", include_str!("inputs/class.csv"));
         Self {
@@ -55,9 +60,13 @@ impl Requester {
             .status
             .code()
             .unwrap_or_else(|| panic!("{arguments}: {}", output.status));
+        let mut text = String::from_utf8(output.stdout).unwrap();
+        if cfg!(windows) && words[0] == "new" {
+            text = text.replace(r"\\", "/");
+        }
         Answer {
             status: (status != 0).then_some(status),
-            text: String::from_utf8(output.stdout).unwrap(),
+            text,
             stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
         }
     }

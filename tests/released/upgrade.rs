@@ -148,6 +148,8 @@ fn every_column_of_the_views_has_a_declared_type() {
     }
 }
 
+/// Windows does not replace a file that is open.
+#[cfg(unix)]
 #[test]
 fn a_read_only_arbiter_follows_a_restore_of_schema_1_and_its_upgrade() {
     let scratch = Scratch::new();
