@@ -7,12 +7,23 @@ use crate::{programs::assert_has, support::Scratch};
 #[test]
 fn the_demo_plays_every_game_and_again_on_the_same_database() {
     let scratch = Scratch::new();
-    let parts = [
-        "sith-vs-rebels round-robin: finished",
-        "sokoban contest: finished",
-        "Try next",
-    ];
-    assert_has(&scratch.ok(&["demo"]), &parts);
+    let screen = scratch.ok(&["demo"]);
+    assert!(screen.lines().count() < 24, "{screen}");
+    assert!(screen.lines().all(|line| line.chars().count() <= 80), "{screen}");
+    let cells = |game| {
+        let line = screen.lines().find(|line| line.starts_with(game)).unwrap();
+        Vec::from_iter(line.split_whitespace())
+    };
+    for game in ["tictactoe", "connect4", "nim", "isolation", "sith-vs-rebels", "chess"] {
+        let report = &scratch.json(&["standings", &format!("{game} round-robin")])[0]["standings"][0];
+        let share = format!("{:.0}%", 100.0 * report["share"].as_f64().unwrap());
+        assert_eq!(cells(game)[1..4], ["60", report["bot"].as_str().unwrap(), &share]);
+    }
+    assert_eq!(cells("sokoban")[1], "12");
+    assert_has(
+        &scratch.ok(&cells("  fairply standings")[1..]),
+        &["round-robin: finished"],
+    );
     second_demo(&scratch);
     let played = scratch.sql(
         "SELECT count(DISTINCT game) AS kinds, count(*) AS games, (SELECT count(*) FROM attempts) AS attempts

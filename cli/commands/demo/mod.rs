@@ -1,12 +1,13 @@
 //! `fairply demo`.
 
+mod summary;
 mod watch;
 
 use std::{net::SocketAddr, path::PathBuf};
 
 use anyhow::{Result, bail};
 use fairply_arbiter::draw_seed;
-use fairply_competition::Request;
+use fairply_competition::{Request, Tournament};
 use fairply_match::{Catalogue, GameType, two_player_games};
 use fairply_runner::{Host, Roster, RunEnd, StoredLaunch};
 
@@ -14,7 +15,7 @@ use crate::{
     bot_args::add_bot,
     hosting,
     notes::note,
-    output::{Format, say},
+    output::{json_line, say, short_id},
     source::{db_flag, runtime},
 };
 
@@ -56,32 +57,42 @@ pub fn run(args: Args) -> Result<()> {
             Default::default(),
         )?;
         let played = play_every_game(&mut host, args.json).await;
-        host.stop().await.and(played)?;
+        let tournaments = host.stop().await.and(played)?;
+        if !args.json {
+            say!("{}\n", summary::text(&tournaments))?;
+        }
         if args.watch {
             watch::watch(&args.db, args.listen, args.json).await
         } else {
-            suggest(&args)
+            suggest(&args, &tournaments[0])
         }
     })
 }
 
-async fn play_every_game(host: &mut Host, json: bool) -> Result<()> {
-    for name in two_player_games() {
+/// In JSON, each tournament is printed as it ends.
+async fn play_every_game(host: &mut Host, json: bool) -> Result<Vec<Tournament>> {
+    let mut tournaments = Vec::new();
+    for name in two_player_games().chain(["sokoban"]) {
+        let (bots, pairs, count): (&[_], _, _) = match name {
+            "sokoban" => (&SOLVERS, None, Some(6)),
+            "chess" => (&CHESS_PLAYERS, Some(10), None),
+            _ => (&PLAYERS, Some(10), None),
+        };
         let request = Request {
-            pairs: Some(10),
+            pairs,
+            count,
             ..Request::default()
         };
-        let players = if name == "chess" { CHESS_PLAYERS } else { PLAYERS };
-        play(host, &name.parse()?, &players, request, json).await?;
+        let tournament = play(host, &name.parse()?, bots, request).await?;
+        if json {
+            json_line(&tournament)?;
+        }
+        tournaments.push(tournament);
     }
-    let request = Request {
-        count: Some(6),
-        ..Request::default()
-    };
-    play(host, &"sokoban".parse()?, &SOLVERS, request, json).await
+    Ok(tournaments)
 }
 
-async fn play(host: &mut Host, game: &GameType, bots: &[&str], request: Request, json: bool) -> Result<()> {
+async fn play(host: &mut Host, game: &GameType, bots: &[&str], request: Request) -> Result<Tournament> {
     let mut roster = Roster::default();
     for bot in bots {
         add_bot(&mut roster, bot, game)?;
@@ -101,20 +112,16 @@ async fn play(host: &mut Host, game: &GameType, bots: &[&str], request: Request,
         RunEnd::Interrupted => bail!("interrupted; the finished games are kept"),
         RunEnd::TooFewBots(causes) => bail!("the house bots cannot be started:\n{causes}"),
     }
-    crate::report::print(&host.standings(&id).await?, Format { json, csv: false })?;
-    if !json {
-        say!("\n{}\n", "-".repeat(80))?;
-    }
-    Ok(())
+    host.standings(&id).await
 }
 
-fn suggest(args: &Args) -> Result<()> {
+fn suggest(args: &Args, example: &Tournament) -> Result<()> {
     let db = db_flag(&args.db);
     let lines = [
         format!("Every game is in {}. Try next:", args.db.display()),
+        format!("  fairply standings {}{db}", short_id(&example.id)),
         format!("  fairply demo --watch{db}"),
         format!("  fairply history --game connect4 --limit 5{db}"),
-        format!("  fairply sql \"SELECT bot, avg(score) FROM results GROUP BY bot\"{db}"),
         format!("  fairply run --game connect4 --bot ab6 --bot ab4 --sprt 0,50{db}"),
         "  fairply play connect4 me ab4".to_owned(),
         "  fairply new my-bot --lang python".to_owned(),
