@@ -234,8 +234,9 @@ mod tests {
         assert_eq!(name_of("Li, Bo@2 = ./bot --depth=3").as_deref(), Some("Li, Bo@2"));
         assert_eq!(name_of("O'Neil's C++=ab1").as_deref(), Some("O'Neil's C++"));
         assert_eq!(name_of("NEW=./not-built-yet --fast").as_deref(), Some("NEW"));
+        let shell = if cfg!(windows) { "cmd" } else { "sh" };
         for command in [
-            "cargo run opponent=random",
+            &format!("{shell} run opponent=random"),
             "no-such-engine depth=3",
             "no-such-engine --vs=random",
         ] {
@@ -252,14 +253,26 @@ mod tests {
             ("alphabeta:dept=3", "depth"),
             ("x=", "empty"),
             ("Team 1=alphabta", "did you mean `alphabeta`"),
-            ("OMP_NUM_THREADS=1 ./bot", "`env OMP_NUM_THREADS=1 ./bot`"),
-            ("RUST_LOG=debug cargo run", "`env RUST_LOG=debug cargo run`"),
-            ("MODE=test cargo run", "`env MODE=test cargo run`"),
-            ("DEBUG=true cargo run", "`env DEBUG=true cargo run`"),
-            ("ada=OMP_NUM_THREADS=1 ./bot", "`env OMP_NUM_THREADS=1 ./bot`"),
         ] {
             let why = text.parse::<BotArg>().unwrap_err();
             assert!(why.contains(remedy), "{text}: {why}");
+        }
+    }
+
+    #[test]
+    fn a_variable_before_a_command_is_refused_with_the_remedy() {
+        let shell = if cfg!(windows) { "cmd" } else { "sh" };
+        for (name, line) in [
+            ("", "OMP_NUM_THREADS=1 ./bot".to_owned()),
+            ("", format!("RUST_LOG=debug {shell} run")),
+            ("", format!("MODE=test {shell} run")),
+            ("", format!("DEBUG=true {shell} run")),
+            ("ada=", "OMP_NUM_THREADS=1 ./bot".to_owned()),
+        ] {
+            let why = format!("{name}{line}").parse::<BotArg>().unwrap_err();
+            let with_env = format!("`env {line}`");
+            let remedy = if cfg!(windows) { "set it before" } else { &with_env };
+            assert!(why.contains(remedy), "{name}{line}: {why}");
         }
     }
 }

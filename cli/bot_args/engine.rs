@@ -118,8 +118,12 @@ fn read_program(keys: &mut Keys) -> Result<Program> {
         program: cmd.clone(),
         args: Vec::new(),
     };
-    if command.is_bare() && folder.join(&cmd).is_file() {
-        command.program = format!("./{cmd}");
+    let in_folder = CommandLine {
+        program: format!("./{cmd}"),
+        args: Vec::new(),
+    };
+    if command.is_bare() && in_folder.find(&folder).is_some() {
+        command = in_folder;
     } else if command.find(&folder).is_none() {
         command = cmd.parse().map_err(usage)?;
     }

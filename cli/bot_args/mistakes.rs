@@ -84,10 +84,12 @@ fn is_variable(name: &str) -> bool {
 }
 
 fn env_hint(line: &str) -> String {
-    format!(
-        "no shell runs a command, so it cannot start by setting a variable; write `env {}`",
-        excerpt(line)
-    )
+    let remedy = if cfg!(windows) {
+        "set it before you start fairply".to_owned()
+    } else {
+        format!("write `env {}`", excerpt(line))
+    };
+    format!("no shell runs a command, so it cannot start by setting a variable; {remedy}")
 }
 
 /// A warning if several words of `command` are together the path of a file, as in `./bot 1/run`.

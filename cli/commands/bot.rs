@@ -17,6 +17,7 @@ use crate::{
     failure::{start_failure, usage},
     game_args::{CHESS, GameArg, game_of_engine, install_referees},
     notes::{Terminal, note},
+    source::runtime,
 };
 
 /// Connect a bot to an arbiter, and keep it connected
@@ -77,8 +78,7 @@ pub fn run(args: Args) -> Result<()> {
     let bot = args.bot()?;
     let games = args.catalogue(&bot)?;
     args.games.iter().try_for_each(|game| check_game(&bot, game, &games))?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(async {
+    runtime()?.block_on(async {
         match &bot.kind {
             BotKind::House(house) => connect_house_bot(&args, house, bot.known_name(), &games).await,
             BotKind::Program(_) => connect_program(&args, &bot).await,

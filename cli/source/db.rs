@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use fairply_store::History;
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 
 pub const DEFAULT_DB: &str = "fairply.db";
 
@@ -39,20 +39,20 @@ pub fn setting(name: &str) -> Option<String> {
 
 /// A runtime for a command that does one thing at a time.
 pub fn runtime() -> Result<Runtime> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
+    build_runtime(&mut Builder::new_current_thread())
+}
+
+/// Builds a runtime in which programs can be launched. On Windows, each keeps two blocking threads to read its pipes.
+pub fn build_runtime(builder: &mut Builder) -> Result<Runtime> {
+    Ok(builder.enable_all().max_blocking_threads(1 << 15).build()?)
 }
 
 /// What a suggested command needs at its end to find the database `db`.
 pub fn db_flag(db: &Path) -> String {
     let default = std::env::var_os("FAIRPLY_DB").unwrap_or_else(|| DEFAULT_DB.into());
-    let path = db.to_string_lossy();
     if db == default {
         String::new()
-    } else if path.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c)) {
-        format!(" --db {path}")
-    } else if cfg!(windows) {
-        format!(" --db \"{path}\"")
     } else {
-        format!(" --db '{}'", path.replace('\'', r"'\''"))
+        format!(" --db {}", fairply_runner::quoted(&db.to_string_lossy()))
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use db::DEFAULT_DB;
-pub use db::{DbArg, db_flag, runtime, setting};
+pub use db::{DbArg, build_runtime, db_flag, runtime, setting};
 use fairply_competition::{Anchor, RatingList, Tournament};
 use fairply_protocol::Address;
 use fairply_store::{

@@ -1,6 +1,7 @@
 //! A command line, split as the platform's shell would but never run by one.
 
 use std::{
+    borrow::Cow,
     fmt,
     path::{Path, PathBuf},
     str::FromStr,
@@ -46,10 +47,11 @@ impl CommandLine {
         } else {
             vec![PathBuf::new()]
         };
-        let names = [
-            self.program.clone(),
-            self.program.clone() + std::env::consts::EXE_SUFFIX,
-        ];
+        let names = if cfg!(windows) {
+            file_names_on_windows(&self.program)
+        } else {
+            vec![self.program.clone()]
+        };
         let mut files = places
             .iter()
             .flat_map(|place| names.iter().map(move |name| folder.join(place).join(name)));
@@ -84,18 +86,53 @@ impl FromStr for CommandLine {
 
 impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&shell_words::join(std::iter::once(&self.program).chain(&self.args)))
+        let words = std::iter::once(&self.program).chain(&self.args);
+        f.write_str(&Vec::from_iter(words.map(|word| quoted(word))).join(" "))
     }
 }
 
-/// Only double quotes group, and a backslash is a letter like any other unless a quote follows its run.
+/// `word` as one word for the platform's shell, and for a [`CommandLine`].
+pub fn quoted(word: &str) -> Cow<'_, str> {
+    if cfg!(windows) {
+        quote_as_windows(word)
+    } else {
+        shell_words::quote(word)
+    }
+}
+
+/// The files that `program` may stand for, in order. Python 3 is `python` there, and `python3` is seldom more than a
+/// link to the Microsoft Store, even in a virtual environment.
+fn file_names_on_windows(program: &str) -> Vec<String> {
+    let program = if program == "python3" { "python" } else { program };
+    [".exe", ".cmd", ".bat", ""]
+        .map(|suffix| format!("{program}{suffix}"))
+        .into()
+}
+
+fn quote_as_windows(word: &str) -> Cow<'_, str> {
+    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || r"\/._-:=+~".contains(c)) {
+        return word.into();
+    }
+    let backslashes_doubled = |part: &str| format!("{part}{}", &part[part.trim_end_matches('\\').len()..]);
+    let parts = Vec::from_iter(word.split('"').map(backslashes_doubled));
+    format!("\"{}\"", parts.join("\\\"")).into()
+}
+
+/// Double quotes group, and a backslash is a letter like any other unless a double quote follows its run. A word may also
+/// be in single quotes, since Windows' shells make it hard to put double ones inside an argument.
 fn split_as_windows(text: &str) -> Option<Vec<String>> {
     let mut words = Vec::new();
     let mut word = None::<String>;
     let mut quoted = false;
     let mut backslashes = 0_usize;
-    for c in text.chars() {
-        if c == '"' {
+    let mut rest = text;
+    while let Some(c) = rest.chars().next() {
+        rest = &rest[c.len_utf8()..];
+        if c == '\'' && word.is_none() {
+            let inside;
+            (inside, rest) = rest.split_once('\'')?;
+            word = Some(inside.to_owned());
+        } else if c == '"' {
             let word = word.get_or_insert_default();
             word.truncate(word.len() - backslashes.div_ceil(2));
             if backslashes % 2 == 1 {
@@ -148,5 +185,35 @@ mod tests {
     fn windows_paths_keep_their_backslashes() {
         let words = split_as_windows(r#""C:\My Bots\bot.exe" ..\book.txt "" a\"b "c\\""#).unwrap();
         assert_eq!(words, [r"C:\My Bots\bot.exe", r"..\book.txt", "", "a\"b", r"c\"]);
+    }
+
+    #[test]
+    fn on_windows_a_single_quote_groups_only_at_the_start_of_a_word() {
+        let words = split_as_windows(r"python 'My Bots\bot.py' O'Brien\net ''").unwrap();
+        assert_eq!(words, ["python", r"My Bots\bot.py", r"O'Brien\net", ""]);
+        assert_eq!(split_as_windows("python 'bot.py"), None);
+    }
+
+    #[test]
+    fn what_is_quoted_for_windows_reads_back() {
+        let words = [
+            r"C:\bots\a.exe",
+            r"C:\My Bots\",
+            "",
+            "'a",
+            "it's",
+            r#"a\"b "c""#,
+            "#",
+            "Zoë",
+        ];
+        let line = words.map(quote_as_windows).join(" ");
+        assert!(line.starts_with(r#"C:\bots\a.exe "C:\My Bots\\" "" "#), "{line}");
+        assert_eq!(split_as_windows(&line).unwrap(), words);
+    }
+
+    #[test]
+    fn on_windows_python3_is_python_and_a_program_comes_before_a_script_of_its_name() {
+        assert_eq!(file_names_on_windows("python3")[0], "python.exe");
+        assert_eq!(file_names_on_windows("npm"), ["npm.exe", "npm.cmd", "npm.bat", "npm"]);
     }
 }

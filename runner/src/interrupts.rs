@@ -1,4 +1,4 @@
-//! Ctrl-C, SIGTERM and SIGHUP, as events to wait for.
+//! Ctrl-C, SIGTERM and SIGHUP, or on Windows Ctrl-Break and the closing of the console, as events to wait for.
 
 use std::io;
 
@@ -7,6 +7,8 @@ use fairply_server::{Config, Server};
 use futures::future::OptionFuture;
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
+#[cfg(windows)]
+use tokio::signal::windows::{CtrlBreak, CtrlC, CtrlClose, ctrl_break, ctrl_c, ctrl_close};
 
 /// While one exists, and from then on, these signals do not end the process by themselves.
 pub struct Interrupts {
@@ -16,7 +18,7 @@ pub struct Interrupts {
     #[cfg(unix)]
     hangup: Option<Signal>,
     #[cfg(windows)]
-    ctrl_c: tokio::signal::windows::CtrlC,
+    events: (CtrlC, CtrlBreak, CtrlClose),
 }
 
 impl Interrupts {
@@ -29,7 +31,7 @@ impl Interrupts {
             #[cfg(unix)]
             hangup: hangup_would_kill().then(|| signal(SignalKind::hangup())).transpose()?,
             #[cfg(windows)]
-            ctrl_c: tokio::signal::windows::ctrl_c()?,
+            events: (ctrl_c()?, ctrl_break()?, ctrl_close()?),
         })
     }
 
@@ -45,7 +47,14 @@ impl Interrupts {
             }
         }
         #[cfg(windows)]
-        self.ctrl_c.recv().await;
+        {
+            let (ctrl_c, ctrl_break, close) = &mut self.events;
+            tokio::select! {
+                _ = ctrl_c.recv() => {}
+                _ = ctrl_break.recv() => {}
+                _ = close.recv() => {}
+            }
+        }
     }
 }
 

@@ -20,6 +20,8 @@ use crate::{
 /// How long a program has to say `hello`, unless told otherwise.
 pub const DEFAULT_START_TIMEOUT: Duration = Duration::from_secs(30);
 
+pub(crate) const NO_PYTHON_ON_WINDOWS: &str = "Python is not in PATH; install it, or write `py` for `python3`";
+
 /// A command line and the conditions that it runs under.
 #[derive(Debug, Clone)]
 pub struct Launch {
@@ -93,8 +95,9 @@ impl Launch {
             .find(&folder)
             .filter(|_| folder.is_dir())
             .ok_or(io::ErrorKind::NotFound)?;
-        // Platforms disagree on whether a relative path starts from the old working folder or the new.
-        let program = if self.command.is_bare() {
+        // Platforms disagree on whether a relative path starts from the old working folder or the new. Windows
+        // would look for a bare name in other places than `PATH`, and only as an `.exe`.
+        let program = if self.command.is_bare() && !cfg!(windows) {
             Path::new(&self.command.program)
         } else {
             &found
@@ -111,6 +114,10 @@ impl Launch {
             }
         };
         command.args(&self.command.args).current_dir(folder);
+        // Python would use the system's old code page for its pipes.
+        if cfg!(windows) && std::env::var_os("PYTHONIOENCODING").is_none() {
+            command.env("PYTHONIOENCODING", "utf-8");
+        }
         command
             .env_remove("FAIRPLY_TOKEN")
             .env_remove("FAIRPLY_ADMIN_TOKEN")
@@ -123,14 +130,18 @@ impl Launch {
         let not_found = error.kind() == io::ErrorKind::NotFound;
         let cause = if !self.folder.is_dir() {
             "its working folder was not found; check the path"
-        } else if not_found && self.command.find(&self.folder).is_some() {
+        } else if not_found && cfg!(unix) && self.command.find(&self.folder).is_some() {
             "the interpreter on its #! line was not found; check that line, and save the script with LF line ends"
         } else if not_found && self.command.is_bare() && self.folder.join(&self.command.program).is_file() {
             "the program was not found in PATH; write ./ before a file of the working folder"
         } else if not_found && needs_a_shell(&self.command.program) {
             "no shell runs a command, so it cannot start with `cd`, `~` or a variable; write the path out, or use a script"
+        } else if not_found && cfg!(windows) && self.command.program.starts_with("python") {
+            NO_PYTHON_ON_WINDOWS
         } else if not_found {
             "the program was not found; check its path, and put quotes round one that has spaces"
+        } else if cfg!(windows) {
+            return format!("the program cannot be run: {error}; a script needs its interpreter before it");
         } else if error.kind() == io::ErrorKind::PermissionDenied {
             "the program is not executable (permission denied); use chmod +x, or put its interpreter before it"
         } else {

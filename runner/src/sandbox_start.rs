@@ -55,8 +55,7 @@ async fn self_test(sandbox: &Arc<Sandbox>) -> Result<()> {
     let launch = |place: &str| -> Result<Launch> {
         let args = vec![
             "-c".to_owned(),
-            // A checkout on Windows may have given the script CRLF line ends.
-            include_str!("sandbox/self_test.sh").replace('\r', ""),
+            include_str!("sandbox/self_test.sh").to_owned(),
             "self-test".to_owned(),
             secret.path().display().to_string(),
             listener.local_addr()?.port().to_string(),

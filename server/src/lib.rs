@@ -12,4 +12,5 @@ mod tls;
 
 pub use admin_token::admin_token_path;
 pub use config::{Admin, Config, Tls};
+pub use listener::is_served_on_loopback;
 pub use server::Server;

@@ -1,6 +1,11 @@
 //! The port: accepting connections, TLS, and HTTP up to the router.
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::{
+    io,
+    net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::{Extension, Router};
 use fairply_protocol::format_duration;
@@ -48,6 +53,19 @@ pub(crate) fn fit_open_files(limits: &mut Limits) {
     }
 }
 
+/// Whether a server has the local clients that one at `address` would get. macOS and Windows let one listen on loopback
+/// and another on all addresses, at the same port, and the first then takes the second's clients.
+pub fn is_served_on_loopback(address: SocketAddr) -> bool {
+    let loopback = match address.ip() {
+        ip if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, address.port()).into(),
+        _ => address,
+    };
+    !cfg!(target_os = "linux")
+        && loopback.ip().is_loopback()
+        && loopback.port() != 0
+        && std::net::TcpStream::connect_timeout(&loopback, Duration::from_millis(100)).is_ok()
+}
+
 pub(crate) struct Listener {
     socket: TcpListener,
     bound: SocketAddr,
@@ -58,11 +76,19 @@ impl Listener {
     pub fn bind(address: SocketAddr, tls: Option<&Tls>) -> Result<Self> {
         let tls = tls.map(acceptor).transpose()?;
         let bind = || {
+            if is_served_on_loopback(address) {
+                return Err(io::ErrorKind::AddrInUse.into());
+            }
             let socket = if address.is_ipv4() {
-                TcpSocket::new_v4()
+                TcpSocket::new_v4()?
             } else {
-                TcpSocket::new_v6()
-            }?;
+                let socket = TcpSocket::new_v6()?;
+                // On Windows, `[::]` would take no IPv4 clients.
+                if cfg!(windows) {
+                    socket2::SockRef::from(&socket).set_only_v6(false)?;
+                }
+                socket
+            };
             // For a quick restart. On Windows the same option would let two servers share the port.
             socket.set_reuseaddr(cfg!(unix))?;
             socket.bind(address)?;

@@ -60,6 +60,8 @@ impl PeerStream {
         // The system would otherwise take megabytes for a peer that reads nothing, and so hide that for minutes.
         #[cfg(target_os = "linux")]
         let _ = socket2::SockRef::from(&socket).set_tcp_notsent_lowat(128 << 10);
+        #[cfg(not(target_os = "linux"))]
+        let _ = socket2::SockRef::from(&socket).set_send_buffer_size(128 << 10);
         Self {
             socket,
             peer,
@@ -91,9 +93,12 @@ impl AsyncRead for PeerStream {
     }
 }
 
+/// Windows takes the whole of a write, however large, unless its buffer is full already.
+const MAX_WRITE: usize = if cfg!(windows) { 64 << 10 } else { usize::MAX };
+
 impl AsyncWrite for PeerStream {
     fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        let written = Pin::new(&mut self.socket).poll_write(cx, bytes);
+        let written = Pin::new(&mut self.socket).poll_write(cx, &bytes[..bytes.len().min(MAX_WRITE)]);
         self.limit_wait(cx, written)
     }
 
@@ -102,6 +107,11 @@ impl AsyncWrite for PeerStream {
         cx: &mut Context<'_>,
         slices: &[io::IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
+        if cfg!(windows)
+            && let Some(first) = slices.iter().find(|slice| !slice.is_empty())
+        {
+            return self.poll_write(cx, first);
+        }
         let written = Pin::new(&mut self.socket).poll_write_vectored(cx, slices);
         self.limit_wait(cx, written)
     }

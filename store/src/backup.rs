@@ -131,8 +131,19 @@ pub async fn restore(backup: &History, db: &Path) -> Result<Restored> {
     };
     Ok(Restored {
         games,
-        kept_as: replace().map_err(|error| cannot_write(&db, error))?,
+        kept_as: replace().map_err(|error| cannot_replace(&db, error))?,
     })
+}
+
+fn cannot_replace(db: &Path, error: io::Error) -> Error {
+    const SHARING_VIOLATION: i32 = 32;
+    if cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION) {
+        let db = db.display();
+        return Error::Unavailable(format!(
+            "{db} is open in another program; close that, and restore again"
+        ));
+    }
+    cannot_write(db, error)
 }
 
 /// Gives `new` to the owner of `old` if this process may, as when root restores for a service.

@@ -21,7 +21,7 @@ pub fn beside(db: &Path, suffix: &str) -> PathBuf {
 
 /// The file that `db` leads to. If it is a link, the side files are beside that one.
 pub(crate) fn real_path(db: &Path) -> PathBuf {
-    db.canonicalize().unwrap_or_else(|_| db.to_owned())
+    dunce::canonicalize(db).unwrap_or_else(|_| db.to_owned())
 }
 
 /// Whether the log holds anything. If it does not, the database file alone is the whole history.

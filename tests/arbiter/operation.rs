@@ -2,9 +2,11 @@
 
 use serde_json::json;
 
+#[cfg(unix)]
+use crate::support::Scratch;
 use crate::{
     arbiter::cast::*,
-    support::{Client, Scratch, eventually, hello},
+    support::{Client, eventually, hello},
 };
 
 #[cfg(unix)]

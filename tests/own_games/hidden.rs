@@ -150,7 +150,7 @@ fn nothing_secret_is_shown_until_the_set_is_over_and_the_secret_never() {
 #[test]
 fn the_games_of_a_set_do_not_share_their_opening() {
     let scratch = with_referee(
-        r#"ask() { say ask "\"turns\":[{\"seat\":0,\"state\":0,\"legal\":[$(seq -s, -f '"%g"' 1000)]}]"; }
+        r#"ask() { say ask "\"turns\":[{\"seat\":0,\"state\":0,\"legal\":[$(seq -f '"%g"' 1000 | paste -s -d , -)]}]"; }
         on_start() { plies=0; ask; }
         on_moves() { plies=$((plies + 1)); if [ $plies -lt 3 ]; then ask; else over; fi; }
         echo '{"type":"hello","protocol":1,"role":"referee","name":"bids","hidden":true}'; serve"#,

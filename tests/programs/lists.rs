@@ -33,6 +33,12 @@ fn tokens(list: impl AsRef<[u8]>, flags: &[&str]) -> (Value, String) {
     (made.iter().map(|token| token["name"].clone()).collect(), notes)
 }
 
+const VARIABLE_REMEDY: &str = if cfg!(windows) {
+    "set it before"
+} else {
+    "`env OMP_NUM_THREADS=1 ./bot`"
+};
+
 #[test]
 fn a_class_list_shows_the_column_that_was_chosen() {
     let utf16: Vec<u8> = "\u{feff}Group\tTeam Name\r\n1\tada\r\n2\tZoë\r\n"
@@ -101,7 +107,7 @@ fn a_faulty_roster_is_refused_with_its_line_and_the_remedy() {
         ),
         (
             b"name,command\nada,OMP_NUM_THREADS=1 ./bot\n",
-            ["line 2", "`env OMP_NUM_THREADS=1 ./bot`"],
+            ["line 2", VARIABLE_REMEDY],
         ),
         (b"name,command\nada,new=./bot\n", ["line 2", "remove `new=`"]),
         (
@@ -201,6 +207,6 @@ fn a_bot_flag_warns_of_a_split_path_and_points_a_variable_to_env() {
     assert_eq!(json_and_notes(&scratch, &dry_run("\"./bot 1/run\"")).1, "");
     assert_has(
         &scratch.fails(2, &dry_run("OMP_NUM_THREADS=1 ./bot")),
-        &["`env OMP_NUM_THREADS=1 ./bot`"],
+        &[VARIABLE_REMEDY],
     );
 }

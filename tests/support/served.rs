@@ -12,6 +12,8 @@ use serde_json::Value;
 use super::{Client, Process, Scratch, WAIT_TIMEOUT, eventually, hello};
 
 pub struct Served {
+    /// Without signals, it is only there to be dropped.
+    #[cfg_attr(not(unix), expect(dead_code))]
     pub process: Process,
     /// As in `http://127.0.0.1:40000`.
     pub url: String,

@@ -11,7 +11,7 @@ use fairply_arbiter::LadderSettings;
 use fairply_match::two_player_games;
 use fairply_protocol::{Clock, DEFAULT_PORT};
 use fairply_runner::{HouseProcess, serve_until_stopped, start_server};
-use fairply_server::Config;
+use fairply_server::{Config, is_served_on_loopback};
 use fairply_store::new_token;
 
 use crate::{
@@ -73,7 +73,7 @@ pub async fn watch(db: &Path, listen: Option<SocketAddr>, json: bool) -> Result<
 
 fn usual_or_free_port() -> SocketAddr {
     let usual = SocketAddr::from((Ipv4Addr::LOCALHOST, DEFAULT_PORT));
-    if TcpListener::bind(usual).is_ok() {
+    if !is_served_on_loopback(usual) && TcpListener::bind(usual).is_ok() {
         usual
     } else {
         (Ipv4Addr::LOCALHOST, 0).into()

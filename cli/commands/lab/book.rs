@@ -106,7 +106,7 @@ pub fn run(args: Args) -> Result<()> {
     note(&account);
     note(&format!(
         "play them with: --openings {} --openings-order weighted",
-        shell_words::quote(&file)
+        fairply_runner::quoted(&file)
     ));
     Ok(())
 }

@@ -5,11 +5,7 @@ use super::sdk::{self, SdkFiles};
 /// Paths in the starter's folder, with their contents.
 type Files = &'static [(&'static str, &'static str)];
 
-const PYTHON_BOT: &str = if cfg!(windows) {
-    "\"py bot.py\""
-} else {
-    "\"python3 bot.py\""
-};
+const PYTHON_BOT: &str = "\"python3 bot.py\"";
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub enum Language {
@@ -52,11 +48,7 @@ impl Language {
                 files: &[("referee.py", include_str!("starters/python-referee/referee.py"))],
                 sdk: sdk::python(),
                 build: None,
-                program: if cfg!(windows) {
-                    "\"py referee.py\""
-                } else {
-                    "\"python3 referee.py\""
-                },
+                program: "\"python3 referee.py\"",
                 kind: Kind::Referee,
                 notes: include_str!("starters/python-referee/notes.md"),
             }),

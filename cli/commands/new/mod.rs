@@ -12,6 +12,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use fairply_protocol::printable;
+use fairply_runner::quoted;
 use serde_json::json;
 
 use self::{
@@ -124,13 +125,4 @@ fn refuse_clashes<'a>(dir: &Path, paths: impl Iterator<Item = &'a str>) -> Resul
 fn create(path: &Path, text: &str) -> io::Result<()> {
     path.parent().map(fs::create_dir_all).transpose()?;
     fs::File::create_new(path)?.write_all(text.as_bytes())
-}
-
-/// `dir` as one word for the platform's shell.
-fn quoted(dir: &str) -> String {
-    if cfg!(windows) {
-        format!("\"{dir}\"")
-    } else {
-        shell_words::quote(dir).into_owned()
-    }
 }

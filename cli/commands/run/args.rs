@@ -23,8 +23,8 @@ use crate::{
 #[command(after_help = "Examples:
   fairply run --game connect4 --bot ab4 --bot mcts --bot random
   fairply run --game isolation --bot \"new=python3 new.py\" --bot old=./old --sprt 0,20 --expect H1
-  fairply run --game isolation --format gauntlet --bot ./my_bot --bot @classic
-  fairply run --game isolation --submissions handins/ --bot @classic --format gauntlet
+  fairply run --game isolation --format gauntlet --bot ./my_bot --bot \"@classic\"
+  fairply run --game isolation --submissions handins/ --bot \"@classic\" --format gauntlet
   fairply run --game nim --roster class.csv --format swiss --bot-logs logs --memory 512M
   fairply run --game chess --engine cmd=./new --engine cmd=./old --each tc=10+0.1 --openings book.epd --sprt 0,5
   fairply run --game sokoban --levels levels.xsb --bot quick --bot astar

@@ -93,8 +93,7 @@ impl HostArgs {
     /// The runtime in which the programs are bridged.
     pub fn runtime(&self) -> Result<Runtime> {
         let threads = self.concurrency().div_ceil(GAMES_PER_THREAD).min(hosting::cores());
-        let mut builder = tokio::runtime::Builder::new_multi_thread();
-        Ok(builder.worker_threads(threads).enable_all().build()?)
+        crate::source::build_runtime(tokio::runtime::Builder::new_multi_thread().worker_threads(threads))
     }
 
     pub fn conditions(&self) -> Result<Conditions> {

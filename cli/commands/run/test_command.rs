@@ -33,6 +33,9 @@ pub async fn of(history: &History, tournament: &Tournament, db: &Path) -> Result
     let joined = |words: &[String]| Vec::from_iter(words.iter().map(|word| quoted(word))).join(" ");
     let (change_folder, db) = if std::env::current_dir()? == Path::new(&folder) {
         (String::new(), db.to_owned())
+    } else if cfg!(windows) {
+        // `cd` stays on its drive in cmd, and PowerShell 5 has no `&&`.
+        (format!("pushd {}\n", quoted(&folder)), std::path::absolute(db)?)
     } else {
         (format!("cd {} && ", quoted(&folder)), std::path::absolute(db)?)
     };
@@ -49,9 +52,9 @@ pub async fn of(history: &History, tournament: &Tournament, db: &Path) -> Result
 /// `word` for a shell. An `=` needs no quotes anywhere but in a command's first word.
 fn quoted(word: &str) -> String {
     let plain = word.replace('=', "");
-    if shell_words::quote(&plain) == plain {
+    if fairply_runner::quoted(&plain) == plain {
         word.to_owned()
     } else {
-        shell_words::quote(word).into_owned()
+        fairply_runner::quoted(word).into_owned()
     }
 }

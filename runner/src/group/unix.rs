@@ -8,6 +8,7 @@ use std::{
     io::{self, PipeWriter, Write},
     os::unix::process::ExitStatusExt,
     process::{ExitStatus, Stdio},
+    sync::Mutex,
 };
 
 use nix::sys::signal::Signal;
@@ -24,14 +25,15 @@ pub(crate) struct Group {
 impl Group {
     pub fn spawn(mut command: Command) -> io::Result<(Self, Pipes)> {
         let id = |child: &Child| child.id().expect("the child has not been waited for") as i32;
-        // A checkout on Windows may have given the script CRLF line ends.
-        let script = include_str!("watchdog.sh").replace('\r', "");
+        // On macOS a new pipe is inheritable for a moment, and a program that held `keep_alive` would keep this group alive.
+        static SPAWNING: Mutex<()> = Mutex::new(());
+        let _alone = cfg!(target_os = "macos").then(|| SPAWNING.lock());
         let (watched, mut keep_alive) = io::pipe()?;
         // In the environment, the script stays out of every listing of processes.
         let watchdog = Command::new("/bin/sh")
             .args(["-c", r#"eval "$WATCHDOG""#, "watchdog"])
             .env_clear()
-            .env("WATCHDOG", script)
+            .env("WATCHDOG", include_str!("watchdog.sh"))
             .stdin(watched)
             .stdout(Stdio::null())
             .stderr(Stdio::null())

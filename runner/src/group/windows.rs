@@ -5,7 +5,7 @@ use std::{io, process::ExitStatus};
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
 use tokio::process::Command;
 
-use crate::pipes::Pipes;
+use crate::{launch::NO_PYTHON_ON_WINDOWS, pipes::Pipes};
 
 /// Keeps the console's Ctrl-C from the program, which has games to finish.
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
@@ -51,7 +51,10 @@ impl Group {
 }
 
 pub(crate) fn describe_exit(status: ExitStatus) -> String {
+    /// From the `python` that stands in until Python is installed, and from a batch file that cannot find a program.
+    const NOT_FOUND: i32 = 9009;
     match status.code().unwrap_or_default() {
+        NOT_FOUND => format!("exited with status {NOT_FOUND}, which usually means that {NO_PYTHON_ON_WINDOWS}"),
         code @ 0.. => format!("exited with status {code}"),
         exception => format!("exited with status {exception:#x}"),
     }

@@ -26,7 +26,7 @@ impl PgnFile {
     pub fn open(path: &Path) -> io::Result<Self> {
         Ok(Self {
             path: std::path::absolute(path)?,
-            file: open_to_append(path)?,
+            file: File::options().create(true).append(true).open(path)?,
             written: None,
         })
     }
@@ -60,12 +60,13 @@ impl PgnFile {
     }
 
     /// A handle that keeps other runs from the file until it is dropped, unless the file is a pipe or a device.
+    /// On Windows it keeps every other handle from the file too, this process's included.
     fn lock(&self) -> io::Result<Option<File>> {
         if !self.file.metadata().is_ok_and(|file| file.is_file()) {
             return Ok(None);
         }
         loop {
-            let file = open_to_append(&self.path)?;
+            let file = File::options().create(true).read(true).append(true).open(&self.path)?;
             file.lock()?;
             // While this waited, a resumed run may have put another file in its place.
             if Handle::from_file(file.try_clone()?)? == Handle::from_path(&self.path)? {
@@ -83,25 +84,21 @@ impl PgnFile {
         if is_resumed && let Some(locked) = self.lock()? {
             let real_path = self.path.canonicalize()?;
             let mut copy = tempfile::NamedTempFile::new_in(real_path.parent().unwrap_or(&real_path))?;
-            copy_other_games(BufReader::new(File::open(&real_path)?), BufWriter::new(&mut copy), id)?;
+            copy_other_games(BufReader::new(&locked), BufWriter::new(&mut copy), id)?;
             copy.as_file().set_permissions(locked.metadata()?.permissions())?;
             copy.as_file().sync_all()?;
-            copy.persist(real_path)?;
+            // Unlike `persist`, this replaces a file that is open on Windows.
+            std::fs::rename(copy.into_temp_path().keep()?, real_path)?;
         }
         let Some(mut locked) = self.lock()? else { return Ok(()) };
         let mut end = Vec::new();
-        let mut file = File::open(&self.path)?;
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(3)))?;
-        file.read_to_end(&mut end)?;
+        locked.seek(SeekFrom::Start(locked.metadata()?.len().saturating_sub(3)))?;
+        locked.read_to_end(&mut end)?;
         if !end.is_empty() && !end.ends_with(b"\n\n") && !end.ends_with(b"\n\r\n") {
             locked.write_all(b"\n\n")?;
         }
         Ok(())
     }
-}
-
-fn open_to_append(path: &Path) -> io::Result<File> {
-    File::options().create(true).append(true).open(path)
 }
 
 /// Copies all but the games of the tournament `id`, and a last game that was cut off before it named its tournament.

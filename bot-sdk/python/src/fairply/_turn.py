@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import json
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -141,5 +142,5 @@ def _rules() -> ModuleType:
     try:
         return importlib.import_module("fairply_rules")
     except ModuleNotFoundError:
-        remedy = "install it with `pip install ./bot-sdk/python/rules` in fairply's source folder"
+        remedy = f"with the Python at {sys.executable}, `pip install` fairply's wheel or its bot-sdk/python/rules"
         raise ModuleNotFoundError(f"the package fairply-rules is missing; {remedy}", name="fairply_rules") from None
