@@ -53,6 +53,9 @@ pub(crate) fn fit_open_files(limits: &mut Limits) {
     }
 }
 
+/// How long a client that has had its last answer may go on sending.
+const LINGER: Duration = Duration::from_secs(1);
+
 /// Whether a server has the local clients that one at `address` would get. macOS and Windows let one listen on loopback
 /// and another on all addresses, at the same port, and the first then takes the second's clients.
 pub fn is_served_on_loopback(address: SocketAddr) -> bool {
@@ -175,24 +178,28 @@ async fn serve_http(stream: Box<dyn Stream>, router: Router, peer: Arc<Peer>, ma
         .header_read_timeout(max_wait)
         .max_buf_size(HEAD_SIZE);
     let mut connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
-    let Err(error) = (&mut connection).await else { return };
-    tracing::debug!("an HTTP connection ended: {error}");
-    // One that has sent nothing was only being kept alive, and is closed without a word.
-    if let Some(parts) = connection
-        .into_parts()
-        .filter(|parts| error.is_timeout() && !parts.read_buf.is_empty())
-    {
+    let ended = (&mut connection).await;
+    // There are none once it has become a WebSocket.
+    let Some(parts) = connection.into_parts() else { return };
+    let mut stream = parts.io.into_inner();
+    if let Err(error) = ended {
+        tracing::debug!("an HTTP connection ended: {error}");
+        // One that has sent nothing was only being kept alive, and is closed without a word.
+        if !error.is_timeout() || parts.read_buf.is_empty() {
+            return;
+        }
         let message = format!(
             "no whole request within {} (limit `request_timeout`)",
             format_duration(max_wait)
         );
-        let mut stream = parts.io.into_inner();
         let response = limit_response("408 Request Timeout", &message);
         let _ = timeout(max_wait, async {
             stream.write_all(response.as_bytes()).await.and(stream.shutdown().await)
         })
         .await;
     }
+    // Closing a socket with unread input resets it, and a client on Windows then loses the answer.
+    let _ = timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
 }
 
 /// A refusal for a client whose request never reached the router.
