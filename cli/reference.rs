@@ -65,6 +65,9 @@ fn meaning(arg: &Arg) -> String {
     if !arg.get_action().takes_values() {
         return cell(&text);
     }
+    for alias in arg.get_visible_aliases().unwrap_or_default() {
+        write!(text, " [also --{alias}]").unwrap();
+    }
     let choices = arg.get_possible_values();
     let choices: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();
     if !choices.is_empty() {

@@ -1,4 +1,4 @@
-# Tests on Linux, macOS and Windows, and builds a wheel and an archive for each. A tag such as v0.1.0 also drafts a release.
+# Tests on Linux, macOS and Windows, and builds a wheel and an archive for each. A tag such as v0.1.1 also drafts a release.
 name: release
 
 on:

@@ -28,7 +28,7 @@ pub struct GameRuleArgs {
     /// The most that a move is credited for network delay [default: a fifth of its time up to 100ms; 0 on this machine]
     #[arg(long, value_name = "TIME", help_heading = "Time")]
     pub max_lag: Option<String>,
-    /// How long the second game of a pair waits for an absent bot [default: 60s]
+    /// How long the second game of a pair waits for an absent bot [default: 60s, or in `run` as long as a restart may take]
     #[arg(long, value_name = "TIME", help_heading = "Time")]
     pub absence: Option<String>,
 

@@ -164,6 +164,7 @@ fn writable(mut permissions: fs::Permissions) -> fs::Permissions {
         permissions.set_mode(permissions.mode() | 0o200);
     }
     #[cfg(not(unix))]
+    #[expect(clippy::permissions_set_readonly_false, reason = "the lint is about Unix")]
     permissions.set_readonly(false);
     permissions
 }

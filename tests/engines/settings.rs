@@ -3,10 +3,7 @@
 use serde_json::json;
 
 use super::{duel, games, read, run, with_engines, words};
-use crate::{
-    programs::{assert_has, script::with_bot},
-    support::Scratch,
-};
+use crate::programs::{assert_has, script::with_bot};
 
 #[test]
 fn each_side_has_its_own_clock_and_its_own_keys_beat_those_of_each() {
