@@ -62,11 +62,11 @@ fn value_name(arg: &Arg) -> Option<String> {
 
 fn meaning(arg: &Arg) -> String {
     let mut text = arg.get_help().map(ToString::to_string).unwrap_or_default();
-    if !arg.get_action().takes_values() {
-        return cell(&text);
-    }
     for alias in arg.get_visible_aliases().unwrap_or_default() {
         write!(text, " [also --{alias}]").unwrap();
+    }
+    if !arg.get_action().takes_values() {
+        return cell(&text);
     }
     let choices = arg.get_possible_values();
     let choices: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();

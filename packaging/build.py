@@ -20,7 +20,7 @@ PYTHON = ROOT / "bot-sdk/python"
 DATA = ROOT / "target/wheel-data"
 DIST = Path(os.environ.get("FAIRPLY_DIST") or ROOT / "dist")
 #: The manual, and the files that it tells its readers to use.
-MANUAL = ["README.md", "LICENSE", "docs", "deploy", "examples", "levels", "bot-sdk/python/examples"]
+MANUAL = ["README.md", "LICENSE", "docs", "deploy", "examples", "levels", "bot-sdk/examples", "bot-sdk/python/examples"]
 
 
 def build_wheel(project: Path, flags: list[str], out: Path) -> Path:

@@ -41,21 +41,40 @@ impl CommandLine {
 
     /// The file that would run from `folder`, if there is one.
     pub fn find(&self, folder: &Path) -> Option<PathBuf> {
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let places = if self.is_bare() {
-            std::env::split_paths(&path).collect()
-        } else {
-            vec![PathBuf::new()]
-        };
-        let names = if cfg!(windows) {
-            file_names_on_windows(&self.program)
-        } else {
-            vec![self.program.clone()]
-        };
-        let mut files = places
+        if cfg!(windows) && self.program == "python3" {
+            return python_on_windows(|name| find_program(name, folder));
+        }
+        find_program(&self.program, folder)
+    }
+}
+
+fn find_program(program: &str, folder: &Path) -> Option<PathBuf> {
+    let places = if program.contains(std::path::is_separator) {
+        vec![PathBuf::new()]
+    } else {
+        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
+    };
+    let suffixes: &[_] = if cfg!(windows) {
+        &[".exe", ".cmd", ".bat", ""]
+    } else {
+        &[""]
+    };
+    let in_place = |place: PathBuf| {
+        let mut files = suffixes
             .iter()
-            .flat_map(|place| names.iter().map(move |name| folder.join(place).join(name)));
+            .map(|suffix| folder.join(&place).join(format!("{program}{suffix}")));
         files.find(|file| file.is_file())
+    };
+    places.into_iter().find_map(in_place)
+}
+
+/// Windows seldom has a `python3`, even in a virtual environment. Its `python` in `WindowsApps` may be no more than a link
+/// to the Microsoft Store, so the `py` launcher comes before that one.
+fn python_on_windows(find: impl Fn(&str) -> Option<PathBuf>) -> Option<PathBuf> {
+    let is_from_store = |python: &PathBuf| python.parent().is_some_and(|folder| folder.ends_with("WindowsApps"));
+    match find("python") {
+        Some(python) if !is_from_store(&python) => Some(python),
+        python => find("py").or(python),
     }
 }
 
@@ -98,15 +117,6 @@ pub fn quoted(word: &str) -> Cow<'_, str> {
     } else {
         shell_words::quote(word)
     }
-}
-
-/// The files that `program` may stand for, in order. Python 3 is `python` there, and `python3` is seldom more than a
-/// link to the Microsoft Store, even in a virtual environment.
-fn file_names_on_windows(program: &str) -> Vec<String> {
-    let program = if program == "python3" { "python" } else { program };
-    [".exe", ".cmd", ".bat", ""]
-        .map(|suffix| format!("{program}{suffix}"))
-        .into()
 }
 
 fn quote_as_windows(word: &str) -> Cow<'_, str> {
@@ -212,8 +222,14 @@ mod tests {
     }
 
     #[test]
-    fn on_windows_python3_is_python_and_a_program_comes_before_a_script_of_its_name() {
-        assert_eq!(file_names_on_windows("python3")[0], "python.exe");
-        assert_eq!(file_names_on_windows("npm"), ["npm.exe", "npm.cmd", "npm.bat", "npm"]);
+    fn on_windows_python3_is_python_unless_that_is_the_stores_and_there_is_a_launcher() {
+        let chosen = |in_path: &[&str]| {
+            python_on_windows(|name| in_path.iter().map(PathBuf::from).find(|file| file.ends_with(name)))
+        };
+        assert_eq!(chosen(&["Windows/py", "venv/python"]), Some("venv/python".into()));
+        assert_eq!(chosen(&["Windows/py", "WindowsApps/python"]), Some("Windows/py".into()));
+        assert_eq!(chosen(&["Windows/py"]), Some("Windows/py".into()));
+        assert_eq!(chosen(&["WindowsApps/python"]), Some("WindowsApps/python".into()));
+        assert_eq!(chosen(&[]), None);
     }
 }

@@ -20,7 +20,7 @@ use crate::{
 /// How long a program has to say `hello`, unless told otherwise.
 pub const DEFAULT_START_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(crate) const NO_PYTHON_ON_WINDOWS: &str = "Python is not in PATH; install it, or write `py` for `python3`";
+pub(crate) const NO_PYTHON_ON_WINDOWS: &str = "Python is not in PATH; install it, or give its whole path";
 
 /// A command line and the conditions that it runs under.
 #[derive(Debug, Clone)]

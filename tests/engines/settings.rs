@@ -151,5 +151,8 @@ fn a_pinned_game_has_one_core_for_both_its_engines() {
     cores.dedup();
     assert!(matches!(cores[..], [only] if only.parse::<u32>().is_ok()), "{cores:?}");
     let too_many = words("run --game nim --bot random --bot ab1 --pin --concurrency 4096");
-    assert_has(&Scratch::new().fails(2, &too_many), &["--pin needs a core for each"]);
+    assert_has(
+        &crate::support::Scratch::new().fails(2, &too_many),
+        &["--pin needs a core for each"],
+    );
 }

@@ -88,7 +88,8 @@ impl PgnFile {
             copy.as_file().set_permissions(locked.metadata()?.permissions())?;
             copy.as_file().sync_all()?;
             // Unlike `persist`, this replaces a file that is open on Windows.
-            std::fs::rename(copy.into_temp_path().keep()?, real_path)?;
+            let copy = copy.into_temp_path().keep()?;
+            std::fs::rename(&copy, real_path).inspect_err(|_| drop(std::fs::remove_file(&copy)))?;
         }
         let Some(mut locked) = self.lock()? else { return Ok(()) };
         let mut end = Vec::new();
