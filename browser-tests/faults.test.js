@@ -33,7 +33,7 @@ test("a live game says when its arbiter is frozen or killed, and what a restart 
     await allSay(/Live$/);
     arbiter.signal("SIGKILL");
     await allSay("Not live");
-    assert.match(await front.getByRole("alert").textContent(), /does not answer/);
+    await front.getByRole("alert").filter({ hasText: "does not answer" }).waitFor();
 
     await arbiter.restart();
     await page.getByRole("heading", { name: "This game was cut off" }).waitFor();

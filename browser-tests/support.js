@@ -146,7 +146,8 @@ export class Arbiter {
   }
 
   async stop() {
-    for (const { child } of this.#children) child.kill();
+    // After SIGTERM, a bot whose arbiter a failed test has left dead would wait for ever to finish its games.
+    for (const { child } of this.#children) child.kill("SIGKILL");
     await Promise.all(this.#children.map(({ closed }) => closed));
     rmSync(this.#folder, { recursive: true });
   }
