@@ -67,7 +67,7 @@ impl Exercise<'_> {
         match performance.lateness {
             Some(cause) => Err(cause),
             None => Ok(format!(
-                "slowest move {} ms under {}",
+                "slowest move {} ms, with a clock of {}",
                 performance.slowest.as_millis(),
                 self.clock
             )),
