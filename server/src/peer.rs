@@ -94,11 +94,16 @@ impl AsyncRead for PeerStream {
 }
 
 /// Windows takes the whole of a write, however large, unless its buffer is full already.
-const MAX_WRITE: usize = if cfg!(windows) { 64 << 10 } else { usize::MAX };
+const MAX_WRITE_ON_WINDOWS: usize = 64 << 10;
 
 impl AsyncWrite for PeerStream {
     fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        let written = Pin::new(&mut self.socket).poll_write(cx, &bytes[..bytes.len().min(MAX_WRITE)]);
+        let most = if cfg!(windows) {
+            MAX_WRITE_ON_WINDOWS
+        } else {
+            bytes.len()
+        };
+        let written = Pin::new(&mut self.socket).poll_write(cx, &bytes[..bytes.len().min(most)]);
         self.limit_wait(cx, written)
     }
 
