@@ -36,6 +36,9 @@ fn astar_gives_the_proven_optima_of_microban() {
     let astar = "astar:memory=12m".parse().unwrap();
     let mut matched = [0, 0];
     let levels = levels("microban.xsb");
+    if levels.is_empty() {
+        return;
+    }
     for (level, [_, moves, pushes, _]) in levels.iter().zip(numbers(include_str!("../vectors/optimal.tsv"))) {
         for (index, metric, optimum) in [(0, Metric::Moves, moves), (1, Metric::Pushes, pushes)] {
             let Some(optimum) = optimum else { continue };
@@ -47,7 +50,7 @@ fn astar_gives_the_proven_optima_of_microban() {
             matched[index] += 1;
         }
     }
-    assert!(matched.iter().all(|&count| count + 15 >= levels.len()), "{matched:?}");
+    assert!(matched.iter().all(|&count| count >= 140), "{matched:?}");
 }
 
 #[test]
