@@ -13,7 +13,9 @@ use anyhow::{Result, anyhow};
 use fairply_bots::{HouseBot, Strategy};
 use fairply_match::GameType;
 use fairply_protocol::{Clock, Player};
-use fairply_runner::{BlockingProcess, CommandLine, EngineSettings, Launch, LocalBot, Referees, own_command};
+use fairply_runner::{
+    BlockingProcess, CommandLine, EngineSettings, Launch, LocalBot, Referees, find_program, own_command,
+};
 
 use super::mistakes::{refuse_assignment, refuse_mistyped, refuse_variable_as_name, unquoted_path};
 
@@ -195,14 +197,10 @@ fn cannot_start_a_command(text: &str) -> bool {
         return false;
     };
     let is_argument = |word: &str| word.len() > 1 && word.starts_with('-') || Path::new(word).is_file();
-    let program = CommandLine {
-        program: first.to_owned(),
-        args: Vec::new(),
-    };
     !text.contains(['/', '\\', ':', '"'])
         && !text.starts_with('\'')
         && !text.split_whitespace().any(is_argument)
-        && program.find(Path::new(".")).is_none()
+        && find_program(first, Path::new(".")).is_none()
 }
 
 /// Whether `text` is a house bot, perhaps mistyped, or starts with a path or a program.

@@ -10,7 +10,7 @@ use anyhow::Result;
 use fairply_bots::HouseBot;
 use fairply_match::GameKey;
 use fairply_protocol::{Clock, Player, excerpt, parse_duration};
-use fairply_runner::{CommandLine, EngineSettings, Protocol};
+use fairply_runner::{CommandLine, EngineSettings, Protocol, find_program};
 
 use super::bot_arg::{BotArg, BotKind, Program};
 use crate::{failure::usage, keys::Keys, notes::warn};
@@ -118,12 +118,9 @@ fn read_program(keys: &mut Keys) -> Result<Program> {
         program: cmd.clone(),
         args: Vec::new(),
     };
-    let in_folder = CommandLine {
-        program: format!("./{cmd}"),
-        args: Vec::new(),
-    };
-    if command.is_bare() && in_folder.find(&folder).is_some() {
-        command = in_folder;
+    let in_folder = format!("./{cmd}");
+    if command.is_bare() && find_program(&in_folder, &folder).is_some() {
+        command.program = in_folder;
     } else if command.find(&folder).is_none() {
         command = cmd.parse().map_err(usage)?;
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fairply_bots::HouseBot;
 use fairply_protocol::excerpt;
-use fairply_runner::CommandLine;
+use fairply_runner::{CommandLine, find_program};
 
 /// The most words that are tried as one path, and how far into a command line.
 const MAX_PATH_WORDS: usize = 6;
@@ -34,14 +34,7 @@ pub fn refuse_variable_as_name(name: &str, command: &CommandLine) -> Result<(), 
     let Some(next) = command.args.first().filter(|_| is_variable(name)) else {
         return Ok(());
     };
-    let exists = |program: &str| {
-        CommandLine {
-            program: program.into(),
-            args: Vec::new(),
-        }
-        .find(Path::new("."))
-        .is_some()
-    };
+    let exists = |program: &str| find_program(program, Path::new(".")).is_some();
     let value = command.program.as_str();
     let is_plain_value = value.parse::<f64>().is_ok() || ["true", "false", "yes", "test"].contains(&value);
     let is_followed_by_command = exists(next) || next.split_once('=').is_some_and(|(name, _)| is_variable(name));

@@ -41,14 +41,19 @@ impl CommandLine {
 
     /// The file that would run from `folder`, if there is one.
     pub fn find(&self, folder: &Path) -> Option<PathBuf> {
-        if cfg!(windows) && self.program == "python3" {
-            return python_on_windows(|name| find_program(name, folder));
-        }
         find_program(&self.program, folder)
     }
 }
 
-fn find_program(program: &str, folder: &Path) -> Option<PathBuf> {
+/// The file that `program` would run from `folder`, if there is one.
+pub fn find_program(program: &str, folder: &Path) -> Option<PathBuf> {
+    if cfg!(windows) && program == "python3" {
+        return python_on_windows(|name| find_file(name, folder));
+    }
+    find_file(program, folder)
+}
+
+fn find_file(program: &str, folder: &Path) -> Option<PathBuf> {
     let places = if program.contains(std::path::is_separator) {
         vec![PathBuf::new()]
     } else {

@@ -41,7 +41,7 @@ mod worker;
 pub use book_file::read_book;
 pub use bridge::{Bridge, Endpoint, Notice};
 pub use check::{Check, CheckStep, RefereeCheck};
-pub use command_line::{CommandLine, CommandLineError, quoted};
+pub use command_line::{CommandLine, CommandLineError, find_program, quoted};
 pub use conditions::Conditions;
 pub use controls::{Activity, Controls, GiveUp};
 pub use engine::{EngineSettings, Protocol};

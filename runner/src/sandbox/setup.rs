@@ -15,7 +15,7 @@ use super::{
     seccomp, system,
     work_folder::WorkFolder,
 };
-use crate::command_line::CommandLine;
+use crate::command_line::find_program;
 
 /// Where the Python SDK lies inside, so that a single file can import it.
 const PYTHON_LIBRARY: &str = "/opt/fairply/python";
@@ -51,11 +51,7 @@ impl Sandbox {
     /// Nothing has been tried in it yet.
     pub(crate) fn set_up(settings: &SandboxSettings) -> Result<Self> {
         let filter = seccomp::filter()?;
-        let bubblewrap = CommandLine {
-            program: "bwrap".to_owned(),
-            args: Vec::new(),
-        };
-        let bubblewrap = bubblewrap.find(&std::env::current_dir()?).ok_or_else(|| {
+        let bubblewrap = find_program("bwrap", &std::env::current_dir()?).ok_or_else(|| {
             anyhow!(
                 "bubblewrap (`bwrap`) is not in PATH; install it from your distribution, as with `apt install \
                  bubblewrap` or `dnf install bubblewrap`"
